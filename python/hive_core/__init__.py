@@ -1,0 +1,37 @@
+"""The board game Hive, with Mosquito, Ladybug and Pillbug, on a Rust core."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hive_core._errors import HiveError, IllegalMoveError, NotationError
+from hive_core._native import Board, Move, __version__, backend
+from hive_core._values import Bug, Color, Hex, Outcome, Piece
+
+__all__ = [
+    "Board",
+    "Bug",
+    "Color",
+    "Hex",
+    "HiveError",
+    "IllegalMoveError",
+    "Move",
+    "NotationError",
+    "Outcome",
+    "Piece",
+    "__version__",
+    "backend",
+]
+
+# Imported on first use, so that `import hive_core` stays quick.
+_SUBMODULES = {
+    "reference",
+}
+
+if TYPE_CHECKING:
+    from hive_core import reference as reference
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in _SUBMODULES:
+            return import_module(f"hive_core.{name}")
+        raise AttributeError(f"module 'hive_core' has no attribute {name!r}")

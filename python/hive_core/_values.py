@@ -1,0 +1,108 @@
+"""The values that boards take and give. `Move` is native, so that `push` can read it quickly."""
+
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+
+class Color(StrEnum):
+    """A side. White starts."""
+
+    __module__ = "hive_core"
+
+    WHITE = "white"
+    BLACK = "black"
+
+    @property
+    def other(self) -> "Color":
+        """The opponent."""
+        return Color.BLACK if self is Color.WHITE else Color.WHITE
+
+
+class Bug(StrEnum):
+    """A kind of piece. The value is its letter in UHP text."""
+
+    __module__ = "hive_core"
+
+    QUEEN = "Q"
+    SPIDER = "S"
+    BEETLE = "B"
+    GRASSHOPPER = "G"
+    ANT = "A"
+    MOSQUITO = "M"
+    LADYBUG = "L"
+    PILLBUG = "P"
+
+
+class Piece(StrEnum):
+    """One of the 28 pieces. Its name and its value are both its UHP name."""
+
+    __module__ = "hive_core"
+
+    wQ = "wQ"
+    wS1 = "wS1"
+    wS2 = "wS2"
+    wB1 = "wB1"
+    wB2 = "wB2"
+    wG1 = "wG1"
+    wG2 = "wG2"
+    wG3 = "wG3"
+    wA1 = "wA1"
+    wA2 = "wA2"
+    wA3 = "wA3"
+    wM = "wM"
+    wL = "wL"
+    wP = "wP"
+    bQ = "bQ"
+    bS1 = "bS1"
+    bS2 = "bS2"
+    bB1 = "bB1"
+    bB2 = "bB2"
+    bG1 = "bG1"
+    bG2 = "bG2"
+    bG3 = "bG3"
+    bA1 = "bA1"
+    bA2 = "bA2"
+    bA3 = "bA3"
+    bM = "bM"
+    bL = "bL"
+    bP = "bP"
+
+    @property
+    def color(self) -> Color:
+        """The side that owns the piece."""
+        return Color.WHITE if self[0] == "w" else Color.BLACK
+
+    @property
+    def bug(self) -> Bug:
+        """The kind of piece."""
+        return Bug(self[1])
+
+
+class Hex(NamedTuple):
+    """A cell in axial coordinates: east is (1, 0), south-east (0, 1), the first piece (0, 0)."""
+
+    q: int
+    r: int
+
+    def neighbors(self) -> tuple["Hex", ...]:
+        """The six cells around this one, clockwise from east."""
+        q, r = self
+        return (
+            Hex(q + 1, r),
+            Hex(q, r + 1),
+            Hex(q - 1, r + 1),
+            Hex(q - 1, r),
+            Hex(q, r - 1),
+            Hex(q + 1, r - 1),
+        )
+
+
+class Outcome(NamedTuple):
+    """How a game ended. `winner` is None in a draw."""
+
+    winner: Color | None
+    reason: Literal["surrounded", "both_surrounded", "repetition"]
+
+
+# Pickles name a class by its module, so they must hold the public one.
+Hex.__module__ = Outcome.__module__ = "hive_core"

@@ -1,0 +1,50 @@
+"""The `hive-core` command.
+
+Each command is a private module here, with `configure(parser)` and `run(arguments)`, which returns
+the exit status. Only the chosen one is imported.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from hive_core import HiveError, __version__
+
+__all__ = ["main"]
+
+_COMMANDS = {
+    "perft": "count the move sequences of a given length",
+    "moves": "list the legal moves",
+}
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line `argv`, and return its exit status."""
+    words = sys.argv[1:] if argv is None else list(argv)
+    parser = argparse.ArgumentParser(prog="hive-core", description="The board game Hive.")
+    parser.add_argument("--version", action="version", version=f"hive-core {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            command = import_module(f"hive_core.cli._{name}")
+            command.configure(subparser)
+            subparser.set_defaults(run=command.run)
+    arguments = parser.parse_args(words)
+    try:
+        status: int = arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes again at exit, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except (HiveError, OSError, MemoryError, ModuleNotFoundError) as error:
+        print(f"hive-core: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status
