@@ -25,10 +25,12 @@ __all__ = [
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
     "reference",
+    "uhp",
 }
 
 if TYPE_CHECKING:
     from hive_core import reference as reference
+    from hive_core import uhp as uhp
 else:
 
     def __getattr__(name: str) -> object:

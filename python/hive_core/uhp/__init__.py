@@ -1,0 +1,23 @@
+"""The Universal Hive Protocol: talk to any engine, or be one."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from hive_core.uhp._errors import EngineError, EngineTimeoutError, RefusedError
+
+__all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError"]
+
+# Some hosts start an engine for each move, so it must not wait for `subprocess` to be imported.
+_HOMES = {"Client": "_client"}
+
+if TYPE_CHECKING:
+    from hive_core.uhp._client import Client
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in _HOMES:
+            return getattr(import_module(f"hive_core.uhp.{_HOMES[name]}"), name)
+        raise AttributeError(f"module 'hive_core.uhp' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

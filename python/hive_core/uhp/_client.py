@@ -1,0 +1,155 @@
+"""The protocol's commands, from the side that sends them."""
+
+from __future__ import annotations
+
+import math
+import warnings
+import weakref
+from typing import Self
+
+from hive_core._errors import HiveError
+from hive_core._native import Board
+from hive_core.uhp._connection import Command, Connection, abridge
+from hive_core.uhp._errors import EngineError, RefusedError
+from hive_core.uhp._limits import check_limit, clock_text
+
+_REFUSALS = ("err", "invalidmove")
+
+
+class Client:
+    """Starts a UHP engine and talks to it. Moves and games are the engine's own text.
+
+    `command` is a path, a list of arguments, or a command line (no shell runs it). The engine has
+    `timeout` seconds to start and for each reply, on top of the time that a search is given.
+
+    `err` and `invalidmove` raise `RefusedError`, and the engine runs on. A crash raises
+    `EngineError` and silence `EngineTimeoutError`; both close the client. Closing ends the engine
+    and the processes that it started.
+    """
+
+    name: str
+    """What follows `id` in the engine's greeting."""
+    capabilities: frozenset[str]
+    """The expansions that it plays, of `Mosquito`, `Ladybug` and `Pillbug`."""
+
+    def __init__(self, command: Command, *, timeout: float = 10.0) -> None:
+        self.timeout = _checked_timeout(timeout)
+        self._connection = Connection(command)
+        weakref.finalize(self, self._connection.close, 0)
+        self._refused_time_forms = 0
+        greeting = self._connection.exchange(None, timeout)
+        while greeting and not greeting[0].startswith("id "):
+            del greeting[0]
+        self.name = greeting[0][3:].strip() if greeting else self._connection.label
+        self.capabilities = frozenset(
+            word.strip() for line in greeting[1:2] for word in line.split(";") if word
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the engine, by force if `exit` doesn't do it. Another thread may call this."""
+        self._connection.close()
+
+    @property
+    def closed(self) -> bool:
+        """Whether the engine was ended, by `close` or after a failure."""
+        return self._connection.closed
+
+    @property
+    def pid(self) -> int:
+        """The engine's process id."""
+        return self._connection.pid
+
+    @property
+    def stderr(self) -> str:
+        """The last 2,000 bytes of the engine's standard error."""
+        return self._connection.stderr
+
+    def send(self, line: str, *, timeout: float | None = None, check: bool = True) -> list[str]:
+        """Send any command, and return the lines of the reply, without blank ones and `ok`.
+
+        With `check=False`, a refusal is returned like any other reply.
+        """
+        if "\n" in line or "\r" in line:
+            raise HiveError(f"a command is one line, not {abridge(line)}")
+        seconds = self.timeout if timeout is None else _checked_timeout(timeout)
+        reply = self._connection.exchange(line, seconds)
+        for text in reply:
+            if check and text.split()[0] in _REFUSALS:
+                raise RefusedError(f"{self.name} refused {abridge(line)}: {text}", text)
+        return reply
+
+    def newgame(self, game: Board | str = "Base+MLP") -> str:
+        """Start from a game type, a game string or a board. Returns the game string."""
+        return self._last_line(f"newgame {game if isinstance(game, str) else game.game_string()}")
+
+    def play(self, move: str) -> str:
+        """Play a move in UHP text (see `Board.uhp`), or `pass`. Returns the game string."""
+        if not isinstance(move, str):
+            raise TypeError(f"a move must be UHP text, as from Board.uhp, not {move!r}")
+        return self._last_line(f"play {move}")
+
+    def undo(self, plies: int = 1) -> str:
+        """Take moves back. Returns the game string."""
+        return self._last_line(f"undo {plies}")
+
+    def validmoves(self) -> list[str]:
+        """The legal moves, in the engine's order and with any duplicates that it lists."""
+        moves = (move.strip() for line in self.send("validmoves")[-1:] for move in line.split(";"))
+        return [move for move in moves if move]
+
+    def bestmove(
+        self, *, time: float | None = None, depth: int | None = None, timeout: float | None = None
+    ) -> str:
+        """The engine's choice after `time` seconds or at `depth` plies. It isn't played.
+
+        The protocol has only whole seconds. A fraction is tried as `seconds 0.1`, then as
+        `time 00:00:00.100`; if the engine refuses both, it is rounded up with a warning.
+        """
+        check_limit(time, depth)
+        if time is None:
+            return self._last_line(f"bestmove depth {depth}", timeout)
+        whole = math.ceil(time)
+        timeout = whole + self.timeout if timeout is None else timeout
+        forms = [f"seconds {time:.6f}", f"time {clock_text(time)}"] if time != whole else []
+        for index in range(self._refused_time_forms, len(forms)):
+            try:
+                move = self._last_line(f"bestmove {forms[index]}", timeout)
+            except RefusedError:
+                continue
+            self._refused_time_forms = index
+            return move
+        move = self._last_line(f"bestmove time {clock_text(whole)}", timeout)
+        if self._refused_time_forms < len(forms):
+            self._refused_time_forms = len(forms)
+            warnings.warn(f"{self.name} takes whole seconds only: it gets {whole} s", stacklevel=2)
+        return move
+
+    def options(self) -> dict[str, str]:
+        """The engine's options and their present values."""
+        rows = (line.split(";") for line in self.send("options"))
+        return {row[0]: row[2] for row in rows if len(row) > 2}
+
+    def set_option(self, name: str, value: str | float | bool) -> None:
+        """Set an option, and check that the engine knows it."""
+        line = f"options set {name} {value}"
+        if not self.send(line) and name not in self.options():
+            raise RefusedError(f"{self.name} ignored {abridge(line)}: it has no such option")
+
+    def _last_line(self, line: str, timeout: float | None = None) -> str:
+        # Progress reports come before the answer.
+        reply = self.send(line, timeout=timeout)
+        if not reply:
+            raise EngineError(f"{self.name} gave an empty reply to {abridge(line)}")
+        return reply[-1]
+
+
+def _checked_timeout(seconds: float) -> float:
+    if not seconds > 0:
+        raise HiveError(f"the time-out must be more than 0 seconds, not {seconds}")
+    return seconds

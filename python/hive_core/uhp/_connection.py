@@ -1,0 +1,158 @@
+"""The pipes to an engine: a line goes in, and the lines up to `ok` come back in bounded time."""
+
+import contextlib
+import os
+import queue
+import shlex
+import subprocess
+import sys
+import threading
+from collections.abc import Sequence
+from typing import IO, TypeAlias, cast
+
+from hive_core.uhp._errors import EngineError, EngineTimeoutError
+from hive_core.uhp._process_tree import ProcessTree
+
+Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+_MAX_REPLY_BYTES = 16 << 20
+_STDERR_BYTES = 2000
+_EXIT_SECONDS = 0.5
+
+
+def command_text(command: Command) -> str:
+    """The command as a person would type it."""
+    if isinstance(command, str | os.PathLike):
+        return os.fspath(command)
+    return shlex.join(map(os.fspath, command))
+
+
+def _arguments(command: Command) -> str | list[str]:
+    if not isinstance(command, str | os.PathLike):
+        return [os.fspath(word) for word in command]
+    if not isinstance(command, str) or os.path.isfile(command):
+        return [os.fspath(command)]
+    return command if sys.platform == "win32" else shlex.split(command)
+
+
+def abridge(text: str) -> str:
+    """`text` in quotes, cut to a length that suits a message."""
+    return repr(text if len(text) <= 80 else f"{text[:77]}...")
+
+
+class Connection:
+    """A running engine. Its first reply is the one that it gives unasked.
+
+    Threads do the reading and the writing: either can block for ever, and Windows can't poll pipes.
+    """
+
+    def __init__(self, command: Command) -> None:
+        self.label = command_text(command)
+        try:
+            arguments = _arguments(command)
+            if not arguments:
+                raise ValueError("the command is empty")
+            self._process = ProcessTree(arguments)
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise EngineError(f"can't start the engine {self.label!r}: {cause}") from error
+        self.pid = self._process.pid
+        self.closed = False
+        self._owner = os.getpid()
+        self._closing = threading.Lock()
+        self._stderr = b""
+        self._requests = queue.SimpleQueue[bytes | None]()
+        self._replies = queue.SimpleQueue[list[str] | EOFError | OverflowError]()
+        self._stderr_reader = threading.Thread(target=self._keep_stderr, daemon=True)
+        self._stderr_reader.start()
+        threading.Thread(target=self._converse, daemon=True).start()
+
+    @property
+    def stderr(self) -> str:
+        """The end of what the engine has written to standard error."""
+        return self._stderr.decode(errors="replace").strip()
+
+    def exchange(self, line: str | None, timeout: float) -> list[str]:
+        """Send `line`, if any, and return the reply. Any failure ends the engine."""
+        doing = "its start" if line is None else abridge(line)
+        if self.closed:
+            raise EngineError(f"{self.label} is closed, and can't take {doing}")
+        try:
+            if line is not None:
+                self._requests.put(line.encode(errors="replace") + b"\n")
+            reply = self._replies.get(timeout=min(timeout, threading.TIMEOUT_MAX))
+        except queue.Empty:
+            self.close(patience=0)
+            message = f"gave no 'ok' within {timeout:g} s of {doing}"
+            raise EngineTimeoutError(self._explain(message)) from None
+        except BaseException:
+            # After Ctrl-C the late reply would be taken for that of the next command.
+            self.close(patience=0)
+            raise
+        if isinstance(reply, list):
+            return reply
+        self.close()
+        if isinstance(reply, OverflowError):
+            raise EngineError(self._explain(f"wrote without end after {doing}"))
+        status = self._process.returncode
+        how = f"signal {-status}" if status < 0 else f"status {status}"
+        raise EngineError(self._explain(f"ended with {how} after {doing}"))
+
+    def close(self, patience: float = _EXIT_SECONDS) -> None:
+        """Send `exit`, wait up to `patience` seconds, then kill what is left. Thread-safe."""
+        if os.getpid() != self._owner:  # A forked child must not end its parent's engine.
+            return
+        with self._closing:
+            if self.closed:
+                return
+            self.closed = True
+            try:
+                self._requests.put(None)
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self._process.wait(patience)
+            finally:
+                self._process.kill_tree()
+                self._replies.put(EOFError())
+
+    def _explain(self, message: str) -> str:
+        self._stderr_reader.join(_EXIT_SECONDS)
+        last_words = "".join(f"\n    {line}" for line in self.stderr.splitlines()[-10:])
+        return f"{self.label} {message}" + (last_words and f"; its standard error:{last_words}")
+
+    def _converse(self) -> None:
+        stdin = cast(IO[bytes], self._process.stdin)
+        stdout = cast(IO[bytes], self._process.stdout)
+        try:
+            with stdout, stdin:
+                self._replies.put(_read_reply(stdout))
+                for request in iter(self._requests.get, None):
+                    stdin.write(request)
+                    stdin.flush()
+                    self._replies.put(_read_reply(stdout))
+                stdin.write(b"exit\n")
+                stdin.close()
+                stdout.read(_MAX_REPLY_BYTES)  # A farewell must not meet a broken pipe.
+        except OverflowError as error:
+            self._replies.put(error)
+        except (EOFError, OSError):
+            self._replies.put(EOFError())
+
+    def _keep_stderr(self) -> None:
+        with cast(IO[bytes], self._process.stderr) as stderr:
+            while chunk := os.read(stderr.fileno(), 1 << 16):
+                self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
+
+
+def _read_reply(stdout: IO[bytes]) -> list[str]:
+    lines: list[str] = []
+    room = _MAX_REPLY_BYTES
+    while raw := stdout.readline(room):
+        line = raw.decode("utf-8-sig", errors="replace").strip()
+        if line == "ok":
+            return lines
+        if line:
+            lines.append(line)
+        room -= max(len(raw), 64)  # About what a short line costs to keep.
+        if room <= 0:
+            raise OverflowError
+    raise EOFError
