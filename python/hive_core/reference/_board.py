@@ -1,0 +1,238 @@
+"""The board: a game's positions in order, behind the interface of `hive_core.Board`."""
+
+from collections import Counter
+from copy import copy
+from typing import ClassVar
+
+from hive_core._diagram import diagram
+from hive_core._errors import HiveError, IllegalMoveError, NotationError
+from hive_core._native import Move
+from hive_core._values import Color, Hex, Outcome, Piece
+from hive_core.reference import _legal
+from hive_core.reference._arguments import as_cell, as_color, checked, in_range
+from hive_core.reference._explain import why_illegal
+from hive_core.reference._notation import read_game, read_move, read_piece, resolve, write_move
+from hive_core.reference._position import Position, Rules
+
+_MAX_DEPTH = 64
+_MAX_THREADS = 1024
+_PICKLE_VERSION = 1
+
+
+class Board:
+    """A game of Hive, from a game type or a whole UHP game string.
+
+    `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
+    occurrence of a position.
+    """
+
+    __module__ = "hive_core.reference"
+    __hash__: ClassVar[None]  # type: ignore[assignment]
+
+    def __init__(
+        self, game: str = "Base+MLP", *, tournament: bool = False, repetition: bool = True
+    ) -> None:
+        text = read_game(checked("game", game, str))
+        start = Position(Rules(text.expansions, checked("tournament", tournament, bool)), {})
+        self._repetition = checked("repetition", repetition, bool)
+        self._positions = [start]
+        self._moves: list[Move] = []
+        self._occurrences = Counter([start.identity])
+        self._drawn_by_repetition = False
+        for ply, move in enumerate(text.moves, 1):
+            self._drawn_by_repetition = False  # The game went on, so nobody claimed the draw.
+            try:
+                self.push(move)
+            except IllegalMoveError as error:
+                raise IllegalMoveError(f"ply {ply} ('{move}'): {error}", error.reason) from None
+            except NotationError as error:
+                raise NotationError(f"ply {ply} ('{move}'): {error}") from None
+        if text.in_progress:
+            self._drawn_by_repetition = False
+
+    @property
+    def _now(self) -> Position:
+        return self._positions[-1]
+
+    def legal_moves(self) -> list[Move]:
+        """Each legal move once: `[Move.PASS]` when stuck, and none when the game is over."""
+        return [] if self.outcome else _legal.legal_moves(self._now)
+
+    def legal_move_count(self) -> int:
+        """The length of `legal_moves()`."""
+        return len(self.legal_moves())
+
+    def is_legal(self, move: Move | str) -> bool:
+        """Whether `push` would take the move. Unreadable text raises `NotationError`."""
+        try:
+            self._validated(move)
+        except IllegalMoveError:
+            return False
+        return True
+
+    def push(self, move: Move | str) -> None:
+        """Play a move, or raise and leave the board as it was."""
+        move = self._validated(move)
+        position = self._now.after(move)
+        self._positions.append(position)
+        self._moves.append(move)
+        self._occurrences[position.identity] += 1
+        self._drawn_by_repetition = self._repetition and self._occurrences[position.identity] >= 3
+
+    def pop(self) -> Move:
+        """Take back the last move and return it. Raises `IndexError` at the start."""
+        move = self.peek()
+        self._moves.pop()
+        self._occurrences[self._positions.pop().identity] -= 1
+        self._drawn_by_repetition = False
+        return move
+
+    def peek(self) -> Move:
+        """The last move. Raises `IndexError` at the start."""
+        if not self._moves:
+            raise IndexError("no move has been played")
+        return self._moves[-1]
+
+    def _validated(self, move: Move | str) -> Move:
+        if not isinstance(move, Move | str):
+            raise TypeError(f"a move must be a Move or a str, not {type(move).__name__}")
+        given = read_move(move) if isinstance(move, str) else move
+        if self.outcome:
+            raise IllegalMoveError("the game is over")
+        meant = given if isinstance(given, Move) else resolve(self._now, given)
+        if not _legal.is_legal(self._now, meant):
+            raise IllegalMoveError(why_illegal(self._now, meant))
+        return meant
+
+    def uhp(self, move: Move | str) -> str:
+        """A legal move as UHP text."""
+        return write_move(self._now, self._validated(move))
+
+    def parse_uhp(self, text: str) -> Move:
+        """The legal move that UHP text means in this position."""
+        return self._validated(checked("text", text, str))
+
+    def game_string(self) -> str:
+        """The game as `Type;State;Turn;move;move;...`."""
+        if self.outcome is None:
+            state = "InProgress" if self._moves else "NotStarted"
+        else:
+            state = f"{self.outcome.winner.title()}Wins" if self.outcome.winner else "Draw"
+        turn = f"{self.turn.title()}[{self.ply // 2 + 1}]"
+        moves = map(write_move, self._positions, self._moves)
+        return ";".join([self.game_type, state, turn, *moves])
+
+    @property
+    def turn(self) -> Color:
+        """The side to move."""
+        return self._now.turn
+
+    @property
+    def ply(self) -> int:
+        """How many moves have been played, passes included."""
+        return self._now.ply
+
+    @property
+    def game_type(self) -> str:
+        """`Base` to `Base+MLP`."""
+        return self._now.rules.game_type
+
+    @property
+    def tournament(self) -> bool:
+        """Whether the Queen is banned on each side's first turn."""
+        return self._now.rules.tournament
+
+    @property
+    def repetition(self) -> bool:
+        """Whether the third occurrence of a position draws the game."""
+        return self._repetition
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How the game ended, or None while it goes on."""
+        if self._drawn_by_repetition and not self._now.outcome:
+            return Outcome(None, "repetition")
+        return self._now.outcome
+
+    @property
+    def history(self) -> list[Move]:
+        """The moves played so far."""
+        return list(self._moves)
+
+    @property
+    def stunned(self) -> Piece | None:
+        """The piece that last moved, if it is the mover's, or is beside a possible thrower."""
+        return self._now.stunned
+
+    def location(self, piece: Piece | str) -> Hex | None:
+        """The piece's cell, or None if it isn't on the board."""
+        return self._now.locations.get(read_piece(checked("piece", piece, str)))
+
+    def stack_at(self, cell: tuple[int, int]) -> tuple[Piece, ...]:
+        """The pieces on a cell, from the bottom up."""
+        return self._now.hive.get(as_cell(cell), ())
+
+    def stacks(self) -> dict[Hex, tuple[Piece, ...]]:
+        """The pieces on each occupied cell, from the bottom up."""
+        return dict(self._now.hive)
+
+    def hand(self, color: Color | str) -> list[Piece]:
+        """The side's pieces that aren't placed yet."""
+        return self._now.hand(as_color(color))
+
+    def pinned(self) -> set[Piece]:
+        """The pieces of both sides that the one-hive rule holds."""
+        return set(self._now.pinned)
+
+    def queen_neighbors(self, color: Color | str) -> int:
+        """How many cells beside the side's Queen are occupied; 0 while she is in hand."""
+        return self._now.queen_neighbors(as_color(color))
+
+    def perft(self, depth: int, *, threads: int = 1) -> int:
+        """Count the sequences of `depth` moves, ignoring repetition. It uses one thread."""
+        in_range("threads", threads, 1, _MAX_THREADS)
+        return _legal.perft(self._now, in_range("depth", depth, 0, _MAX_DEPTH))
+
+    def divide(self, depth: int, *, threads: int = 1) -> dict[Move, int]:
+        """The part of `perft(depth)` under each first move."""
+        in_range("threads", threads, 1, _MAX_THREADS)
+        rest = in_range("depth", depth, 1, _MAX_DEPTH) - 1
+        now = self._now
+        return {move: _legal.perft(now.after(move), rest) for move in _legal.legal_moves(now)}
+
+    def copy(self) -> "Board":
+        """An independent board with the same history and rule options."""
+        twin = object.__new__(type(self))
+        # Positions never change, so the two boards can share them.
+        vars(twin).update({name: copy(value) for name, value in vars(self).items()})
+        return twin
+
+    def __copy__(self) -> "Board":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object, /) -> "Board":
+        return self.copy()
+
+    def __getstate__(self) -> tuple[int, str, bool, bool]:
+        return _PICKLE_VERSION, self.game_string(), self.tournament, self.repetition
+
+    def __setstate__(self, state: object) -> None:
+        match state:
+            case (version, str(game), bool(tournament), bool(repetition)) if (
+                version == _PICKLE_VERSION
+            ):
+                vars(self).update(vars(Board(game, tournament=tournament, repetition=repetition)))
+            case _:
+                raise HiveError("the pickled board is damaged, or comes from a later release")
+
+    def __eq__(self, other: object, /) -> bool:
+        if not isinstance(other, Board):
+            return NotImplemented
+        return self.__getstate__() == other.__getstate__()
+
+    def __str__(self) -> str:
+        return diagram(self.stacks())
+
+    def __repr__(self) -> str:
+        options = f"tournament={self.tournament}, repetition={self.repetition}"
+        return f"reference.Board({self.game_string()!r}, {options})"

@@ -1,0 +1,114 @@
+"""Words for why a move is illegal. Nothing here decides whether it is."""
+
+from hive_core._native import Move
+from hive_core._values import Bug, Hex, Piece
+from hive_core.reference._hive import Hive, is_gate, lift, neighbors, tops_around
+from hive_core.reference._movement import copied_bugs
+from hive_core.reference._placement import next_to_enter, queen_is_banned, queen_is_due
+from hive_core.reference._position import Position
+from hive_core.reference._throw import throwers_beside
+
+_ONE_STEP_BUGS = {
+    Bug.QUEEN: "a Queen Bee",
+    Bug.PILLBUG: "a Pillbug",
+    Bug.BEETLE: "a Beetle",
+    Bug.MOSQUITO: "a Mosquito on top of the hive",
+}
+_LONG_WALKS = {
+    Bug.GRASSHOPPER: "a Grasshopper jumps in a straight line over pieces, to the first empty cell",
+    Bug.SPIDER: "a Spider slides exactly three steps, without going back",
+    Bug.ANT: "an Ant can't slide through a narrow gap",
+    Bug.LADYBUG: "a Ladybug takes two steps on top of the hive, then one down",
+}
+
+
+def why_illegal(position: Position, move: Move) -> str:
+    """The first rule that an illegal move breaks, in a game that isn't over."""
+    piece, to = move.piece, move.to
+    if piece is None or to is None:
+        return f"{position.turn} can't pass: there is a legal move"
+    if piece not in position.rules.pieces[piece.color]:
+        game_type = position.rules.game_type
+        return f"{piece} isn't in this game: {game_type} has no {piece.bug.name.title()}"
+    if piece not in position.locations:
+        return f"{piece} {_why_not_placed(position, piece, to)}"
+    why_not_there = _why_not_walked if piece.color is position.turn else _why_not_thrown
+    return f"{piece} {_why_not_lifted(position, piece, to) or why_not_there(position, piece, to)}"
+
+
+def _why_not_placed(position: Position, piece: Piece, to: Hex) -> str:
+    if piece.color is not position.turn:
+        return f"can't be placed: it is {position.turn}'s turn"
+    if (first := next_to_enter(position, piece)) is not piece:
+        return f"can't be placed: {first} enters first"
+    if piece.bug is Bug.QUEEN and queen_is_banned(position):
+        return "can't be placed: the tournament rule bans the Queen on the first turn"
+    if piece.bug is not Bug.QUEEN and queen_is_due(position):
+        return "can't be placed: the Queen is due on the fourth turn"
+    if position.ply == 0:
+        return "can't be placed there: the first piece goes on (0, 0)"
+    if to in position.hive:
+        return "can't be placed there: the cell is occupied"
+    if not tops_around(position.hive, to):
+        return "can't be placed there: it wouldn't touch the hive"
+    return f"can't be placed there: it would touch a {position.turn.other} piece"
+
+
+def _why_not_lifted(position: Position, piece: Piece, to: Hex) -> str | None:
+    start = position.locations[piece]
+    is_own = piece.color is position.turn
+    if not is_own and not throwers_beside(position, start):
+        return f"can't move: it is {position.turn}'s turn"
+    if not position.queen_is_placed:
+        return f"can't move: {position.turn}'s Queen isn't placed yet"
+    if (top := position.hive[start][-1]) is not piece:
+        return f"can't move: {top} is on top of it"
+    if piece is position.last_moved:
+        if is_own:
+            return "can't move: it was thrown on the last ply"
+        return "can't be thrown: it moved on the last ply"
+    if piece in position.pinned:
+        return "can't move: the hive would split"
+    if to == start:
+        return "can't move there: it is already there"
+    return None
+
+
+def _why_not_thrown(position: Position, piece: Piece, to: Hex) -> str:
+    if not position.is_alone(piece):
+        return "can't be thrown: it is on a stack"
+    if to in position.hive:
+        return "can't be thrown there: the cell is occupied"
+    beside_start = throwers_beside(position, position.locations[piece])
+    throwers = [thrower for thrower in throwers_beside(position, to) if thrower in beside_start]
+    if not throwers:
+        return "can't be thrown there: the cell isn't beside the thrower"
+    if throwers == [position.last_moved]:
+        return f"can't be thrown: {position.last_moved} was thrown on the last ply"
+    return "can't be thrown there: a gate of two stacks blocks the way"
+
+
+def _why_not_walked(position: Position, piece: Piece, to: Hex) -> str:
+    start = position.locations[piece]
+    hive = lift(position.hive, start)
+    copies = piece.bug is Bug.MOSQUITO and start not in hive
+    bugs = copied_bugs(hive, start) if copies else {piece.bug}
+    if to in hive and Bug.BEETLE not in bugs and start not in hive:
+        return "can't move there: the cell is occupied"
+    if to not in hive and not tops_around(hive, to):
+        return "can't move there: it wouldn't touch the hive"
+    if copies and not bugs:
+        return "can't move: it touches only a Mosquito"
+    if copies:
+        return "can't move there: no bug that it touches moves that way"
+    if piece.bug in _ONE_STEP_BUGS:
+        return f"can't move there: {_why_not_stepped(hive, piece.bug, start, to)}"
+    return f"can't move there: {_LONG_WALKS[piece.bug]}"
+
+
+def _why_not_stepped(hive: Hive, bug: Bug, start: Hex, to: Hex) -> str:
+    if to not in neighbors(start):
+        return f"{_ONE_STEP_BUGS[bug]} moves one step"
+    if is_gate(hive, start, to):
+        return "the gap is too narrow"
+    return "it would lose touch with the hive on the way"

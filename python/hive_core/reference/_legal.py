@@ -1,0 +1,61 @@
+"""The legal moves of a position: placements, walks and throws, or else the pass."""
+
+from operator import attrgetter
+
+from hive_core._native import Move
+from hive_core._values import Color, Hex, Piece
+from hive_core.reference._hive import lift
+from hive_core.reference._movement import WALKS
+from hive_core.reference._placement import placements
+from hive_core.reference._position import Position
+from hive_core.reference._throw import throws
+
+
+def destinations(position: Position, piece: Piece) -> set[Hex]:
+    """Every cell that the side to move can bring this piece to, by any means."""
+    is_own = piece in position.rules.pieces[position.turn]
+    start = position.locations.get(piece)
+    if start is None:
+        return placements(position, piece) if is_own else set()
+    if not position.queen_is_placed or not can_be_lifted(position, piece):
+        return set()
+    ends = throws(position, piece)
+    if is_own:
+        ends |= WALKS[piece.bug](lift(position.hive, start), start)
+    return ends
+
+
+def can_be_lifted(position: Position, piece: Piece) -> bool:
+    """A piece stays put if it is covered, if it moved on the last ply, or if it is pinned."""
+    is_top = position.hive[position.locations[piece]][-1] is piece
+    return is_top and piece is not position.last_moved and piece not in position.pinned
+
+
+def legal_moves(position: Position) -> list[Move]:
+    """The moves by piece, then by row and column of the destination."""
+    if position.outcome:
+        return []
+    pieces = position.rules.pieces
+    moves = [
+        Move(piece, to)
+        for piece in pieces[Color.WHITE] + pieces[Color.BLACK]
+        for to in sorted(destinations(position, piece), key=attrgetter("r", "q"))
+    ]
+    return moves or [Move.PASS]
+
+
+def is_legal(position: Position, move: Move) -> bool:
+    """Whether the move is one of `legal_moves`."""
+    if move.piece is None:
+        return legal_moves(position) == [Move.PASS]
+    return not position.outcome and move.to in destinations(position, move.piece)
+
+
+def perft(position: Position, depth: int) -> int:
+    """How many sequences of `depth` legal moves start here."""
+    if depth == 0:
+        return 1
+    moves = legal_moves(position)
+    if depth == 1:
+        return len(moves)
+    return sum(perft(position.after(move), depth - 1) for move in moves)

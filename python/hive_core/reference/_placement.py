@@ -1,0 +1,37 @@
+"""Placing a piece from the hand."""
+
+from hive_core._values import Bug, Hex, Piece
+from hive_core.reference._hive import ORIGIN, neighbors
+from hive_core.reference._position import Position
+
+
+def placements(position: Position, piece: Piece) -> set[Hex]:
+    """Where the side to move can place this piece of its hand."""
+    if piece is not next_to_enter(position, piece):
+        return set()
+    if queen_is_banned(position) and piece.bug is Bug.QUEEN:
+        return set()
+    if queen_is_due(position) and piece.bug is not Bug.QUEEN:
+        return set()
+    if position.ply == 0:
+        return {ORIGIN}
+    if position.ply == 1:
+        return set(neighbors(ORIGIN))
+    return position.friendly_cells
+
+
+def next_to_enter(position: Position, piece: Piece) -> Piece:
+    """Like pieces enter in order: the first in hand of this piece's kind."""
+    kind = piece[:2]
+    return next(like for like in position.hand(position.turn) if like.startswith(kind))
+
+
+def queen_is_banned(position: Position) -> bool:
+    """The tournament rule bans the Queen on each side's first turn."""
+    return position.rules.tournament and position.ply < 2
+
+
+def queen_is_due(position: Position) -> bool:
+    """From a side's fourth turn on, nothing is placed before its Queen."""
+    turn_number = position.ply // 2 + 1
+    return turn_number >= 4 and not position.queen_is_placed
