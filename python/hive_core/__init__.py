@@ -24,11 +24,13 @@ __all__ = [
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
+    "match",
     "reference",
     "uhp",
 }
 
 if TYPE_CHECKING:
+    from hive_core import match as match
     from hive_core import reference as reference
     from hive_core import uhp as uhp
 else:

@@ -17,6 +17,9 @@ __all__ = ["main"]
 _COMMANDS = {
     "perft": "count the move sequences of a given length",
     "moves": "list the legal moves",
+    "bestmove": "search for the best move",
+    "uhp": "run the UHP engine",
+    "match": "play a match between two UHP engines",
 }
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141

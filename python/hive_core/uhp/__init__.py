@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING
 
 from hive_core.uhp._errors import EngineError, EngineTimeoutError, RefusedError
 
-__all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError"]
+__all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError", "serve"]
 
 # Some hosts start an engine for each move, so it must not wait for `subprocess` to be imported.
-_HOMES = {"Client": "_client"}
+_HOMES = {"Client": "_client", "serve": "_serve"}
 
 if TYPE_CHECKING:
     from hive_core.uhp._client import Client
+    from hive_core.uhp._serve import serve
 else:
 
     def __getattr__(name: str) -> object:

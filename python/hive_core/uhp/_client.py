@@ -11,7 +11,7 @@ from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core.uhp._connection import Command, Connection, abridge
 from hive_core.uhp._errors import EngineError, RefusedError
-from hive_core.uhp._limits import check_limit, clock_text
+from hive_core.uhp._limits import Limit, clock_text
 
 _REFUSALS = ("err", "invalidmove")
 
@@ -111,7 +111,7 @@ class Client:
         The protocol has only whole seconds. A fraction is tried as `seconds 0.1`, then as
         `time 00:00:00.100`; if the engine refuses both, it is rounded up with a warning.
         """
-        check_limit(time, depth)
+        Limit(time, depth).checked()
         if time is None:
             return self._last_line(f"bestmove depth {depth}", timeout)
         whole = math.ceil(time)

@@ -24,7 +24,7 @@ def command_text(command: Command) -> str:
     """The command as a person would type it."""
     if isinstance(command, str | os.PathLike):
         return os.fspath(command)
-    return shlex.join(map(os.fspath, command))
+    return shlex.join(os.fspath(word) for word in command)
 
 
 def _arguments(command: Command) -> str | list[str]:

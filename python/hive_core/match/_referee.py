@@ -1,0 +1,121 @@
+"""One game between two seats, judged by our board."""
+
+from __future__ import annotations
+
+import contextlib
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from time import perf_counter
+
+from hive_core._native import Board
+from hive_core._values import Color
+from hive_core.match._players import Seat
+from hive_core.match._results import Game, Reason, Timing, total_timing
+from hive_core.uhp._errors import EngineError
+from hive_core.uhp._function import checked_move
+
+
+class _ForfeitError(Exception):
+    def __init__(self, seat: Seat, cause: str) -> None:
+        super().__init__(cause)
+        self.seat = seat
+
+
+@contextlib.contextmanager
+def _at_risk(seat: Seat) -> Iterator[None]:
+    try:
+        yield
+    except EngineError as error:
+        raise _ForfeitError(seat, str(error)) from error
+
+
+class Table:
+    """The first player's seat and the second's, for one game at a time."""
+
+    def __init__(self, first: Seat, second: Seat, max_plies: int) -> None:
+        self.seats = (first, second)
+        self._max_plies = max_plies
+        self._closed = threading.Event()
+
+    def close(self) -> None:
+        """End the engines, and any game that another thread is playing here."""
+        self._closed.set()
+        with contextlib.ExitStack() as stack:
+            for seat in self.seats:
+                stack.callback(seat.close)
+
+    def play(self, number: int, board: Board) -> Game:
+        """Play game `number` on from its opening."""
+        first, second = self.seats
+        first_color = Color.WHITE if number % 2 else Color.BLACK
+        timings = {first: Timing(), second: Timing()}
+        try:
+            reason, detail = self._play_out(
+                board, {first_color: first, first_color.other: second}, timings
+            )
+            winner = board.outcome.winner if board.outcome else None
+            score = 0.5 if winner is None else float(winner == first_color)
+        except _ForfeitError as forfeit:
+            forfeit.seat.reset()
+            reason, detail, score = "forfeit", str(forfeit), float(forfeit.seat is second)
+        return Game(
+            number, score, reason, detail, board.game_string(), (timings[first], timings[second])
+        )
+
+    def _play_out(
+        self, board: Board, sides: dict[Color, Seat], timings: dict[Seat, Timing]
+    ) -> tuple[Reason, str]:
+        for seat in self.seats:
+            with _at_risk(seat):
+                seat.begin(board)
+        while not self._closed.is_set():
+            mover = sides[board.turn]
+            with _at_risk(mover):
+                started = perf_counter()
+                choice = mover.choose(board)
+                seconds = perf_counter() - started
+                move = checked_move(board, choice, mover.name)
+            timings[mover] = total_timing(timings[mover], Timing(1, seconds, seconds))
+            board.push(move)
+            if board.outcome is not None:
+                return board.outcome.reason, ""
+            if board.ply >= self._max_plies:
+                return "ply_cap", ""
+            for seat in self.seats:
+                with _at_risk(seat):
+                    claims_draw = seat.observe(move)
+                # An engine that has called a draw can't go on: nokamute crashes if asked to.
+                if claims_draw and _looks_repeated(board):
+                    return "claimed_repetition", f"{seat.name} called the game drawn"
+                if claims_draw:
+                    raise _ForfeitError(seat, f"{seat.name} called a draw without a repetition")
+        raise CancelledError
+
+
+def _looks_repeated(board: Board) -> bool:
+    """Whether the position stands for the third time, by the loosest rule in use.
+
+    Our rule tells positions apart by the stunned piece, and by rotation and reflection. nokamute
+    ignores the first, and hivegame.com the others.
+    """
+    shape = _shape(board)
+    earlier = board.copy()
+    occurrences = 1
+    while earlier.ply > 2:
+        earlier.pop()
+        earlier.pop()
+        occurrences += _shape(earlier) == shape
+    return occurrences >= 3
+
+
+def _shape(board: Board) -> list[tuple[int, int, str]]:
+    """The stacks, in a form that is equal for all shifts, turns and mirror images of the hive."""
+    cells = [(q, r, "".join(p[:2] for p in stack)) for (q, r), stack in board.stacks().items()]
+    images = []
+    for _ in range(6):
+        cells = [(-r, q + r, stack) for q, r, stack in cells]
+        for image in (cells, [(r, q, stack) for q, r, stack in cells]):
+            q0, r0, _stack = min(image)
+            images.append(sorted((q - q0, r - r0, stack) for q, r, stack in image))
+    return min(images)

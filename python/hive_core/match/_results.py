@@ -1,0 +1,154 @@
+"""What a match gives back."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from hive_core.match import _statistics
+from hive_core.match._statistics import Sprt
+
+Reason: TypeAlias = Literal[
+    "surrounded", "both_surrounded", "repetition", "claimed_repetition", "ply_cap", "forfeit"
+]
+
+
+class Timing(NamedTuple):
+    """How long a player thought, in seconds, as the referee saw it."""
+
+    moves: int = 0
+    total: float = 0.0
+    worst: float = 0.0
+
+    @property
+    def mean(self) -> float:
+        """Seconds a move; 0 without moves."""
+        return self.total / max(self.moves, 1)
+
+
+def total_timing(*timings: Timing) -> Timing:
+    """The timing of all these moves together."""
+    moves, totals, worsts = zip(Timing(), *timings, strict=True)
+    return Timing(sum(moves), sum(totals), max(worsts))
+
+
+@dataclass(frozen=True)
+class Game:
+    """A finished game of a match. Games 1 and 2 share an opening, then 3 and 4, and so on."""
+
+    number: int
+    """From 1. The first player has white in the odd ones."""
+    score: float
+    """The first player's: 1, 0.5 or 0."""
+    reason: Reason
+    detail: str
+    """The cause of a forfeit, or who claimed a draw."""
+    game_string: str
+    timings: tuple[Timing, Timing]
+    """The first player's, then the second's."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """A match so far, from the first player's side. `str` gives a report."""
+
+    names: tuple[str, str]
+    seed: int
+    games: tuple[Game, ...] = field(repr=False)
+    """In the order in which they ended."""
+    pairs: tuple[int, ...]
+    """How many whole pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
+    sprt: Sprt | None
+    verdict: Literal["H0", "H1"] | None
+    """The hypothesis whose bound the SPRT reached first."""
+
+    @property
+    def wins(self) -> int:
+        """The games that the first player won."""
+        return sum(game.score == 1 for game in self.games)
+
+    @property
+    def losses(self) -> int:
+        """The games that the first player lost."""
+        return sum(game.score == 0 for game in self.games)
+
+    @property
+    def draws(self) -> int:
+        """The drawn games, with those that reached the cap on plies."""
+        return len(self.games) - self.wins - self.losses
+
+    @property
+    def forfeits(self) -> list[Game]:
+        """The games that either player forfeited."""
+        return [game for game in self.games if game.reason == "forfeit"]
+
+    @property
+    def elo(self) -> float:
+        """The first player's lead, from whole pairs: infinite after a sweep, NaN without pairs."""
+        return _statistics.elo(self.pairs)
+
+    @property
+    def elo_interval(self) -> tuple[float, float]:
+        """The 95% confidence interval of `elo`."""
+        return _statistics.elo_interval(self.pairs)
+
+    @property
+    def timings(self) -> tuple[Timing, Timing]:
+        """The first player's thinking time, then the second's."""
+        first, second = (total_timing(*(g.timings[seat] for g in self.games)) for seat in (0, 1))
+        return first, second
+
+    def __str__(self) -> str:
+        first, second = self.names
+        endings = Counter(game.reason.replace("_", " ") for game in self.games).most_common()
+        lines = [
+            f"{first} against {second}, seed {self.seed}",
+            f"Games: {len(self.games)} (+{self.wins} ={self.draws} -{self.losses})",
+        ]
+        if any(self.pairs):
+            low, high = self.elo_interval
+            lines.append(f"Elo: {self.elo:+.0f} (95%: {low:+.0f} to {high:+.0f})")
+            lines.append(f"Pairs with 0, 0.5, 1, 1.5, 2 points: {', '.join(map(str, self.pairs))}")
+        if self.sprt:
+            lower, upper = self.sprt.bounds
+            lines.append(
+                f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} Elo: "
+                f"{f'{self.verdict} accepted' if self.verdict else 'undecided'}, "
+                f"LLR {self.sprt.llr(self.pairs):.2f} (bounds {lower:.2f}, {upper:.2f})"
+            )
+        if endings:
+            lines.append("Endings: " + ", ".join(f"{reason} {count}" for reason, count in endings))
+        for seat, (name, timing) in enumerate(zip(self.names, self.timings, strict=True)):
+            forfeits = sum(game.score == seat for game in self.forfeits)
+            lines.append(
+                f"{name}: {timing.mean * 1000:.1f} ms a move, worst {timing.worst * 1000:.1f} ms, "
+                f"forfeits {forfeits}"
+            )
+        return "\n".join(lines)
+
+
+class Tally:
+    """Collects games as they end, pairs them, and runs the sequential test."""
+
+    def __init__(self, names: tuple[str, str], seed: int, sprt: Sprt | None) -> None:
+        self._names, self._seed, self._sprt = names, seed, sprt
+        self._pairs = [0] * 5
+        self.games: dict[int, Game] = {}
+        self.verdict: Literal["H0", "H1"] | None = None
+
+    def add(self, game: Game) -> None:
+        """Count a game."""
+        self.games[game.number] = game
+        if partner := self.games.get(partner_of(game.number)):
+            self._pairs[round(2 * (game.score + partner.score))] += 1
+            if self._sprt and not self.verdict:
+                self.verdict = self._sprt.verdict(self._pairs)
+
+    def result(self) -> Result:
+        """The match so far."""
+        games, pairs = tuple(self.games.values()), tuple(self._pairs)
+        return Result(self._names, self._seed, games, pairs, self._sprt, self.verdict)
+
+
+def partner_of(number: int) -> int:
+    """The number of the other game with the same opening."""
+    return number + 1 if number % 2 else number - 1

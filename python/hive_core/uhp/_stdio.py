@@ -1,0 +1,81 @@
+"""An engine's life as a process: standard input, standard output and SIGINT."""
+
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from time import monotonic
+
+from hive_core.uhp._session import Session, Thinker
+
+_MAX_LINE_BYTES = 16 << 20
+# A signal can overtake the `bestmove` that was sent just before it.
+_OVERTAKING_SECONDS = 0.05
+
+
+def run(thinker: Thinker, *, tournament: bool = True, repetition: bool = True) -> None:
+    """Answer commands until `exit`, the end of the input, or the host's end."""
+    host = _StdioHost(thinker)
+    session = Session(thinker, host, tournament=tournament, repetition=repetition)
+    try:
+        # A player's `print` must not get into a reply.
+        with host.handling_sigint(), contextlib.redirect_stdout(sys.stderr):
+            host.finish(session.answer("info"))
+            for line in host.lines():
+                if line.strip().lower() == "exit":
+                    break
+                host.finish(session.answer(line))
+    except BrokenPipeError:
+        # Python flushes again at exit, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+class _StdioHost:
+    def __init__(self, thinker: Thinker) -> None:
+        self._thinker = thinker
+        self._input = sys.stdin.buffer
+        self._output = sys.stdout.buffer
+        self._idle = True
+        self._signalled_at: float | None = None
+        self._command_at = 0.0
+
+    @property
+    def cancelled(self) -> bool:
+        signalled_at = self._signalled_at
+        return signalled_at is not None and signalled_at > self._command_at - _OVERTAKING_SECONDS
+
+    def say(self, line: str) -> None:
+        self._output.write(f"{line}\n".encode())
+        self._output.flush()
+
+    def finish(self, reply: str) -> None:
+        self._signalled_at = None
+        self._idle = True
+        self.say(f"{reply}\nok")
+
+    def lines(self) -> Iterator[str]:
+        while raw := self._input.readline(_MAX_LINE_BYTES):
+            self._command_at = monotonic()
+            self._idle = False
+            if len(raw) < _MAX_LINE_BYTES:
+                yield raw.decode(errors="replace").removeprefix("\ufeff")
+                continue
+            while raw and not raw.endswith(b"\n"):
+                raw = self._input.readline(_MAX_LINE_BYTES)
+            self.finish("err the line is too long")
+
+    @contextlib.contextmanager
+    def handling_sigint(self) -> Iterator[None]:
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(ValueError):  # Only the main thread can handle signals.
+                before = signal.signal(signal.SIGINT, self._on_sigint)
+                stack.callback(signal.signal, signal.SIGINT, before)
+            yield
+
+    def _on_sigint(self, *_: object) -> None:
+        # A person's Ctrl-C at the prompt means "quit"; a program's came too late for its search.
+        if self._idle and os.isatty(0):
+            raise KeyboardInterrupt
+        self._signalled_at = monotonic()
+        self._thinker.interrupt()
