@@ -1,0 +1,96 @@
+//! The six neighbours of every cell at once.
+
+use super::Bitboard;
+
+/// Each field holds the cells whose neighbour in that direction is in some set.
+#[derive(Clone, Copy)]
+pub struct Around<B> {
+    pub(super) east: B,
+    pub(super) south_east: B,
+    pub(super) south_west: B,
+    pub(super) west: B,
+    pub(super) north_west: B,
+    pub(super) north_east: B,
+}
+
+/// The cells that are in at least two of the three sets.
+#[inline(always)]
+fn majority<B: Bitboard>(a: B, b: B, c: B) -> B {
+    (a & b) | ((a ^ b) & c)
+}
+
+impl<B: Bitboard> Around<B> {
+    #[inline(always)]
+    pub fn of(set: B) -> Self {
+        let (south_east, north_west) = (set.north_west(), set.south_east());
+        Self {
+            east: set.west(),
+            south_east,
+            south_west: south_east.east(),
+            west: set.east(),
+            north_west,
+            north_east: north_west.west(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn any(&self) -> B {
+        self.east
+            | self.south_east
+            | self.south_west
+            | self.west
+            | self.north_west
+            | self.north_east
+    }
+
+    #[inline(always)]
+    pub fn all(&self) -> B {
+        self.east
+            & self.south_east
+            & self.south_west
+            & self.west
+            & self.north_west
+            & self.north_east
+    }
+
+    /// The cells with two or more neighbours, and those with five or more, by two full adders.
+    #[inline(always)]
+    pub fn at_least_two_and_five(&self) -> (B, B) {
+        let odd_below = self.east ^ self.south_east ^ self.south_west;
+        let odd_above = self.west ^ self.north_west ^ self.north_east;
+        let pair_below = majority(self.east, self.south_east, self.south_west);
+        let pair_above = majority(self.west, self.north_west, self.north_east);
+        (
+            pair_below | pair_above | (odd_below & odd_above),
+            pair_below & pair_above & (odd_below | odd_above),
+        )
+    }
+
+    /// The cells whose neighbours form two or more separate runs.
+    ///
+    /// ```text
+    ///   # #        # .
+    ///  . x #      . x #
+    ///   . .        . #
+    ///  one run    two runs
+    /// ```
+    #[inline(always)]
+    pub fn several_runs(&self) -> B {
+        // Two runs can't end in adjacent directions, so each pair of directions holds one at most.
+        majority(
+            self.east.without(self.south_east) | self.south_east.without(self.south_west),
+            self.south_west.without(self.west) | self.west.without(self.north_west),
+            self.north_west.without(self.north_east) | self.north_east.without(self.east),
+        )
+    }
+
+    /// Whether some step between two cells of `ends` has both flanks in the set.
+    #[inline(always)]
+    pub fn has_gate_within(&self, ends: B) -> bool {
+        let to = Self::of(ends);
+        let eastward = self.north_east & self.south_east & to.east;
+        let south_eastward = self.east & self.south_west & to.south_east;
+        let south_westward = self.south_east & self.west & to.south_west;
+        !((eastward | south_eastward | south_westward) & ends).is_empty()
+    }
+}

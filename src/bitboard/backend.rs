@@ -1,0 +1,100 @@
+//! The choice of instructions, made at run time so that one wheel runs everywhere.
+
+use std::sync::OnceLock;
+
+use super::{Bitboard, Narrow, Words};
+use crate::error::{Error, Result, quoted};
+
+pub trait Backend: Copy + Send + Sync {
+    type Narrow: Bitboard<Window = Narrow, Backend = Self>;
+
+    /// Calls `work`, compiled for this back end. Mark the closure `#[inline(always)]`.
+    ///
+    /// A function that can't be inlined, such as a recursive one, wraps its body in this.
+    #[inline(always)]
+    fn enter<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Portable;
+
+impl Backend for Portable {
+    type Narrow = Words<Narrow>;
+}
+
+/// Work that is generic over the back end, which a closure can't be.
+pub trait BackendJob {
+    type Output;
+    fn run<K: Backend>(self) -> Self::Output;
+}
+
+/// A back end that this processor can run: there is no other way to get one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BackendKind(Kind);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Kind {
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+    Neon,
+    Portable,
+}
+
+static ACTIVE: OnceLock<BackendKind> = OnceLock::new();
+
+impl BackendKind {
+    /// The fastest first.
+    pub fn available() -> Vec<Self> {
+        let kinds = [
+            #[cfg(target_arch = "x86_64")]
+            super::avx2::Avx2::is_available().then_some(Kind::Avx2),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Some(Kind::Neon),
+            Some(Kind::Portable),
+        ];
+        kinds.into_iter().flatten().map(Self).collect()
+    }
+
+    /// The one that `HIVE_CORE_BACKEND` names, or else the fastest.
+    pub fn from_environment() -> Result<Self> {
+        let wanted = std::env::var_os("HIVE_CORE_BACKEND").unwrap_or_default();
+        let wanted = wanted.to_string_lossy();
+        let available = Self::available();
+        let is_wanted = |kind: &Self| wanted.is_empty() || wanted.eq_ignore_ascii_case(kind.name());
+        available.iter().copied().find(is_wanted).ok_or_else(|| {
+            let names: Vec<_> = available.iter().map(|kind| kind.name()).collect();
+            let (wanted, names) = (quoted(&wanted), names.join(" or "));
+            Error::Invalid(format!("HIVE_CORE_BACKEND is {wanted}, but this machine runs {names}"))
+        })
+    }
+
+    /// The process's back end. Python refuses a bad `HIVE_CORE_BACKEND` before it gets here.
+    #[inline]
+    pub fn active() -> Self {
+        *ACTIVE.get_or_init(|| Self::from_environment().unwrap_or(Self(Kind::Portable)))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx2 => "avx2",
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Kind::Neon => "neon",
+            Kind::Portable => "portable",
+        }
+    }
+
+    #[inline(always)]
+    pub fn run<J: BackendJob>(self, job: J) -> J::Output {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx2 => job.run::<super::avx2::Avx2>(),
+            #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+            Kind::Neon => job.run::<super::neon::Neon>(),
+            Kind::Portable => job.run::<Portable>(),
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Sets of cells as bits, and the geometry that can be done on all cells at once.
+//!
+//! A [`Window`] is a set as plain data. A [`Bitboard`] is the same set in a back end's registers.
+//! This is the only layer with `unsafe` code.
+//!
+//! Everything that touches a `Bitboard` is `#[inline(always)]`: a vector instruction can only be
+//! inlined into a function that is compiled for it, and only [`Backend::enter`] is.
+
+mod around;
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+mod backend;
+mod coast;
+mod directions;
+#[cfg(all(target_arch = "aarch64", target_endian = "little"))]
+mod neon;
+mod portable;
+#[cfg(test)]
+mod tests;
+mod topology;
+mod window;
+
+use std::ops::{BitAnd, BitOr, BitXor};
+
+pub use around::Around;
+pub use backend::{Backend, BackendJob, BackendKind, Portable};
+pub use coast::{Coast, Slides};
+pub use directions::Directions;
+pub use portable::Words;
+pub use topology::Topology;
+pub use window::{Cell, Locations, Narrow, Wide, Window};
+
+use crate::piece::{Piece, PieceSet};
+
+/// A set of cells of a window.
+///
+/// A shift moves every cell one step. A cell that leaves the window vanishes, or lands on its
+/// border. The hive never lies on the border, so neither can mislead the rules.
+pub trait Bitboard:
+    Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
+{
+    type Window: Window;
+    type Backend: Backend;
+
+    fn load(cells: &Self::Window) -> Self;
+    fn store(self) -> Self::Window;
+    fn without(self, other: Self) -> Self;
+    fn is_empty(self) -> bool;
+    fn east(self) -> Self;
+    fn west(self) -> Self;
+    fn north_west(self) -> Self;
+    fn south_east(self) -> Self;
+    fn cell(cell: Cell<Self::Window>) -> Self;
+
+    #[inline(always)]
+    fn empty() -> Self {
+        Self::load(&Self::Window::EMPTY)
+    }
+
+    #[inline(always)]
+    fn complement(self) -> Self {
+        Self::load(&Self::Window::FULL).without(self)
+    }
+
+    #[inline(always)]
+    fn len(self) -> u32 {
+        self.store().len()
+    }
+
+    /// `self.len() - other.len()`.
+    #[inline(always)]
+    fn surplus(self, other: Self) -> i32 {
+        self.len() as i32 - other.len() as i32
+    }
+
+    /// Some neighbours of a cell that isn't on the border.
+    #[inline(always)]
+    fn toward(cell: Cell<Self::Window>, directions: Directions) -> Self {
+        Self::load(&Self::Window::toward(cell, directions))
+    }
+
+    /// The cells that have a neighbour in the set.
+    #[inline(always)]
+    fn neighbors(self) -> Self {
+        let (east, west) = (self.east(), self.west());
+        east | west | (self | east).north_west() | (self | west).south_east()
+    }
+
+    /// The pieces whose location is in the set. It may hold pieces in hand.
+    #[inline(always)]
+    fn pieces(self, locations: &Locations<Self::Window>) -> PieceSet {
+        let cells = self.store();
+        let mut bits = 0;
+        for piece in PieceSet::ALL {
+            bits |= u32::from(cells.contains(locations.of(piece))) << piece.index();
+        }
+        PieceSet(bits)
+    }
+
+    /// The pieces located on one cell.
+    #[inline(always)]
+    fn pieces_at(cell: Cell<Self::Window>, locations: &Locations<Self::Window>) -> PieceSet {
+        locations.pieces_at(cell)
+    }
+
+    /// The locations after a piece has moved.
+    #[inline(always)]
+    fn relocated(
+        locations: &Locations<Self::Window>,
+        piece: Piece,
+        cell: Cell<Self::Window>,
+    ) -> Locations<Self::Window> {
+        locations.with(piece, cell)
+    }
+}

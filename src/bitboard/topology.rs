@@ -1,0 +1,98 @@
+//! The cut vertices of a connected set of cells, found from its shape rather than by a search.
+//!
+//! Walk round a cell: its empty neighbours form gaps. If two gaps open on the same empty region,
+//! a path through that region and the cell is a closed loop, with part of the set on either side.
+//! So the cell is a cut vertex exactly then. Most hives have one region, the outside.
+//!
+//! ```text
+//!   # #
+//!  # . x #     x has three gaps: one on the hole, and two on the outside. It is a cut vertex.
+//!   # #
+//! ```
+
+use super::{Around, Backend, Bitboard, Window};
+
+#[derive(Clone, Copy)]
+pub struct Topology<B> {
+    pub cut_vertices: B,
+    /// Whether the set encloses an empty region of more than one cell.
+    pub has_large_hole: bool,
+}
+
+impl<B: Bitboard> Topology<B> {
+    /// `set` is connected, not empty, and off the border.
+    #[inline(always)]
+    pub fn of(set: B, around: &Around<B>) -> Self {
+        let holes = hole_count(set, around);
+        if holes == 0 {
+            return Self { cut_vertices: set & around.several_runs(), has_large_hole: false };
+        }
+        // A one-cell hole gives no cell two gaps, so it can be filled.
+        let small_holes = around.all().without(set);
+        let filled = set | small_holes;
+        let large_holes = holes - small_holes.len() as i32;
+        let between_gaps = if large_holes == 0 {
+            Around::of(filled).several_runs()
+        } else {
+            B::load(&between_gaps_of_one_region::<B>(filled.store(), large_holes))
+        };
+        Self { cut_vertices: set & between_gaps, has_large_hole: large_holes > 0 }
+    }
+}
+
+/// One minus the Euler characteristic, which is cells - edges + triangles.
+///
+/// Charge each edge and triangle to its last cell in reading order. A cell then counts 1 with no
+/// earlier neighbour, -1 with the west and north-east ones but not the one between, and else 0.
+#[inline(always)]
+fn hole_count<B: Bitboard>(set: B, around: &Around<B>) -> i32 {
+    let candidates = set.without(around.north_west);
+    let starts = candidates.without(around.west | around.north_east);
+    let joins = candidates & around.west & around.north_east;
+    1 - starts.surplus(joins)
+}
+
+#[inline(never)]
+fn between_gaps_of_one_region<B: Bitboard>(set: B::Window, holes: i32) -> B::Window {
+    B::Backend::enter(
+        #[inline(always)]
+        move || {
+            let set = B::load(&set);
+            let outside = flood(unshaded(set), set.complement());
+            let mut found = Around::of(outside).several_runs();
+            let mut enclosed = (set | outside).complement();
+            for _ in 1..holes {
+                let hole = flood(B::cell(enclosed.store().nth(0)), enclosed);
+                found = found | Around::of(hole).several_runs();
+                enclosed = enclosed.without(hole);
+            }
+            (found | Around::of(enclosed).several_runs()).store()
+        },
+    )
+}
+
+/// Cells that are surely outside, to give the flood a start: the ends of each row.
+#[inline(always)]
+fn unshaded<B: Bitboard>(set: B) -> B {
+    let width = B::Window::WIDTH;
+    let row_starts = u64::MAX / ((1 << width) - 1);
+    let row_ends = row_starts << (width - 1);
+    let mut cells = set.store();
+    for index in 0..B::Window::WORDS {
+        // The borrow runs from each row's first cell to its first member, or to its last cell.
+        let word = cells.word(index) | row_ends;
+        cells.set_word(index, (word - row_starts) & !word | row_ends);
+    }
+    B::load(&cells)
+}
+
+#[inline(always)]
+fn flood<B: Bitboard>(mut region: B, within: B) -> B {
+    loop {
+        let frontier = region.neighbors() & within.without(region);
+        if frontier.is_empty() {
+            return region;
+        }
+        region = region | frontier;
+    }
+}

@@ -1,0 +1,115 @@
+//! Cells of the unbounded grid, in axial coordinates.
+
+use std::ops::{Add, Sub};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Hex {
+    pub q: i32,
+    pub r: i32,
+}
+
+impl Hex {
+    pub const ORIGIN: Self = Self::new(0, 0);
+
+    pub const fn new(q: i32, r: i32) -> Self {
+        Self { q, r }
+    }
+
+    pub fn neighbor(self, direction: Direction) -> Self {
+        self + direction.offset()
+    }
+
+    /// The six cells around this one, clockwise from east.
+    pub fn neighbors(self) -> [Self; 6] {
+        Direction::ALL.map(|direction| self.neighbor(direction))
+    }
+
+    pub fn direction_to(self, other: Self) -> Option<Direction> {
+        Direction::ALL.into_iter().find(|&direction| self.neighbor(direction) == other)
+    }
+
+    /// The number of steps from the origin.
+    #[inline(always)]
+    pub const fn length(self) -> u32 {
+        (self.q.unsigned_abs() + self.r.unsigned_abs() + (self.q + self.r).unsigned_abs()) / 2
+    }
+}
+
+// Users' coordinates reach 2^30, so a difference can just overflow. It is then far away either way.
+impl Add for Hex {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self::new(self.q.wrapping_add(other.q), self.r.wrapping_add(other.r))
+    }
+}
+
+impl Sub for Hex {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self::new(self.q.wrapping_sub(other.q), self.r.wrapping_sub(other.r))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    East,
+    SouthEast,
+    SouthWest,
+    West,
+    NorthWest,
+    NorthEast,
+}
+
+impl Direction {
+    /// Clockwise from east.
+    pub const ALL: [Self; 6] = [
+        Self::East,
+        Self::SouthEast,
+        Self::SouthWest,
+        Self::West,
+        Self::NorthWest,
+        Self::NorthEast,
+    ];
+
+    #[inline(always)]
+    pub const fn offset(self) -> Hex {
+        const OFFSETS: [(i32, i32); 6] = [(1, 0), (0, 1), (-1, 1), (-1, 0), (0, -1), (1, -1)];
+        let (q, r) = OFFSETS[self as usize];
+        Hex::new(q, r)
+    }
+
+    #[inline(always)]
+    pub const fn turned(self, sixths_clockwise: usize) -> Self {
+        Self::ALL[(self as usize + sixths_clockwise) % 6]
+    }
+
+    pub const fn opposite(self) -> Self {
+        self.turned(3)
+    }
+
+    /// The directions of the two cells that a step this way passes between.
+    #[inline(always)]
+    pub const fn flanks(self) -> [Self; 2] {
+        [self.turned(5), self.turned(1)]
+    }
+}
+
+/// One of the grid's 12 symmetries about the origin: `index / 6` says whether `q` and `r` are
+/// swapped (a mirror image), and then it is turned `index % 6` sixths clockwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Symmetry(u8);
+
+impl Symmetry {
+    pub const COUNT: usize = 12;
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..Self::COUNT as u8).map(Self)
+    }
+
+    pub fn apply(self, hex: Hex) -> Hex {
+        let mirrored = if self.0 >= 6 { Hex::new(hex.r, hex.q) } else { hex };
+        (0..self.0 % 6).fold(mirrored, |Hex { q, r }, _| Hex::new(-r, q + r))
+    }
+}

@@ -1,0 +1,17 @@
+//! The board game Hive, with Mosquito, Ladybug and Pillbug.
+//!
+//! This crate is the core of the Python package `hive_core`, whose API is the supported one.
+//! `docs/architecture.md` describes the layers.
+
+#[allow(unsafe_code)]
+pub mod bitboard;
+pub mod error;
+pub mod game;
+pub mod hex;
+pub mod notation;
+pub mod parallel;
+pub mod perft;
+pub mod piece;
+#[cfg(feature = "python")]
+mod python;
+pub mod rules;

@@ -1,0 +1,114 @@
+//! Perft: the number of move sequences of a given length. It ignores repetition, and uses no table.
+
+use crate::bitboard::{Backend, BackendKind, Bitboard};
+use crate::parallel::{Interrupt, share_out};
+use crate::rules::{AnyPosition, Move, MoveCount, MoveList, Position, PositionJob};
+
+pub const MAX_DEPTH: usize = 64;
+
+#[derive(Clone, Copy)]
+pub struct Perft<'a> {
+    pub threads: usize,
+    /// Write the last ply's moves to a list, as a search would, rather than only count them.
+    pub lists_last_ply: bool,
+    pub backend: BackendKind,
+    /// Once this is raised, the counts mean nothing.
+    pub interrupt: &'a Interrupt<'a>,
+}
+
+impl Perft<'_> {
+    pub fn count(&self, position: &AnyPosition, depth: usize) -> u64 {
+        if self.threads > 1 && depth > 3 {
+            return self.divide(position, depth).iter().map(|(_, count)| count).sum();
+        }
+        self.subtree(position, depth, &mut Vec::new())
+    }
+
+    /// The count under each first move. `depth` is 1 or more.
+    pub fn divide(&self, position: &AnyPosition, depth: usize) -> Vec<(Move, u64)> {
+        let moves = position.legal_moves();
+        let after = |position: &AnyPosition, legal| {
+            let mut next = position.clone();
+            next.play(legal);
+            next
+        };
+        let firsts = moves.iter().enumerate();
+        let mut tasks: Vec<_> =
+            firsts.map(|(first, &legal)| (first, after(position, legal))).collect();
+        let mut rest = depth - 1;
+        // Many small tasks keep all threads busy to the end.
+        while rest > 3 && tasks.len() < 128 * (self.threads - 1) {
+            let children = |(first, parent): (usize, AnyPosition)| {
+                parent.legal_moves().into_iter().map(move |legal| (first, after(&parent, legal)))
+            };
+            tasks = tasks.into_iter().flat_map(children).collect();
+            rest -= 1;
+        }
+        type Worker = (Vec<MoveList>, Vec<(usize, u64)>);
+        let count = |(lists, counts): &mut Worker, task: usize| {
+            counts.push((tasks[task].0, self.subtree(&tasks[task].1, rest, lists)));
+        };
+        let workers = share_out(tasks.len(), self.threads, self.interrupt, count);
+        let mut totals: Vec<_> = moves.into_iter().map(|legal| (legal, 0)).collect();
+        for (first, count) in workers.into_iter().flat_map(|(_, counts)| counts) {
+            totals[first].1 += count;
+        }
+        totals
+    }
+
+    fn subtree(&self, position: &AnyPosition, depth: usize, lists: &mut Vec<MoveList>) -> u64 {
+        lists.resize_with(depth, MoveList::new);
+        let interrupt = self.interrupt;
+        if self.lists_last_ply {
+            position.run_with(self.backend, Subtree::<true> { lists, interrupt })
+        } else {
+            position.run_with(self.backend, Subtree::<false> { lists, interrupt })
+        }
+    }
+}
+
+struct Subtree<'a, const LISTS_LAST_PLY: bool> {
+    /// One for each ply that is left.
+    lists: &'a mut [MoveList],
+    interrupt: &'a Interrupt<'a>,
+}
+
+impl<const LISTS_LAST_PLY: bool> PositionJob for Subtree<'_, LISTS_LAST_PLY> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> u64 {
+        match self.lists {
+            [] => 1,
+            [list] if LISTS_LAST_PLY => std::hint::black_box(list.fill::<B>(position)).len() as u64,
+            [_] => MoveCount::of::<B>(position).into(),
+            _ => self.branch::<B>(position),
+        }
+    }
+}
+
+impl<const LISTS_LAST_PLY: bool> Subtree<'_, LISTS_LAST_PLY> {
+    #[inline(never)]
+    fn branch<B: Bitboard>(self, position: &Position<B::Window>) -> u64 {
+        B::Backend::enter(
+            #[inline(always)]
+            move || {
+                let Self { lists: [list, deeper @ ..], interrupt } = self else { return 1 };
+                if deeper.len() >= 2 && interrupt.is_raised() {
+                    return 0;
+                }
+                let mut total = 0;
+                for &legal in list.fill::<B>(position) {
+                    let child = position.after::<B>(legal);
+                    let subtree = Subtree::<LISTS_LAST_PLY> { lists: deeper, interrupt };
+                    total += if child.needs_new_frame(legal) {
+                        child.reframed().run_on::<B::Backend, _>(subtree)
+                    } else {
+                        subtree.run::<B>(&child)
+                    };
+                }
+                total
+            },
+        )
+    }
+}

@@ -1,0 +1,238 @@
+//! Sides, bugs, pieces and sets of pieces.
+
+use std::fmt;
+use std::ops::{BitAnd, BitOr, Sub};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Color {
+    White,
+    Black,
+}
+
+impl Color {
+    pub const BOTH: [Self; 2] = [Self::White, Self::Black];
+
+    #[inline(always)]
+    pub const fn other(self) -> Self {
+        Self::BOTH[1 - self as usize]
+    }
+
+    #[inline(always)]
+    pub const fn pieces(self) -> PieceSet {
+        PieceSet(((1 << Piece::PER_SIDE) - 1) << (BLACK_SHIFT * self as u8))
+    }
+
+    #[inline(always)]
+    pub const fn queen(self) -> Piece {
+        Piece::new(self, 0)
+    }
+}
+
+impl fmt::Display for Color {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["white", "black"][*self as usize])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Bug {
+    Queen,
+    Spider,
+    Beetle,
+    Grasshopper,
+    Ant,
+    Mosquito,
+    Ladybug,
+    Pillbug,
+}
+
+impl Bug {
+    pub const ALL: [Self; 8] = {
+        use Bug::*;
+        [Queen, Spider, Beetle, Grasshopper, Ant, Mosquito, Ladybug, Pillbug]
+    };
+    pub const EXPANSIONS: [Self; 3] = [Self::Mosquito, Self::Ladybug, Self::Pillbug];
+
+    pub const fn letter(self) -> u8 {
+        b"QSBGAMLP"[self as usize]
+    }
+
+    /// How many of this bug each side has.
+    pub const fn count(self) -> u8 {
+        [1, 2, 2, 3, 3, 1, 1, 1][self as usize]
+    }
+
+    /// The slot of the first piece of this kind, among a side's 14.
+    pub const fn first_slot(self) -> u8 {
+        [0, 1, 3, 5, 8, 11, 12, 13][self as usize]
+    }
+
+    /// This bug's pieces, of both sides.
+    #[inline(always)]
+    pub const fn pieces(self) -> PieceSet {
+        PieceSet::of_both_sides(((1 << self.count()) - 1) << self.first_slot())
+    }
+}
+
+/// Black's pieces start at a power of two, so that colour and slot are bit fields.
+const BLACK_SHIFT: u8 = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Piece(u8);
+
+impl Piece {
+    pub const PER_SIDE: usize = 14;
+    pub const COUNT: usize = 28;
+    /// The length of an array that `index` can address.
+    pub const INDICES: usize = 32;
+
+    /// A side's slots are Q, S1, S2, B1, B2, G1, G2, G3, A1, A2, A3, M, L, P.
+    #[inline(always)]
+    pub const fn new(color: Color, slot: u8) -> Self {
+        Self(BLACK_SHIFT * color as u8 + slot)
+    }
+
+    #[inline(always)]
+    pub const fn from_index(index: usize) -> Self {
+        Self(index as u8)
+    }
+
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.0 as usize % Self::INDICES
+    }
+
+    /// The piece's place among the 28, White's first.
+    #[inline(always)]
+    pub const fn ordinal(self) -> usize {
+        self.color() as usize * Self::PER_SIDE + self.slot()
+    }
+
+    #[inline(always)]
+    pub const fn slot(self) -> usize {
+        (self.0 % BLACK_SHIFT) as usize
+    }
+
+    #[inline(always)]
+    pub const fn color(self) -> Color {
+        if self.0 < BLACK_SHIFT { Color::White } else { Color::Black }
+    }
+
+    #[inline(always)]
+    pub const fn bug(self) -> Bug {
+        const BY_SLOT: [u8; BLACK_SHIFT as usize] =
+            [0, 1, 1, 2, 2, 3, 3, 3, 4, 4, 4, 5, 6, 7, 7, 7];
+        Bug::ALL[BY_SLOT[self.slot()] as usize % Bug::ALL.len()]
+    }
+
+    #[inline(always)]
+    pub const fn alone(self) -> PieceSet {
+        PieceSet(1 << self.index())
+    }
+}
+
+impl fmt::Display for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bug = self.bug();
+        let number = self.slot() as u8 - bug.first_slot() + b'1';
+        let name = [b"wb"[self.color() as usize], bug.letter(), number];
+        let length = if bug.count() > 1 { 3 } else { 2 };
+        f.write_str(str::from_utf8(&name[..length]).map_err(|_| fmt::Error)?)
+    }
+}
+
+impl fmt::Debug for Piece {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A set of pieces, by `Piece::index`. It iterates White's first, in slot order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PieceSet(pub u32);
+
+impl PieceSet {
+    pub const EMPTY: Self = Self(0);
+    pub const ALL: Self = Self::of_both_sides((1 << Piece::PER_SIDE) - 1);
+
+    pub const fn of_both_sides(slots: u32) -> Self {
+        Self(slots | slots << BLACK_SHIFT)
+    }
+
+    #[inline(always)]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub const fn len(self) -> u32 {
+        self.0.count_ones()
+    }
+
+    #[inline(always)]
+    pub const fn contains(self, piece: Piece) -> bool {
+        self.0 & piece.alone().0 != 0
+    }
+
+    #[inline(always)]
+    pub const fn has(self, bug: Bug) -> bool {
+        self.0 & bug.pieces().0 != 0
+    }
+
+    #[inline(always)]
+    pub const fn first(self) -> Option<Piece> {
+        if self.is_empty() { None } else { Some(Piece(self.0.trailing_zeros() as u8)) }
+    }
+
+    /// The pieces whose like piece of the next lower number isn't in the set.
+    #[inline(always)]
+    pub const fn first_of_each_bug(self) -> Self {
+        const SECOND_AND_THIRD: PieceSet = PieceSet::of_both_sides(0b110_1101_0100);
+        Self(self.0 & !(self.0 << 1 & SECOND_AND_THIRD.0))
+    }
+}
+
+impl BitAnd for PieceSet {
+    type Output = Self;
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for PieceSet {
+    type Output = Self;
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Sub for PieceSet {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+}
+
+impl IntoIterator for PieceSet {
+    type Item = Piece;
+    type IntoIter = Pieces;
+    #[inline(always)]
+    fn into_iter(self) -> Pieces {
+        Pieces(self)
+    }
+}
+
+pub struct Pieces(PieceSet);
+
+impl Iterator for Pieces {
+    type Item = Piece;
+    #[inline(always)]
+    fn next(&mut self) -> Option<Piece> {
+        let piece = self.0.first()?;
+        self.0.0 &= self.0.0 - 1;
+        Some(piece)
+    }
+}

@@ -1,0 +1,32 @@
+//! The module `hive_core._native`. It only converts: there are no rules here.
+
+mod arguments;
+mod board;
+mod errors;
+mod moves;
+mod values;
+
+use pyo3::exceptions::PyImportError;
+use pyo3::prelude::*;
+
+use crate::bitboard::BackendKind;
+
+/// The code path in use: `"avx2"`, `"neon"` or `"portable"`.
+///
+/// The variable `HIVE_CORE_BACKEND` picks one; it is read once, on import.
+#[pyfunction]
+fn backend() -> &'static str {
+    BackendKind::active().name()
+}
+
+#[pymodule(gil_used = true)]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    BackendKind::from_environment().map_err(|error| PyImportError::new_err(error.to_string()))?;
+    BackendKind::active();
+    values::load(module.py())?;
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(backend, module)?)?;
+    module.add_class::<moves::PyMove>()?;
+    module.add_class::<board::Board>()?;
+    Ok(())
+}

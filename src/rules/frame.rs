@@ -1,0 +1,260 @@
+//! Keeping the hive inside a window, and a position whose window is known only at run time.
+
+use super::{GameType, Move, Outcome, Position, WindowMove};
+use crate::bitboard::{
+    Backend, BackendJob, BackendKind, Bitboard, Cell, Narrow, Wide, Window, Words,
+};
+use crate::hex::Hex;
+use crate::piece::{Color, Piece, PieceSet};
+
+impl<W: Window> Position<W> {
+    /// Whether `reframed` must be called, now that a move has led here. It must when the hive has
+    /// reached the border, and it pays when a wide window is no longer needed.
+    #[inline(always)]
+    pub fn needs_new_frame(&self, played: WindowMove) -> bool {
+        let Some((_, to)) = played.parts::<W>() else { return false };
+        to.is_on_border() || (W::WIDTH > Narrow::WIDTH && fits_narrow(self.extent().1))
+    }
+
+    /// The same position in the middle of the smallest window that holds it.
+    #[cold]
+    pub fn reframed(&self) -> AnyPosition {
+        let (least, size) = self.extent();
+        if fits_narrow(size) {
+            AnyPosition::Narrow(self.centered(least, size))
+        } else {
+            AnyPosition::Wide(Box::new(self.centered(least, size)))
+        }
+    }
+
+    /// The least column and row of the hive, and how many of each it spans.
+    #[inline(always)]
+    fn extent(&self) -> (Hex, Hex) {
+        let (mut columns, mut rows) = (0_u32, 0_u32);
+        for piece in self.placed {
+            let offset = self.cell_of(piece).offset();
+            columns |= 1 << offset.q;
+            rows |= 1 << offset.r;
+        }
+        let least = Hex::new(columns.trailing_zeros() as i32, rows.trailing_zeros() as i32);
+        (least, Hex::new(columns.count_ones() as i32, rows.count_ones() as i32))
+    }
+
+    fn centered<V: Window>(&self, least: Hex, size: Hex) -> Position<V> {
+        let width = V::WIDTH as i32;
+        let shift = least - Hex::new((width - size.q) / 2, (width - size.r) / 2);
+        let mut moved = Position::<V> {
+            levels: self.levels,
+            placed: self.placed,
+            covered: self.covered,
+            elevated: self.elevated,
+            last_moved: self.last_moved,
+            ply: self.ply,
+            corner: self.corner + shift,
+            ..Position::new(self.game_type, self.tournament)
+        };
+        for piece in self.placed {
+            let cell = Cell::at(self.cell_of(piece).offset() - shift).expect("the hive fits");
+            moved.locations = moved.locations.with(piece, cell);
+            moved.occupied.insert(cell);
+            if self.elevated.contains(piece) {
+                moved.stacked.insert(cell);
+            }
+            if piece.color() == Color::Black && !self.covered.contains(piece) {
+                moved.black.insert(cell);
+            }
+        }
+        moved
+    }
+}
+
+fn fits_narrow(size: Hex) -> bool {
+    size.q.max(size.r) <= Narrow::WIDTH as i32 - 2
+}
+
+#[derive(Clone, Debug)]
+pub enum AnyPosition {
+    Narrow(Position<Narrow>),
+    Wide(Box<Position<Wide>>),
+}
+
+/// Work on a position that is generic over the bitboard. Mark `run` `#[inline(always)]`.
+pub trait PositionJob {
+    type Output;
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output;
+}
+
+/// Evaluates an expression on the position inside, whichever window it has.
+macro_rules! either {
+    ($any:expr, |$position:ident| $body:expr) => {
+        match $any {
+            AnyPosition::Narrow($position) => $body,
+            AnyPosition::Wide($position) => $body,
+        }
+    };
+}
+
+impl AnyPosition {
+    pub fn new(game_type: GameType, tournament: bool) -> Self {
+        Self::Narrow(Position::new(game_type, tournament))
+    }
+
+    /// Runs a job on the process's back end.
+    #[inline(always)]
+    pub fn run<J: PositionJob>(&self, job: J) -> J::Output {
+        self.run_with(BackendKind::active(), job)
+    }
+
+    #[inline(always)]
+    pub fn run_with<J: PositionJob>(&self, backend: BackendKind, job: J) -> J::Output {
+        struct OnPosition<'a, J>(&'a AnyPosition, J);
+        impl<J: PositionJob> BackendJob for OnPosition<'_, J> {
+            type Output = J::Output;
+            #[inline(always)]
+            fn run<K: Backend>(self) -> J::Output {
+                self.0.run_on::<K, J>(self.1)
+            }
+        }
+        backend.run(OnPosition(self, job))
+    }
+
+    #[inline(never)]
+    pub fn run_on<K: Backend, J: PositionJob>(&self, job: J) -> J::Output {
+        match self {
+            Self::Narrow(position) => K::enter(
+                #[inline(always)]
+                move || job.run::<K::Narrow>(position),
+            ),
+            Self::Wide(position) => K::enter(
+                #[inline(always)]
+                move || job.run::<Words<Wide, K>>(position),
+            ),
+        }
+    }
+
+    /// Plays a move that is known to be legal.
+    pub fn play(&mut self, legal: Move) {
+        fn play<W: Window>(position: &mut Position<W>, legal: Move) -> Option<AnyPosition> {
+            let played = position.window_move(legal).expect("a legal move ends in the window");
+            *position = position.after::<Words<W>>(played);
+            position.needs_new_frame(played).then(|| position.reframed())
+        }
+        if let Some(reframed) = either!(self, |position| play(position, legal)) {
+            *self = reframed;
+        }
+    }
+
+    /// Takes back the last move. `from` is where its piece came from, unless that was the hand, and
+    /// `moved_before` is the piece that was moved or thrown on the ply before it.
+    pub fn take_back(
+        &mut self,
+        piece: Option<Piece>,
+        from: Option<Hex>,
+        moved_before: Option<Piece>,
+    ) {
+        fn put_back<W: Window>(
+            position: &mut Position<W>,
+            piece: Piece,
+            from: Option<Hex>,
+        ) -> Option<AnyPosition> {
+            position.lift::<Words<W>>(piece);
+            let Some(from) = from else {
+                position.placed = position.placed - piece.alone();
+                position.locations = position.locations.with(piece, Cell::NOWHERE);
+                let is_wide = W::WIDTH > Narrow::WIDTH;
+                return is_wide.then(|| position.reframed());
+            };
+            let from = position.cell(from).expect("a piece comes from beside the hive");
+            position.put::<Words<W>>(piece, from);
+            position.needs_new_frame(WindowMove::new(piece, from)).then(|| position.reframed())
+        }
+        let reframed = either!(self, |position| {
+            position.ply -= 1;
+            position.last_moved = moved_before.map_or(PieceSet::EMPTY, Piece::alone);
+            piece.and_then(|piece| put_back(position, piece, from))
+        });
+        if let Some(reframed) = reframed {
+            *self = reframed;
+        }
+    }
+
+    pub fn ply(&self) -> u32 {
+        either!(self, |position| position.ply)
+    }
+
+    pub fn turn(&self) -> Color {
+        either!(self, |position| position.turn())
+    }
+
+    pub fn game_type(&self) -> GameType {
+        either!(self, |position| position.game_type)
+    }
+
+    pub fn tournament(&self) -> bool {
+        either!(self, |position| position.tournament)
+    }
+
+    pub fn placed(&self) -> PieceSet {
+        either!(self, |position| position.placed)
+    }
+
+    pub fn lone(&self) -> PieceSet {
+        either!(self, |position| position.lone())
+    }
+
+    pub fn in_hand(&self) -> PieceSet {
+        either!(self, |position| position.in_hand())
+    }
+
+    pub fn last_moved(&self) -> Option<Piece> {
+        either!(self, |position| position.last_moved.first())
+    }
+
+    pub fn stunned(&self) -> Option<Piece> {
+        either!(self, |position| position.stunned())
+    }
+
+    /// The end by a surrounded Queen. Repetition needs the history, which a `Game` has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        either!(self, |position| position.outcome())
+    }
+
+    pub fn key(&self) -> u64 {
+        either!(self, |position| position.key())
+    }
+
+    pub fn canonical_key(&self) -> u64 {
+        either!(self, |position| position.canonical_key())
+    }
+
+    pub fn queen_neighbors(&self, color: Color) -> u32 {
+        either!(self, |position| position.queen_ring(color).len())
+    }
+
+    pub fn level(&self, piece: Piece) -> u8 {
+        either!(self, |position| position.level(piece))
+    }
+
+    pub fn location(&self, piece: Piece) -> Option<Hex> {
+        let hex = either!(self, |position| position.hex(position.cell_of(piece)));
+        self.placed().contains(piece).then_some(hex)
+    }
+
+    pub fn pieces_at(&self, hex: Hex) -> PieceSet {
+        let found = either!(self, |position| {
+            position.cell(hex).map(|cell| position.locations.pieces_at(cell))
+        });
+        found.unwrap_or_default() & self.placed()
+    }
+
+    pub fn top_at(&self, hex: Hex) -> Option<Piece> {
+        (self.pieces_at(hex) - either!(self, |position| position.covered)).first()
+    }
+
+    /// The pieces on a cell, from the bottom up.
+    pub fn stack_at(&self, hex: Hex) -> Vec<Piece> {
+        let mut stack: Vec<Piece> = self.pieces_at(hex).into_iter().collect();
+        stack.sort_unstable_by_key(|&piece| self.level(piece));
+        stack
+    }
+}

@@ -1,0 +1,57 @@
+//! What the rules ask of a position as a whole: above all, which pieces the one-hive rule holds.
+
+use super::Position;
+use crate::bitboard::{Around, Bitboard, Cell, Coast, Directions, Topology, Window};
+use crate::piece::{Color, PieceSet};
+
+/// A position, surveyed once for all the pieces of both sides.
+pub struct Hive<'a, B: Bitboard> {
+    pub position: &'a Position<B::Window>,
+    pub occupied: B,
+    pub(super) coast: Coast<B>,
+    /// Lone pieces on cut vertices. The top of a stack leaves its cell occupied, so is never pinned.
+    pub pinned: PieceSet,
+}
+
+impl<'a, B: Bitboard> Hive<'a, B> {
+    #[inline(always)]
+    pub fn of(position: &'a Position<B::Window>) -> Self {
+        let occupied = B::load(&position.occupied);
+        let around = Around::of(occupied);
+        let topology = Topology::of(occupied, &around);
+        let pinned = topology.cut_vertices.pieces(&position.locations) & position.lone();
+        Self { position, occupied, coast: Coast::of(occupied, &around, &topology), pinned }
+    }
+
+    /// The pieces that can leave their cell: uncovered, not pinned, and not moved on the last ply.
+    #[inline(always)]
+    pub fn liftable(&self) -> PieceSet {
+        self.position.placed - self.position.covered - self.pinned - self.position.last_moved
+    }
+
+    /// The cells whose top piece has this colour.
+    #[inline(always)]
+    pub fn held_by(&self, color: Color) -> B {
+        let black = B::load(&self.position.black);
+        if color == Color::Black { black } else { self.occupied ^ black }
+    }
+
+    /// The directions in which a cell of the hive has an occupied neighbour.
+    #[inline(always)]
+    pub fn ring(&self, cell: Cell<B::Window>) -> Directions {
+        self.position.occupied.ring(cell)
+    }
+
+    /// The top pieces of some neighbours of a cell of the hive.
+    #[inline(always)]
+    pub fn tops_toward(&self, cell: Cell<B::Window>, directions: Directions) -> PieceSet {
+        let position = self.position;
+        B::toward(cell, directions).pieces(&position.locations)
+            & (position.placed - position.covered)
+    }
+
+    #[inline(always)]
+    pub fn height(&self, cell: Cell<B::Window>) -> u32 {
+        (B::pieces_at(cell, &self.position.locations) & self.position.placed).len()
+    }
+}

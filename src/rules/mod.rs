@@ -1,0 +1,26 @@
+//! The rules, written once over any bitboard.
+
+mod climb;
+mod explain;
+mod frame;
+mod game_type;
+mod generate;
+mod hive;
+mod jump;
+mod key;
+mod moves;
+mod placement;
+mod position;
+mod queries;
+mod sinks;
+mod slide;
+mod throw;
+
+pub use explain::why_illegal;
+pub use frame::{AnyPosition, PositionJob};
+pub use game_type::GameType;
+pub use generate::{Destinations, MoveSink};
+pub use hive::Hive;
+pub use moves::{Move, WindowMove};
+pub use position::{Outcome, Position};
+pub use sinks::{MoveCount, MoveList, MoveTable, MovesByPiece};

@@ -1,0 +1,39 @@
+//! A move is a piece and its destination: a walk and a throw to one cell are one move.
+
+use crate::bitboard::{Cell, Window};
+use crate::hex::Hex;
+use crate::piece::Piece;
+
+/// A move in the user's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Move {
+    Pass,
+    To(Piece, Hex),
+}
+
+/// A move in two bytes, which has a meaning only in the window of the position that it is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WindowMove(pub(super) u16);
+
+impl WindowMove {
+    pub const PASS: Self = Self(u16::MAX);
+    const CELL_BITS: u32 = 10;
+
+    #[inline(always)]
+    pub fn new<W: Window>(piece: Piece, to: Cell<W>) -> Self {
+        Self((piece.index() << Self::CELL_BITS | to.index()) as u16)
+    }
+
+    /// The same destination for the piece that is `slots` further on.
+    #[inline(always)]
+    pub(super) fn for_later_piece(self, slots: usize) -> Self {
+        Self(self.0.wrapping_add((slots << Self::CELL_BITS) as u16))
+    }
+
+    #[inline(always)]
+    pub fn parts<W: Window>(self) -> Option<(Piece, Cell<W>)> {
+        let bits = usize::from(self.0);
+        let piece = Piece::from_index(bits >> Self::CELL_BITS);
+        (self != Self::PASS).then_some((piece, Cell::from_index(bits % W::CELLS)))
+    }
+}

@@ -1,0 +1,50 @@
+//! Placing a piece from the hand.
+
+use super::{Hive, Position};
+use crate::bitboard::{Bitboard, Cell, Window};
+use crate::hex::Hex;
+use crate::piece::{Bug, Color, PieceSet};
+
+/// The tournament rule bans the Queen on each side's first turn.
+#[inline(always)]
+pub(super) fn queen_is_banned(tournament: bool, ply: u32) -> bool {
+    tournament && ply < 2
+}
+
+/// From a side's fourth turn on, nothing is placed before its Queen.
+#[inline(always)]
+pub(super) fn queen_is_due(ply: u32) -> bool {
+    ply / 2 + 1 >= 4
+}
+
+impl<W: Window> Position<W> {
+    /// The pieces that a side may place now. Like pieces enter in order.
+    #[inline(always)]
+    pub fn placeable(&self, color: Color) -> PieceSet {
+        let next = (self.in_hand() & color.pieces()).first_of_each_bug();
+        if !next.has(Bug::Queen) {
+            next
+        } else if queen_is_due(self.ply) {
+            color.queen().alone()
+        } else if queen_is_banned(self.tournament, self.ply) {
+            next - Bug::Queen.pieces()
+        } else {
+            next
+        }
+    }
+}
+
+impl<B: Bitboard> Hive<'_, B> {
+    /// The empty cells that touch a side's colour and not the other, but for the first two pieces.
+    #[inline(always)]
+    pub fn placement_cells(&self, color: Color) -> B {
+        match self.position.ply {
+            0 => B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE)),
+            1 => self.occupied.neighbors(),
+            _ => {
+                let forbidden = self.occupied | self.held_by(color.other()).neighbors();
+                self.held_by(color).neighbors().without(forbidden)
+            }
+        }
+    }
+}

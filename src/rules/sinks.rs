@@ -1,0 +1,232 @@
+//! What can be done with the generator's output: count it, list it, or keep it by piece.
+
+use super::{Destinations, Hive, MoveSink, Position, WindowMove};
+use crate::bitboard::{Bitboard, Window};
+use crate::piece::{Piece, PieceSet};
+
+pub struct MoveCount(u32);
+
+impl MoveCount {
+    /// The number of legal moves. A side with no other move has one: the pass.
+    #[inline(always)]
+    pub fn of<B: Bitboard>(position: &Position<B::Window>) -> u32 {
+        if position.outcome().is_some() {
+            return 0;
+        }
+        let mut count = Self(0);
+        Hive::<B>::of(position).generate(position.turn(), &mut count);
+        count.0.max(1)
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for MoveCount {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        self.0 += pieces.len() * cells.len();
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, _: Piece, to: impl Destinations<B>) {
+        self.0 += to.count();
+    }
+}
+
+/// The legal moves in the generator's order, which is the same on every back end.
+pub struct MoveList {
+    moves: [WindowMove; Self::CAPACITY + Self::BLOCK],
+    len: usize,
+}
+
+impl MoveList {
+    /// At most 60 cells touch a hive. With 14 pieces that reach them all, and their climbs and 18
+    /// throws, there are fewer moves than this.
+    pub const CAPACITY: usize = 1024;
+    /// Placements are copied so many at a time, which may write past their end.
+    const BLOCK: usize = 16;
+
+    pub fn new() -> Self {
+        Self { moves: [WindowMove::PASS; Self::CAPACITY + Self::BLOCK], len: 0 }
+    }
+
+    /// Replaces the contents with a position's legal moves, the pass included.
+    #[inline(always)]
+    pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
+        let mut writer = ListWriter { moves: &mut self.moves, len: 0 };
+        if position.outcome().is_none() {
+            Hive::<B>::of(position).generate(position.turn(), &mut writer);
+            if writer.len == 0 {
+                writer.push(WindowMove::PASS);
+            }
+        }
+        self.len = writer.len;
+        &self.moves[..self.len]
+    }
+}
+
+impl Default for MoveList {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Apart from the list, so that its length can stay in a register.
+struct ListWriter<'a> {
+    moves: &'a mut [WindowMove; MoveList::CAPACITY + MoveList::BLOCK],
+    len: usize,
+}
+
+impl ListWriter<'_> {
+    #[inline(always)]
+    fn push(&mut self, window_move: WindowMove) {
+        self.moves[self.len % MoveList::CAPACITY] = window_move;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    fn block(&mut self, start: usize) -> &mut [WindowMove] {
+        &mut self.moves[start % MoveList::CAPACITY..][..MoveList::BLOCK]
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        let mut pieces = pieces.into_iter();
+        let Some(first) = pieces.next() else { return };
+        let start = self.len;
+        for cell in cells.store().cells() {
+            self.push(WindowMove::new(first, cell));
+        }
+        let count = self.len - start;
+        for piece in pieces {
+            for offset in (0..count).step_by(MoveList::BLOCK) {
+                let mut block = [WindowMove::PASS; MoveList::BLOCK];
+                block.copy_from_slice(self.block(start + offset));
+                for window_move in &mut block {
+                    *window_move = window_move.for_later_piece(piece.index() - first.index());
+                }
+                self.block(self.len + offset).copy_from_slice(&block);
+            }
+            self.len += count;
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        to.for_each(
+            #[inline(always)]
+            |cell| self.push(WindowMove::new(piece, cell)),
+        );
+    }
+}
+
+/// The destinations of each piece. This gives the public order: by piece, row and column.
+pub struct MoveTable<W> {
+    pieces: PieceSet,
+    destinations: [W; Piece::INDICES],
+}
+
+impl<W: Window> MoveTable<W> {
+    pub fn new() -> Self {
+        Self { pieces: PieceSet::EMPTY, destinations: [W::EMPTY; Piece::INDICES] }
+    }
+
+    /// Replaces the contents with the moves of the side to move, but for the pass.
+    #[inline(always)]
+    pub fn fill<B: Bitboard<Window = W>>(&mut self, hive: &Hive<B>) {
+        self.pieces = PieceSet::EMPTY;
+        hive.generate(hive.position.turn(), self);
+    }
+
+    /// The pieces that have a move.
+    #[inline(always)]
+    pub fn pieces(&self) -> PieceSet {
+        self.pieces
+    }
+
+    /// For a member of `pieces` only.
+    #[inline(always)]
+    pub fn destinations(&self, piece: Piece) -> &W {
+        &self.destinations[piece.index()]
+    }
+}
+
+impl<W: Window> Default for MoveTable<W> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for MoveTable<B::Window> {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        for piece in pieces {
+            self.destinations[piece.index()] = cells.store();
+        }
+        self.pieces = self.pieces | if cells.is_empty() { PieceSet::EMPTY } else { pieces };
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        let cells = to.board();
+        self.destinations[piece.index()] = cells.store();
+        self.pieces = self.pieces | if cells.is_empty() { PieceSet::EMPTY } else { piece.alone() };
+    }
+}
+
+/// How many moves each piece has: enough to pick one by its number, without a list.
+pub struct MovesByPiece {
+    pieces: PieceSet,
+    counts: [u8; Piece::INDICES],
+    total: u32,
+}
+
+impl MovesByPiece {
+    #[inline(always)]
+    pub fn of<B: Bitboard>(hive: &Hive<B>) -> Self {
+        let mut moves = Self { pieces: PieceSet::EMPTY, counts: [0; Piece::INDICES], total: 0 };
+        hive.generate(hive.position.turn(), &mut moves);
+        moves
+    }
+
+    /// The number of legal moves, the pass included.
+    #[inline(always)]
+    pub fn count(&self) -> u32 {
+        self.total.max(1)
+    }
+
+    /// The legal move with this number, in the public order.
+    #[inline(always)]
+    pub fn nth<B: Bitboard>(&self, hive: &Hive<B>, mut number: u32) -> WindowMove {
+        for piece in self.pieces {
+            let count = u32::from(self.counts[piece.index()]);
+            if number < count {
+                return WindowMove::new(piece, hive.destinations(piece).store().nth(number));
+            }
+            number -= count;
+        }
+        WindowMove::PASS
+    }
+
+    #[inline(always)]
+    fn add(&mut self, piece: Piece, count: u32) {
+        self.pieces = self.pieces | piece.alone();
+        self.counts[piece.index()] = count as u8;
+        self.total += count;
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for MovesByPiece {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        let count = cells.len();
+        for piece in pieces {
+            self.add(piece, count);
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        self.add(piece, to.count());
+    }
+}

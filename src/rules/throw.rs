@@ -1,0 +1,55 @@
+//! The Pillbug's throw: it lifts a neighbour onto itself, and sets it down on another side.
+
+use super::Hive;
+use crate::bitboard::{Bitboard, Directions, Window};
+use crate::piece::{Bug, Color, Piece, PieceSet};
+
+/// What a side's Pillbug can throw and where, and the same for its Mosquito.
+pub(super) struct Throws<B>([(PieceSet, B); 2]);
+
+impl<B: Bitboard> Throws<B> {
+    #[inline(always)]
+    pub(super) fn pieces(&self) -> PieceSet {
+        self.0[0].0 | self.0[1].0
+    }
+
+    #[inline(always)]
+    pub(super) fn landings(&self, piece: Piece) -> B {
+        let [(first, first_cells), (second, second_cells)] = self.0;
+        let cells = if first.contains(piece) { first_cells } else { B::empty() };
+        if second.contains(piece) { cells | second_cells } else { cells }
+    }
+}
+
+impl<B: Bitboard> Hive<'_, B> {
+    #[inline(always)]
+    pub(super) fn throws(&self, color: Color) -> Throws<B> {
+        let pillbug = Piece::new(color, Bug::Pillbug.first_slot());
+        let mosquito = Piece::new(color, Bug::Mosquito.first_slot());
+        // A thrower may be pinned.
+        let able = self.position.lone() - self.position.last_moved;
+        let mut throws = [(PieceSet::EMPTY, B::empty()); 2];
+        if able.contains(pillbug) {
+            throws[0] = self.throws_by(pillbug);
+        }
+        if able.contains(mosquito) && self.copied_by(mosquito).has(Bug::Pillbug) {
+            throws[1] = self.throws_by(mosquito);
+        }
+        Throws(throws)
+    }
+
+    #[inline(always)]
+    fn throws_by(&self, thrower: Piece) -> (PieceSet, B) {
+        let cell = self.position.cell_of(thrower);
+        // Both steps are at level 1, so any two stacks are a gate.
+        let open: Directions = !self.position.stacked.ring(cell).flanked_twice();
+        let thrown = self.tops_toward(cell, open) & self.position.lone() & self.liftable();
+        (thrown, B::toward(cell, open).without(self.occupied))
+    }
+
+    /// The pieces that a Mosquito on the ground can move as: those that top the cells around it.
+    #[inline(always)]
+    pub(super) fn copied_by(&self, mosquito: Piece) -> PieceSet {
+        self.tops_toward(self.position.cell_of(mosquito), Directions::ALL)
+    }
+}
