@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hive_core._errors import HiveError, IllegalMoveError, NotationError
+from hive_core._errors import HiveError, IllegalMoveError, NotationError, RecordError
 from hive_core._native import Board, Move, __version__, backend
 from hive_core._values import Bug, Color, Hex, Outcome, Piece
 
@@ -18,6 +18,7 @@ __all__ = [
     "NotationError",
     "Outcome",
     "Piece",
+    "RecordError",
     "__version__",
     "backend",
 ]
@@ -25,14 +26,22 @@ __all__ = [
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
     "match",
+    "records",
     "reference",
+    "review",
+    "svg",
     "uhp",
+    "verify",
 }
 
 if TYPE_CHECKING:
     from hive_core import match as match
+    from hive_core import records as records
     from hive_core import reference as reference
+    from hive_core import review as review
+    from hive_core import svg as svg
     from hive_core import uhp as uhp
+    from hive_core import verify as verify
 else:
 
     def __getattr__(name: str) -> object:

@@ -25,3 +25,9 @@ class IllegalMoveError(HiveError):
     def __init__(self, message: str, reason: str | None = None) -> None:
         super().__init__(message)
         self.reason = message if reason is None else reason
+
+
+class RecordError(HiveError):
+    """A game record that can't be read, or whose moves the rules forbid."""
+
+    __module__ = "hive_core"

@@ -20,6 +20,11 @@ _COMMANDS = {
     "bestmove": "search for the best move",
     "uhp": "run the UHP engine",
     "match": "play a match between two UHP engines",
+    "verify": "test a UHP engine's rules",
+    "convert": "convert game records to PGN or game strings",
+    "show": "draw a position or a game, as text, SVG or HTML",
+    "analyse": "review a game with the engine",
+    "play": "play against the engine in the terminal",
 }
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141

@@ -1,0 +1,189 @@
+"""One engine, kept in step with a board of our own and questioned about it."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import Protocol, TypeVar, runtime_checkable
+
+from hive_core import Board, IllegalMoveError, Move, NotationError
+from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
+from hive_core.verify._faults import Fault, Kind, rule_allowing
+from hive_core.verify._repetition import loose_occurrences
+
+_T = TypeVar("_T")
+_RESULTS = ("WhiteWins", "BlackWins", "Draw")
+_ENDING = "a surrounded Queen loses, both at once is a draw, and until then the game goes on"
+
+
+@runtime_checkable
+class Subject(Protocol):
+    """What a Python object needs in order to be checked. `hive_core.uhp.Client` is one.
+
+    If it also has `undo()`, taking a move back is checked too.
+    """
+
+    __module__ = "hive_core.verify"
+
+    def newgame(self, game_type: str, /) -> object:
+        """Start a game of a type from `Base` to `Base+MLP`."""
+
+    def play(self, move: str, /) -> object:
+        """Play UHP move text, or raise. To have results checked, return the game string."""
+
+    def validmoves(self) -> Iterable[str]:
+        """The legal moves as UHP text, in any order and any spelling."""
+
+
+class GameStoppedError(Exception):
+    """The game can't go on: after a fault, or with none when the engine claims a repetition."""
+
+    def __init__(self, fault: Fault | None = None) -> None:
+        super().__init__(fault)
+        self.fault = fault
+
+
+class Session:
+    """Plays games on an engine. `connect` gives the engine, and a fresh one after a crash."""
+
+    def __init__(self, connect: Callable[[], Subject]) -> None:
+        self._connect = connect
+        self.engine = connect()
+        self.board = Board(repetition=False)
+        self.tournament = False
+        self.repetitions: Counter[str] = Counter()
+        """At how many repetitions the engine `drew`, `drew early`, or `played on`."""
+        self._keys: Counter[int] = Counter()
+        self._gave_state = False
+
+    def start(self, game_type: str, moves: Iterable[Move] = ()) -> None:
+        """Begin a game, and play its first moves."""
+        if getattr(self.engine, "closed", False):
+            self.engine = self._connect()
+        self.board = Board(game_type, tournament=self.tournament, repetition=False)
+        self._keys.clear()
+        self._gave_state = False
+        self._call(lambda: self.engine.newgame(game_type))
+        for move in moves:
+            self.play(move)
+
+    def play(self, move: Move) -> None:
+        """Play a legal move on both boards, and check the result that the engine gives."""
+        text = self.board.uhp(move)
+        reply = self._offer(text)
+        if isinstance(reply, Exception):
+            rule = rule_allowing(self.board, move)
+            raise self._stop("refused a legal move", rule, text, _words(reply))
+        self.board.push(move)
+        self._keys[self.board.key] += 1
+        fields = [field.strip() for field in reply.split(";")] if isinstance(reply, str) else []
+        self._gave_state = len(fields) > 1
+        if self._gave_state:
+            self._check_state(fields[1])
+
+    def _check_state(self, state: str) -> None:
+        if outcome := self.board.outcome:
+            expected = f"{outcome.winner.title()}Wins" if outcome.winner else "Draw"
+            if state != expected:
+                raise self._stop("wrong result", _ENDING, None, f"{state}, not {expected}")
+        elif state == "Draw":
+            raise self._claimed_draw()
+        elif state in _RESULTS:
+            raise self._stop("wrong result", _ENDING, None, f"{state}, not InProgress")
+
+    def _claimed_draw(self) -> GameStoppedError:
+        if (count := loose_occurrences(self.board)) < 3:
+            rule = "only the third occurrence of a position can draw the game"
+            return self._stop("wrong result", rule, None, f"Draw, at occurrence {count}")
+        self.repetitions["drew" if self._keys[self.board.key] >= 3 else "drew early"] += 1
+        return GameStoppedError()
+
+    def listed(self) -> list[str]:
+        """The engine's moves, as it spells them."""
+        return self._call(lambda: [str(move) for move in self.engine.validmoves()])
+
+    def compare_moves(self) -> list[Fault]:
+        """Every difference between the engine's moves and the legal ones."""
+        board = self.board
+        if board.outcome and self._gave_state:
+            return []  # The result was right, and the protocol leaves open what is listed now.
+        listed = self.listed()
+        if not listed and not board.outcome and board.ply and loose_occurrences(board) > 1:
+            raise self._claimed_draw()
+        self.repetitions["played on"] += self._keys[board.key] == 3
+        faults = []
+        seen: dict[Move, str] = {}
+        for text in listed:
+            try:
+                move = board.parse_uhp(text)
+            except IllegalMoveError as error:
+                faults.append(self._fault("extra move", error.reason, text))
+            except NotationError as error:
+                faults.append(self._fault("unreadable move", "moves are UHP text", text, str(error)))
+            else:
+                if move in seen:
+                    rule = "a move is its piece and its destination, and is listed once"
+                    faults.append(self._fault("duplicate move", rule, text, f"also {seen[move]}"))
+                seen[move] = text
+        return faults + [
+            self._fault("missing move", rule_allowing(board, move), board.uhp(move))
+            for move in board.legal_moves()
+            if move not in seen
+        ]
+
+    def try_illegal(self, text: str, reason: str) -> None:
+        """Offer a move that must be refused."""
+        if not isinstance(self._offer(text), Exception):
+            raise self._stop("accepted an illegal move", reason, text)
+
+    def try_undo(self) -> None:
+        """Check that the engine's moves are the same after it plays one and takes it back."""
+        undo = getattr(self.engine, "undo", None)
+        if undo is None or self.board.outcome:
+            return
+        before = self._meanings()
+        text = self.board.uhp(self.board.legal_moves()[0])
+        if isinstance(self._offer(text), Exception):
+            return
+        self._call(undo)
+        if changed := before ^ self._meanings():
+            move = min(self.board.uhp(m) if isinstance(m, Move) else m for m in changed)
+            rule = "undo restores the position, with the piece that moved before"
+            raise self._stop("wrong after undo", rule, move, f"changed by '{text}' and undo")
+
+    def _meanings(self) -> set[Move | str]:
+        """The listed moves apart from their spelling, where they are legal."""
+        meanings: set[Move | str] = set()
+        for text in self.listed():
+            try:
+                meanings.add(self.board.parse_uhp(text))
+            except (IllegalMoveError, NotationError):
+                meanings.add(text)
+        return meanings
+
+    def _offer(self, text: str) -> object:
+        """The engine's reply to a move, or the exception with which it refused."""
+        try:
+            return self.engine.play(text)
+        except Exception as error:
+            if isinstance(error, EngineError) and not isinstance(error, RefusedError):
+                raise self._broke(error, text) from error
+            return error
+
+    def _call(self, request: Callable[[], _T]) -> _T:
+        try:
+            return request()
+        except Exception as error:
+            raise self._broke(error, None) from error
+
+    def _broke(self, error: Exception, move: str | None) -> GameStoppedError:
+        kind: Kind = "time-out" if isinstance(error, EngineTimeoutError) else "crash"
+        return self._stop(kind, "an engine answers in every position", move, _words(error))
+
+    def _stop(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> GameStoppedError:
+        return GameStoppedError(self._fault(kind, rule, move, detail))
+
+    def _fault(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> Fault:
+        return Fault(kind, rule, self.board.game_string(), move, detail)
+
+
+def _words(error: Exception) -> str:
+    return str(error) if isinstance(error, EngineError) else f"{type(error).__name__}: {error}"

@@ -1,0 +1,324 @@
+import os
+import random
+import shlex
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+from faulty_engine import assert_all_ended, command, wait_until
+
+from hive_core import Board, HiveError, match
+from hive_core.uhp import EngineError
+
+OURS = [sys.executable, "-m", "hive_core", "uhp"]
+MATCH = [sys.executable, "-m", "hive_core", "match"]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and ps")
+
+
+def wanderer(board):
+    return random.Random(board.key).choice(board.legal_moves())
+
+
+def hunter(board):
+    me = board.turn
+
+    def pressure(move):
+        board.push(move)
+        value = board.queen_neighbors(me.other) - board.queen_neighbors(me)
+        board.pop()
+        return value
+
+    moves = board.legal_moves()
+    random.Random(board.key).shuffle(moves)
+    return max(moves, key=pressure)
+
+
+def quitter(board):
+    raise RuntimeError("I resign")
+
+
+def openings(result, plies=4):
+    games = sorted(result.games, key=lambda game: game.number)
+    return [tuple(game.game_string.split(";")[3 : 3 + plies]) for game in games]
+
+
+def essence(result):
+    return sorted((game.number, game.score, game.game_string) for game in result.games)
+
+
+def test_scores_follow_the_board_and_colours_swap():
+    result = match.play(hunter, wanderer, games=6, seed=1)
+    assert result.names == ("hunter", "wanderer")
+    assert result.wins > result.losses
+    for game in result.games:
+        outcome = Board(game.game_string).outcome
+        hunters = "white" if game.number % 2 else "black"
+        winner = outcome and outcome.winner
+        assert game.score == (0.5 if winner is None else winner == hunters)
+        assert game.reason == (outcome.reason if outcome else "ply_cap")
+    scores = [game.score for game in result.games]
+    points = [a + b for a, b in zip(scores[::2], scores[1::2], strict=True)]
+    assert result.pairs == tuple(points.count(half / 2) for half in range(5))
+    plies = sum(Board(game.game_string).ply - 4 for game in result.games)
+    assert sum(timing.moves for timing in result.timings) == plies
+    assert all(0 < timing.mean <= timing.worst for timing in result.timings)
+
+
+def test_openings_are_paired_distinct_seeded_and_never_start_with_a_queen():
+    def drawn(seed):
+        settings = {"game": "Base", "games": 24, "opening_plies": 2, "max_plies": 3, "seed": seed}
+        return openings(match.play(wanderer, wanderer, **settings), plies=2)
+
+    games = drawn(1)
+    assert games[::2] == games[1::2]
+    assert len({Board(";".join(["Base;;", *moves])).canonical_key() for moves in games}) == 12
+    assert "Q" not in str(games)
+    assert games == drawn(1) != drawn(-1)
+
+
+def test_long_openings_are_unfinished():
+    result = match.play(quitter, quitter, game="Base", games=40, opening_plies=250, seed=1)
+    assert {Board(game.game_string).ply for game in result.games} == {250}
+    assert {Board(game.game_string).outcome for game in result.games} == {None}
+
+
+def test_the_cap_draws_and_an_odd_game_is_left_out_of_the_pairs():
+    result = match.play(wanderer, wanderer, games=3, max_plies=6)
+    assert [(Board(g.game_string).ply, g.reason) for g in result.games] == [(6, "ply_cap")] * 3
+    assert (result.draws, result.pairs, result.elo) == (3, (0, 0, 1, 0, 0), 0)
+    assert result.names == ("wanderer (first)", "wanderer (second)")
+
+
+def test_games_run_side_by_side_with_the_same_results():
+    together = threading.Barrier(3, timeout=30)
+
+    def sociable(board):
+        if board.ply in (4, 5):
+            together.wait()
+        return hunter(board)
+
+    settings = {"games": 6, "seed": 2, "max_plies": 40}
+    parallel = match.play(sociable, wanderer, concurrency=3, **settings)
+    assert essence(parallel) == essence(match.play(hunter, wanderer, **settings))
+
+
+def test_engines_get_their_options_and_functions_their_limit():
+    depths = set()
+
+    def watcher(board, depth):
+        depths.add(depth)
+        return wanderer(board)
+
+    ours = match.Player(OURS, name="ours", options={"TableSizeMiB": 1})
+    result = match.play(ours, watcher, games=2, depth=2, seed=1)
+    assert (result.names[0], result.forfeits, result.wins, depths) == ("ours", [], 2, {2})
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("crash", "out of cheese"),
+        ("say=bQ wQ", "chose 'bQ wQ': "),
+        ("say=hello", "chose 'hello': "),
+        ("say=err too hard", "err too hard"),
+        ("say=", "empty reply"),
+    ],
+)
+def test_a_faulty_engine_forfeits_and_the_match_goes_on(fault, cause, capsys):
+    engine = command(fault, "only=white")
+    result = match.play(wanderer, engine, games=3, depth=1, max_plies=8, seed=1, progress=True)
+    assert [game.reason for game in result.games] == ["ply_cap", "forfeit", "ply_cap"]
+    assert result.forfeits[0].score == 1
+    assert cause in result.forfeits[0].detail
+    assert "game 2: faulty 1.0 forfeits: " in capsys.readouterr().err
+    assert str(result).endswith("forfeits 1")
+
+
+@posix_only
+def test_a_hung_engine_forfeits_and_is_killed(tmp_path):
+    engine = command("hang", "fork", "only=white", f"pids={tmp_path}")
+    result = match.play(engine, wanderer, games=2, depth=1, max_plies=8, timeout=4)
+    assert [(game.score, game.reason) for game in result.games] == [
+        (0, "forfeit"),
+        (0.5, "ply_cap"),
+    ]
+    assert "no 'ok' within 4 s" in result.games[0].detail
+    assert_all_ended(tmp_path, at_least=4)
+
+
+@pytest.mark.parametrize(
+    ("player", "cause"), [(quitter, "RuntimeError('I resign') at "), (lambda board: 7, "chose 7")]
+)
+def test_a_faulty_function_forfeits(player, cause):
+    result = match.play(player, wanderer, games=2)
+    assert result.losses == 2
+    assert all(cause in game.detail for game in result.games)
+
+
+# The Queens step to the mirror image of the start, twice: our rule sees no third occurrence.
+MIRRORED = r"Base;;;wS1;bS1 wS1-;wQ \wS1;bQ bS1/;wQ -wS1;bQ bS1-;wQ /wS1;bQ bS1\;wQ -wS1;bQ bS1-"
+
+
+def test_a_draw_by_a_looser_rule_of_repetition_is_granted():
+    start = rf"{MIRRORED};wQ \wS1"
+    engine = command("claim-at=12")
+    result = match.play(engine, lambda _: "bQ bS1/", game=start, games=1, depth=1, opening_plies=0)
+    (game,) = result.games
+    assert Board(game.game_string.replace("InProgress", "")).outcome is None
+    assert (game.score, game.reason) == (0.5, "claimed_repetition")
+
+
+def test_a_draw_claimed_too_early_forfeits():
+    start = MIRRORED.rsplit(";", 3)[0]
+    engine = command("claim-at=8")
+    result = match.play(engine, lambda _: "bQ bS1\\", game=start, games=1, depth=1, opening_plies=0)
+    assert result.losses == 1
+    assert "without a repetition" in result.games[0].detail
+
+
+def test_nokamute_does_not_forfeit_when_it_overlooks_a_stunned_piece():
+    if not (nokamute := os.environ.get("NOKAMUTE")):
+        pytest.skip("set NOKAMUTE to that engine's path")
+    # bA1 stands beside wP three times. The first time it isn't stunned, since bA2 came last.
+    start = r"Base+P;;;wP;bS1 wP-;wQ -wP;bQ bS1-;wA1 -wQ;bA1 bQ-;wA1 \wQ;bA1 \bS1;wA1 -wQ;bA2 bQ-"
+    start += r";wA1 \wQ;bA1 /bS1;wA1 -wQ;bA1 \bS1;wA1 \wQ;bA1 /bS1;wA1 -wQ"
+    settings = {"game": start, "games": 1, "depth": 1, "opening_plies": 0}
+    (game,) = match.play(nokamute, lambda _: r"bA1 \bS1", **settings).games
+    assert game.reason == "claimed_repetition"
+
+
+@pytest.mark.parametrize(
+    ("engine", "message"),
+    [
+        ("no-such-hive-engine", "can't start"),
+        (command("bugs=Mosquito"), "it has no Ladybug"),
+        (match.Player(OURS, options={"Colour": "red"}), "no option 'Colour'"),
+    ],
+)
+def test_an_engine_that_cannot_be_set_up_stops_the_match_before_it_begins(
+    engine, message, tmp_path
+):
+    with pytest.raises(EngineError, match=message):
+        match.play(wanderer, engine, depth=1, output=tmp_path / "games")
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"games": 0}, "games must"),
+        ({"concurrency": 0}, "concurrency must"),
+        ({"opening_plies": -1}, "opening_plies must"),
+        ({"max_plies": 4}, "max_plies must"),
+        ({"depth": None}, "a time or a depth"),
+        ({"time": 1}, "a time or a depth"),
+        ({"timeout": 0}, "time-out"),
+        ({"stop_after": -1}, "stop_after must"),
+        ({"resume": True}, "output file"),
+        ({"game": "Chess"}, "Chess"),
+    ],
+)
+def test_bad_settings(settings, message):
+    with pytest.raises(HiveError, match=message):
+        match.play(command(), wanderer, **{"depth": 1, **settings})
+
+
+@pytest.mark.parametrize("concurrency", [1, 3])
+def test_the_sprt_stops_on_whole_pairs(concurrency, tmp_path):
+    settings = {"games": 1000, "sprt": match.Sprt(0, 100), "concurrency": concurrency}
+    won = match.play(wanderer, quitter, output=tmp_path / "games", **settings)
+    assert won.verdict == "H1"
+    assert len(won.games) == 2 * sum(won.pairs) < 1000
+    assert "H1 accepted" in str(won)
+    assert match.play(wanderer, quitter, output=tmp_path / "games", resume=True, **settings) == won
+    assert match.play(quitter, wanderer, **settings).verdict == "H0"
+
+
+def saved_match(path, **settings):
+    return match.play(hunter, wanderer, **{"max_plies": 20, "games": 2, **settings}, output=path)
+
+
+def test_each_game_is_saved_as_it_ends(tmp_path):
+    path, on_disk = tmp_path / "games", []
+    result = saved_match(path, on_game=lambda _: on_disk.append(path.read_text().splitlines()))
+    strings = [game.game_string for game in result.games]
+    assert on_disk == [strings[:1], strings]
+
+
+def test_a_match_in_pieces_is_the_match_in_one(tmp_path):
+    path = tmp_path / "pieces"
+    assert len(saved_match(path, games=3, resume=True).games) == 3
+    assert len(saved_match(path, games=8, resume=True, stop_after=0).games) == 4
+    pieces = saved_match(path, games=8, resume=True, concurrency=2)
+    assert essence(pieces) == essence(saved_match(tmp_path / "whole", games=8, seed=pieces.seed))
+    assert path.read_text().splitlines() == [game.game_string for game in pieces.games]
+
+
+def test_a_half_written_game_is_completed_from_the_ledger(tmp_path):
+    path = tmp_path / "games"
+    saved_match(path)
+    whole = path.read_text()
+    path.write_text(whole[:-30])
+    saved_match(path, resume=True)
+    assert path.read_text() == whole
+
+
+@pytest.mark.parametrize(
+    ("file", "damage", "settings", "message"),
+    [
+        ("games", str, {"resume": False}, "exists"),
+        ("games", str, {"seed": 2}, "seed was 1, not 2"),
+        ("games", str, {"depth": 3}, "depth was None, not 3"),
+        ("games", lambda text: text + "Base\n", {}, "differs"),
+        ("games.match", lambda text: text[:-5], {}, "line 3 .* cut short"),
+        ("games.match", lambda text: text + text.splitlines(True)[1], {}, "twice"),
+        ("games.match", lambda text: text.replace('"version": 1', '"version": 2'), {}, "version"),
+        ("games.match", lambda text: text.replace('"score": ', '"score": 7'), {}, "line 2"),
+        ("games.match", lambda text: "[]\n", {}, "line 1"),
+    ],
+)
+def test_saved_files_are_never_harmed(tmp_path, file, damage, settings, message):
+    saved_match(tmp_path / "games", seed=1)
+    (tmp_path / file).write_text(damage((tmp_path / file).read_text()))
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(HiveError, match=message):
+        saved_match(tmp_path / "games", **{"games": 4, "resume": True, **settings})
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_foreign_file_is_not_resumed(tmp_path):
+    (tmp_path / "games").write_text("precious")
+    with pytest.raises(HiveError, match="ledger"):
+        saved_match(tmp_path / "games", resume=True)
+    assert (tmp_path / "games").read_text() == "precious"
+
+
+@posix_only
+def test_the_command(tmp_path):
+    engines = [shlex.join(OURS), shlex.join(command("crash"))]
+    flags = ["--games", "2", "--time", "0.01", "--seed", "5", "--output", tmp_path / "games"]
+    flags += ["--first-option", "NumThreads=1", "--first-name", "ours", "--sprt", "0", "10"]
+    done = subprocess.run([*MATCH, *engines, *flags], capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("ours against faulty 1.0, seed 5\nGames: 2 (+2 =0 -0)\nElo: +inf")
+    assert "undecided" in done.stdout
+    assert done.stderr.count("out of cheese") == 2
+    assert len((tmp_path / "games").read_text().splitlines()) == 2
+
+
+@posix_only
+@pytest.mark.parametrize(("name", "tables"), [("SIGINT", 1), ("SIGINT", 2), ("SIGTERM", 2)])
+def test_an_interrupted_match_leaves_no_process_and_saves_no_forfeit(tmp_path, name, tables):
+    engine = shlex.join(command("hang", "fork", f"pids={tmp_path}"))
+    flags = ["--depth", "1", "--concurrency", str(tables), "--output", tmp_path / "games"]
+    # A shell's background job would hand down an ignored SIGINT.
+    code = "import signal as s, hive_core.cli as c; s.signal(2, s.default_int_handler)"
+    arguments = [sys.executable, "-c", f"{code}; exit(c.main())", "match", engine, engine, *flags]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as process:
+        wait_until(lambda: len(list(tmp_path.glob("thinking-*"))) == tables)
+        process.send_signal(getattr(signal, name))
+        assert process.communicate(timeout=30)[1] == b""
+    assert process.returncode == 130
+    assert (tmp_path / "games").read_text() == ""
+    assert_all_ended(tmp_path, at_least=4 * tables)

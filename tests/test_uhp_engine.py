@@ -1,0 +1,305 @@
+import os
+import random
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from hive_core import Board
+from hive_core.cli import main
+from hive_core.uhp import Client, RefusedError
+
+SCRIPT = [sys.executable, "-c", "from hive_core._uhp_script import main; exit(main())"]
+OPENED = r"Base;InProgress;White[3];wS1;bS1 wS1-;wQ -wS1;bQ bS1-"
+SHUFFLE = [r"wQ \wS1", "bQ bS1/", "wQ -wS1", "bQ bS1-"]
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+
+
+@pytest.fixture
+def engine():
+    with Client(SCRIPT, timeout=30) as client:
+        yield client
+
+
+def converse(text, command=SCRIPT):
+    """Send everything and close the input. Returns the replies after the greeting, and stderr."""
+    done = subprocess.run(command, input=text, capture_output=True, timeout=50, check=True)
+    *replies, rest = done.stdout.decode("ascii").split("\nok\n")
+    assert rest == ""
+    return replies[1:], done.stderr.decode()
+
+
+def served(source):
+    return [sys.executable, "-c", f"from hive_core import uhp\n{source}\nuhp.serve(bot)"]
+
+
+def test_info_repeats_the_greeting(engine):
+    assert engine.send("info") == [f"id {engine.name}", "Mosquito;Ladybug;Pillbug"]
+
+
+def test_newgame_defaults_to_base(engine):
+    assert engine.send("newgame") == ["Base;NotStarted;White[1]"]
+
+
+def test_commands_need_a_game(engine):
+    for line in ["play wS1", "pass", "undo", "validmoves", "bestmove depth 1"]:
+        assert engine.send(line, check=False) == ["err there is no game: send newgame first"]
+
+
+def test_a_random_game_there_and_back(engine):
+    dice, board = random.Random(1), Board(tournament=True)
+    engine.newgame(board)
+    while board.ply < 40 and board.outcome is None:
+        moves = engine.validmoves()
+        assert list(map(board.parse_uhp, moves)) == board.legal_moves()
+        move = dice.choice(moves)
+        board.push(move)
+        assert engine.play(move) == board.game_string()
+    assert engine.undo(board.ply) == "Base+MLP;NotStarted;White[1]"
+
+
+def test_a_stuck_side_passes(engine):
+    dice, board = random.Random(2), Board("Base", tournament=True)
+    while [board.uhp(move) for move in board.legal_moves()[:1]] != ["pass"]:
+        if board.outcome or board.ply > 60:
+            board = Board("Base", tournament=True)
+        board.push(dice.choice(board.legal_moves()))
+    engine.newgame(board)
+    assert engine.validmoves() == ["pass"]
+    assert engine.bestmove(depth=2) == "pass"
+    assert engine.send("pass")[0].endswith(";pass")
+
+
+BAD_LINES = {
+    "invalidmove": ["play wA1 bQ-", "play wQ bQ", "pass", "play pass", "newgame Base;;;wS1;wS2"],
+    "err": [
+        *["", "dance", "play", "play xyz", "pass now", "info x", "validmoves x", "exit now"],
+        *["newgame Chess", "undo 5", "undo 0", "undo -1", "undo x", "undo " + "9" * 5000],
+        *["bestmove", "bestmove depth", "bestmove depth 0", "bestmove depth 65"],
+        *["bestmove depth " + "9" * 18, "bestmove depth \N{SUPERSCRIPT TWO}"],
+        *["bestmove time 5", "bestmove time 00:00:-1", "bestmove seconds nan"],
+        *["bestmove seconds inf", "bestmove seconds -1", "options get", "options get Colour"],
+        *["options set NumThreads 0", "options set NumThreads", "options set TournamentRule 2"],
+    ],
+}
+
+
+def test_a_bad_line_is_refused_and_changes_nothing(engine):
+    engine.newgame(OPENED)
+    options = engine.options()
+    for word, lines in BAD_LINES.items():
+        for line in lines:
+            (reply,) = engine.send(line, check=False)
+            assert reply.startswith(f"{word} "), line
+    assert engine.options() == options
+    assert engine.play(SHUFFLE[0]) == Board(f"{OPENED};{SHUFFLE[0]}").game_string()
+
+
+def test_binary_junk_gets_one_line_and_ok():
+    dice = random.Random(3)
+    starts = [b"", b"play ", b"newgame ", b"newgame Base;;;", b"undo ", b"options get "]
+    junk = [dice.choice(starts) + dice.randbytes(20).replace(b"\n", b"\r") for _ in range(300)]
+    junk += [b"play \rok\r", b"play " + b"x" * 100_000, b"x" * 40_000_000]
+    replies, _ = converse(b"\n".join([f"newgame {OPENED}".encode(), *junk, b"undo 3"]))
+    assert len(replies) == len(junk) + 2
+    assert all(r.startswith("err ") and r.isprintable() and len(r) < 2000 for r in replies[1:-1])
+    assert replies[-1] == "Base;InProgress;Black[1];wS1"
+
+
+def test_a_windows_host_is_understood():
+    replies, _ = converse(b"\xef\xbb\xbfnewgame Base\r\nPLAY  wS1 \r\nexit\r\nundo\r\n")
+    assert replies == ["Base;NotStarted;White[1]", "Base;InProgress;Black[1];wS1"]
+
+
+def test_the_search_finishes_after_the_input_is_closed():
+    game = "Base+MLP;InProgress;;wA1;bA1 wA1-"
+    replies, _ = converse(f"newgame {game}\nbestmove seconds 0.2".encode())
+    assert Board(game).is_legal(replies[1])
+
+
+@pytest.mark.parametrize("limit", ["time 00:00:00", "time 0:0:0.02", "seconds .02", "depth 2"])
+def test_each_form_of_limit(engine, limit):
+    engine.newgame(OPENED)
+    (move,) = engine.send(f"bestmove {limit}")
+    assert move in engine.validmoves()
+
+
+def test_repetition_ends_the_game_unless_it_is_switched_off(engine):
+    engine.newgame(OPENED)
+    assert [engine.play(move) for move in SHUFFLE * 2][-1].startswith("Base;Draw;")
+    for line in ["validmoves", "bestmove depth 1"]:
+        assert engine.send(line, check=False) == ["err the game is over"]
+    engine.set_option("RepetitionDraw", False)
+    assert engine.play(SHUFFLE[0]).startswith("Base;InProgress;")
+
+
+def test_the_tournament_rule_is_on_but_a_queen_opening_loads(engine):
+    assert engine.newgame("Base;;;wQ") == "Base;InProgress;Black[1];wQ"
+    engine.newgame("Base")
+    with pytest.raises(RefusedError, match="tournament"):
+        engine.play("wQ")
+    engine.set_option("TournamentRule", False)
+    assert "wQ" in engine.validmoves()
+
+
+def test_options_are_listed_read_and_set(engine):
+    assert "TournamentRule;bool;True;True" in engine.send("options")
+    assert engine.send("options set NumThreads 2") == ["NumThreads;int;2;1;1;1024"]
+    assert engine.send("options set TableSizeMiB 1") == engine.send("options get TableSizeMiB")
+    engine.newgame(OPENED)
+    assert engine.bestmove(depth=3) in engine.validmoves()
+
+
+def test_flags_set_the_options():
+    flags = ["--threads", "2", "--table-mb", "4", "--no-tournament", "--no-repetition"]
+    with Client([*SCRIPT, *flags]) as engine:
+        assert engine.options() == {
+            "NumThreads": "2",
+            "TableSizeMiB": "4",
+            "ReportIntermediateBestMoves": "False",
+            "RepetitionDraw": "False",
+            "TournamentRule": "False",
+        }
+
+
+def test_progress_is_reported_on_request(engine):
+    engine.newgame(OPENED)
+    engine.set_option("ReportIntermediateBestMoves", True)
+    *reports, move = engine.send("bestmove depth 3")
+    assert [report.split(";")[1] for report in reports] == ["1", "2", "3"]
+    assert reports[-1].split(";")[0] == move
+
+
+def test_the_table_is_kept_while_one_game_goes_on():
+    from hive_core.uhp._session import Session
+
+    class Thinker:
+        options, forgotten = (), 0
+
+        def forget(self):
+            self.forgotten += 1
+
+    thinker = Thinker()
+    session = Session(thinker, None, tournament=True, repetition=True)
+    for line in [f"newgame {OPENED}", "undo", f"newgame {OPENED};{SHUFFLE[0]}"]:
+        session.answer(line)
+    assert thinker.forgotten == 0
+    session.answer("newgame Base")
+    assert thinker.forgotten == 1
+
+
+def test_the_start_imports_nothing_heavy():
+    code = "import sys, hive_core._uhp_script; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"argparse", "subprocess", "tqdm", "dataclasses", "inspect", "numpy"} & set(loaded)
+
+
+@posix_only
+def test_sigint_gives_the_best_move_so_far():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(SCRIPT, **pipes) as process:
+        try:
+            process.stdin.write("options set ReportIntermediateBestMoves True\n")
+            process.stdin.write(f"newgame {OPENED}\nbestmove time 01:00:00\n")
+            process.stdin.flush()
+            assert any(line.split(";")[1:2] == ["2"] for line in process.stdout)
+            process.send_signal(signal.SIGINT)
+            process.stdin.close()
+            assert process.wait(30) == 0
+            *_, move, ok = process.stdout.read().splitlines()
+        finally:
+            process.kill()
+    assert Board(OPENED).is_legal(move)
+    assert ok == "ok"
+
+
+@posix_only
+def test_sigint_between_commands_is_ignored(engine):
+    os.kill(engine.pid, signal.SIGINT)
+    engine.newgame(OPENED)
+    engine.set_option("ReportIntermediateBestMoves", True)
+    assert len(engine.send("bestmove depth 3")) == 4
+
+
+def test_a_host_that_stops_reading_ends_the_engine_quietly():
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(SCRIPT, **pipes) as process:
+        process.stdout.close()
+        assert process.communicate(b"info\n", timeout=30)[1] == b""
+
+
+def test_nokamute_finds_no_fault():
+    if not (nokamute := os.environ.get("NOKAMUTE")):
+        pytest.skip("set NOKAMUTE to that engine's path")
+    report = subprocess.run([nokamute, "uhp-debug", *SCRIPT], capture_output=True, timeout=50)
+    assert b"passed" in report.stdout
+    assert report.returncode == 0, report.stdout
+
+
+def test_mzingas_best_move_case(engine, shared_data):
+    cases = shared_data / "mzinga" / "cases" / "GameAI_BlockWinningMoveIsBestMoveTest.csv"
+    game, depth, expected = cases.read_text("utf-8-sig").strip().splitlines()[-1].split("\t")
+    board = Board(engine.newgame(game))
+    assert board.parse_uhp(engine.bestmove(depth=int(depth))) == board.parse_uhp(expected)
+
+
+def test_a_served_function_gets_a_copy_and_its_limit_and_may_print():
+    bot = """def bot(board, time=None, depth=7):
+        print("limits", time, depth)
+        board.push("wG1")
+        return "wa1"
+    """
+    text = b"newgame\nbestmove depth 3\nbestmove time 00:01:01\nplay wS1"
+    replies, stderr = converse(text, served(bot))
+    assert replies[1:] == ["wA1", "wA1", "Base;InProgress;Black[1];wS1"]
+    assert stderr.splitlines() == ["limits None 3", "limits 61.0 7"]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("1 / 0", "bot raised ZeroDivisionError"),
+        ("'bQ'", "bot chose 'bQ': bQ can't be placed"),
+        ("None", "bot chose None"),
+    ],
+)
+def test_a_served_functions_fault_is_an_err(body, message):
+    text = b"newgame\nbestmove depth 1\nplay wS1"
+    replies, _ = converse(text, served(f"def bot(board): return {body}"))
+    assert replies[1].startswith(f"err {message}")
+    assert replies[2] == "Base;InProgress;Black[1];wS1"
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("caught", "reply"),
+    [("KeyboardInterrupt", "wB1"), ("()", "err bot was interrupted before it had a move")],
+)
+def test_sigint_interrupts_a_served_function(caught, reply):
+    bot = f"""def bot(board):
+        import signal
+        try:
+            signal.raise_signal(signal.SIGINT)
+        except {caught}:
+            return "wB1"
+    """
+    assert converse(b"newgame\nbestmove depth 1", served(bot))[0][1] == reply
+
+
+def test_the_bestmove_command(capsys):
+    assert main(["bestmove", OPENED, "--depth", "2"]) == 0
+    out, err = capsys.readouterr()
+    assert Board(OPENED).is_legal(out)
+    assert err.splitlines()[-1].startswith("depth 2, score ")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["Base", "--time", "-1"], ["Base", "--depth", "0"], [";".join([OPENED, *SHUFFLE * 2])]],
+)
+def test_the_bestmove_command_refuses_bad_input(arguments, capsys):
+    assert main(["bestmove", arguments[0].replace("InProgress", ""), *arguments[1:]]) == 1
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert err.startswith("hive-core: ")
