@@ -28,6 +28,34 @@ class IllegalMoveError(HiveError):
 
 
 class RecordError(HiveError):
-    """A game record that can't be read, or whose moves the rules forbid."""
+    """A game record that can't be read, or whose moves the rules forbid.
+
+    `reason` is the cause. `file`, `game` (its number in the file), `line` and `ply` say where; each
+    counts from 1, and is None where it doesn't apply. The message holds them all.
+    """
 
     __module__ = "hive_core"
+
+    def __init__(
+        self,
+        reason: str,
+        *,
+        file: str | None = None,
+        game: int | None = None,
+        line: int | None = None,
+        ply: int | None = None,
+    ) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.file = file
+        self.game = game
+        self.line = line
+        self.ply = ply
+
+    def __str__(self) -> str:
+        from hive_core._files import printable  # Here, so that `import hive_core` stays quick.
+
+        numbers = {"game": self.game, "line": self.line, "ply": self.ply}
+        place = [self.file] if self.file else []
+        place += [f"{name} {number}" for name, number in numbers.items() if number is not None]
+        return printable(f"{', '.join(place)}: {self.reason}" if place else self.reason)

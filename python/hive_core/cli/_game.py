@@ -2,12 +2,13 @@
 
 import argparse
 
-from hive_core import Board, IllegalMoveError
+from hive_core import Board, IllegalMoveError, records
 
 
 def add_game_argument(parser: argparse.ArgumentParser, *, tournament: bool = False) -> None:
     """Add GAME and the rule options. `tournament` is the command's default for that rule."""
     parser.add_argument("game", metavar="GAME", help="a game type or a UHP game string")
+    parser.add_argument("--ply", type=int, metavar="N", help="the position after N plies")
     default = "on, unless the game opened with a Queen" if tournament else "off"
     parser.add_argument(
         "--tournament",
@@ -24,7 +25,16 @@ def add_game_argument(parser: argparse.ArgumentParser, *, tournament: bool = Fal
 
 
 def load_game(arguments: argparse.Namespace) -> Board:
-    """The board that the arguments of `add_game_argument` describe."""
+    """The board that the arguments of `add_game_argument` describe, at `--ply`."""
+    return load_record(arguments).board(arguments.ply)
+
+
+def load_record(arguments: argparse.Namespace) -> records.Game:
+    """The whole game, with its tags and comments."""
+    return records.Game.from_board(_board(arguments))
+
+
+def _board(arguments: argparse.Namespace) -> Board:
     game, repetition = arguments.game, arguments.repetition
     if arguments.tournament is None and arguments.prefer_tournament:
         try:
