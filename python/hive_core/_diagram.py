@@ -14,7 +14,7 @@ def diagram(
     """Draw the hive with east to the right, and a dot on each empty cell that touches it.
 
     A stack shows its top piece and a `*`; a line below the picture lists what lies under it.
-    `style(cell, text)` may dress a cell's text in escape codes, but must keep its visible width.
+    `style(cell, text)` may change or colour a cell's text, but must keep its visible width.
     """
     if not stacks:
         return "(empty board)"

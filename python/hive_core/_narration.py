@@ -1,0 +1,60 @@
+"""Words for a game, its state and its last move, for diagrams, pictures and pages."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from hive_core._native import Board, Move
+from hive_core._values import Hex
+
+
+class Step(NamedTuple):
+    """A move as it was played. A placement has no `start`, and a pass no `end` either."""
+
+    text: str
+    start: Hex | None
+    end: Hex | None
+
+
+def step(board: Board, move: Move) -> Step:
+    """Describe a move that is about to be played."""
+    return Step(board.uhp(move), board.location(move.piece) if move.piece else None, move.to)
+
+
+def last_step(board: Board) -> Step | None:
+    """Describe the move that led here, if there is one."""
+    if not board.ply:
+        return None
+    before = board.copy()
+    return step(before, before.pop())
+
+
+def opening(board: Board) -> Board:
+    """An empty board that takes all of this one's moves, also those after a repetition."""
+    return Board(board.game_type, tournament=board.tournament, repetition=False)
+
+
+def status(board: Board) -> str:
+    """Whose turn it is, or how the game ended."""
+    outcome = board.outcome
+    if outcome is None:
+        return f"{board.turn.title()} to move"
+    if outcome.winner:
+        return f"{outcome.winner.title()} wins: the {outcome.winner.other} Queen is surrounded"
+    if outcome.reason == "repetition":
+        return "Draw by repetition"
+    return "Draw: both Queens are surrounded"
+
+
+def title(tags: Mapping[str, str]) -> str:
+    """Who played, as a record's tags name them."""
+    return f"{tags.get('White') or 'White'} vs {tags.get('Black') or 'Black'}"
+
+
+def line_text(board: Board, moves: Iterable[Move]) -> list[str]:
+    """The UHP text of moves that follow one another from this position."""
+    board = board.copy()
+    texts = []
+    for move in moves:
+        texts.append(board.uhp(move))
+        board.push(move)
+    return texts

@@ -1,0 +1,66 @@
+"""Reading the player's lines, from a terminal or a pipe."""
+
+import io
+import sys
+from collections.abc import Callable
+
+from hive_core import HiveError
+from hive_core._files import printable
+from hive_core._play._session import Session
+
+_LONGEST_LINE = 10_000
+
+
+def converse(session: Session) -> bool:
+    """Obey lines until `quit` or the end of the input. False if a script had a line refused."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+    typing = sys.stdin.isatty()
+    if typing:
+        _complete_on_tab(session.completions)
+    clean = True
+    while session.running:
+        sys.stdout.flush()
+        try:
+            line = input(f"{session.side}> ") if typing else _piped_line()
+        except EOFError:
+            break
+        try:
+            session.obey(line)
+        except BrokenPipeError:
+            raise
+        except (HiveError, OSError) as error:
+            print(printable(str(error)), file=sys.stderr)
+            clean = False
+    return clean or typing
+
+
+def _piped_line() -> str:
+    line = sys.stdin.readline(_LONGEST_LINE + 1)
+    if not line:
+        raise EOFError
+    if len(line) > _LONGEST_LINE:
+        raise HiveError(f"a line of the input is over {_LONGEST_LINE} characters long")
+    return line.removeprefix("\ufeff")
+
+
+def _complete_on_tab(completions: Callable[[str], list[str]]) -> None:
+    try:
+        import readline
+    except ImportError:
+        return  # Windows has none.
+    found: list[str] = []
+
+    def complete(typed: str, index: int) -> str | None:
+        if index == 0:
+            found[:] = completions(typed)
+        return found[index] if index < len(found) else None
+
+    # A move has a space and punctuation in it, so the whole line is completed.
+    readline.set_completer_delims("")
+    readline.set_completer(complete)
+    if "libedit" in (readline.__doc__ or ""):
+        readline.parse_and_bind("bind ^I rl_complete")
+    else:
+        readline.parse_and_bind("tab: complete")
+        readline.parse_and_bind("set show-all-if-ambiguous on")

@@ -1,0 +1,35 @@
+"""`--format` and `--output`, for the commands that write one document about a GAME."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import TextIO
+
+from hive_core._files import replacing
+
+_FORMAT_OF_SUFFIX = {"": "text", ".txt": "text", ".htm": "html"}
+
+
+def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
+    """Add both options. `arguments.refuse(message)` ends a wrong call."""
+    parser.add_argument("--format", choices=formats, help="(default: by FILE's ending, else text)")
+    parser.add_argument("-o", "--output", metavar="FILE", help="(default: standard output)")
+    parser.set_defaults(formats=formats, refuse=parser.error)
+
+
+def chosen_format(arguments: argparse.Namespace) -> str:
+    """The format that was asked for, by name or by the output file's ending."""
+    suffix = Path(arguments.output or "").suffix.lower()
+    format: str = arguments.format or _FORMAT_OF_SUFFIX.get(suffix, suffix[1:])
+    if format not in arguments.formats:
+        arguments.refuse(f"can't tell a format from the ending {suffix!r}: give --format")
+    return format
+
+
+def open_output(arguments: argparse.Namespace) -> AbstractContextManager[TextIO]:
+    """Standard output, or a file that is replaced only when it is whole."""
+    if arguments.output in (None, "-"):
+        return nullcontext(sys.stdout)
+    return replacing(arguments.output, inputs=[arguments.game])

@@ -1,0 +1,37 @@
+"""`hive-core play`: a game against the engine in the terminal."""
+
+import argparse
+from random import Random
+
+from hive_core import Color, HiveError
+from hive_core._play import LEVELS, Opponent, Session, converse
+from hive_core.cli._game import add_game_argument, load_game
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add_game_argument(parser)
+    (game,) = (action for action in parser._actions if action.dest == "game")
+    game.nargs, game.required, game.default = "?", False, "Base+MLP"
+    game.help = f"{game.help} (default: {game.default})"
+    add = parser.add_argument
+    add("--side", choices=("white", "black", "random"), help="yours (default: the side to move)")
+    add("--level", type=int, choices=LEVELS, default=2, help="the engine's strength (default: 2)")
+    add("--save", metavar="FILE", help="a new file, which holds the game as PGN after each move")
+    add("--seed", type=int, metavar="N", help="fixes the engine's choices at levels 1 to 3")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Play. However that ends, print the game string, from which the game can go on."""
+    if arguments.game == "-":
+        raise HiveError("play reads your moves from standard input, so GAME can't be -")
+    board, random = load_game(arguments), Random(arguments.seed)
+    side = random.choice(list(Color)) if arguments.side == "random" else arguments.side
+    opponent = Opponent(arguments.level, random)
+    session = Session(board, Color(side or board.turn), opponent, arguments.save)
+    try:
+        session.begin()
+        return 0 if converse(session) else 1
+    finally:
+        if board.ply:
+            print(f"\n{board.game_string()}")

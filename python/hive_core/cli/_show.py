@@ -1,0 +1,63 @@
+"""`hive-core show`: draw a position, or write a page that steps through a game."""
+
+import argparse
+from typing import TextIO
+
+from hive_core import Board, _page, _terminal, svg
+from hive_core.cli._game import add_game_argument, load_record
+from hive_core.cli._output import add_output_arguments, chosen_format, open_output
+from hive_core.svg._board import destinations
+
+_FORMATS = ("text", "svg", "html")
+_FORMATS_OF_MARK = {"legal": ("text", "svg"), "arrow": ("svg",)}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add_game_argument(parser)
+    add_output_arguments(parser, _FORMATS)
+    add = parser.add_argument
+    add(
+        "--legal",
+        nargs="?",
+        const=True,
+        default=False,
+        metavar="PIECE",
+        help="mark where this piece, or any, can go (text and SVG)",
+    )
+    add("--pinned", action="store_true", help="mark the pieces that the one-hive rule holds")
+    add("--arrow", action="append", default=[], metavar="MOVE", help="may be repeated (SVG)")
+    add("--hands", action="store_true", help="draw the unplaced pieces in an SVG too")
+    add(
+        "--color",
+        choices=("auto", "always", "never"),
+        default="auto",
+        help="colour the text (default: in a terminal, unless NO_COLOR is set)",
+    )
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Write the position at `--ply`. A page holds the whole game, and opens there."""
+    format = chosen_format(arguments)
+    for mark, formats in _FORMATS_OF_MARK.items():
+        if getattr(arguments, mark) and format not in formats:
+            arguments.refuse(f"--{mark} needs --format {' or '.join(formats)}")
+    game = load_record(arguments)
+    board = game.board(arguments.ply)
+    with open_output(arguments) as output:
+        if format == "html":
+            output.write(_page.page(game, start=arguments.ply or 0, pinned=arguments.pinned))
+        elif format == "svg":
+            marks = {name: getattr(arguments, name) for name in ("legal", "pinned", "hands")}
+            output.write(svg.board(board, arrows=arguments.arrow, **marks))
+        else:
+            _write_text(board, arguments, output)
+    return 0
+
+
+def _write_text(board: Board, arguments: argparse.Namespace, output: TextIO) -> None:
+    color = {"auto": _terminal.takes_color(output), "always": True, "never": False}[arguments.color]
+    marked = destinations(board, arguments.legal)
+    print(_terminal.position(board, color=color, destinations=marked), file=output)
+    if arguments.pinned:
+        print(f"Pinned: {' '.join(sorted(board.pinned())) or 'none'}", file=output)

@@ -1,0 +1,113 @@
+"""One position as a whole SVG document."""
+
+import math
+import operator
+from collections.abc import Iterable
+
+from hive_core._errors import HiveError
+from hive_core._narration import last_step, status
+from hive_core._native import Board, Move
+from hive_core._values import Color, Hex, Piece
+from hive_core.svg import _tiles
+from hive_core.svg._geometry import CELL_WIDTH, Box, Point, number
+from hive_core.svg._scene import Scene, scene
+
+_Cell = tuple[int, int]
+_HAND_HEIGHT = 84
+_FARTHEST_ARROW = 100
+
+
+def board(
+    board: Board,
+    *,
+    last_move: bool = True,
+    legal: bool | Piece | str = False,
+    pinned: bool = False,
+    arrows: Iterable[Move | str | tuple[_Cell, _Cell]] = (),
+    hands: bool = False,
+    size: float = 60,
+) -> str:
+    """Draw a position, with east to the right, on a transparent ground.
+
+    `last_move` rings the piece that moved and outlines the cell that it left. `legal` marks where
+    one piece can go, or with True where any can. `pinned` puts a padlock on each piece that the
+    one-hive rule holds. Each of `arrows` is a `Move`, its UHP text, or a pair of cells; it need not
+    be legal. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
+    """
+    if not hasattr(board, "stacks"):
+        raise TypeError(f"expected a Board, not {type(board).__name__}")
+    if not 0 < size < math.inf:
+        raise HiveError(f"the size must be a positive number of pixels, not {size}")
+    if isinstance(arrows, str | Move):
+        raise TypeError(f"arrows must be a list, such as [{arrows!r}]")
+    pointers = [_read_arrow(board, arrow) for arrow in arrows]
+    last = last_step(board) if last_move else None
+    drawing = scene(
+        board,
+        last=(last.start, last.end) if last else (None, None),
+        destinations=destinations(board, legal),
+        pinned=pinned,
+        arrows=pointers,
+    )
+    pieces = [stack[-1] for stack in board.stacks().values()]
+    pieces += [move.piece for move in pointers if isinstance(move, Move) and move.piece]
+    if hands:
+        drawing = _with_hands(board, drawing)
+        pieces += [piece for color in Color for piece in board.hand(color)]
+    elements, box = drawing
+    scale = size / CELL_WIDTH
+    return "\n".join(
+        [
+            '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
+            f'viewBox="{box}" width="{number(box.width * scale)}" '
+            f'height="{number(box.height * scale)}" font-family="{_tiles.FONT}" role="img">',
+            f"<title>Hive, ply {board.ply}. {status(board)}.</title>",
+            _tiles.definitions(pieces),
+            *elements,
+            "</svg>\n",
+        ]
+    )
+
+
+def destinations(board: Board, legal: bool | Piece | str) -> set[Hex]:
+    """The cells that the legal moves of one piece reach: of all with True, of none with False."""
+    if legal is False:
+        return set()
+    piece = None if legal is True else Move(legal, (0, 0)).piece
+    return {move.to for move in board.legal_moves() if move.to and piece in (None, move.piece)}
+
+
+def _read_arrow(board: Board, arrow: Move | str | tuple[_Cell, _Cell]) -> Move | tuple[Hex, Hex]:
+    if isinstance(arrow, str):
+        return board.parse_uhp(arrow)
+    if isinstance(arrow, Move):
+        if arrow.to:
+            _check_near(board, arrow.to)
+        return arrow
+    try:
+        tail, head = (Hex(*map(operator.index, cell)) for cell in arrow)
+    except (TypeError, ValueError):
+        raise TypeError(f"an arrow is a Move, UHP text or a pair of cells, not {arrow!r}") from None
+    _check_near(board, tail)
+    _check_near(board, head)
+    return tail, head
+
+
+def _check_near(board: Board, cell: Hex) -> None:
+    """The picture grows to hold an arrow, so a stray one would shrink the hive to nothing."""
+    hive = board.stacks() or [Hex(0, 0)]
+    if all(max(abs(cell.q - q), abs(cell.r - r)) > _FARTHEST_ARROW for q, r in hive):
+        raise HiveError(f"an arrow ends over {_FARTHEST_ARROW} cells from the hive")
+
+
+def _with_hands(board: Board, drawing: Scene) -> Scene:
+    """Black's hand goes above the hive, and White's below."""
+    elements, box = drawing
+    middle = (box.left + box.right) / 2
+    rows = {Color.BLACK: box.top - _HAND_HEIGHT, Color.WHITE: box.bottom}
+    for color, top in rows.items():
+        if pieces := board.hand(color):
+            reach = (len({piece.bug for piece in pieces}) + 0.25) * _tiles.HAND_PITCH / 2
+            box |= Box(middle - reach, top, middle + reach, top + _HAND_HEIGHT)
+            elements = [*elements, _tiles.hand(pieces, Point(middle, top + _HAND_HEIGHT / 2))]
+    return Scene(elements, box)
