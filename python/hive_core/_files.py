@@ -1,24 +1,27 @@
-"""Output that does no harm: files that are replaced whole, and text that a terminal won't obey."""
+"""Input and output that do no harm: files replaced whole, and text that a terminal won't obey."""
 
 import os
 import re
 import shutil
+import stat
+import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
 from hive_core._errors import HiveError
 
 # Controls, line separators, marks that reorder text, and surrogates, which can't be encoded.
-_UNPRINTABLE = re.compile(
+UNPRINTABLE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 )
+_CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 
 
 def printable(text: str) -> str:
     r"""`text` on one line, with each control character as an escape such as `\n` or `\x1b`."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 @contextmanager
@@ -27,8 +30,8 @@ def replacing(
 ) -> Iterator[TextIO]:
     """A UTF-8 text file that takes the place of `path` when the block ends without an error.
 
-    Raises `HiveError` if `path` is one of `inputs`, under any name. An input of `-` is standard
-    input, and one that names no file is ignored.
+    Raises `HiveError` if `path` is one of `inputs`, under any name, or a file in a folder among
+    them. An input of `-` is standard input, and one that names no file is ignored.
     """
     given = Path(path)
     if given.is_dir():
@@ -38,7 +41,7 @@ def replacing(
         with given.open("w", encoding="utf-8", newline="\n") as stream:
             yield stream
         return
-    if given.exists() and any(_is_same_file(given, source) for source in inputs):
+    if given.exists() and _is_among(given.stat(), inputs):
         raise HiveError(f"won't write {printable(str(given))}: it is also an input")
     target = Path(os.path.realpath(given))
     draft = target.with_name(f".hive-core-{os.urandom(6).hex()}.tmp")
@@ -58,8 +61,49 @@ def replacing(
         draft.unlink(missing_ok=True)
 
 
-def _is_same_file(path: Path, source: str | os.PathLike[str]) -> bool:
+def is_stdout_among(inputs: Iterable[str | os.PathLike[str]]) -> bool:
+    """Whether standard output goes to one of `inputs`, so that reading it might never end."""
     try:
-        return os.path.samestat(path.stat(), os.fstat(0) if source == "-" else os.stat(source))
+        output = os.fstat(sys.stdout.fileno())
     except (OSError, ValueError):
         return False
+    return stat.S_ISREG(output.st_mode) and _is_among(output, inputs)
+
+
+def is_hidden(name: str) -> bool:
+    """Whether a file or folder is one that the system made and the user doesn't see."""
+    return name in _CLUTTER or (name.startswith(".") and name not in (".", ".."))
+
+
+def files_under(folder: str | os.PathLike[str]) -> Iterator[str | OSError]:
+    """The paths under `folder` by name, but hidden ones; an error for a folder that won't list.
+
+    A link to a folder is given as it is, and not followed.
+    """
+    pending = [(os.fspath(folder), True)]
+    while pending:
+        path, is_folder = pending.pop()
+        if not is_folder:
+            yield path
+            continue
+        try:
+            with os.scandir(path) as entries:
+                shown = (entry for entry in entries if not is_hidden(entry.name))
+                found = [(entry.path, entry.is_dir(follow_symlinks=False)) for entry in shown]
+            pending += sorted(found, reverse=True)
+        except OSError as error:
+            yield error
+
+
+def _is_among(file: os.stat_result, inputs: Iterable[str | os.PathLike[str]]) -> bool:
+    for source in inputs:
+        is_folder = source != "-" and os.path.isdir(source)
+        for path in files_under(source) if is_folder else [source]:
+            with suppress(OSError, ValueError):
+                if not isinstance(path, OSError) and os.path.samestat(file, _stat(path)):
+                    return True
+    return False
+
+
+def _stat(path: str | os.PathLike[str]) -> os.stat_result:
+    return os.fstat(sys.stdin.fileno() if sys.stdin else 0) if path == "-" else os.stat(path)

@@ -1,13 +1,27 @@
 """The GAME argument and the rule options, which many commands share."""
 
 import argparse
+import os
+import re
+import sys
+from typing import IO
 
-from hive_core import Board, IllegalMoveError, records
+from hive_core import Board, HiveError, IllegalMoveError, RecordError, records
+from hive_core._files import printable
+
+_GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
 
 
 def add_game_argument(parser: argparse.ArgumentParser, *, tournament: bool = False) -> None:
     """Add GAME and the rule options. `tournament` is the command's default for that rule."""
-    parser.add_argument("game", metavar="GAME", help="a game type or a UHP game string")
+    parser.add_argument(
+        "game",
+        metavar="GAME",
+        help="a game type, a UHP game string, a record file, or - for standard input",
+    )
+    parser.add_argument(
+        "--game", dest="game_number", type=int, metavar="N", help="the Nth game of a file, from 1"
+    )
     parser.add_argument("--ply", type=int, metavar="N", help="the position after N plies")
     default = "on, unless the game opened with a Queen" if tournament else "off"
     parser.add_argument(
@@ -30,12 +44,69 @@ def load_game(arguments: argparse.Namespace) -> Board:
 
 
 def load_record(arguments: argparse.Namespace) -> records.Game:
-    """The whole game, with its tags and comments."""
-    return records.Game.from_board(_board(arguments))
+    """The whole game, with its tags and comments, under the rule options. `--ply` is checked."""
+    text = arguments.game
+    if _names_record(text):
+        recorded = _chosen_game(text, arguments.game_number)
+        board = _board(recorded.board().game_string(), arguments)
+        game = records.Game.from_board(board, tags=recorded.tags, comments=recorded.comments)
+    elif arguments.game_number not in (None, 1):
+        raise HiveError("--game chooses among the games of a record file")
+    else:
+        game = records.Game.from_board(_board(text, arguments))
+    if arguments.ply is not None and not 0 <= arguments.ply <= len(game.moves):
+        plies = len(game.moves)
+        raise HiveError(f"--ply must be from 0 to {plies} in this game, not {arguments.ply}")
+    return game
 
 
-def _board(arguments: argparse.Namespace) -> Board:
-    game, repetition = arguments.game, arguments.repetition
+def standard_input() -> IO[bytes] | IO[str]:
+    """Standard input, as bytes where it has them, so that the reader finds the encoding."""
+    if sys.stdin is None:
+        raise HiveError("standard input is closed")
+    stream: IO[bytes] | IO[str] = getattr(sys.stdin, "buffer", sys.stdin)
+    return stream
+
+
+def _names_record(text: str) -> bool:
+    """A game type wins over a file of its name, which `./Base` still reaches."""
+    if _GAME_TYPE.fullmatch(text):
+        return False
+    if text == "-" or os.path.exists(text):
+        return True
+    if ";" in text or re.fullmatch(r"(?i)\s*Base\+\w*\s*", text):
+        return False
+    raise HiveError(
+        f"can't read '{printable(text[:200])}' as a game type, such as Base or Base+MLP, "
+        "and there is no such file"
+    )
+
+
+def _chosen_game(name: str, number: int | None) -> records.Game:
+    """The game of that number, counting bad ones too. Without a number there must be only one."""
+    if number is not None and number < 1:
+        raise HiveError(f"--game must be 1 or more, not {number}")
+    shown = "standard input" if name == "-" else printable(name)
+    count = 0
+
+    def count_bad(error: RecordError) -> None:
+        nonlocal count
+        count += 1
+        if number is None or count == number or error.game is None:
+            raise error
+
+    games = records.read(standard_input() if name == "-" else name, on_error=count_bad)
+    for game in games:
+        count += 1
+        if number is None and next(games, None):
+            raise HiveError(f"{shown} holds more than one game: choose one with --game N")
+        if number in (None, count):
+            return game
+    raise HiveError(f"--game must be from 1 to {count} for {shown}, not {number}")
+
+
+def _board(game: str, arguments: argparse.Namespace) -> Board:
+    repetition = arguments.repetition
     if arguments.tournament is None and arguments.prefer_tournament:
         try:
             return Board(game, tournament=True, repetition=repetition)

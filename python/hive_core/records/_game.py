@@ -19,6 +19,7 @@ class Game:
     __slots__ = ("_board", "comments", "tags")
 
     def __init__(self, board: Board, tags: dict[str, str], comments: dict[int, str]) -> None:
+        """For the readers, which hand their arguments over. Use `from_board`."""
         self._board = board
         self.tags = tags
         self.comments = comments
@@ -73,4 +74,4 @@ class Game:
         return f"<Game {self.game_type}, {self._board.ply} plies, tags={self.tags!r}>"
 
     def _contents(self) -> tuple[object, ...]:
-        return self.game_type, self.moves, self.tags, self.comments
+        return self.moves, self.tags | {"GameType": self.game_type}, self.comments

@@ -1,0 +1,139 @@
+"""The syntax of SGF, and the properties that BoardSpace puts at the head of a game."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from hive_core._errors import RecordError
+from hive_core.records import _limits
+from hive_core.records._game import Game
+from hive_core.records._replay import game_type_named, game_type_shown, line_at, quoted, settled
+from hive_core.records._result import result_in, winner_named
+from hive_core.records._sgf_log import Log
+
+_VALUE = r"[^\]\\]*+(?:\\.[^\]\\]*+)*+"
+_ROOT = re.compile(r"\(\s*+;\s*+(?:\w++\[[^\](]*+\]\s*+){0,8}?GM\[[0-9]++\]", re.IGNORECASE)
+_PARENTHESIS = re.compile(rf"(?:[^\[()]++|\[{_VALUE}\])*+([()])", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:\n|(.))")
+
+# Nearly every turn is a pick, a drop and Done, so one match takes all three: the drop's player,
+# piece and cell, and "done". Any other property is a name and a value. What is left is a fault.
+_GAP = r"[\s;(]*+(?:TM\[[0-9]*+\][\s;(]*+)?+"
+_ENTRY = re.compile(
+    rf"""{_GAP}(?:P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP})?+
+    (?: P([01])\[[0-9]++[ ](?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)
+        [ ][^\]\\]*+(?:\\\\[^\]\\]*+)?+\]{_GAP}P\1\[[0-9]++[ ][Dd]one[ ]?\]
+      | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\]
+      | \Z | (.[^\n]*+) )""",
+    re.VERBOSE | re.DOTALL | re.ASCII,
+)
+_TAGS = {
+    "EV": "Event",
+    "PC": "Site",
+    "RO": "Round",
+    "DT": "SgfDate",
+    "GN": "SgfGameName",
+    "RE": "SgfResult",
+}
+_SETUP = re.compile(r"hive(?:-([mlp]+))?(?:\s.*)?", re.IGNORECASE | re.DOTALL | re.ASCII)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*+"
+_DATES = [
+    re.compile(rf"(?:\w++ )?{_MONTH} (?P<day>[0-9]{{1,2}})\b.* (?P<year>[0-9]{{4}})", re.I | re.A),
+    re.compile(rf"(?P<day>[0-9]{{1,2}})\.? {_MONTH} (?P<year>[0-9]{{4}})", re.I | re.A),
+]
+
+
+def end_of(text: str, start: int) -> int:
+    """Where the game at `start` ends: at its closing parenthesis, or else at the next game."""
+    following = _ROOT.search(text, start + 1)
+    bound = following.start() if following else len(text)
+    return next((end for end, depth in _depths(text, start, bound) if depth == 0), bound)
+
+
+def parse(text: str) -> Game:
+    """The main line of the one game in `text`."""
+    main_line = text[: _end_of_main_line(text)]
+    entries = _ENTRY.findall(main_line)
+    head: dict[str, str] = {}
+    for _, _, name, value, _ in entries:
+        if name and (name := name.strip().upper()) in ("P0", "P1") and value[:1].isdigit():
+            break
+        head.setdefault(name, value)
+    log = Log(_game_type(head, main_line))
+    properties: dict[str, str] = {}
+    name = ""
+    for index, (player, drop, given_name, value, fault) in enumerate(entries):
+        try:
+            if drop:
+                log.play_turn(player, drop)
+            elif fault:
+                raise RecordError(f"can't read {quoted(fault)} as SGF")
+            elif given_name or value:
+                name = given_name.strip().upper() or name
+                value = _ESCAPE.sub(r"\1", value) if "\\" in value else value
+                if name in ("P0", "P1"):
+                    log.obey(name[1], value)
+                elif name in ("C", "GC"):
+                    log.comment(value)
+                elif name in _TAGS:
+                    properties[_TAGS[name]] = value.strip()
+        except RecordError as error:
+            entry = next(islice(_ENTRY.finditer(main_line), index, None))
+            error.line = line_at(text, entry.start(2 if drop else 5 if fault else 4))
+            raise
+    board = log.board()
+    tags = _tags(board.game_type, properties, log)
+    return Game(settled(board, tags), tags, log.comments())
+
+
+def _depths(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The index after each parenthesis that isn't in a value, and the depth there."""
+    depth = 0
+    while found := _PARENTHESIS.match(text, start, end):
+        depth += 1 if found[1] == "(" else -1
+        start = found.end()
+        yield start, depth
+        if depth > _limits.NESTING:
+            return
+
+
+def _end_of_main_line(text: str) -> int:
+    """The main line takes the first variation each time, so it ends at the first to close."""
+    if text.endswith(")") and text.count("(") == 1 == text.count(")"):
+        return len(text) - 1
+    first_close, last_depth = 0, 0
+    for end, depth in _depths(text, 0, len(text)):
+        if depth > _limits.NESTING:
+            reason = f"variations are nested past the limit of {_limits.NESTING}"
+            raise RecordError(reason, line=line_at(text, end - 1))
+        if depth < last_depth:
+            first_close = first_close or end - 1
+        last_depth = depth
+    if last_depth:
+        line = line_at(text, len(text.rstrip()))
+        raise RecordError("the game is cut short: its closing ')' is missing", line=line)
+    return first_close
+
+
+def _game_type(head: dict[str, str], text: str) -> str:
+    if (number := head.get("GM", "").strip()) != "27" and (number or "SU" not in head):
+        raise RecordError(f"the SGF isn't of Hive, which is GM[27]: it has GM[{number[:20]}]")
+    if "SU" not in head:
+        return game_type_shown(re.findall(r"(?i)(?:dropb|move\w*+ [WB]) (\w++)", text))
+    if setup := _SETUP.fullmatch(head["SU"].strip()):
+        return game_type_named(setup[1] or "Base")
+    raise RecordError(f"the variant {quoted(head['SU'])} isn't supported")
+
+
+def _tags(game_type: str, properties: dict[str, str], log: Log) -> dict[str, str]:
+    tags = {"GameType": game_type}
+    written = properties.get("SgfDate", "")[:60]
+    if date := _DATES[0].fullmatch(written) or _DATES[1].fullmatch(written):
+        month = _MONTHS.index(date["month"].lower()) + 1
+        tags["Date"] = f"{date['year']}.{month:02}.{date['day']:0>2}"
+    tags |= log.players()
+    prose = properties.get("SgfResult", "")
+    if result := result_in(prose) or winner_named(prose, tags) or log.result():
+        tags["Result"] = result
+    return tags | properties

@@ -1,0 +1,151 @@
+"""From folders, files and archives to streams of text. Errors are yielded, so reading can go on."""
+
+import gzip
+import io
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO, Any, cast
+
+from hive_core._errors import RecordError
+from hive_core._files import files_under, is_hidden
+from hive_core.records import _limits
+from hive_core.records._decode import decoded, whole_lines
+from hive_core.records._game import Game
+from hive_core.records._scan import games_in_text
+
+_Found = Iterator[Game | RecordError]
+
+_BLOCK = 1 << 16
+_MAGIC_BYTES = 4
+_GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ENCRYPTED = 1
+# zipfile raises RuntimeError for a feature that it lacks, and ValueError for a bad offset.
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+
+
+def games_at(path: str) -> _Found:
+    """The games of a file, or of each file under a folder."""
+    if not os.path.isdir(path):
+        yield from _games_in_file(path)
+        return
+    is_empty = True
+    for entry in files_under(path):
+        is_empty = False
+        if isinstance(entry, OSError):
+            yield _unreadable(entry, entry.filename)
+        elif os.path.exists(entry) and not os.path.isfile(entry):
+            yield RecordError("it is a link to a folder, a pipe or a device", file=entry)
+        else:
+            yield from _games_in_file(entry)
+    if is_empty:
+        yield RecordError("the folder holds no files", file=path)
+
+
+def games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Found:
+    """The games of an open file, which lies inside `depth` archives."""
+    try:
+        blocks = _blocks(stream)
+        head = next(blocks, "")
+        if isinstance(head, str):
+            yield from games_in_text(whole_lines(chain([head], blocks)), name)
+            return
+        while len(head) < _MAGIC_BYTES and (block := next(blocks, None)):
+            head += block
+        blocks = chain([head], blocks)
+        if not head.startswith((_GZIP, *_ZIP)):
+            yield from games_in_text(whole_lines(decoded(head, blocks)), name)
+        elif depth == _limits.ARCHIVE_NESTING:
+            raise RecordError(f"archives are nested past the limit of {depth}")
+        elif head.startswith(_GZIP):
+            with gzip.GzipFile(fileobj=_Rejoined(blocks)) as inner:
+                yield from games_in_stream(cast(IO[bytes], inner), name, depth + 1)
+        elif depth == 0 and hasattr(stream, "seekable") and stream.seekable():
+            yield from _games_in_zip(stream, name, depth + 1)
+        else:
+            # A zip's index is at its end, which a pipe or a compressed stream can't go back from.
+            with tempfile.TemporaryFile() as copy:
+                _copy_zip(blocks, copy)
+                yield from _games_in_zip(copy, name, depth + 1)
+    except RecordError as error:
+        error.file = name
+        yield error
+    except _DAMAGE as error:
+        yield _unreadable(error, name)
+
+
+def _games_in_file(path: str) -> _Found:
+    try:
+        with open(path, "rb") as file:
+            yield from games_in_stream(file, path)
+    except OSError as error:
+        yield _unreadable(error, path)
+
+
+def _games_in_zip(stream: IO[bytes], name: str | None, depth: int) -> _Found:
+    is_empty = True
+    with zipfile.ZipFile(stream) as archive:
+        for member in archive.infolist():
+            parts = member.filename.split("/")
+            if not parts[-1] or any(map(is_hidden, parts)):
+                continue
+            is_empty = False
+            member_name = f"{name}/{member.filename}" if name else member.filename
+            if member.flag_bits & _ENCRYPTED:
+                yield RecordError("it is locked with a password", file=member_name)
+                continue
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile unpacks the other methods with no bound on memory.
+                yield RecordError("only stored and deflated zip files are read", file=member_name)
+                continue
+            try:
+                with archive.open(member) as file:
+                    yield from games_in_stream(file, member_name, depth)
+            except _DAMAGE as error:
+                yield _unreadable(error, member_name)
+    if is_empty:
+        raise RecordError("the archive holds no files")
+
+
+def _copy_zip(blocks: Iterator[bytes], copy: IO[bytes]) -> None:
+    for block in blocks:
+        copy.write(block)
+        if copy.tell() > _limits.COPIED_ZIP_BYTES:
+            raise RecordError(
+                f"a zip in a pipe or an archive is over the limit of {_limits.COPIED_ZIP_BYTES:,} "
+                "bytes: save it as a file"
+            )
+
+
+def _blocks(stream: IO[Any]) -> Iterator[Any]:
+    # read1 returns what a pipe holds now, where read would wait for a whole block.
+    has_read1 = isinstance(stream, io.BufferedReader | gzip.GzipFile)
+    read = cast(io.BufferedIOBase, stream).read1 if has_read1 else stream.read
+    while block := read(_BLOCK):
+        yield block
+
+
+def _unreadable(error: Exception, name: str | None) -> RecordError:
+    cause = getattr(error, "strerror", None) or str(error) or "it is cut short"
+    if isinstance(error, zipfile.BadZipFile):
+        cause = f"the zip is damaged or cut short ({cause})"
+    return RecordError(f"can't read it: {cause}", file=name)
+
+
+class _Rejoined(io.RawIOBase):
+    """Blocks as a stream again, after the first was taken to see the format."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._block = io.BytesIO()
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._block.read(size)
+        while len(data) != size and (block := next(self._blocks, None)):
+            self._block = io.BytesIO(block)
+            data += self._block.read(size - len(data))
+        return data

@@ -1,0 +1,18 @@
+"""Patterns for how each format begins. They are written for `re.IGNORECASE`."""
+
+BLANK = r"[^\S\n]*+"
+PIECE = r"[wb][QSBGAMLP][0-9]?\b"
+GAME_TYPE = r"Base(?:\+\w*+)?"
+_STATE = "(?:NotStarted|InProgress|Draw|WhiteWins|BlackWins)"
+
+# The second form has a damaged game type, and is recognised so that it can be refused.
+GAME_STRING = rf"(?:{GAME_TYPE}{BLANK};|[^\n;{{\[]*+;{BLANK}{_STATE}{BLANK};)"
+SGF = r"\(\s*+;"
+JSON = r'\{\s*+"[^"\n]*+"\s*+:'
+GAME_TYPE_LINE = rf"{GAME_TYPE}{BLANK}\n"
+FIRST_MOVE = (
+    r"(?:[0-9]++[.):]++\s*+[wb]\w{0,2}\b"
+    rf"|(?:[0-9]++{BLANK}[;,]?{BLANK})?{PIECE}{BLANK}(?:[\n;,.{{!?]|[-/\\]?{PIECE}))"
+)
+# A hash or a percent sign hides the rest of its line.
+REMARK = r"[#%][^\n]*+"
