@@ -31,8 +31,8 @@ def board(
 
     `last_move` rings the piece that moved and outlines the cell that it left. `legal` marks where
     one piece can go, or with True where any can. `pinned` puts a padlock on each piece that the
-    one-hive rule holds. Each of `arrows` is a `Move`, its UHP text, or a pair of cells; it need not
-    be legal. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
+    one-hive rule holds. Each of `arrows` is a `Move`, a legal move's UHP text, or a pair of
+    cells. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
     """
     if not hasattr(board, "stacks"):
         raise TypeError(f"expected a Board, not {type(board).__name__}")
