@@ -52,10 +52,6 @@ def test_deep_start_counts(game_type, depth):
     assert board.perft(depth, threads=2) == START_COUNTS[game_type][depth - 1]
 
 
-def test_base_start_count_at_depth_7():
-    assert Board("Base", tournament=True).perft(7, threads=2) == START_COUNTS["Base"][6]
-
-
 def test_our_start_counts_are_all_of_mzingas_perft_cases(shared_data):
     rows = mzinga_rows(shared_data, "*_PerftTest.csv")
     assert {(game, int(depth)): int(count) for game, depth, count in rows} == {

@@ -1,19 +1,31 @@
 """Which hard cases a position holds: the proof that steering reaches them."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core.verify._steering import arcs_around, distance
+from hive_core.verify._shapes import arcs_around, distance, gates, holes, neighbors, shore, span
 
 HARD_CASES = (
     "stack of 4 or more",
     "stack of 7",
-    "gate above the ground",
-    "ring closed",
+    "Beetle at a gate of stacks",
+    "Ladybug near a gate of stacks",
+    "thrower at a gate of stacks",
+    "one-cell hole",
+    "larger hole",
+    "several holes",
+    "several larger holes",
+    "free Ant and a pocket",
+    "free Ant beside a pocket",
+    "free Ant and a gated bay",
+    "free Ant in a ring",
     "enemy piece thrown",
     "stunned piece",
     "forced pass",
+    "over 14 cells wide",
+    "over 14 cells wide, with a hole",
+    "over 14 cells wide, with a stack",
+    "narrowed to 14 cells",
     "28 in a line",
     "over 32 cells from the origin",
     "surrounded",
@@ -21,47 +33,90 @@ HARD_CASES = (
     "repetition",
 )
 
+# The widest hive that the core holds in its small window.
+_NARROW = 14
+
+_Stacks = dict[Hex, tuple[Piece, ...]]
+
 
 def hard_cases(board: Board) -> Iterator[str]:
     """The members of `HARD_CASES` that this position shows."""
     if board.ply == 0:
         return
-    stacks, last = board.stacks(), board.peek()
-    tallest = max(map(len, stacks.values()))
-    if tallest >= 4:
-        yield "stack of 4 or more"
-    if tallest == 7:
-        yield "stack of 7"
-    if tallest > 1 and _has_high_gate(stacks):
-        yield "gate above the ground"
-    if last.to and len(stacks[last.to]) == 1 and arcs_around(stacks, last.to) > 1:
-        yield "ring closed"
-    if last.piece and last.piece.color is board.turn:
-        yield "enemy piece thrown"
-    if board.stunned:
-        yield "stunned piece"
-    if board.is_legal(Move.PASS):
-        yield "forced pass"
-    if len(stacks) == 28 and _is_straight(stacks):
-        yield "28 in a line"
-    if distance(next(iter(stacks)), Hex(0, 0)) > 32:
-        yield "over 32 cells from the origin"
+    stacks = board.stacks()
+    held = {*board.pinned(), board.stunned}
+    free = {
+        cell: stack[-1]
+        for cell, stack in stacks.items()
+        if stack[-1][0] == board.turn[0] and stack[-1] not in held
+    }
+    sizes = [len(hole) for hole in holes(stacks)]
+    tallest, width, last = max(map(len, stacks.values())), span(stacks), board.peek()
+    shown = {
+        "stack of 4 or more": tallest >= 4,
+        "stack of 7": tallest == 7,
+        "one-cell hole": 1 in sizes,
+        "larger hole": any(size > 1 for size in sizes),
+        "several holes": len(sizes) > 1,
+        "several larger holes": len(sizes) - sizes.count(1) > 1,
+        "enemy piece thrown": last.piece and last.piece.color is board.turn,
+        "stunned piece": board.stunned,
+        "forced pass": board.is_legal(Move.PASS),
+        "over 14 cells wide": width > _NARROW,
+        "over 14 cells wide, with a hole": width > _NARROW and sizes,
+        "over 14 cells wide, with a stack": width > _NARROW and tallest > 1,
+        "narrowed to 14 cells": width == _NARROW and _span_before(board) > _NARROW,
+        "28 in a line": len(stacks) == 28 and _is_straight(stacks),
+        "over 32 cells from the origin": distance(next(iter(stacks)), Hex(0, 0)) > 32,
+    }
+    yield from (case for case, holds in shown.items() if holds)
+    yield from set(_at_high_gates(stacks, free, board.turn[0]))
+    yield from _for_ants(stacks, [cell for cell, piece in free.items() if piece[1] == "A"])
     if board.outcome:
         yield board.outcome.reason
 
 
-def _has_high_gate(stacks: dict[Hex, tuple[Piece, ...]]) -> bool:
-    """Whether two stacks bar a step up, across or down between two lower cells."""
-    towers = [cell for cell, stack in stacks.items() if len(stack) > 1]
-    for left, right in combinations(towers, 2):
-        between = set(left.neighbors()) & set(right.neighbors())
-        if len(between) == 2 and distance(left, right) == 2:
-            level = max(len(stacks.get(cell, ())) for cell in between)
-            if 0 < level < min(len(stacks[left]), len(stacks[right])):
-                return True
-    return False
+def _at_high_gates(stacks: _Stacks, free: dict[Hex, Piece], side: str) -> Iterator[str]:
+    """Who of the side to move meets a step up, across or down that two stacks bar."""
+    for *ends, left, right in gates({cell for cell, stack in stacks.items() if len(stack) > 1}):
+        lintel = min(len(stacks[left]), len(stacks[right]))
+        for start, end in (ends, ends[::-1]):
+            here, there = stacks.get(start, ()), stacks.get(end, ())
+            if not here or len(there) >= lintel:
+                continue
+            level = max(len(here) - 1, len(there))
+            if start in free and free[start][1] in "BM" and 0 < level < lintel:
+                yield "Beetle at a gate of stacks"
+            if len(here) < lintel:
+                if any(p[1] == "L" and distance(cell, start) <= 2 for cell, p in free.items()):
+                    yield "Ladybug near a gate of stacks"
+                if here == (f"{side}P",):
+                    yield "thrower at a gate of stacks"
 
 
-def _is_straight(stacks: dict[Hex, tuple[Piece, ...]]) -> bool:
+def _for_ants(stacks: _Stacks, ants: list[Hex]) -> Iterator[str]:
+    """What breaks the coast. A pocket is one empty cell with five or six neighbours."""
+    if not ants:
+        return
+    coast = shore(stacks)
+    pockets = {cell for cell in coast if sum(near in stacks for near in neighbors(cell)) >= 5}
+    if pockets:
+        yield "free Ant and a pocket"
+    if any(pockets.intersection(neighbors(ant)) for ant in ants):
+        yield "free Ant beside a pocket"
+    coast -= pockets
+    if any(start in coast and end in coast for start, end, _, _ in gates(stacks)):
+        yield "free Ant and a gated bay"
+    if any(arcs_around(stacks, ant) > 1 for ant in ants):
+        yield "free Ant in a ring"
+
+
+def _span_before(board: Board) -> int:
+    before = board.copy()
+    before.pop()
+    return span(before.stacks())
+
+
+def _is_straight(stacks: _Stacks) -> bool:
     axes = zip(*((q, r, q + r) for q, r in stacks), strict=True)
     return any(len(set(axis)) == 1 for axis in axes)

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from hive_core import Board, Hex, Move, Piece
+from hive_core.verify._shapes import arcs_around, distance, holes, span
 
 GAME_TYPES = ("Base", "Base+M", "Base+L", "Base+P", "Base+ML", "Base+MP", "Base+LP", "Base+MLP")
 
@@ -31,17 +32,6 @@ class View(NamedTuple):
         return cell.q * q + cell.r * r + (cell.q * r + cell.r * q) / 2
 
 
-def distance(a: Hex, b: Hex) -> int:
-    """The steps between two cells."""
-    return max(abs(a.q - b.q), abs(a.r - b.r), abs(a.q + a.r - b.q - b.r))
-
-
-def arcs_around(stacks: dict[Hex, tuple[Piece, ...]], cell: Hex) -> int:
-    """The separate runs of occupied neighbours. A piece set down between two closes a ring."""
-    occupied = [near in stacks for near in cell.neighbors()]
-    return sum(occupied[side] and not occupied[side - 1] for side in range(6))
-
-
 def _uniform(view: View, piece: Piece, to: Hex) -> float:
     return 0
 
@@ -53,7 +43,8 @@ def _towers(view: View, piece: Piece, to: Hex) -> float:
     if start is None:
         return 3
     tower = max(view.stacks, key=lambda cell: (len(view.stacks[cell]), -distance(cell, _ORIGIN)))
-    return 2 * (distance(start, tower) - distance(to, tower)) + 0.5 * view.height(to)
+    climb = view.height(to) - (view.height(start) - 1)
+    return 2 * (distance(start, tower) - distance(to, tower)) + 0.5 * climb
 
 
 def _gates(view: View, piece: Piece, to: Hex) -> float:
@@ -75,6 +66,26 @@ def _rings(view: View, piece: Piece, to: Hex) -> float:
     touching = sum(near in view.stacks for near in to.neighbors())
     is_placement = view.board.location(piece) is None
     return 3 * arcs_around(view.stacks, to) - touching + 0.7 * is_placement
+
+
+def _holes(view: View, piece: Piece, to: Hex) -> float:
+    """Many holes, the larger the better, with every piece out to build their walls."""
+    start = view.board.location(piece)
+    cells = {*view.stacks, to}
+    if start is not None and view.height(start) == 1:
+        cells.remove(start)
+    enclosed = sum(min(len(hole), 2) for hole in holes(cells))
+    touching = sum(near in cells for near in to.neighbors())
+    return 4 * enclosed + 1.5 * (start is None) - 0.3 * touching - 0.3 * distance(to, _ORIGIN)
+
+
+def _lasso(view: View, piece: Piece, to: Hex) -> float:
+    """A long line, and then rings and stacks at its ends."""
+    if view.board.ply < 22:
+        return _line(view, piece, to) + (piece[1] not in "ABM")
+    start = view.board.location(piece)
+    reach = span([to, *(cell for cell in view.stacks if cell != start)])
+    return _rings(view, piece, to) + 4 * view.height(to) + 3 * min(reach, 15)
 
 
 def _throws(view: View, piece: Piece, to: Hex) -> float:
@@ -126,9 +137,19 @@ def _siege(view: View, piece: Piece, to: Hex) -> float:
     start = view.board.location(piece)
     queens = [cell for queen in (Piece.wQ, Piece.bQ) if (cell := view.board.location(queen))]
     if piece[1] == "Q":
-        return 2 * any(distance(to, cell) == 1 for cell in queens if cell != start)
+        return 5 * any(distance(to, cell) == 1 for cell in queens if cell != start) - 2
     filled = sum(distance(to, cell) == 1 and to not in view.stacks for cell in queens)
     return 2 * (filled - sum(distance(start, cell) == 1 for cell in queens if start))
+
+
+def _double_siege(view: View, piece: Piece, to: Hex) -> float:
+    """A siege in which no Queen falls alone."""
+    view.board.push(Move(piece, to))
+    outcome = view.board.outcome
+    view.board.pop()
+    if outcome is None:
+        return _siege(view, piece, to)
+    return 9 if outcome.reason == "both_surrounded" else -9
 
 
 def _shuffle(view: View, piece: Piece, to: Hex) -> float:
@@ -149,15 +170,18 @@ class Style(NamedTuple):
 
 STYLES = {
     "uniform": Style(_uniform, 1, 120),
-    "towers": Style(_towers, 24, 70),
+    "towers": Style(_towers, 100, 70, needs="M"),
     "gates": Style(_gates, 12, 120),
     "rings": Style(_rings, 12, 80),
+    "holes": Style(_holes, 40, 70, needs="ML"),
+    "lasso": Style(_lasso, 100, 70, needs="ML"),
     "throws": Style(_throws, 12, 100, needs="P"),
     "passes": Style(_passes, 60, 50),
     "line": Style(_line, 400, 40, needs="MLP"),
     "sprawl": Style(_sprawl, 12, 50),
     "walk": Style(_walk, 40, 300),
     "siege": Style(_siege, 16, 80),
+    "double siege": Style(_double_siege, 40, 60),
     "shuffle": Style(_shuffle, 30, 50),
 }
 
