@@ -74,7 +74,7 @@ def _names_record(text: str) -> bool:
         return False
     if text == "-" or os.path.exists(text):
         return True
-    if ";" in text or re.fullmatch(r"(?i)\s*Base\+\w*\s*", text):
+    if ";" in text:
         return False
     raise HiveError(
         f"can't read '{printable(text[:200])}' as a game type, such as Base or Base+MLP, "
@@ -92,13 +92,13 @@ def _chosen_game(name: str, number: int | None) -> records.Game:
     def count_bad(error: RecordError) -> None:
         nonlocal count
         count += 1
-        if number is None or count == number or error.game is None:
+        if count == (number or 1) or error.game is None:
             raise error
 
     games = records.read(standard_input() if name == "-" else name, on_error=count_bad)
     for game in games:
         count += 1
-        if number is None and next(games, None):
+        if number is None and (next(games, None) or count > 1):
             raise HiveError(f"{shown} holds more than one game: choose one with --game N")
         if number in (None, count):
             return game

@@ -10,14 +10,16 @@ from hive_core._errors import RecordError
 from hive_core.records import _limits
 from hive_core.records._game import Game
 from hive_core.records._replay import game_type_named, game_type_shown, quoted, replay
+from hive_core.records._starts import many
 
 _T = TypeVar("_T")
 
 _VERSION = 1
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRING = '"' + many(r'[^"\\\n]++|\\.') + '"'
 # An object ends at the brace that nothing of it follows, a damaged one where the next begins.
 _OBJECT = re.compile(
-    rf'(?:[^"}}\n]++|\n(?!\{{"(?:format|current_node)")|{_STRING}|"[^\n]*+|\}}(?=\s*+[,\]}}]))*+\}}?'
+    many(rf'[^"}}\n]++|\n(?!\{{"(?:format|current_node)")|{_STRING}|"[^\n]*+|\}}(?=\s*+[,\]}}])')
+    + r"\}?"
 )
 _BRACKET = re.compile(rf'{_STRING}|"[^\n]*+|([\[\]{{}}])')
 _KINDS = {int: "a whole number", str: "text", list: "a list", dict: "an object"}

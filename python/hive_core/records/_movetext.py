@@ -7,17 +7,18 @@ from hive_core._errors import RecordError
 from hive_core.records._escapes import unescape_comment
 from hive_core.records._replay import line_at, quoted
 from hive_core.records._result import result_in, says_unfinished
-from hive_core.records._starts import BLANK, PIECE, REMARK
+from hive_core.records._starts import BLANK, PIECE, REMARK, RULE, many
 
 # A comment that nobody closed ends at the next game, so that it spoils only its own.
-_WORDS = r"(?:[^{}\[]++|\[(?!GameType\b))"
-COMMENT_TEXT = rf"(?:{_WORDS}|\{{{_WORDS}*+\}})*+"
+_WORDS = r"[^{}\[]++|\[(?!GameType\b)"
+COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}\}}")
 
 _CELL = rf"[-/\\]?{PIECE}[-/\\]?"
 _MARKED_CELL = rf"(?:[-/\\]{PIECE}|{PIECE}[-/\\])"
 _END = r"[!?+#]*+(?![^\s;,{])"
+_GAP = many(rf"[\s;,]++|(?<!\S){REMARK}|\$[0-9]++|[!?]++|\.\.++")
 _TOKEN = re.compile(
-    rf"""(?:[\s;,]++|(?<![^\s]){REMARK}|\$[0-9]++|[!?]++|\.\.++)*+
+    rf"""{_GAP}
     (?: \{{(?P<comment>{COMMENT_TEXT})\}}
       | (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}(?:{PIECE}|pass\b)))
       | (?P<piece>{PIECE}|pass){_END}
@@ -98,7 +99,7 @@ class Movetext:
         elif words == "{":
             line = line_at(self._text, index)
             raise RecordError("a comment opens here and isn't closed", line=line)
-        elif not says_unfinished(words):
+        elif not says_unfinished(words) and not re.fullmatch(RULE, words):
             # Among numbered moves a new line sets prose apart. Elsewhere it takes a blank one.
             newlines = self._text.count("\n", token.start(), index)
             is_apart = not is_first or newlines >= (1 if self._numbers else 2)

@@ -14,23 +14,36 @@ from hive_core.records._replay import (
     replay,
 )
 from hive_core.records._result import result_in, result_of
-from hive_core.records._starts import BLANK, GAME_STRING, GAME_TYPE_LINE, JSON, PIECE, REMARK, SGF
+from hive_core.records._starts import (
+    BLANK,
+    GAME_STRING,
+    GAME_TYPE_LINE,
+    GAP,
+    JSON,
+    PIECE,
+    REMARK,
+    SGF,
+    many,
+)
 from hive_core.records._tags import NAME, read_tags
 
-_TAG_BLOCK = re.compile(rf"(?:{BLANK}\[[^\n]*+\n?)++(?:\s++|{REMARK})*+")
+_TAG_LINE = rf"{BLANK}\[[^\n]*+\n?"
+_TAG_BLOCK = re.compile(_TAG_LINE + many(_TAG_LINE) + GAP)
 _TAG_NAME = re.compile(rf"\[{BLANK}({NAME})")
 _TYPE_LINE = re.compile(GAME_TYPE_LINE, re.IGNORECASE)
 
 _COMMENT = rf"\{{{COMMENT_TEXT}\}}?"
-_LINE = rf"[^\n{{]*+(?:{_COMMENT}[^\n{{]*+)*+\n?"
+_LINE = many(rf"[^\n{{]++|{_COMMENT}") + r"\n?"
 _OTHER_START = rf"{BLANK}(?:\[|{SGF}|{JSON}|{GAME_STRING}|{GAME_TYPE_LINE})"
 _WHITE = rf"(?=w){PIECE}{BLANK}"
 _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
+_LATER_PLY = r"(?:[2-9]|1[0-9])[^\n{]*+\n"
+# Up to the first ply's line, that line, and then on to a line that starts another game.
 _BODY = re.compile(
-    # Up to the first ply's line, then on to a line that starts another game.
-    rf"(?:(?!{JSON})(?:\s++|{REMARK}|{_COMMENT}))*+(?:(?!{_OTHER_START}){_LINE})?+"
-    rf"(?:(?:[2-9]|1[0-9])[^\n{{]*+\n|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE})*+",
+    many(rf"\s++|{REMARK}|(?!{JSON}){_COMMENT}")
+    + rf"(?:(?!{_OTHER_START}){_LINE})?"
+    + many(rf"{_LATER_PLY}|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE}"),
     re.IGNORECASE,
 )
 _NUMBERS = [str(ply) for ply in range(1, 1000)]

@@ -12,8 +12,10 @@ from hive_core.records import _analysis_json, _game_string, _limits, _pgn, _sgf,
 from hive_core.records._game import Game
 from hive_core.records._replay import quoted
 
+_TITLE_IN_BRACES = rf"(?!{_starts.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
+_GAP = _starts.many(rf"\s++|{_starts.REMARK}|{_starts.RULE}{_starts.BLANK}\n|{_TITLE_IN_BRACES}")
 _NEXT = re.compile(
-    rf"""(?:\s++|{_starts.REMARK}|(?!{_starts.JSON})\{{[^{{}}]*+\}}(?=\s*+\[))*+
+    rf"""{_GAP}
     (?: (?P<json>{_starts.JSON}) | (?P<sgf>{_starts.SGF}) | (?P<tags>[\[{{])
       | (?P<string>{_starts.GAME_STRING})
       | (?P<moves>{_starts.GAME_TYPE_LINE}|{_starts.FIRST_MOVE})
@@ -21,7 +23,7 @@ _NEXT = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # What a title doesn't hold, and the remains of a game do.
-_DEBRIS = re.compile(r'"\]|\b(?:GM|P[01])\[|"(?:nodes|move_delta|node_id)"|;[^;]*;[^;]*;|\0')
+_DEBRIS = re.compile(r'"\]|\b(?:GM|P[01])\[|"(?:nodes|move_delta|node_id)"|;[^;]*;[^;]+;|\0')
 _MORE = re.compile(r"\S")
 _FORMATS_READ = "PGN, SGF, hivegame.com's JSON, game strings or a list of moves"
 

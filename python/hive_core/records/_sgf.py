@@ -10,21 +10,22 @@ from hive_core.records._game import Game
 from hive_core.records._replay import game_type_named, game_type_shown, line_at, quoted, settled
 from hive_core.records._result import result_in, winner_named
 from hive_core.records._sgf_log import Log
+from hive_core.records._starts import many
 
-_VALUE = r"[^\]\\]*+(?:\\.[^\]\\]*+)*+"
+_VALUE = r"[^\]\\]*+" + many(r"\\.[^\]\\]*+")
 _ROOT = re.compile(r"\(\s*+;\s*+(?:\w++\[[^\](]*+\]\s*+){0,8}?GM\[[0-9]++\]", re.IGNORECASE)
-_PARENTHESIS = re.compile(rf"(?:[^\[()]++|\[{_VALUE}\])*+([()])", re.DOTALL)
+_PARENTHESIS = re.compile(many(rf"[^\[()]++|\[{_VALUE}\]") + "([()])", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 
 # Nearly every turn is a pick, a drop and Done, so one match takes all three: the drop's player,
 # piece and cell, and "done". Any other property is a name and a value. What is left is a fault.
-_GAP = r"[\s;(]*+(?:TM\[[0-9]*+\][\s;(]*+)?+"
+_GAP = r"[\s;(]*+(?>TM\[[0-9]*+\][\s;(]*+|)"
 _ENTRY = re.compile(
-    rf"""{_GAP}(?:P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP})?+
+    rf"""{_GAP}(?>P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP}|)
     (?: P([01])\[[0-9]++[ ](?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)
-        [ ][^\]\\]*+(?:\\\\[^\]\\]*+)?+\]{_GAP}P\1\[[0-9]++[ ][Dd]one[ ]?\]
+        [ ][^\]\\]*+(?>\\\\[^\]\\]*+|)\]{_GAP}P\1\[[0-9]++[ ][Dd]one[ ]?\]
       | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\]
-      | \Z | (.[^\n]*+) )""",
+      | \Z | (.++) )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
 _TAGS = {
@@ -46,9 +47,16 @@ _DATES = [
 
 def end_of(text: str, start: int) -> int:
     """Where the game at `start` ends: at its closing parenthesis, or else at the next game."""
-    following = _ROOT.search(text, start + 1)
-    bound = following.start() if following else len(text)
-    return next((end for end, depth in _depths(text, start, bound) if depth == 0), bound)
+    # Most games have no other parenthesis, and then the values need no scanning.
+    close = text.find(")", start)
+    if close > 0 and text.find("(", start + 1, close) < 0:
+        last_value_end = text.rfind("]", start, close)
+        if text.rfind("[", start, close) < last_value_end and text[last_value_end - 1] != "\\":
+            return close + 1
+    closings = (end for end, depth in _depths(text, start) if depth == 0)
+    end = next(closings, len(text))
+    following = _ROOT.search(text, start + 1, end)
+    return following.start() if following else end
 
 
 def parse(text: str) -> Game:
@@ -68,7 +76,7 @@ def parse(text: str) -> Game:
             if drop:
                 log.play_turn(player, drop)
             elif fault:
-                raise RecordError(f"can't read {quoted(fault)} as SGF")
+                raise RecordError(f"can't read {quoted(fault.splitlines()[0])} as SGF")
             elif given_name or value:
                 name = given_name.strip().upper() or name
                 value = _ESCAPE.sub(r"\1", value) if "\\" in value else value
@@ -76,7 +84,7 @@ def parse(text: str) -> Game:
                     log.obey(name[1], value)
                 elif name in ("C", "GC"):
                     log.comment(value)
-                elif name in _TAGS:
+                elif name in _TAGS and value.strip():
                     properties[_TAGS[name]] = value.strip()
         except RecordError as error:
             entry = next(islice(_ENTRY.finditer(main_line), index, None))
@@ -87,10 +95,10 @@ def parse(text: str) -> Game:
     return Game(settled(board, tags), tags, log.comments())
 
 
-def _depths(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+def _depths(text: str, start: int) -> Iterator[tuple[int, int]]:
     """The index after each parenthesis that isn't in a value, and the depth there."""
     depth = 0
-    while found := _PARENTHESIS.match(text, start, end):
+    while found := _PARENTHESIS.match(text, start):
         depth += 1 if found[1] == "(" else -1
         start = found.end()
         yield start, depth
@@ -100,10 +108,10 @@ def _depths(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 def _end_of_main_line(text: str) -> int:
     """The main line takes the first variation each time, so it ends at the first to close."""
-    if text.endswith(")") and text.count("(") == 1 == text.count(")"):
+    if text.rfind("(") == 0 and text.find(")") == len(text) - 1:
         return len(text) - 1
     first_close, last_depth = 0, 0
-    for end, depth in _depths(text, 0, len(text)):
+    for end, depth in _depths(text, 0):
         if depth > _limits.NESTING:
             reason = f"variations are nested past the limit of {_limits.NESTING}"
             raise RecordError(reason, line=line_at(text, end - 1))

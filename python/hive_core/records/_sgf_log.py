@@ -19,6 +19,8 @@ _CANCELS = {"drop", "reset"}
 # Each of these is confirmed by a Done of its own, which is then no pass.
 _OFFERS = {"resign", "offerdraw", "acceptdraw", "declinedraw"}
 
+_LONGEST_DROP = 40
+
 _Cell = tuple[int, int]
 
 
@@ -64,7 +66,7 @@ class Log:
         if verb in _DROPS or verb == "pass":
             if self._pending and self._pending[0] != player:
                 self._confirm(self._pending[0])
-            self._pending = player, verb, " ".join(words[1:])
+            self._pending = player, verb, " ".join(words[1:6])[:_LONGEST_DROP]
         elif verb in _OFFERS:
             self._pending = player, verb, ""
             self._last_offer = player, verb, self._board.ply

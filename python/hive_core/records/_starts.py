@@ -1,5 +1,12 @@
 """Patterns for how each format begins. They are written for `re.IGNORECASE`."""
 
+
+def many(pattern: str) -> str:
+    """`pattern` any number of times, never given back, so that bad input can't make it slow."""
+    # The branch that always fails puts the position back, which Python before 3.11.5 forgets.
+    return f"(?:{pattern}|(?!))*+"
+
+
 BLANK = r"[^\S\n]*+"
 PIECE = r"[wb][QSBGAMLP][0-9]?\b"
 GAME_TYPE = r"Base(?:\+\w*+)?"
@@ -16,3 +23,6 @@ FIRST_MOVE = (
 )
 # A hash or a percent sign hides the rest of its line.
 REMARK = r"[#%][^\n]*+"
+GAP = many(rf"\s++|{REMARK}")
+# A line that only parts games: dashes, a code fence or a spreadsheet's empty row.
+RULE = r"[-=_*~`;,]{3,}+"

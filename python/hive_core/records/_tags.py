@@ -5,7 +5,7 @@ import re
 from hive_core._errors import RecordError
 from hive_core.records._escapes import unescape_tag
 from hive_core.records._replay import line_at, quoted
-from hive_core.records._starts import BLANK, REMARK
+from hive_core.records._starts import BLANK, GAP, many
 
 NAME = r"\w[\w.+:=-]*+"
 
@@ -15,10 +15,11 @@ _BY_LOWER_CASE = {name.lower(): name for name in _USUAL}
 _PLAIN = re.compile(rf'\[({"|".join(_USUAL)}|(?!(?i:{"|".join(_USUAL)}) )\w++) "([^"\\&\n]*+)"\]\n')
 _PLAIN_OVERHEAD = len('[ ""]\n')
 _OPEN, _CLOSE = rf"\[{BLANK}({NAME}){BLANK}", rf"{BLANK}\]"
-_TAG = re.compile(rf'{_OPEN}"((?:[^"\\\n]|\\.)*+)"{_CLOSE}(?={BLANK}[\n\[{{0-9wW])')
+_VALUE = many(r'[^"\\\n]++|\\.')
+_TAG = re.compile(rf'{_OPEN}"({_VALUE})"{_CLOSE}(?={BLANK}[\n\[{{0-9wW])')
 # Quotes that nobody escaped, or that an editor curled.
 _LOOSE_TAG = re.compile(rf"""{_OPEN}["'“„](.*)["'”“]{_CLOSE}(?={BLANK}\n)""")
-_GAP = re.compile(rf"(?:\s++|{REMARK})*+")
+_GAP = re.compile(GAP)
 
 
 def usual_name(name: str) -> str:
