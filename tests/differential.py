@@ -47,9 +47,9 @@ def answer(board, question):
 class Pair:
     """One game on both implementations."""
 
-    def __init__(self, game, reference_class=reference.Board, **options):
+    def __init__(self, game, **options):
         self.core = Board(game, **options)
-        self.reference = reference_class(game, **options)
+        self.reference = reference.Board(game, **options)
         self.options = options
 
     def ask(self, *question):
@@ -102,7 +102,7 @@ class Pair:
 
     def describe(self, question, actual, expected):
         def answers(core):
-            twin = type(self.reference)(core.game_string(), **self.options)
+            twin = reference.Board(core.game_string(), **self.options)
             return answer(core.copy(), question), answer(twin, question)
 
         def still_differ(core):
@@ -158,7 +158,7 @@ def play(pair, pilot, random, limit, counts):
     assert Board(pair.ask("game_string"), **pair.options) == core, core.game_string()
 
 
-def run(positions, seed, reference_class=reference.Board):
+def run(positions, seed):
     """Compare so many positions, and return how often each kind of case came up."""
     random = Random(seed)
     counts = Counter()
@@ -166,7 +166,7 @@ def run(positions, seed, reference_class=reference.Board):
         if counts["positions"] >= positions:
             break
         options = {"tournament": random.random() < 0.5, "repetition": random.random() < 0.8}
-        pair = Pair(pilot.game_type, reference_class, **options)
+        pair = Pair(pilot.game_type, **options)
         play(pair, pilot, random, min(pilot.style.plies, positions - counts["positions"]), counts)
     return counts
 

@@ -1,6 +1,7 @@
 """A UHP engine for tests, with the faults that its arguments name.
 
 It plays the first legal move. `pids=DIR` makes it leave a file there for each of its processes.
+`Rules` holds its faults of the rules, and is also an engine in the form of a Python object.
 """
 
 import os
@@ -8,6 +9,8 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+
+from hive_core import Board, HiveError, IllegalMoveError, Move
 
 
 def command(*faults):
@@ -52,9 +55,80 @@ def bestmove(board, arguments, faults):
     return arguments if "echo" in faults else board.uhp(board.legal_moves()[0])
 
 
-def main(faults):
-    from hive_core import Board
+class Rules:
+    def __init__(self, *faults):
+        self.faults = faults
 
+    def newgame(self, game):
+        tournament, repetition = "queen-first" not in self.faults, "no-draws" not in self.faults
+        self.board = Board(game, tournament=tournament, repetition=repetition)
+        self.keys, self.has_undone = [], False
+        return self.board.game_string()
+
+    def play(self, text):
+        board = self.board
+        if "no-throws" in self.faults and text[0] == board.turn.other[0]:
+            raise HiveError("that isn't your piece")
+        try:
+            board.push(text)
+        except IllegalMoveError as error:
+            if not ("moves-covered" in self.faults and "on top of it" in error.reason):
+                raise
+        self.keys.append(board.key)
+        self.has_undone = False
+        game = board.game_string()
+        if "early-draw" in self.faults and self.keys.count(board.key) == 2:
+            return game.replace("InProgress", "Draw")
+        if "no-double-loss" in self.faults and board.outcome == (None, "both_surrounded"):
+            return game.replace("Draw", "WhiteWins")
+        return game
+
+    def undo(self):
+        self.board.pop()
+        self.keys.pop()
+        self.has_undone = True
+        return self.board.game_string()
+
+    def validmoves(self):
+        board, faults = self.board, self.faults
+        moves = [move for move in board.legal_moves() if not self.overlooks(move)]
+        texts = [self.spell(move) for move in moves]
+        if "twice" in faults:
+            texts += [text for text in texts if text[1] == "M" and board.location(text[:2])]
+        if "late-queen" in faults and board.ply == 6 and {"wQ", "wB1"} <= {*board.hand("white")}:
+            texts.append(texts[0].replace("wQ", "wB1"))
+        if "gibberish" in faults and board.ply > 4:
+            texts.append("\x1b[2Jresign")
+        if "tower-crash" in faults and max(map(len, board.stacks().values()), default=0) > 2:
+            raise RuntimeError("the stack overflowed")
+        if "tower-hang" in faults and max(map(len, board.stacks().values()), default=0) > 2:
+            time.sleep(60)
+        return texts
+
+    def overlooks(self, move):
+        board, faults = self.board, self.faults
+        start = move.piece and board.location(move.piece)
+        if not start:
+            return False
+        return (
+            ("pinned-beetle" in faults and len(board.stack_at(start)) > 1)
+            or ("small-board" in faults and max(map(abs, move.to)) > 20)
+            or ("bad-undo" in faults and self.has_undone and move.piece[1] == "G")
+        )
+
+    def spell(self, move):
+        """With `odd-spelling`, by the last piece that can name the cell, and in lower case."""
+        text = self.board.uhp(move)
+        if "odd-spelling" in self.faults and move != Move.PASS:
+            marks = ["-{}", "\\{}", "{}/", "{}-", "{}\\", "/{}"]
+            for cell, mark in zip(move.to.neighbors(), marks, strict=True):
+                for landmark in self.board.stack_at(cell):
+                    text = f"{move.piece} {mark.format(landmark)}".lower()
+        return text
+
+
+def main(faults):
+    rules = Rules(*faults)
     if "pids" in faults:
         Path(faults["pids"], str(os.getpid())).touch()
     if "fork" in faults:
@@ -69,14 +143,20 @@ def main(faults):
     for line in sys.stdin:
         name, _, arguments = line.strip().partition(" ")
         if name == "newgame":
-            board = Board(arguments, tournament=True)
-            print(board.game_string())
+            print(rules.newgame(arguments))
         elif name == "play":
-            board.push(arguments)
-            claims = board.ply >= int(faults.get("claim-at", 9999))
-            print(board.game_string().replace("InProgress", "Draw" if claims else "InProgress"))
+            try:
+                game = rules.play(arguments)
+            except HiveError as error:
+                game = f"invalidmove {error}"
+            claims = rules.board.ply >= int(faults.get("claim-at", 9999))
+            print(game.replace("InProgress", "Draw" if claims else "InProgress"))
+        elif name == "undo":
+            print(rules.undo())
+        elif name == "validmoves":
+            print(";".join(rules.validmoves()))
         elif name == "bestmove":
-            print(bestmove(board, arguments, faults))
+            print(bestmove(rules.board, arguments, faults))
         elif name == "exit":
             time.sleep(60 if "stubborn" in faults else 0)
             return

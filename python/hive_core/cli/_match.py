@@ -1,9 +1,9 @@
 """`hive-core match`: play two UHP engines against each other."""
 
 import argparse
-import signal
 
 from hive_core import match
+from hive_core.uhp._process_tree import end_like_ctrl_c
 
 _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")
@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
         nonlocal latest
         latest = result
 
-    _end_like_ctrl_c("SIGTERM", "SIGHUP")
+    end_like_ctrl_c()
     try:
         latest = match.play(
             first,
@@ -100,11 +100,3 @@ def _option(text: str) -> tuple[str, str]:
     if not name or not value:
         raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
     return name, value
-
-
-def _end_like_ctrl_c(*names: str) -> None:
-    """By default these signals would end us at once, and leave the engines running."""
-    for name in names:
-        number = getattr(signal, name, None)
-        if number is not None and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)

@@ -4,6 +4,7 @@ import argparse
 
 from tqdm import tqdm
 
+from hive_core.uhp._process_tree import end_like_ctrl_c
 from hive_core.verify import check
 
 
@@ -40,6 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the report. The status is 1 if it has a fault."""
+    end_like_ctrl_c()
     with tqdm(total=arguments.positions, unit=" positions", disable=None, leave=False) as bar:
         report = check(
             arguments.engine,

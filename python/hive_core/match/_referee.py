@@ -14,6 +14,7 @@ from hive_core.match._players import Seat
 from hive_core.match._results import Game, Reason, Timing, total_timing
 from hive_core.uhp._errors import EngineError
 from hive_core.uhp._function import checked_move
+from hive_core.uhp._repetition import loose_occurrences
 
 
 class _ForfeitError(Exception):
@@ -86,36 +87,8 @@ class Table:
                 with _at_risk(seat):
                     claims_draw = seat.observe(move)
                 # An engine that has called a draw can't go on: nokamute crashes if asked to.
-                if claims_draw and _looks_repeated(board):
+                if claims_draw and loose_occurrences(board) >= 3:
                     return "claimed_repetition", f"{seat.name} called the game drawn"
                 if claims_draw:
                     raise _ForfeitError(seat, f"{seat.name} called a draw without a repetition")
         raise CancelledError
-
-
-def _looks_repeated(board: Board) -> bool:
-    """Whether the position stands for the third time, by the loosest rule in use.
-
-    Our rule tells positions apart by the stunned piece, and by rotation and reflection. nokamute
-    ignores the first, and hivegame.com the others.
-    """
-    shape = _shape(board)
-    earlier = board.copy()
-    occurrences = 1
-    while earlier.ply > 2:
-        earlier.pop()
-        earlier.pop()
-        occurrences += _shape(earlier) == shape
-    return occurrences >= 3
-
-
-def _shape(board: Board) -> list[tuple[int, int, str]]:
-    """The stacks, in a form that is equal for all shifts, turns and mirror images of the hive."""
-    cells = [(q, r, "".join(p[:2] for p in stack)) for (q, r), stack in board.stacks().items()]
-    images = []
-    for _ in range(6):
-        cells = [(-r, q + r, stack) for q, r, stack in cells]
-        for image in (cells, [(r, q, stack) for q, r, stack in cells]):
-            q0, r0, _stack = min(image)
-            images.append(sorted((q - q0, r - r0, stack) for q, r, stack in image))
-    return min(images)

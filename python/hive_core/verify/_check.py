@@ -38,8 +38,8 @@ def check(
     if it has no such attribute. With `illegal_moves=False`, only legal moves are sent.
     `on_progress` gets the count of positions after each game. One seed gives one report.
     """
-    if positions < 0:
-        raise HiveError(f"positions must be 0 or more, not {positions}")
+    if not isinstance(positions, int) or positions < 0:
+        raise HiveError(f"positions must be a whole number, 0 or more, not {positions!r}")
     with ExitStack() as clients:
 
         def connect() -> Subject:

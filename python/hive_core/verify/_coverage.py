@@ -3,7 +3,16 @@
 from collections.abc import Iterator
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core.verify._shapes import arcs_around, distance, gates, holes, neighbors, shore, span
+from hive_core.verify._shapes import (
+    NARROW,
+    arcs_around,
+    distance,
+    gates,
+    holes,
+    neighbors,
+    shore,
+    span,
+)
 
 HARD_CASES = (
     "stack of 4 or more",
@@ -33,9 +42,6 @@ HARD_CASES = (
     "repetition",
 )
 
-# The widest hive that the core holds in its small window.
-_NARROW = 14
-
 _Stacks = dict[Hex, tuple[Piece, ...]]
 
 
@@ -62,10 +68,10 @@ def hard_cases(board: Board) -> Iterator[str]:
         "enemy piece thrown": last.piece and last.piece.color is board.turn,
         "stunned piece": board.stunned,
         "forced pass": board.is_legal(Move.PASS),
-        "over 14 cells wide": width > _NARROW,
-        "over 14 cells wide, with a hole": width > _NARROW and sizes,
-        "over 14 cells wide, with a stack": width > _NARROW and tallest > 1,
-        "narrowed to 14 cells": width == _NARROW and _span_before(board) > _NARROW,
+        "over 14 cells wide": width > NARROW,
+        "over 14 cells wide, with a hole": width > NARROW and sizes,
+        "over 14 cells wide, with a stack": width > NARROW and tallest > 1,
+        "narrowed to 14 cells": width == NARROW and _span_before(board) > NARROW,
         "28 in a line": len(stacks) == 28 and _is_straight(stacks),
         "over 32 cells from the origin": distance(next(iter(stacks)), Hex(0, 0)) > 32,
     }

@@ -58,7 +58,7 @@ class Fault:
     def __str__(self) -> str:
         lines = [f"rule: {self.rule}"]
         if self.detail:
-            lines.append(f"engine: {_printable(self.detail)}")
+            lines.append("engine: " + "\n".join(map(_printable, self.detail.splitlines()[:12])))
         lines += [f"game: {self.game}", "", str(self.board())]
         title = f"{self.kind}: {_printable(self.move)}" if self.move else self.kind
         return title + "\n" + indent("\n".join(lines), "  ")

@@ -1,6 +1,7 @@
 """What a check found."""
 
 from dataclasses import dataclass
+from textwrap import fill
 from typing import Literal
 
 from hive_core.verify._faults import Fault
@@ -49,11 +50,14 @@ class Report:
     def __str__(self) -> str:
         count = len(self.faults)
         verdict = f"{count or 'no'} fault{'' if count == 1 else 's'}"
-        reached = ", ".join(f"{case} {times}" for case, times in self.coverage.items())
+        missed = [case for case, times in self.coverage.items() if not times]
+        reached = f"{len(self.coverage) - len(missed)} of {len(self.coverage)}"
+        if missed:
+            reached += f" (not: {'; '.join(missed)})"
         summary = [
             f"{self.engine}: {verdict} in {self.cases} rule cases and {self.positions} positions",
             f"  game types: {' '.join(self.game_types)}",
-            f"  hard cases: {reached}",
+            fill(f"  hard cases in the games: {reached}", 100, subsequent_indent="    "),
             "Rule options, which are not faults:",
             f"  Queen on the first turn: {'banned (tournament)' if self.tournament else 'allowed'}",
             f"  repetition: {_REPETITION_WORDS[self.repetition]}",

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar, runtime_checkable
 from hive_core import Board, IllegalMoveError, Move, NotationError
 from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
 from hive_core.verify._faults import Fault, Kind, rule_allowing
-from hive_core.verify._repetition import loose_occurrences
+from hive_core.uhp._repetition import loose_occurrences
 
 _T = TypeVar("_T")
 _RESULTS = ("WhiteWins", "BlackWins", "Draw")
@@ -117,7 +117,9 @@ class Session:
             except IllegalMoveError as error:
                 faults.append(self._fault("extra move", error.reason, text))
             except NotationError as error:
-                faults.append(self._fault("unreadable move", "moves are UHP text", text, str(error)))
+                faults.append(
+                    self._fault("unreadable move", "moves are UHP text", text, str(error))
+                )
             else:
                 if move in seen:
                     rule = "a move is its piece and its destination, and is listed once"

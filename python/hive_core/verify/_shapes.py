@@ -5,6 +5,9 @@ from functools import lru_cache
 
 from hive_core import Hex
 
+NARROW = 14
+"""The greatest span that the core holds in its small window."""
+
 neighbors = lru_cache(maxsize=4096)(Hex.neighbors)
 
 

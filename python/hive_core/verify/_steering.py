@@ -1,16 +1,18 @@
 """Random games, steered toward the positions that uniform play hardly ever reaches."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import cycle
 from random import Random
 from typing import NamedTuple
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core.verify._shapes import arcs_around, distance, holes, span
+from hive_core.verify._shapes import NARROW, arcs_around, distance, holes, span
 
 GAME_TYPES = ("Base", "Base+M", "Base+L", "Base+P", "Base+ML", "Base+MP", "Base+LP", "Base+MLP")
 
 _ORIGIN = Hex(0, 0)
+_CLIMBERS = [piece for piece in Piece if piece[1] in "BM"]
 # The cells that lie across a step from a cell: stacks there and here make a gate.
 _ACROSS = ((1, 1), (-1, 2), (-2, 1), (-1, -1), (1, -2), (2, -1))
 
@@ -26,6 +28,16 @@ class View(NamedTuple):
     def height(self, cell: tuple[int, int]) -> int:
         return len(self.stacks.get(Hex(*cell), ()))
 
+    def after(self, piece: Piece, to: Hex) -> Board:
+        """The board one legal move on."""
+        board = self.board.copy()
+        board.push(Move(piece, to))
+        return board
+
+    def cells_after(self, piece: Piece, to: Hex) -> set[Hex]:
+        """The occupied cells one legal move on."""
+        return {to, *(cell for cell, stack in self.stacks.items() if stack != (piece,))}
+
     def progress(self, cell: Hex) -> float:
         """How far the cell lies along the heading."""
         q, r = self.heading
@@ -37,21 +49,25 @@ def _uniform(view: View, piece: Piece, to: Hex) -> float:
 
 
 def _towers(view: View, piece: Piece, to: Hex) -> float:
-    start = view.board.location(piece)
-    if piece[1] not in "BM":
-        return 0
-    if start is None:
-        return 3
-    tower = max(view.stacks, key=lambda cell: (len(view.stacks[cell]), -distance(cell, _ORIGIN)))
-    climb = view.height(to) - (view.height(start) - 1)
-    return 2 * (distance(start, tower) - distance(to, tower)) + 0.5 * climb
+    """Beetles and Mosquitoes make for the first piece, while the others keep out of their way."""
+    board = view.after(piece, to)
+    tower, pinned = board.stack_at(_ORIGIN), board.pinned()
+    rating = 3 * len(tower) - 0.3 * distance(to, _ORIGIN) - 2 * (board.ply > 1 and not tower)
+    for climber in _CLIMBERS:
+        cell = board.location(climber)
+        rating -= 6 if cell is None else distance(cell, _ORIGIN) + 2 * (climber in pinned)
+    # A Mosquito climbs only beside a Beetle, so the last to go up must be a Beetle.
+    waiting = {climber[1] for climber in _CLIMBERS if climber not in tower}
+    return rating - 9 * (waiting == {"M"}) - 9 * bool(tower and tower[0] in _CLIMBERS)
 
 
 def _gates(view: View, piece: Piece, to: Hex) -> float:
     start = view.board.location(piece)
     if start is None:
         return 3 * (piece[1] in "BMLP") - 0.5 * distance(to, _ORIGIN)
-    return _gate_value(view, to, view.height(to) + 1) - _gate_value(view, start, view.height(start))
+    gain = _gate_value(view, to, view.height(to) + 1) - _gate_value(view, start, view.height(start))
+    is_between = sum(view.height(near) > 1 for near in to.neighbors() if near != start) > 1
+    return gain + 2 * (is_between and piece[1] in "BMLP")
 
 
 def _gate_value(view: View, cell: Hex, height: int) -> float:
@@ -70,22 +86,21 @@ def _rings(view: View, piece: Piece, to: Hex) -> float:
 
 def _holes(view: View, piece: Piece, to: Hex) -> float:
     """Many holes, the larger the better, with every piece out to build their walls."""
-    start = view.board.location(piece)
-    cells = {*view.stacks, to}
-    if start is not None and view.height(start) == 1:
-        cells.remove(start)
+    start, cells = view.board.location(piece), view.cells_after(piece, to)
     enclosed = sum(min(len(hole), 2) for hole in holes(cells))
     touching = sum(near in cells for near in to.neighbors())
     return 4 * enclosed + 1.5 * (start is None) - 0.3 * touching - 0.3 * distance(to, _ORIGIN)
 
 
 def _lasso(view: View, piece: Piece, to: Hex) -> float:
-    """A long line, and then rings and stacks at its ends."""
-    if view.board.ply < 22:
-        return _line(view, piece, to) + (piece[1] not in "ABM")
-    start = view.board.location(piece)
-    reach = span([to, *(cell for cell in view.stacks if cell != start)])
-    return _rings(view, piece, to) + 4 * view.height(to) + 3 * min(reach, 15)
+    """A ring, with tails that grow long and are drawn in again by turns."""
+    cells = view.cells_after(piece, to)
+    if not holes(cells):
+        return _rings(view, piece, to) - 20
+    is_placement = view.board.location(piece) is None
+    stretch = max(map(view.progress, cells)) - min(map(view.progress, cells))
+    pull = -1 if view.board.ply > 45 and span(view.stacks) > NARROW else 2
+    return 20 + pull * (stretch - 8) + is_placement + view.height(to)
 
 
 def _throws(view: View, piece: Piece, to: Hex) -> float:
@@ -102,10 +117,7 @@ def _passes(view: View, piece: Piece, to: Hex) -> float:
     board = view.board
     if board.ply % 2:
         return -2 * (board.location(piece) is None) - (piece[1] in "AM")
-    board.push(Move(piece, to))
-    replies = board.legal_move_count()
-    board.pop()
-    return -replies
+    return -view.after(piece, to).legal_move_count()
 
 
 def _line(view: View, piece: Piece, to: Hex) -> float:
@@ -126,10 +138,11 @@ def _walk(view: View, piece: Piece, to: Hex) -> float:
     """The hindmost pieces go to the front, so that the hive leaves its origin behind."""
     start = view.board.location(piece)
     if start is None:
-        return 6 * (view.board.ply < 8 and piece[1] in "QAG") - 6
+        return 99 if view.board.ply < 6 and piece[1] in "QA" else -99
     rear = min(map(view.progress, view.stacks))
     gain = view.progress(to) - view.progress(start)
-    return 2 * min(gain, 2) - (view.progress(start) - rear)
+    pins = len(view.after(piece, to).pinned())
+    return 3 * min(gain, 1) - 2 * (view.progress(start) - rear) - 0.5 * pins
 
 
 def _siege(view: View, piece: Piece, to: Hex) -> float:
@@ -143,19 +156,27 @@ def _siege(view: View, piece: Piece, to: Hex) -> float:
 
 
 def _double_siege(view: View, piece: Piece, to: Hex) -> float:
-    """A siege in which no Queen falls alone."""
-    view.board.push(Move(piece, to))
-    outcome = view.board.outcome
-    view.board.pop()
-    if outcome is None:
-        return _siege(view, piece, to)
-    return 9 if outcome.reason == "both_surrounded" else -9
+    """The Queens stand side by side, and a cell that they share is filled last."""
+    board = view.after(piece, to)
+    if board.outcome:
+        return 99 if board.outcome.reason == "both_surrounded" else -99
+    white, black = board.location(Piece.wQ), board.location(Piece.bQ)
+    if white is None or black is None or distance(white, black) > 1:
+        return -9 - (distance(white, black) if white and black else 4)
+    shared = set(white.neighbors()) & set(black.neighbors())
+    crowding = board.queen_neighbors("white") + board.queen_neighbors("black")
+    is_placement = view.board.location(piece) is None
+    return 2 * crowding + is_placement - 6 * all(map(board.stack_at, shared))
 
 
 def _shuffle(view: View, piece: Piece, to: Hex) -> float:
-    """Bugs return to cells that their kind was on lately, for repetitions."""
-    recent = view.board.history[-8:]
-    return 0.9 * any(move.to == to and move.piece and move.piece[1] == piece[1] for move in recent)
+    """After a short opening, each side takes its last move back."""
+    is_placement = view.board.location(piece) is None
+    earlier = view.board.copy()
+    for _ in range(min(earlier.ply, 2)):
+        earlier.pop()
+    is_return = not is_placement and earlier.location(piece) == to
+    return 3 * is_return + 2 * (is_placement == (view.board.ply < 12))
 
 
 class Style(NamedTuple):
@@ -166,23 +187,25 @@ class Style(NamedTuple):
     plies: int
     needs: str = ""
     """The expansions without which the style has little to find."""
+    repeats: bool = False
+    """Whether it may bring about a third occurrence, when it has another choice."""
 
 
 STYLES = {
-    "uniform": Style(_uniform, 1, 120),
-    "towers": Style(_towers, 100, 70, needs="M"),
-    "gates": Style(_gates, 12, 120),
+    "uniform": Style(_uniform, 1, 120, repeats=True),
+    "towers": Style(_towers, 40, 70, needs="M"),
+    "gates": Style(_gates, 30, 120),
     "rings": Style(_rings, 12, 80),
     "holes": Style(_holes, 40, 70, needs="ML"),
-    "lasso": Style(_lasso, 100, 70, needs="ML"),
+    "lasso": Style(_lasso, 40, 90, needs="ML"),
     "throws": Style(_throws, 12, 100, needs="P"),
     "passes": Style(_passes, 60, 50),
     "line": Style(_line, 400, 40, needs="MLP"),
     "sprawl": Style(_sprawl, 12, 50),
-    "walk": Style(_walk, 40, 300),
+    "walk": Style(_walk, 100, 280),
     "siege": Style(_siege, 16, 80),
-    "double siege": Style(_double_siege, 40, 60),
-    "shuffle": Style(_shuffle, 30, 50),
+    "double siege": Style(_double_siege, 40, 80),
+    "shuffle": Style(_shuffle, 200, 40, repeats=True),
 }
 
 
@@ -194,6 +217,7 @@ class Pilot:
         self.game_type = game_type
         self._random = random
         self._heading = random.choice(_ORIGIN.neighbors())
+        self._seen: Counter[int] = Counter()
 
     def choose(self, board: Board, moves: list[Move]) -> Move:
         """One of the board's legal `moves`. The board is left as it was."""
@@ -206,12 +230,24 @@ class Pilot:
                 noise if piece is None or to is None else noise + self.style.rate(view, piece, to)
             )
 
-        return max(self._random.sample(moves, min(self.style.choices, len(moves))), key=rating)
+        def is_fresh(move: Move) -> bool:
+            board.push(move)
+            key = board.key
+            board.pop()
+            return self.style.repeats or self._seen[key] < 2
+
+        self._seen[board.key] += 1
+        sample = self._random.sample(moves, min(self.style.choices, len(moves)))
+        sample.sort(key=rating, reverse=True)
+        return next(filter(is_fresh, sample), sample[0])
 
 
 def pilots(random: Random, game_types: tuple[str, ...] = GAME_TYPES) -> Iterator[Pilot]:
     """An endless series of games: each style in turn, half of them with every bug there is."""
     fullest = max(game_types, key=len)
+    played: Counter[str] = Counter()
     for name, style in cycle(STYLES.items()):
         fitting = [game for game in game_types if set(style.needs) <= set(game)] or [fullest]
-        yield Pilot(name, random.choice([fullest, random.choice(fitting)]), random)
+        game_type = random.choice([fullest, min(fitting, key=played.__getitem__)])
+        played[game_type] += 1
+        yield Pilot(name, game_type, random)

@@ -1,0 +1,30 @@
+"""Tell an engine's draw by repetition, under anyone's definition, from a draw for no reason."""
+
+from hive_core._native import Board
+
+
+def loose_occurrences(board: Board) -> int:
+    """How often these stacks have stood with this side to move, by the loosest rule in use.
+
+    Our rule tells positions apart by the stunned piece, and by rotation and reflection. nokamute
+    ignores the first, and hivegame.com the others.
+    """
+    shape, earlier = _shape(board), board.copy()
+    count = 1
+    while earlier.ply > 2:
+        earlier.pop()
+        earlier.pop()
+        count += _shape(earlier) == shape
+    return count
+
+
+def _shape(board: Board) -> list[tuple[int, int, str]]:
+    """The stacks, in a form that is equal for all shifts, turns and mirror images of the hive."""
+    cells = [(q, r, "".join(p[:2] for p in stack)) for (q, r), stack in board.stacks().items()]
+    images = []
+    for _ in range(6):
+        cells = [(-r, q + r, bugs) for q, r, bugs in cells]
+        for image in (cells, [(r, q, bugs) for q, r, bugs in cells]):
+            q0, r0, _bugs = min(image, default=(0, 0, ""))
+            images.append(sorted((q - q0, r - r0, bugs) for q, r, bugs in image))
+    return min(images)
