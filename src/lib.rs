@@ -6,6 +6,7 @@
 #[allow(unsafe_code)]
 pub mod bitboard;
 pub mod error;
+pub mod eval;
 pub mod game;
 pub mod hex;
 pub mod notation;
@@ -15,3 +16,4 @@ pub mod piece;
 #[cfg(feature = "python")]
 mod python;
 pub mod rules;
+pub mod search;

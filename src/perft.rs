@@ -1,6 +1,6 @@
 //! Perft: the number of move sequences of a given length. It ignores repetition, and uses no table.
 
-use crate::bitboard::{Backend, BackendKind, Bitboard};
+use crate::bitboard::{Backend, Bitboard};
 use crate::parallel::{Interrupt, share_out};
 use crate::rules::{AnyPosition, Move, MoveCount, MoveList, Position, PositionJob};
 
@@ -11,7 +11,6 @@ pub struct Perft<'a> {
     pub threads: usize,
     /// Write the last ply's moves to a list, as a search would, rather than only count them.
     pub lists_last_ply: bool,
-    pub backend: BackendKind,
     /// Once this is raised, the counts mean nothing.
     pub interrupt: &'a Interrupt<'a>,
 }
@@ -60,9 +59,9 @@ impl Perft<'_> {
         lists.resize_with(depth, MoveList::new);
         let interrupt = self.interrupt;
         if self.lists_last_ply {
-            position.run_with(self.backend, Subtree::<true> { lists, interrupt })
+            position.run(Subtree::<true> { lists, interrupt })
         } else {
-            position.run_with(self.backend, Subtree::<false> { lists, interrupt })
+            position.run(Subtree::<false> { lists, interrupt })
         }
     }
 }
@@ -99,13 +98,8 @@ impl<const LISTS_LAST_PLY: bool> Subtree<'_, LISTS_LAST_PLY> {
                 }
                 let mut total = 0;
                 for &legal in list.fill::<B>(position) {
-                    let child = position.after::<B>(legal);
                     let subtree = Subtree::<LISTS_LAST_PLY> { lists: deeper, interrupt };
-                    total += if child.needs_new_frame(legal) {
-                        child.reframed().run_on::<B::Backend, _>(subtree)
-                    } else {
-                        subtree.run::<B>(&child)
-                    };
+                    total += position.run_after::<B, _>(legal, subtree);
                 }
                 total
             },

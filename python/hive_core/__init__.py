@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hive_core._errors import HiveError, IllegalMoveError, NotationError, RecordError
-from hive_core._native import Board, Move, __version__, backend
-from hive_core._values import Bug, Color, Hex, Outcome, Piece
+from hive_core._native import Board, Engine, Move, __version__, backend, playouts, search, solve
+from hive_core._values import Bug, Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
 __all__ = [
     "Board",
     "Bug",
     "Color",
+    "Engine",
     "Hex",
     "HiveError",
     "IllegalMoveError",
@@ -18,9 +19,14 @@ __all__ = [
     "NotationError",
     "Outcome",
     "Piece",
+    "PlayoutResult",
     "RecordError",
+    "SearchResult",
     "__version__",
     "backend",
+    "playouts",
+    "search",
+    "solve",
 ]
 
 # Imported on first use, so that `import hive_core` stays quick.

@@ -1,6 +1,7 @@
+from collections.abc import Callable
 from typing import ClassVar, Literal, Self, final
 
-from hive_core._values import Color, Hex, Outcome, Piece
+from hive_core._values import Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
 __version__: str
 
@@ -58,8 +59,47 @@ class Board:
     def queen_neighbors(self, color: Color | str) -> int: ...
     def perft(self, depth: int, *, threads: int = 1) -> int: ...
     def divide(self, depth: int, *, threads: int = 1) -> dict[Move, int]: ...
+    def _perft_listed(self, depth: int) -> int: ...
+    def _repr_svg_(self) -> str: ...
     def copy(self) -> Board: ...
     def __copy__(self) -> Board: ...
     def __deepcopy__(self, memo: object, /) -> Board: ...
     def __eq__(self, other: object, /) -> bool: ...
     __hash__: ClassVar[None]  # type: ignore[assignment]
+
+@final
+class Engine:
+    def __new__(cls, table_mb: int = 32, threads: int = 1) -> Self: ...
+    def search(
+        self,
+        board: Board,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        on_info: Callable[[SearchResult], object] | None = None,
+    ) -> SearchResult: ...
+    def analyse(
+        self,
+        board: Board,
+        *,
+        lines: int = 3,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+    ) -> list[SearchResult]: ...
+    def stop(self) -> None: ...
+    def clear(self) -> None: ...
+
+def search(
+    board: Board,
+    *,
+    time: float | None = None,
+    depth: int | None = None,
+    nodes: int | None = None,
+    threads: int = 1,
+) -> SearchResult: ...
+def solve(board: Board, plies: int) -> list[Move]: ...
+def playouts(
+    board: Board, n: int, *, max_plies: int = 200, seed: int | None = None, threads: int = 1
+) -> PlayoutResult: ...

@@ -1,7 +1,10 @@
 """The values that boards take and give. `Move` is native, so that `push` can read it quickly."""
 
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from hive_core._native import Move
 
 
 class Color(StrEnum):
@@ -104,5 +107,35 @@ class Outcome(NamedTuple):
     reason: Literal["surrounded", "both_surrounded", "repetition"]
 
 
+class SearchResult(NamedTuple):
+    """What a search found. Use the fields by name."""
+
+    move: "Move"
+    """The best move."""
+    score: int
+    """For the side to move, whose expected result is about `1 / (1 + exp(-score / 200))`."""
+    win_in: int | None
+    """The plies to a proven win, or minus those to a proven loss. The score is then near 30,000."""
+    depth: int
+    """The depth at which the move got its score."""
+    nodes: int
+    """The positions visited."""
+    pv: "list[Move]"
+    """The expected line of play, which begins with `move`."""
+    time: float
+    """The seconds spent."""
+
+
+class PlayoutResult(NamedTuple):
+    """How some random games ended, and how many plies they took in all."""
+
+    white_wins: int
+    black_wins: int
+    draws: int
+    unfinished: int
+    plies: int
+
+
 # Pickles name a class by its module, so they must hold the public one.
-Hex.__module__ = Outcome.__module__ = "hive_core"
+for _class in (Hex, Outcome, SearchResult, PlayoutResult):
+    _class.__module__ = "hive_core"

@@ -8,8 +8,16 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Backend, Bitboard, Cell, Directions, Locations, Narrow};
+use super::{Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Directions, Locations, Narrow};
 use crate::piece::{Piece, PieceSet};
+
+/// Evaluates AVX2 intrinsics that work on registers alone.
+macro_rules! avx2 {
+    ($intrinsics:expr) => {
+        // SAFETY: they touch no memory, and this module's code runs only where AVX2 was detected.
+        unsafe { $intrinsics }
+    };
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Avx2;
@@ -36,18 +44,25 @@ impl Backend for Avx2 {
         // SAFETY: `Avx2` is handed out only on a processor that has these features.
         unsafe { with_features(work) }
     }
+
+    #[inline(always)]
+    fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
+        const VECTORS: usize = DENSE_OUTPUTS / 8;
+        let pairs: [i32; DENSE_INPUTS / 2] = bytemuck::cast(*inputs);
+        let mut sums = [vector([0; 32]); VECTORS];
+        for (pair, weights) in pairs.iter().zip(&weights.0) {
+            let weights: [__m256i; VECTORS] = bytemuck::cast(*weights);
+            for index in 0..VECTORS {
+                let products = avx2!(_mm256_madd_epi16(_mm256_set1_epi32(*pair), weights[index]));
+                sums[index] = avx2!(_mm256_add_epi32(sums[index], products));
+            }
+        }
+        bytemuck::cast(sums)
+    }
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Rows(__m256i);
-
-/// Evaluates AVX2 intrinsics that work on registers alone.
-macro_rules! avx2 {
-    ($intrinsics:expr) => {
-        // SAFETY: they touch no memory, and this module's code runs only where AVX2 was detected.
-        unsafe { $intrinsics }
-    };
-}
 
 #[inline(always)]
 const fn vector(bytes: [u8; 32]) -> __m256i {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Bitboard, Narrow, Words};
+use super::{Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Narrow, Words};
 use crate::error::{Error, Result, quoted};
 
 pub trait Backend: Copy + Send + Sync {
@@ -14,6 +14,11 @@ pub trait Backend: Copy + Send + Sync {
     #[inline(always)]
     fn enter<R>(work: impl FnOnce() -> R) -> R {
         work()
+    }
+
+    #[inline(always)]
+    fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
+        weights.apply(inputs)
     }
 }
 

@@ -36,7 +36,7 @@ impl Directions {
     pub const ALL: Self = Self(0b111_0111);
 
     #[inline(always)]
-    pub(super) const fn from_bits(bits: u8) -> Self {
+    pub const fn from_bits(bits: u8) -> Self {
         Self(bits)
     }
 

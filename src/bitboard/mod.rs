@@ -11,6 +11,7 @@ mod around;
 mod avx2;
 mod backend;
 mod coast;
+mod dense;
 mod directions;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
@@ -25,6 +26,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 pub use around::Around;
 pub use backend::{Backend, BackendJob, BackendKind, Portable};
 pub use coast::{Coast, Slides};
+pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 pub use directions::Directions;
 pub use portable::Words;
 pub use topology::Topology;
@@ -87,7 +89,7 @@ pub trait Bitboard:
     }
 
     /// The pieces whose location is in the set. It may hold pieces in hand.
-    #[inline(always)]
+    #[inline(never)]
     fn pieces(self, locations: &Locations<Self::Window>) -> PieceSet {
         let cells = self.store();
         let mut bits = 0;

@@ -1,27 +1,36 @@
 //! Bitboards in 64-bit integers: the narrow window on any processor, and the wide one on all.
 
-use std::marker::PhantomData;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Backend, Bitboard, Cell, Portable, Window};
+use super::{Bitboard, Cell, Narrow, Portable, Window};
 
-/// `K` only says which instructions the compiler may choose from.
 #[derive(Clone, Copy)]
-pub struct Words<W, K = Portable>(W, PhantomData<K>);
+pub struct Words<W>(W);
 
+/// Builds a set word by word. Inlining the wide window's 16 words into every rule would multiply
+/// the size of the code, for a case that is rare.
 macro_rules! each_word {
     (|$index:ident| $word:expr) => {{
-        let mut cells = W::EMPTY;
-        for $index in 0..W::WORDS {
-            cells.set_word($index, $word);
+        #[inline(always)]
+        fn build<W: Window>(word: impl Fn(usize) -> u64) -> W {
+            let mut cells = W::EMPTY;
+            for index in 0..W::WORDS {
+                cells.set_word(index, word(index));
+            }
+            cells
         }
-        Self(cells, PhantomData)
+        #[inline(never)]
+        fn build_apart<W: Window>(word: impl Fn(usize) -> u64) -> W {
+            build(word)
+        }
+        let word = |$index: usize| $word;
+        Self(if W::WORDS > Narrow::WORDS { build_apart(word) } else { build(word) })
     }};
 }
 
 macro_rules! operator {
     ($name:ident, $method:ident) => {
-        impl<W: Window, K> $name for Words<W, K> {
+        impl<W: Window> $name for Words<W> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
@@ -35,13 +44,13 @@ operator!(BitAnd, bitand);
 operator!(BitOr, bitor);
 operator!(BitXor, bitxor);
 
-impl<W: Window, K: Backend> Bitboard for Words<W, K> {
+impl<W: Window> Bitboard for Words<W> {
     type Window = W;
-    type Backend = K;
+    type Backend = Portable;
 
     #[inline(always)]
     fn load(cells: &W) -> Self {
-        Self(*cells, PhantomData)
+        Self(*cells)
     }
 
     #[inline(always)]

@@ -22,7 +22,6 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
     fn bytes_mut(&mut self) -> &mut [u8];
 
     /// The directions in which a cell's neighbour is in the set. The cell isn't on the border.
-    #[inline(always)]
     fn ring(&self, cell: Cell<Self>) -> Directions {
         let mut ring = Directions::NONE;
         for direction in Direction::ALL {
@@ -34,7 +33,6 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
     }
 
     /// Some neighbours of a cell that isn't on the border.
-    #[inline(always)]
     fn toward(cell: Cell<Self>, directions: Directions) -> Self {
         let mut cells = Self::EMPTY;
         for direction in directions {
@@ -278,7 +276,7 @@ impl<W: Window> Locations<W> {
         self
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub fn pieces_at(&self, cell: Cell<W>) -> PieceSet {
         let mut bits = 0;
         for index in 0..Piece::INDICES {

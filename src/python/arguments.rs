@@ -14,6 +14,8 @@ use crate::piece::{Color, Piece};
 
 const MAX_COORDINATE: i64 = 1 << 30;
 const MAX_THREADS: i64 = 1024;
+/// A playout or an environment remembers each position of a game, so its length has a limit.
+pub const MAX_GAME_PLIES: usize = 10_000_000;
 
 pub fn wrong_type(name: &str, wanted: &str, value: &Bound<'_, PyAny>) -> PyErr {
     match value.get_type().name() {
@@ -55,22 +57,40 @@ pub fn cell(value: &Bound<'_, PyAny>) -> PyResult<Hex> {
     Ok(Hex::new(coordinate(0)?, coordinate(1)?))
 }
 
-/// Any Python integer. One that doesn't fit 64 bits is out of every range.
+/// A seed from 0 to 2**64 - 1, or for None one from the system.
+pub fn seed(py: Python<'_>, value: Option<&Bound<'_, PyAny>>) -> PyResult<u64> {
+    let Some(value) = value else {
+        return Ok(u64::from_le_bytes(py.import("os")?.call_method1("urandom", (8,))?.extract()?));
+    };
+    value.extract::<u64>().map_err(|error| {
+        if error.is_instance_of::<PyOverflowError>(py) {
+            Error::Invalid("seed must be from 0 to 2**64 - 1".into()).into()
+        } else {
+            wrong_type("seed", "an int or None", value)
+        }
+    })
+}
+
+/// Any Python integer. One that doesn't fit 64 bits is taken as the nearest that does.
 #[derive(Clone, Copy)]
-pub struct Integer(Option<i64>);
+pub struct Integer(i64);
 
 impl Integer {
     pub const fn new(value: i64) -> Self {
-        Self(Some(value))
+        Self(value)
     }
 
     pub fn within(self, name: &str, range: RangeInclusive<i64>) -> PyResult<i64> {
-        let value = self.0.filter(|value| range.contains(value));
-        Ok(value.ok_or_else(|| {
-            let given = self.0.map_or(String::new(), |value| format!(", not {value}"));
-            let (least, most) = (range.start(), range.end());
-            Error::Invalid(format!("{name} must be from {least} to {most}{given}"))
-        })?)
+        if range.contains(&self.0) {
+            return Ok(self.0);
+        }
+        let wanted = match range.into_inner() {
+            (least, i64::MAX) => format!("{least} or more"),
+            (least, most) => format!("from {least} to {most}"),
+        };
+        let is_exact = self.0 != i64::MIN && self.0 != i64::MAX;
+        let given = if is_exact { format!(", not {}", self.0) } else { String::new() };
+        Err(Error::Invalid(format!("{name} must be {wanted}{given}")).into())
     }
 
     pub fn count(self, name: &str, range: RangeInclusive<usize>) -> PyResult<usize> {
@@ -86,10 +106,11 @@ impl FromPyObject<'_, '_> for Integer {
     type Error = PyErr;
 
     fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
-        match value.extract() {
-            Ok(fits) => Ok(Self(Some(fits))),
-            Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => Ok(Self(None)),
-            Err(error) => Err(error),
+        match value.extract::<i64>() {
+            Err(error) if error.is_instance_of::<PyOverflowError>(value.py()) => {
+                Ok(Self(if value.lt(0)? { i64::MIN } else { i64::MAX }))
+            }
+            extracted => extracted.map(Self),
         }
     }
 }

@@ -13,7 +13,6 @@ use pyo3::types::{PyDict, PyString, PyTuple, PyType};
 use super::arguments::{self, Integer};
 use super::errors::{HiveError, interruptible};
 use super::moves::GivenMove;
-use crate::bitboard::BackendKind;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{MoveText, read_game, write_game};
@@ -57,7 +56,7 @@ impl Board {
 }
 
 fn counter<'a>(threads: usize, lists_last_ply: bool, interrupt: &'a Interrupt) -> Perft<'a> {
-    Perft { threads, lists_last_ply, backend: BackendKind::active(), interrupt }
+    Perft { threads, lists_last_ply, interrupt }
 }
 
 fn no_move_played() -> PyErr {
@@ -326,6 +325,10 @@ impl Board {
 
     fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
         py.import("hive_core._diagram")?.call_method1("diagram", (self.stacks(py)?,))
+    }
+
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
+        this.py().import("hive_core.svg")?.call_method1("board", (this,))
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {

@@ -4,6 +4,7 @@ mod arguments;
 mod board;
 mod errors;
 mod moves;
+mod search;
 mod values;
 
 use pyo3::exceptions::PyImportError;
@@ -28,5 +29,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(backend, module)?)?;
     module.add_class::<moves::PyMove>()?;
     module.add_class::<board::Board>()?;
+    module.add_class::<search::Engine>()?;
+    module.add_function(wrap_pyfunction!(search::search_once, module)?)?;
+    module.add_function(wrap_pyfunction!(search::solve, module)?)?;
+    module.add_function(wrap_pyfunction!(search::playouts, module)?)?;
     Ok(())
 }

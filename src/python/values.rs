@@ -9,6 +9,7 @@ use crate::piece::{Color, Piece};
 use crate::rules::Outcome;
 
 struct Classes {
+    module: Py<PyModule>,
     colors: Vec<Py<PyAny>>,
     pieces: Vec<Py<PyAny>>,
     hex: Py<PyAny>,
@@ -25,6 +26,7 @@ pub fn load(py: Python<'_>) -> PyResult<()> {
         module.getattr(name)?.try_iter()?.map(|member| Ok(member?.unbind())).collect()
     };
     let classes = Classes {
+        module: module.clone().unbind(),
         colors: members("Color")?,
         pieces: members("Piece")?,
         hex: module.getattr("Hex")?.unbind(),
@@ -33,6 +35,11 @@ pub fn load(py: Python<'_>) -> PyResult<()> {
     };
     CLASSES.get_or_init(py, || classes);
     Ok(())
+}
+
+/// One of the named tuples that searches return.
+pub fn result_class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
+    classes(py).module.bind(py).getattr(name)
 }
 
 fn classes(py: Python<'_>) -> &Classes {

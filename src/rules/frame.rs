@@ -16,6 +16,13 @@ impl<W: Window> Position<W> {
         to.is_on_border() || (W::WIDTH > Narrow::WIDTH && fits_narrow(self.extent().1))
     }
 
+    /// Runs a job on the position after a legal move, in a new frame if it needs one.
+    #[inline(always)]
+    pub fn run_after<B: Bitboard<Window = W>, J: PositionJob>(&self, legal: WindowMove, job: J) -> J::Output {
+        let next = self.after::<B>(legal);
+        if next.needs_new_frame(legal) { next.reframed().run(job) } else { job.run::<B>(&next) }
+    }
+
     /// The same position in the middle of the smallest window that holds it.
     #[cold]
     pub fn reframed(&self) -> AnyPosition {
@@ -105,30 +112,28 @@ impl AnyPosition {
         self.run_with(BackendKind::active(), job)
     }
 
-    #[inline(always)]
+    /// The wide window is rare, so it is compiled once, for portable integers.
+    #[inline(never)]
     pub fn run_with<J: PositionJob>(&self, backend: BackendKind, job: J) -> J::Output {
-        struct OnPosition<'a, J>(&'a AnyPosition, J);
-        impl<J: PositionJob> BackendJob for OnPosition<'_, J> {
+        struct OnNarrow<'a, J>(&'a Position<Narrow>, J);
+        impl<J: PositionJob> BackendJob for OnNarrow<'_, J> {
             type Output = J::Output;
-            #[inline(always)]
+            #[inline(never)]
             fn run<K: Backend>(self) -> J::Output {
-                self.0.run_on::<K, J>(self.1)
+                K::enter(
+                    #[inline(always)]
+                    move || self.1.run::<K::Narrow>(self.0),
+                )
             }
         }
-        backend.run(OnPosition(self, job))
-    }
-
-    #[inline(never)]
-    pub fn run_on<K: Backend, J: PositionJob>(&self, job: J) -> J::Output {
+        #[cold]
+        #[inline(never)]
+        fn on_wide<J: PositionJob>(position: &Position<Wide>, job: J) -> J::Output {
+            job.run::<Words<Wide>>(position)
+        }
         match self {
-            Self::Narrow(position) => K::enter(
-                #[inline(always)]
-                move || job.run::<K::Narrow>(position),
-            ),
-            Self::Wide(position) => K::enter(
-                #[inline(always)]
-                move || job.run::<Words<Wide, K>>(position),
-            ),
+            Self::Narrow(position) => backend.run(OnNarrow(position, job)),
+            Self::Wide(position) => on_wide(position, job),
         }
     }
 

@@ -5,12 +5,15 @@ use crate::bitboard::{Around, Bitboard, Cell, Coast, Directions, Topology, Windo
 use crate::piece::{Color, PieceSet};
 
 /// A position, surveyed once for all the pieces of both sides.
+#[derive(Clone, Copy)]
 pub struct Hive<'a, B: Bitboard> {
     pub position: &'a Position<B::Window>,
     pub occupied: B,
     pub(super) coast: Coast<B>,
     /// Lone pieces on cut vertices. The top of a stack leaves its cell occupied, so is never pinned.
     pub pinned: PieceSet,
+    /// The piece that was moved or thrown on the last ply. It can't move, be thrown or throw.
+    pub resting: PieceSet,
 }
 
 impl<'a, B: Bitboard> Hive<'a, B> {
@@ -20,13 +23,20 @@ impl<'a, B: Bitboard> Hive<'a, B> {
         let around = Around::of(occupied);
         let topology = Topology::of(occupied, &around);
         let pinned = topology.cut_vertices.pieces(&position.locations) & position.lone();
-        Self { position, occupied, coast: Coast::of(occupied, &around, &topology), pinned }
+        let coast = Coast::of(occupied, &around, &topology);
+        Self { position, occupied, coast, pinned, resting: position.last_moved }
+    }
+
+    /// The hive as the other side would find it after a pass.
+    #[inline(always)]
+    pub fn rested(&self) -> Self {
+        Self { resting: PieceSet::EMPTY, ..*self }
     }
 
     /// The pieces that can leave their cell: uncovered, not pinned, and not moved on the last ply.
     #[inline(always)]
     pub fn liftable(&self) -> PieceSet {
-        self.position.placed - self.position.covered - self.pinned - self.position.last_moved
+        self.position.placed - self.position.covered - self.pinned - self.resting
     }
 
     /// The cells whose top piece has this colour.

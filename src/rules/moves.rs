@@ -13,7 +13,7 @@ pub enum Move {
 
 /// A move in two bytes, which has a meaning only in the window of the position that it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WindowMove(pub(super) u16);
+pub struct WindowMove(pub u16);
 
 impl WindowMove {
     pub const PASS: Self = Self(u16::MAX);

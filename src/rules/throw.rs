@@ -5,11 +5,11 @@ use crate::bitboard::{Bitboard, Directions, Window};
 use crate::piece::{Bug, Color, Piece, PieceSet};
 
 /// What a side's Pillbug can throw and where, and the same for its Mosquito.
-pub(super) struct Throws<B>([(PieceSet, B); 2]);
+pub struct Throws<B>([(PieceSet, B); 2]);
 
 impl<B: Bitboard> Throws<B> {
     #[inline(always)]
-    pub(super) fn pieces(&self) -> PieceSet {
+    pub fn pieces(&self) -> PieceSet {
         self.0[0].0 | self.0[1].0
     }
 
@@ -23,11 +23,11 @@ impl<B: Bitboard> Throws<B> {
 
 impl<B: Bitboard> Hive<'_, B> {
     #[inline(always)]
-    pub(super) fn throws(&self, color: Color) -> Throws<B> {
+    pub fn throws(&self, color: Color) -> Throws<B> {
         let pillbug = Piece::new(color, Bug::Pillbug.first_slot());
         let mosquito = Piece::new(color, Bug::Mosquito.first_slot());
         // A thrower may be pinned.
-        let able = self.position.lone() - self.position.last_moved;
+        let able = self.position.lone() - self.resting;
         let mut throws = [(PieceSet::EMPTY, B::empty()); 2];
         if able.contains(pillbug) {
             throws[0] = self.throws_by(pillbug);

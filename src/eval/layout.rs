@@ -1,0 +1,89 @@
+//! The features, as rows of the weight tables. Any change here needs new weights.
+//!
+//! A piece's *kind* is its bug and whether it is the mover's. A *side* is 0 for the mover.
+
+/// A block of rows, one for each combination of some small numbers.
+#[derive(Clone, Copy)]
+pub struct Group<const N: usize> {
+    pub start: usize,
+    pub sizes: [usize; N],
+}
+
+impl<const N: usize> Group<N> {
+    const fn end(&self) -> usize {
+        let (mut rows, mut axis) = (1, 0);
+        while axis < N {
+            rows *= self.sizes[axis];
+            axis += 1;
+        }
+        self.start + rows
+    }
+
+    #[inline(always)]
+    pub fn row(&self, values: [usize; N]) -> usize {
+        let mut row = 0;
+        let mut axis = 0;
+        while axis < N {
+            debug_assert!(values[axis] < self.sizes[axis]);
+            row = row * self.sizes[axis] + values[axis];
+            axis += 1;
+        }
+        self.start + row
+    }
+}
+
+/// Lays groups end to end, and names the total and the list of their shapes.
+macro_rules! groups {
+    ($total:ident, $shapes:ident, from $start:expr; $($(#[$doc:meta])* $name:ident $sizes:tt,)*) => {
+        groups!(@each $total, $start; $($(#[$doc])* $name $sizes,)*);
+        pub const $shapes: &[(usize, &[usize])] = &[$(($name.start, &$name.sizes)),*];
+    };
+    (@each $total:ident, $start:expr;) => {
+        pub const $total: usize = $start;
+    };
+    (@each $total:ident, $start:expr; $(#[$doc:meta])* $name:ident $sizes:tt, $($rest:tt)*) => {
+        $(#[$doc])*
+        pub const $name: Group<{ $sizes.len() }> = Group { start: $start, sizes: $sizes };
+        groups!(@each $total, $name.end(); $($rest)*);
+    };
+}
+
+groups! {
+    POSITION_ROWS, POSITION_GROUPS, from 0;
+    /// A piece in hand: side, slot.
+    HAND [2, 14],
+    /// A piece on the board: kind, state, distance to the enemy Queen, and to its own.
+    PLACE [16, 7, 8, 4],
+    /// An uncovered piece: kind, shape of its neighbours, how many are enemies, whether it is pinned.
+    CONTACT [16, 13, 4, 2],
+    /// A piece that has moves: kind, how many, whether one ends beside the enemy Queen, her liberties.
+    MOBILITY [16, 8, 2, 3],
+    /// A piece that has one neighbour, and so holds it: its kind, the neighbour's kind, its distance to its own Queen.
+    HOLD [16, 16, 2],
+    /// A covered piece: the kind on top, its own kind.
+    COVER [16, 16],
+    /// A Queen: side, shape of her neighbours, how many are her own, her state.
+    COURT [2, 13, 7, 7],
+    /// A Queen: side, liberties, those in the enemy's reach, attackers, own neighbours that can leave.
+    DANGER [2, 7, 4, 4, 3],
+    /// A Queen: side, liberties, her moves, where her Pillbug is.
+    RESCUE [2, 7, 4, 5],
+    /// A side: side, cells to place on, pieces in hand, how near the enemy Queen it can place.
+    RESERVE [2, 6, 6, 3],
+    /// Both Queens' liberties; 7 for one in hand.
+    RACE [8, 8],
+    /// How many pieces each side can move.
+    FREEDOM [8, 8],
+}
+
+// A move's prior also has a weight for each position row of the piece that moves. A *mover* is a
+// bug, and whether it moves, is an enemy's that is thrown, or is placed.
+groups! {
+    MOVE_ROWS, MOVE_GROUPS, from POSITION_ROWS;
+    /// Mover, the destination's distance to the enemy Queen and to the own, and the start's to the enemy Queen.
+    APPROACH [24, 8, 4, 4],
+    /// Mover, what it lands on or beside, whether that includes the piece that last moved.
+    LANDING [24, 80, 2],
+    /// For the enemy Queen and the own: liberties, and whether the move takes or gives one.
+    SIEGE [8, 3, 8, 3],
+}
