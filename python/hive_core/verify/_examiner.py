@@ -135,6 +135,11 @@ def _why_illegal(board: Board, text: str) -> str | None:
     try:
         board.parse_uhp(text)
     except IllegalMoveError as error:
+        # An engine that moves the top of the named piece's stack has one fault, whoever owns it.
+        piece = text.split()[0]
+        cell = None if piece == "pass" or board.outcome else board.location(piece)
+        if cell is not None and (top := board.stack_at(cell)[-1]) != piece:
+            return f"{piece} can't move: {top} is on top of it"
         return error.reason
     return None
 

@@ -6,8 +6,8 @@ from typing import Protocol, TypeVar, runtime_checkable
 
 from hive_core import Board, IllegalMoveError, Move, NotationError
 from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
-from hive_core.verify._faults import Fault, Kind, rule_allowing
 from hive_core.uhp._repetition import loose_occurrences
+from hive_core.verify._faults import Fault, Kind, rule_allowing
 
 _T = TypeVar("_T")
 _RESULTS = ("WhiteWins", "BlackWins", "Draw")

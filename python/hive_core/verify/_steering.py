@@ -121,7 +121,7 @@ def _passes(view: View, piece: Piece, to: Hex) -> float:
 
 
 def _line(view: View, piece: Piece, to: Hex) -> float:
-    """White extends a straight line at one end and Black at the other, until the hands are empty."""
+    """White extends a straight line at one end and Black at the other, with every piece."""
     if view.board.location(piece) is not None:
         return 0
     return 2 + 2 * (to.q * view.heading.r == to.r * view.heading.q)
