@@ -114,9 +114,8 @@ def test_letter_case_does_not_matter(sample, change):
 def test_joined_files_may_differ_in_format_and_encoding():
     for first in SAMPLES.values():
         for second in SAMPLES.values():
-            if first.startswith("[") or "\n" not in second[:3]:
-                joined = first.encode("latin-1") + b"\n" + second.encode("utf-8-sig")
-                assert loads(joined) == [only(first), only(second)]
+            joined = first.encode("latin-1") + b"\n" + second.encode("utf-8-sig")
+            assert loads(joined) == [only(first), only(second)]
 
 
 @pytest.mark.parametrize(
@@ -225,6 +224,9 @@ def test_comments_and_tags_as_others_write_them():
         (PGN.replace("wA1 bQ/", "wA1 bQ/ extra"), 12, 8, "can't read 'extra'"),
         (PGN.replace("4. ", "prose\n4. "), 9, 4, "can't read 'prose'"),
         (PGN.replace("5. wA1 wL\\\n6. bA1 -bG1\n7. wA1 bQ/", "7. wA1 wL\\"), 10, 5, "numbered 7"),
+        (PGN.replace("1. ", "prose\n1. "), 6, 1, "can't read 'prose'"),
+        (PGN.replace("7. w", "7. #"), 12, 7, "can't read '7. #A1"),
+        (NUMBERED + "prose\n" * 1001, 1008, None, "past the limit"),
         (HEAD + "\n1. wL\n2.", 7, 2, "can't read '2.'"),
         (HEAD + "\n1. wL\n{open\n2. bG1 -wL\n", 7, None, "isn't closed"),
         (PGN.replace('Zoë"]', "Zoë"), 3, None, "as a tag"),
@@ -266,8 +268,12 @@ def test_reading_can_go_on_past_a_bad_game(good, bad):
     assert good.count("\n") < errors[0].line <= (good + bad).count("\n")
 
 
+def test_a_game_string_that_is_broken_across_lines_is_refused():
+    assert refusal(STRING.replace(";wL;", ";\nwL;")).line == 2
+
+
 def test_dumps():
-    assert dumps(only(PGN)) == PGN.replace("bQ \\bG1", Board(STRING).game_string().split(";")[6])
+    assert dumps(only(PGN)) == PGN
     assert dumps(only(PGN), "uhp") == Board(STRING).game_string()
 
 

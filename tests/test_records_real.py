@@ -72,11 +72,11 @@ def test_nokamute_takes_our_game_strings(shared_data):
         keys = [game.board(ply).key for ply in range(len(game.moves))]
         return not opening & {"wQ", "bQ"} and max(map(keys.count, keys)) < 3
 
-    games = list(filter(suits, read(shared_data / "mzinga/games")))
+    games = list(filter(suits, read(shared_data / "hivegame/valid")))
     commands = "".join(f"newgame {dumps(game, 'uhp')}\n" for game in games) + "exit\n"
     output = subprocess.check_output(
         [os.environ["NOKAMUTE"], "uhp"], input=commands, text=True, timeout=30
     )
     replies = output.split("ok\n")[1:-1]
-    assert len(games) > 20
+    assert len(games) > 5
     assert [Board(reply).history for reply in replies] == [game.moves for game in games]

@@ -10,6 +10,7 @@ import pytest
 
 from hive_core import RecordError
 from hive_core.records import _limits, loads, read
+from hive_core.records._zip_index import zip_parts
 
 GAME = "Base;InProgress;White[2];wA1;bG1 -wA1\n"
 BAD = "Base;;;wA1;wA2 -wA1\n"
@@ -52,6 +53,19 @@ def test_a_folder_is_read_in_order_whatever_its_files_are_called(tmp_path):
     (tmp_path / "c.txt").write_bytes(zipped({"inner.zip": zipped(inner), "z": "Base"}))
     (tmp_path / ".DS_Store").write_bytes(b"\0")
     assert [game.game_type for game in read(tmp_path)] == ["Base+M", "Base+L", "Base+P", "Base"]
+
+
+@pytest.mark.parametrize("is_zip64", [False, True])
+def test_a_zip_of_many_files_is_opened_in_parts(monkeypatch, is_zip64):
+    if is_zip64:
+        monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 10)
+    data = zipped({f"{n:0100}": f'[Round "{n}"]\n1. wA1' for n in range(1500)})
+    sizes = [len(part.infolist()) for part in zip_parts(io.BytesIO(data))]
+    assert max(sizes) < 500
+    assert [game.tags["Round"] for game in loads(data)] == [str(n) for n in range(1500)]
+    before, _, after = data.rpartition(b"PK\x01\x02")
+    with pytest.raises(RecordError, match="damaged"):
+        loads(before + b"junk" + after)
 
 
 def test_the_caller_chooses_to_stop_or_go_on(tmp_path):

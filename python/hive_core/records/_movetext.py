@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from hive_core._errors import RecordError
+from hive_core.records import _limits
 from hive_core.records._escapes import unescape_comment
 from hive_core.records._replay import line_at, quoted
 from hive_core.records._result import result_in, says_unfinished
@@ -49,22 +50,27 @@ class Movetext:
         notes: dict[int, list[str]] = {}
         # Prose is a footer, or the next game's title, unless more moves follow it.
         prose: re.Match[str] | None = None
-        at = start
+        at, prose_lines = start, 0
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
             at = token.end()
             if kind == "comment":
                 notes.setdefault(len(self.moves), []).append(unescape_comment(token[kind]))
             elif kind == "other":
                 self._add_prose(token, is_first=prose is None)
-                prose = prose or token
+                prose, prose_lines = prose or token, prose_lines + 1
+                if prose_lines > _limits.TITLE_LINES:
+                    reason = f"text follows the moves past the limit of {_limits.TITLE_LINES} lines"
+                    raise RecordError(reason, line=line_at(text, at))
             elif prose:
                 raise self._unreadable(prose.start("other"))
             elif kind == "number":
                 self._numbers.append((int(token[kind]), len(self.moves) + 1, token.start(kind)))
             else:
                 at = self._add_move(token)
-        if self._numbers and self._numbers[-1][1] > len(self.moves) and not self.closing:
-            raise self._unreadable(self._numbers[-1][2])
+        if self._numbers and self._numbers[-1][1] > len(self.moves):
+            index = self._numbers[-1][2]
+            if not index < self.closing_index < index + len(self._line_from(index)):
+                raise self._unreadable(index)
         self.comments = {ply: "\n".join(texts) for ply, texts in notes.items()}
 
     def check_numbers(self) -> None:

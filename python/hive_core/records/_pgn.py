@@ -38,10 +38,11 @@ _OTHER_START = rf"{BLANK}(?:\[|{SGF}|{JSON}|{GAME_STRING}|{GAME_TYPE_LINE})"
 _WHITE = rf"(?=w){PIECE}{BLANK}"
 _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
+_NO_MOVE = rf"(?!{_OTHER_START}|[^\n{{]*?\b{PIECE})[^\n{{]++"
 _LATER_PLY = r"(?:[2-9]|1[0-9])[^\n{]*+\n"
 # Up to the first ply's line, that line, and then on to a line that starts another game.
 _BODY = re.compile(
-    many(rf"\s++|{REMARK}|(?!{JSON}){_COMMENT}")
+    many(rf"\s++|{REMARK}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
     + rf"(?:(?!{_OTHER_START}){_LINE})?"
     + many(rf"{_LATER_PLY}|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE}"),
     re.IGNORECASE,

@@ -18,7 +18,7 @@ _NEXT = re.compile(
     rf"""{_GAP}
     (?: (?P<json>{_starts.JSON}) | (?P<sgf>{_starts.SGF}) | (?P<tags>[\[{{])
       | (?P<string>{_starts.GAME_STRING})
-      | (?P<moves>{_starts.GAME_TYPE_LINE}|{_starts.FIRST_MOVE})
+      | (?P<type>{_starts.GAME_TYPE_LINE}) | (?P<moves>{_starts.FIRST_MOVE})
       | (?P<end>\Z) | (?P<prose>) )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -36,6 +36,7 @@ def _refuse(text: str) -> Game:
 _FORMATS: dict[str, tuple[Callable[[str, int], int], Callable[[str], Game]]] = {
     "string": (_game_string.end_of, _game_string.parse),
     "tags": (_pgn.end_of, _pgn.parse),
+    "type": (_pgn.end_of, _pgn.parse),
     "moves": (_pgn.end_of, _pgn.parse),
     "sgf": (_sgf.end_of, _sgf.parse),
     "json": (_analysis_json.end_of, _analysis_json.parse),
@@ -96,6 +97,8 @@ def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | Re
         start = found.start(kind)
         if kind == "prose" and last_kind != "string" and _is_debris(text, start):
             kind = "debris"
+        elif kind == "moves" and last_kind == "string" and start == window.at:
+            kind = "debris"  # The rest of a game string that was broken across lines.
         end_of, parse = _FORMATS[kind]
         end = end_of(text, start)
         if end - window.at > _limits.GAME_CHARACTERS:

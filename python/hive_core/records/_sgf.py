@@ -36,6 +36,8 @@ _TAGS = {
     "GN": "SgfGameName",
     "RE": "SgfResult",
 }
+_SWALLOWED_NODE = re.compile(r";\s?P[01]\[[0-9]")
+_ACT = re.compile(r"[\W0-9]*[0-9] (?:p?dropb|p?move|done|pass|edit)", re.IGNORECASE)
 _SETUP = re.compile(r"hive(?:-([mlp]+))?(?:\s.*)?", re.IGNORECASE | re.DOTALL | re.ASCII)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*+"
@@ -80,12 +82,16 @@ def parse(text: str) -> Game:
             elif given_name or value:
                 name = given_name.strip().upper() or name
                 value = _ESCAPE.sub(r"\1", value) if "\\" in value else value
-                if name in ("P0", "P1"):
-                    log.obey(name[1], value)
-                elif name in ("C", "GC"):
+                if name in ("C", "GC"):
                     log.comment(value)
+                elif _SWALLOWED_NODE.search(value):
+                    raise RecordError("a value isn't closed: its ']' is missing")
+                elif name in ("P0", "P1"):
+                    log.obey(name[1], value)
                 elif name in _TAGS and value.strip():
                     properties[_TAGS[name]] = value.strip()
+                elif _ACT.match(value):
+                    raise RecordError(f"{quoted(value)} belongs to neither P0 nor P1")
         except RecordError as error:
             entry = next(islice(_ENTRY.finditer(main_line), index, None))
             error.line = line_at(text, entry.start(2 if drop else 5 if fault else 4))

@@ -18,6 +18,7 @@ _IDLE = {"start", "pick", "pickb", "playwhite", "playblack"}
 _CANCELS = {"drop", "reset"}
 # Each of these is confirmed by a Done of its own, which is then no pass.
 _OFFERS = {"resign", "offerdraw", "acceptdraw", "declinedraw"}
+_ACTS = {"", "edit", "pass", *_DROPS, *_CANCELS, *_OFFERS}
 
 _LONGEST_DROP = 40
 
@@ -58,7 +59,7 @@ class Log:
                 self._names[player] = (
                     command.strip()[2:].strip().removeprefix('"').removesuffix('"')
                 )
-            if first.lower().removesuffix("done") not in {"", "edit", "pass", *_DROPS, *_OFFERS}:
+            if first.isalpha() and first.lower().removesuffix("done") not in _ACTS:
                 return  # A clock or a ranking.
             words = [first, *words]
         said = words[0].lower() if words else ""

@@ -16,6 +16,7 @@ from hive_core.records import _limits
 from hive_core.records._decode import decoded, whole_lines
 from hive_core.records._game import Game
 from hive_core.records._scan import games_in_text
+from hive_core.records._zip_index import zip_parts
 
 _Found = Iterator[Game | RecordError]
 
@@ -24,8 +25,16 @@ _MAGIC_BYTES = 4
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _ENCRYPTED = 1
-# zipfile raises RuntimeError for a feature that it lacks, and ValueError for a bad offset.
-_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+# zipfile raises RuntimeError for a feature that it lacks, and others for a bad offset.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def games_at(path: str) -> _Found:
@@ -88,27 +97,32 @@ def _games_in_file(path: str) -> _Found:
 
 def _games_in_zip(stream: IO[bytes], name: str | None, depth: int) -> _Found:
     is_empty = True
-    with zipfile.ZipFile(stream) as archive:
-        for member in archive.infolist():
-            parts = member.filename.split("/")
-            if not parts[-1] or any(map(is_hidden, parts)):
-                continue
-            is_empty = False
-            member_name = f"{name}/{member.filename}" if name else member.filename
-            if member.flag_bits & _ENCRYPTED:
-                yield RecordError("it is locked with a password", file=member_name)
-                continue
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # zipfile unpacks the other methods with no bound on memory.
-                yield RecordError("only stored and deflated zip files are read", file=member_name)
-                continue
-            try:
-                with archive.open(member) as file:
-                    yield from games_in_stream(file, member_name, depth)
-            except _DAMAGE as error:
-                yield _unreadable(error, member_name)
+    for archive in zip_parts(stream):
+        with archive:
+            for member in archive.infolist():
+                parts = member.filename.split("/")
+                if parts[-1] and not any(map(is_hidden, parts)):
+                    is_empty = False
+                    path = f"{name}/{member.filename}" if name else member.filename
+                    yield from _games_in_member(archive, member, path, depth)
     if is_empty:
         raise RecordError("the archive holds no files")
+
+
+def _games_in_member(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, depth: int
+) -> _Found:
+    if member.flag_bits & _ENCRYPTED:
+        yield RecordError("it is locked with a password", file=name)
+    elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile unpacks the other methods with no bound on memory.
+        yield RecordError("only stored and deflated zip files are read", file=name)
+    else:
+        try:
+            with archive.open(member) as file:
+                yield from games_in_stream(file, name, depth)
+        except _DAMAGE as error:
+            yield _unreadable(error, name)
 
 
 def _copy_zip(blocks: Iterator[bytes], copy: IO[bytes]) -> None:
