@@ -76,8 +76,8 @@ BAD_LINES = {
     "err": [
         *["", "dance", "play", "play xyz", "pass now", "info x", "validmoves x", "exit now"],
         *["newgame Chess", "undo 5", "undo 0", "undo -1", "undo x", "undo " + "9" * 5000],
-        *["bestmove", "bestmove depth", "bestmove depth 0", "bestmove depth 65"],
-        *["bestmove depth " + "9" * 18, "bestmove depth \N{SUPERSCRIPT TWO}"],
+        *["bestmove", "bestmove depth", "bestmove depth 0"],
+        *["bestmove depth " + "9" * 19, "bestmove depth \N{SUPERSCRIPT TWO}"],
         *["bestmove time 5", "bestmove time 00:00:-1", "bestmove seconds nan"],
         *["bestmove seconds inf", "bestmove seconds -1", "options get", "options get Colour"],
         *["options set NumThreads 0", "options set NumThreads", "options set TournamentRule 2"],

@@ -15,7 +15,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("first", metavar="ENGINE", help="a UHP engine's command line, as one argument")
     add("second", metavar="ENGINE", help="its opponent")
     add("--games", type=int, default=100, metavar="N", help="games in all (default: 100)")
-    add("--game", default="Base+MLP", help="a game type or game string (default: Base+MLP)")
+    add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
     limit = parser.add_mutually_exclusive_group()
     limit.add_argument("--time", type=float, metavar="S", help="seconds a move (default: 1)")
     limit.add_argument("--depth", type=int, metavar="N", help="plies of search a move")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from time import monotonic
 
-from hive_core._native import Board, Engine, SearchResult, __version__
+from hive_core._native import Board, Engine, __version__
+from hive_core._values import SearchResult
 from hive_core.uhp._limits import Limit
 from hive_core.uhp._options import Option
 from hive_core.uhp._session import Host
