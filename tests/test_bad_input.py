@@ -135,7 +135,9 @@ try:
 except KeyboardInterrupt:
     print(board.game_string())
 """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, timeout=30)
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=30
+    )
     assert (done.stdout.strip(), done.stderr) == (GAME, "")
 
 

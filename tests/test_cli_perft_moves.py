@@ -25,7 +25,9 @@ DRAWN = "Base;Draw;;wQ;bQ wQ-" + 2 * SHUFFLE
 def test_perft_prints_the_count_and_the_rate(capsys, arguments, count):
     assert main(["perft", *arguments]) == 0
     out, err = capsys.readouterr()
-    assert re.fullmatch(rf"perft\(\d\) = {count} in [\d.]+ s \([\d.]+ million nodes/s, \w+\)\n", out)
+    assert re.fullmatch(
+        rf"perft\(\d\) = {count} in [\d.]+ s \([\d.]+ million nodes/s, \w+\)\n", out
+    )
     assert err == ""
 
 

@@ -277,6 +277,7 @@ def test_a_half_written_game_is_completed_from_the_ledger(tmp_path):
         ("games.match", lambda text: text.replace('"version": 1', '"version": 2'), {}, "version"),
         ("games.match", lambda text: text.replace('"score": ', '"score": 7'), {}, "line 2"),
         ("games.match", lambda text: "[]\n", {}, "line 1"),
+        ("games.match", lambda text: text.replace('"max_plies"', '"cap"'), {}, "lacks .max_plies"),
     ],
 )
 def test_saved_files_are_never_harmed(tmp_path, file, damage, settings, message):

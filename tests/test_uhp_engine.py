@@ -13,7 +13,7 @@ from hive_core.uhp import Client, RefusedError
 SCRIPT = [sys.executable, "-c", "from hive_core._uhp_script import main; exit(main())"]
 OPENED = r"Base;InProgress;White[3];wS1;bS1 wS1-;wQ -wS1;bQ bS1-"
 SHUFFLE = [r"wQ \wS1", "bQ bS1/", "wQ -wS1", "bQ bS1-"]
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or a shell")
 
 
 @pytest.fixture
@@ -234,14 +234,27 @@ def test_nokamute_finds_no_fault():
         pytest.skip("set NOKAMUTE to that engine's path")
     report = subprocess.run([nokamute, "uhp-debug", *SCRIPT], capture_output=True, timeout=50)
     assert b"passed" in report.stdout
+    assert b"failed" not in report.stdout.lower()
     assert report.returncode == 0, report.stdout
 
 
-def test_mzingas_best_move_case(engine, shared_data):
-    cases = shared_data / "mzinga" / "cases" / "GameAI_BlockWinningMoveIsBestMoveTest.csv"
-    game, depth, expected = cases.read_text("utf-8-sig").strip().splitlines()[-1].split("\t")
-    board = Board(engine.newgame(game))
-    assert board.parse_uhp(engine.bestmove(depth=int(depth))) == board.parse_uhp(expected)
+@pytest.mark.parametrize(
+    "name", ["GameAI_BlockWinningMoveIsBestMove", "PuzzleCandidate_IsOneBestMoveToForceWinPuzzle"]
+)
+def test_mzingas_best_move_cases(engine, shared_data, name):
+    lines = (shared_data / "mzinga" / "cases" / f"{name}Test.csv").read_text("utf-8-sig")
+    cases = [line.split("\t") for line in lines.splitlines() if "\t" in line]
+    assert cases
+    for game, depth, expected in cases:
+        board = Board(engine.newgame(game))
+        assert board.parse_uhp(engine.bestmove(depth=int(depth))) == board.parse_uhp(expected), game
+
+
+@posix_only
+def test_a_closed_input_is_an_error_in_words():
+    done = subprocess.run(["sh", "-c", '"$@" <&-', "sh", *SCRIPT], capture_output=True, text=True)
+    assert done.returncode == 1
+    assert done.stderr.startswith("hive-core: a UHP engine needs standard input")
 
 
 def test_a_served_function_gets_a_copy_and_its_limit_and_may_print():

@@ -38,8 +38,11 @@ class Archive:
         if not self.settings:
             with self._ledger.open("x", encoding="utf-8") as ledger:
                 ledger.write(json.dumps({"version": _VERSION, **settings}) + "\n")
+            self.settings = dict(settings)
         for name, value in settings.items():
-            if (saved := self.settings.get(name, value)) != value:
+            if name not in self.settings:
+                raise HiveError(f"can't resume {self._path}: {self._ledger} lacks {name!r}")
+            if (saved := self.settings[name]) != value:
                 raise HiveError(f"can't resume {self._path}: {name} was {saved!r}, not {value!r}")
         expected = "".join(f"{game.game_string}\n" for game in self.games)
         written = self._path.read_text("utf-8", "replace") if self._path.exists() else ""
@@ -64,7 +67,7 @@ class Archive:
                 game = _read_game(json.loads(line))
                 if game.number in numbers:
                     raise ValueError(f"game {game.number} is there twice")
-            except (ValueError, TypeError, KeyError) as error:
+            except (ValueError, TypeError, KeyError, RecursionError) as error:
                 raise HiveError(f"can't read line {index + 1} of {self._ledger}: {error}") from None
             numbers.add(game.number)
             self.games.append(game)
@@ -72,7 +75,7 @@ class Archive:
 
 def _read_settings(fields: dict[str, Any]) -> dict[str, Any]:
     if fields["version"] != _VERSION:
-        raise ValueError(f"its version is {fields['version']}, and this release reads {_VERSION}")
+        raise ValueError(f"its version is {fields['version']!r}; this release reads {_VERSION}")
     if not isinstance(fields["seed"], int):
         raise ValueError("the seed isn't a whole number")
     return fields

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from time import monotonic
 
+from hive_core._errors import HiveError
 from hive_core.uhp._session import Session, Thinker
 
 _MAX_LINE_BYTES = 16 << 20
@@ -16,6 +17,8 @@ _OVERTAKING_SECONDS = 0.05
 
 def run(thinker: Thinker, *, tournament: bool = True, repetition: bool = True) -> None:
     """Answer commands until `exit`, the end of the input, or the host's end."""
+    if sys.stdin is None or sys.stdout is None:
+        raise HiveError("a UHP engine needs standard input and output, and one of them is closed")
     host = _StdioHost(thinker)
     session = Session(thinker, host, tournament=tournament, repetition=repetition)
     try:

@@ -21,8 +21,6 @@ class Subject(Protocol):
     If it also has `undo()`, taking a move back is checked too.
     """
 
-    __module__ = "hive_core.verify"
-
     def newgame(self, game_type: str, /) -> object:
         """Start a game of a type from `Base` to `Base+MLP`."""
 
@@ -31,6 +29,9 @@ class Subject(Protocol):
 
     def validmoves(self) -> Iterable[str]:
         """The legal moves as UHP text, in any order and any spelling."""
+
+
+Subject.__module__ = "hive_core.verify"
 
 
 class GameStoppedError(Exception):

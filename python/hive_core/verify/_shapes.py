@@ -18,7 +18,8 @@ def distance(a: Hex, b: Hex) -> int:
 
 def span(cells: Collection[Hex]) -> int:
     """How many columns or rows the cells cover, whichever is more."""
-    return max(max(axis) - min(axis) + 1 for axis in zip(*cells, strict=True))
+    axes = [cell.q for cell in cells], [cell.r for cell in cells]
+    return max(max(axis) - min(axis) + 1 for axis in axes)
 
 
 def arcs_around(cells: Collection[Hex], cell: Hex) -> int:
