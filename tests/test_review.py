@@ -93,6 +93,18 @@ def test_black_s_move_is_judged_by_the_expected_result_it_gives_up(
     assert (move.before.score, move.after.score) == (scores.get("wS1", 0), scores["bS1"])
 
 
+def test_a_forced_move_is_worth_what_follows_it(monkeypatch):
+    def search(board, **limits):
+        move = board.legal_moves()[0]
+        score, win_in = (29997, 3) if board.ply == 7 else (0, None)
+        return SimpleNamespace(move=move, pv=[move], score=score, win_in=win_in, depth=3)
+
+    engine = SimpleNamespace(search=search)
+    monkeypatch.setattr("hive_core.review._analysis.Engine", lambda threads: engine)
+    view = review.analyse(Board(MUST_PASS)).evaluations[-1]
+    assert (str(view), view.score, view.line[0]) == ("Black wins in 4", -29996, "pass")
+
+
 def test_the_report(monkeypatch):
     lines = str(scripted(monkeypatch, {"wS1": -400, "bS1": -400})).splitlines()
     assert lines == [

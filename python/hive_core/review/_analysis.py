@@ -1,6 +1,7 @@
 """Searching a game's positions, and judging each move by them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from tqdm import tqdm
@@ -92,6 +93,20 @@ def _verdict(mover: Color, best: Evaluation, played: Evaluation) -> Verdict | No
 
 
 def _evaluate(board: Board, search: _Search) -> Evaluation:
+    if board.legal_move_count() != 1:
+        return _searched(board, search)
+    # The engine spends little time on a forced move, so the position after it tells more.
+    forced = board.uhp(board.legal_moves()[0])
+    board.push(forced)
+    view = _searched(board, search)
+    board.pop()
+    if view.win_in is not None:
+        score = _WIN - view.win_in - 1
+        view = replace(view, win_in=view.win_in + 1, score=score if view.score > 0 else -score)
+    return replace(view, depth=view.depth + 1, line=(forced, *view.line))
+
+
+def _searched(board: Board, search: _Search) -> Evaluation:
     if board.outcome:
         winner = board.outcome.winner
         score = {Color.WHITE: _WIN, Color.BLACK: -_WIN, None: 0}[winner]

@@ -92,7 +92,7 @@ class Review:
         return f"<Review of {len(self.moves)} plies, {len(self.turning_points)} turning points>"
 
     def _tally(self, color: Color) -> str:
-        verdicts = [move.verdict for move in self.moves if move.color is color]
+        verdicts: list[str | None] = [move.verdict for move in self.moves if move.color is color]
         names = {"mistake": "mistakes", "blunder": "blunders", "missed_win": "missed wins"}
         counts = (f"{name} {verdicts.count(verdict)}" for verdict, name in names.items())
         return f"{color.title()}: {', '.join(counts)}"
