@@ -16,7 +16,8 @@ use crate::play::{LabelledGame, Ply};
 const HEADER: &str = "hive-core model-labelled games 1";
 
 pub fn rounds(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut paths = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "games"));
     paths.sort();
     Ok(paths)
@@ -47,7 +48,8 @@ pub fn read_latest(folder: &Path, positions: usize) -> Result<Vec<LabelledGame>>
     let (mut games, mut plies) = (Vec::new(), 0);
     for path in rounds(folder)?.iter().rev() {
         let text = fs::read_to_string(path)?;
-        let body = text.strip_prefix(HEADER).ok_or(format!("{} has another format", path.display()))?;
+        let body =
+            text.strip_prefix(HEADER).ok_or(format!("{} has another format", path.display()))?;
         for line in body.trim().lines() {
             let game = read_line(line).map_err(|error| format!("{}: {error}", path.display()))?;
             plies += game.plies.len();
@@ -62,7 +64,9 @@ pub fn read_latest(folder: &Path, positions: usize) -> Result<Vec<LabelledGame>>
 
 fn read_line(line: &str) -> Result<LabelledGame> {
     let fields: Vec<_> = line.split(';').collect();
-    let [game_type, result, rest @ ..] = &fields[..] else { return Err("a line is cut off".into()) };
+    let [game_type, result, rest @ ..] = &fields[..] else {
+        return Err("a line is cut off".into());
+    };
     let game_type = read_game_type(game_type)?;
     let (mut game, mut plies) = (Game::new(game_type, ANY_OPENING), Vec::new());
     for [played, best, score] in rest.as_chunks().0 {

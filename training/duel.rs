@@ -7,7 +7,13 @@ use rand::SeedableRng;
 use crate::Random;
 use crate::play::{MAX_PLIES, best_line, new_engine, new_game, random_move, white_result};
 
-pub fn duel(networks: &[Network; 2], pairs: usize, nodes: u64, threads: usize, sets: [&str; 2]) -> String {
+pub fn duel(
+    networks: &[Network; 2],
+    pairs: usize,
+    nodes: u64,
+    threads: usize,
+    sets: [&str; 2],
+) -> String {
     let play_pair = |scores: &mut Vec<f32>, pair: usize| {
         let random = &mut Random::seed_from_u64(!(pair as u64));
         let mut opening = new_game(random);
@@ -24,7 +30,9 @@ pub fn duel(networks: &[Network; 2], pairs: usize, nodes: u64, threads: usize, s
             }
             while game.outcome().is_none() && game.position().ply() < MAX_PLIES {
                 let player = white ^ game.position().turn() as usize;
-                game.push_legal(best_line(&mut engines[player], &networks[player], &game, nodes).moves[0]);
+                game.push_legal(
+                    best_line(&mut engines[player], &networks[player], &game, nodes).moves[0],
+                );
             }
             let result = white_result(&game).unwrap_or(0.5);
             score += if white == 0 { result } else { 1.0 - result } / 2.0;

@@ -45,20 +45,24 @@ impl<const WIDTH: usize> Factored<WIDTH> {
         let (mut parts, mut numbers, mut weights) = (Vec::new(), HashMap::new(), Vec::new());
         for &(start, sizes) in groups {
             for row in 0..sizes.iter().product() {
-                let value = |axis: usize| row / sizes[axis + 1..].iter().product::<usize>() % sizes[axis];
+                let value =
+                    |axis: usize| row / sizes[axis + 1..].iter().product::<usize>() % sizes[axis];
                 let mut own = vec![weights.len() / WIDTH];
                 weights.extend([0.0; WIDTH]);
                 for axis in 0..sizes.len() {
-                    own.push(*numbers.entry((start, value(0), axis, value(axis))).or_insert_with(|| {
-                        weights.extend((0..WIDTH).map(|_| initial()));
-                        weights.len() / WIDTH - 1
-                    }));
+                    own.push(*numbers.entry((start, value(0), axis, value(axis))).or_insert_with(
+                        || {
+                            weights.extend((0..WIDTH).map(|_| initial()));
+                            weights.len() / WIDTH - 1
+                        },
+                    ));
                 }
                 parts.push(own);
             }
         }
         let zeros = vec![[0.0; WIDTH]; parts.len()];
-        let mut table = Self { rows: zeros.clone(), gradient: zeros, parts, factors: Adam::new(weights) };
+        let mut table =
+            Self { rows: zeros.clone(), gradient: zeros, parts, factors: Adam::new(weights) };
         table.step(0.0, 0.0);
         table
     }

@@ -79,11 +79,13 @@ fn main() -> Result<()> {
         Command::Play { folder, games, nodes, threads } => {
             fs::create_dir_all(&folder)?;
             let weights = folder.join("weights.bin");
-            let network = if weights.exists() { read_weights(&weights)? } else { Network::zeroed() };
+            let network =
+                if weights.exists() { read_weights(&weights)? } else { Network::zeroed() };
             let round = archive::rounds(&folder)?.len();
             let games = play::self_play(&network, games, nodes, round as u64, threads);
             let plies: usize = games.iter().map(|game| game.plies.len()).sum();
-            let decided = games.iter().filter(|game| game.white_result.is_some_and(|r| r != 0.5)).count();
+            let decided =
+                games.iter().filter(|game| game.white_result.is_some_and(|r| r != 0.5)).count();
             print!("round {round}: {} games, {decided} won, {plies} plies", games.len());
             archive::write(&folder, round, &games)?;
         }
@@ -102,7 +104,10 @@ fn main() -> Result<()> {
         }
         Command::Duel { first, second, pairs, nodes, threads, set, base } => {
             let networks = [read_weights(&first)?, read_weights(&second)?];
-            print!("{set}: {}", duel::duel(&networks, pairs, nodes, threads, [&format!("{base},{set}"), &base]));
+            print!(
+                "{set}: {}",
+                duel::duel(&networks, pairs, nodes, threads, [&format!("{base},{set}"), &base])
+            );
         }
     }
     println!(" ({:.0} s)", started.elapsed().as_secs_f32());

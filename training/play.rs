@@ -35,7 +35,10 @@ pub fn new_game(random: &mut Random) -> Game {
     let game_type = match random.random_range(0..6) {
         0..3 => GameType::FULL,
         3..5 => GameType::BASE,
-        _ => Bug::EXPANSIONS.into_iter().filter(|_| random.random()).fold(GameType::BASE, GameType::with),
+        _ => Bug::EXPANSIONS
+            .into_iter()
+            .filter(|_| random.random())
+            .fold(GameType::BASE, GameType::with),
     };
     Game::new(game_type, Options { tournament: random.random_bool(0.9), repetition: true })
 }
@@ -60,7 +63,13 @@ pub fn white_result(game: &Game) -> Option<f32> {
     Some(winner.map_or(0.5, |winner| f32::from(winner == Color::White)))
 }
 
-pub fn self_play(network: &Network, games: usize, nodes: u64, round: u64, threads: usize) -> Vec<LabelledGame> {
+pub fn self_play(
+    network: &Network,
+    games: usize,
+    nodes: u64,
+    round: u64,
+    threads: usize,
+) -> Vec<LabelledGame> {
     let play = |done: &mut Vec<_>, number: usize| {
         let random = &mut Random::seed_from_u64(round << 32 | number as u64);
         let (mut game, mut engine, mut plies) = (new_game(random), new_engine(), Vec::new());
@@ -70,14 +79,23 @@ pub fn self_play(network: &Network, games: usize, nodes: u64, round: u64, thread
         while game.outcome().is_none() && game.position().ply() < MAX_PLIES {
             let Line { moves, score, .. } = best_line(&mut engine, network, &game, nodes);
             let explores = game.position().ply() < opening || random.random_bool(EXPLORATION);
-            let played = if explores || (is_blind && score == 0) { random_move(&game, random) } else { moves[0] };
-            plies.push(Ply { played, best: if is_blind && score == 0 { played } else { moves[0] }, score });
+            let played = if explores || (is_blind && score == 0) {
+                random_move(&game, random)
+            } else {
+                moves[0]
+            };
+            plies.push(Ply {
+                played,
+                best: if is_blind && score == 0 { played } else { moves[0] },
+                score,
+            });
             game.push_legal(played);
         }
         let (game_type, white_result) = (game.position().game_type(), white_result(&game));
         done.push((number, LabelledGame { game_type, plies, white_result }));
     };
-    let mut games: Vec<_> = share_out(games, threads, &Interrupt::never(), play).into_iter().flatten().collect();
+    let mut games: Vec<_> =
+        share_out(games, threads, &Interrupt::never(), play).into_iter().flatten().collect();
     games.sort_by_key(|&(number, _)| number);
     games.into_iter().map(|(_, game)| game).collect()
 }

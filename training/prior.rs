@@ -51,7 +51,8 @@ impl Choices {
             by_piece[piece.index()] += table.rows[row][0];
         }
         let odds = |(piece, _, rows): &(Piece, Move, [usize; 3])| {
-            (by_piece[piece.index()] + rows.iter().map(|&row| table.rows[row][0]).sum::<f32>()).exp()
+            (by_piece[piece.index()] + rows.iter().map(|&row| table.rows[row][0]).sum::<f32>())
+                .exp()
         };
         let odds: Vec<f32> = self.moves.iter().map(odds).collect();
         let (total, mut loss, mut errors) = (odds.iter().sum::<f32>(), 0.0, [0.0; Piece::INDICES]);

@@ -41,7 +41,8 @@ fn logistic(logit: f32) -> f32 {
 fn add_samples(game: &LabelledGame, lambda: f32, samples: &mut Vec<Sample>) {
     let mut targets = vec![0.0; game.plies.len()];
     let white_moved_last = game.plies.len() % 2 == 1;
-    let mut later = game.white_result.map(|result| if white_moved_last { result } else { 1.0 - result });
+    let mut later =
+        game.white_result.map(|result| if white_moved_last { result } else { 1.0 - result });
     for (ply, target) in game.plies.iter().zip(&mut targets).rev() {
         let searched = logistic(ply.score as f32 / SCORE_SCALE as f32);
         // What follows a random move says nothing of the position before it.
@@ -85,8 +86,9 @@ impl Model {
         if learns {
             let at_hidden: [f32; HIDDEN] =
                 std::array::from_fn(|unit| f32::from(hidden[unit] > 0.0) * error * output[unit]);
-            let at_inputs: [f32; WIDTH] =
-                std::array::from_fn(|unit| f32::from(inputs[unit] > 0.0) * dot(&at_hidden, &weights[unit]));
+            let at_inputs: [f32; WIDTH] = std::array::from_fn(|unit| {
+                f32::from(inputs[unit] > 0.0) * dot(&at_hidden, &weights[unit])
+            });
             add(&mut self.output.gradient.as_chunks_mut().0[0], &hidden, error);
             let gradient = self.hidden.gradient.as_chunks_mut().0;
             for (row, &input) in gradient.iter_mut().zip(&inputs) {
@@ -113,13 +115,25 @@ fn dot(left: &[f32; HIDDEN], right: &[f32; HIDDEN]) -> f32 {
 }
 
 /// Returns the mean squared error on the held-out games.
-pub fn fit(games: &[LabelledGame], epochs: usize, lambda: f32, peak: f32, decay: f32, network: &mut Network) -> f32 {
+pub fn fit(
+    games: &[LabelledGame],
+    epochs: usize,
+    lambda: f32,
+    peak: f32,
+    decay: f32,
+    network: &mut Network,
+) -> f32 {
     let (mut samples, mut held_out) = (Vec::new(), Vec::new());
     for (number, game) in games.iter().enumerate() {
-        add_samples(game, lambda, if number % HOLD_OUT == 1 { &mut held_out } else { &mut samples });
+        add_samples(
+            game,
+            lambda,
+            if number % HOLD_OUT == 1 { &mut held_out } else { &mut samples },
+        );
     }
     let random = &mut Random::seed_from_u64(0);
-    let mut noise = |count, size: f32| (0..count).map(|_| random.random_range(-size..size)).collect();
+    let mut noise =
+        |count, size: f32| (0..count).map(|_| random.random_range(-size..size)).collect();
     let mut model = Model {
         hidden: Adam::new(noise((WIDTH + 1) * HIDDEN, 0.25)),
         output: Adam::new(noise(HIDDEN, 0.25)),
@@ -148,7 +162,8 @@ pub fn fit(games: &[LabelledGame], epochs: usize, lambda: f32, peak: f32, decay:
     let hidden = model.hidden.weights.as_chunks::<HIDDEN>().0;
     for unit in 0..HIDDEN {
         for (input, row) in hidden[..WIDTH].iter().enumerate() {
-            network.hidden.0[input / 2][unit][input % 2] = quantised(row[unit], Network::WEIGHT_SCALE);
+            network.hidden.0[input / 2][unit][input % 2] =
+                quantised(row[unit], Network::WEIGHT_SCALE);
         }
         network.biases[unit] = quantised(hidden[WIDTH][unit], Network::EMBEDDING_SCALE);
         network.output[unit] = quantised(model.output.weights[unit], Network::WEIGHT_SCALE);

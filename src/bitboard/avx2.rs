@@ -8,7 +8,10 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Directions, Locations, Narrow};
+use super::{
+    Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Directions, Locations,
+    Narrow,
+};
 use crate::piece::{Piece, PieceSet};
 
 /// Evaluates AVX2 intrinsics that work on registers alone.
@@ -170,6 +173,19 @@ impl Bitboard for Rows {
     #[inline(always)]
     fn cell(cell: Cell<Narrow>) -> Self {
         Self(CELLS[cell.index()])
+    }
+
+    #[inline(always)]
+    fn row_spans(self) -> Self {
+        Self(avx2!({
+            let from_first =
+                _mm256_or_si256(self.0, _mm256_sub_epi16(_mm256_setzero_si256(), self.0));
+            let mut to_last = _mm256_or_si256(self.0, _mm256_srli_epi16::<1>(self.0));
+            to_last = _mm256_or_si256(to_last, _mm256_srli_epi16::<2>(to_last));
+            to_last = _mm256_or_si256(to_last, _mm256_srli_epi16::<4>(to_last));
+            to_last = _mm256_or_si256(to_last, _mm256_srli_epi16::<8>(to_last));
+            _mm256_and_si256(from_first, to_last)
+        }))
     }
 
     #[inline(always)]

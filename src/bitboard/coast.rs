@@ -1,6 +1,6 @@
 //! Steps along the ground, for all cells at once.
 
-use super::{Around, Backend, Bitboard, Cell, Directions, Topology};
+use super::{Around, Bitboard, Cell, Directions, Topology};
 
 /// The ground steps around a hive: those with exactly one occupied flank.
 #[derive(Clone, Copy)]
@@ -40,7 +40,6 @@ impl<B: Bitboard> Slides<B> {
     #[inline(always)]
     fn flood(&self, mut cells: B) -> B {
         loop {
-            cells = cells | self.step(cells);
             let frontier = self.step(cells).without(cells);
             if frontier.is_empty() {
                 return cells;
@@ -52,9 +51,10 @@ impl<B: Bitboard> Slides<B> {
 
 /// The empty cells beside a hive, ready to say how far any one of its pieces could slide.
 ///
-/// A walk round a hive visits every cell beside it, unless a hole or a gate cuts some off. Most
-/// gates only close a pocket: one cell with five or six occupied neighbours. With no other gate or
-/// hole, the pieces share one coast, and lifting one changes it only in the six cells around it.
+/// Gates divide the empty cells into regions: the open one, and bays and holes. A walk along the
+/// hive visits all of one region's coast, and no other. Lifting a piece joins the regions that it
+/// can step into, and changes nothing else beyond its own six neighbours. So all pieces share one
+/// coast. Most bays are pockets: one cell with five or six occupied neighbours.
 ///
 /// ```text
 ///   # # o
@@ -64,48 +64,47 @@ impl<B: Bitboard> Slides<B> {
 #[derive(Clone, Copy)]
 pub struct Coast<B> {
     hive: B,
-    reachable: B,
-    /// The empty cells that still touch the hive when any one neighbour is lifted.
+    /// The coast of the open region, once `is_charted`.
+    open: B,
+    /// The coast of bays and holes that aren't pockets.
+    sheltered: B,
+    /// The cells with two or more occupied neighbours: they stay in touch when one is lifted.
     firm: B,
-    is_unbroken: bool,
+    is_charted: bool,
 }
 
 impl<B: Bitboard> Coast<B> {
     #[inline(always)]
     pub fn of(hive: B, around: &Around<B>, topology: &Topology<B>) -> Self {
-        let (two_neighbors, five_neighbors) = around.at_least_two_and_five();
-        let reachable = around.any().without(hive | five_neighbors);
-        let is_unbroken = !topology.has_large_hole & !around.has_gate_within(reachable);
-        Self { hive, reachable, firm: two_neighbors.without(hive), is_unbroken }
+        let (firm, pockets) = around.at_least_two_and_five();
+        let open = around.any().without(hive | pockets);
+        let is_charted = !topology.has_large_hole & !around.has_gate_within(open);
+        Self { hive, open, sheltered: B::empty(), firm, is_charted }
+    }
+
+    /// Tells the open coast from the sheltered. That takes a flood, so it waits until it is needed.
+    #[inline(always)]
+    pub fn charted(self) -> Self {
+        if self.is_charted {
+            return self;
+        }
+        // A cell that sees the edge of the window along its row, through no gate, is in the open.
+        let Around { south_east, south_west, north_west, north_east, .. } = Around::of(self.hive);
+        let obstacles = self.hive | (north_east & south_east) | (north_west & south_west);
+        let open = Slides::around(self.hive).flood(self.open.without(obstacles.row_spans()));
+        Self { open, sheltered: self.open.without(open), is_charted: true, ..self }
     }
 
     /// Where the piece on `start` gets by one or more steps. `ring` is its occupied neighbours.
     #[inline(always)]
     pub fn reach(&self, start: Cell<B::Window>, ring: Directions) -> B {
-        let exits = ring.flanked_once() - ring;
-        let has_one_gap = exits.len() == 2 && (ring.flanked_twice() - ring).is_empty();
-        if self.is_unbroken && has_one_gap {
-            let beside = B::toward(start, Directions::ALL);
-            self.reachable.without(beside) | (self.firm & beside)
-        } else if exits.is_empty() {
-            B::empty()
-        } else {
-            B::load(&reach_by_flood::<B>(self.hive.store(), start, exits))
+        debug_assert!(self.is_charted);
+        let exits = B::toward(start, !(ring | ring.flanked_twice()));
+        let mut reach = if (exits & self.open).is_empty() { B::empty() } else { self.open };
+        if !(exits & self.sheltered).is_empty() {
+            reach = reach | Slides::around(self.hive).flood(exits & self.sheltered);
         }
+        // A neighbour that is no exit has both flanks occupied, so it is firm.
+        reach.without(exits) | (exits & self.firm)
     }
-}
-
-#[inline(never)]
-fn reach_by_flood<B: Bitboard>(
-    hive: B::Window,
-    start: Cell<B::Window>,
-    exits: Directions,
-) -> B::Window {
-    B::Backend::enter(
-        #[inline(always)]
-        move || {
-            let slides = Slides::around(B::load(&hive) ^ B::cell(start));
-            slides.flood(B::toward(start, exits)).without(B::cell(start)).store()
-        },
-    )
 }

@@ -15,7 +15,8 @@ impl DenseWeights {
         let mut sums = [0_i32; DENSE_OUTPUTS];
         for (pair, weights) in inputs.as_chunks::<2>().0.iter().zip(&self.0) {
             for output in 0..DENSE_OUTPUTS {
-                let product = |half: usize| i32::from(pair[half]) * i32::from(weights[output][half]);
+                let product =
+                    |half: usize| i32::from(pair[half]) * i32::from(weights[output][half]);
                 sums[output] = sums[output].wrapping_add(product(0).wrapping_add(product(1)));
             }
         }

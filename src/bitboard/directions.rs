@@ -129,7 +129,7 @@ impl Iterator for EachDirection {
     #[inline(always)]
     fn next(&mut self) -> Option<Direction> {
         use Direction::*;
-        const BY_BIT: [Direction; 8] =
+        static BY_BIT: [Direction; 8] =
             [NorthWest, NorthEast, West, West, East, SouthWest, SouthEast, SouthEast];
         if self.0 == 0 {
             return None;

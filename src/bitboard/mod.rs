@@ -53,6 +53,8 @@ pub trait Bitboard:
     fn north_west(self) -> Self;
     fn south_east(self) -> Self;
     fn cell(cell: Cell<Self::Window>) -> Self;
+    /// In each row, the cells from its first member to its last.
+    fn row_spans(self) -> Self;
 
     #[inline(always)]
     fn empty() -> Self {

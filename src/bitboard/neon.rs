@@ -53,6 +53,15 @@ fn membership(set: uint8x16x2_t, cells: uint8x16_t) -> uint8x16_t {
     })
 }
 
+#[inline(always)]
+fn row_spans(rows: uint16x8_t) -> uint16x8_t {
+    neon!({
+        let from_first = vorrq_u16(rows, vsubq_u16(vdupq_n_u16(0), rows));
+        let right_shift = vnegq_s16(vreinterpretq_s16_u16(vclzq_u16(rows)));
+        vandq_u16(from_first, vshlq_u16(vdupq_n_u16(u16::MAX), right_shift))
+    })
+}
+
 macro_rules! operator {
     ($name:ident, $method:ident, $intrinsic:ident) => {
         impl $name for Rows {
@@ -118,6 +127,11 @@ impl Bitboard for Rows {
     #[inline(always)]
     fn cell(cell: Cell<Narrow>) -> Self {
         Self::load(&<Words<Narrow>>::cell(cell).store())
+    }
+
+    #[inline(always)]
+    fn row_spans(self) -> Self {
+        Self(row_spans(self.0), row_spans(self.1))
     }
 
     #[inline(always)]

@@ -99,6 +99,22 @@ impl<W: Window> Bitboard for Words<W> {
     }
 
     #[inline(always)]
+    fn row_spans(self) -> Self {
+        each_word!(|index| {
+            let row_starts = u64::MAX / ((1 << W::WIDTH) - 1);
+            let (mut from_first, mut to_last) = (self.0.word(index), self.0.word(index));
+            for doubling in 0..W::WIDTH.ilog2() {
+                let shift = 1 << doubling;
+                // The columns that a shift keeps within their row.
+                let kept = row_starts * ((1 << (W::WIDTH - shift)) - 1);
+                from_first |= (from_first & kept) << shift;
+                to_last |= to_last >> shift & kept;
+            }
+            from_first & to_last
+        })
+    }
+
+    #[inline(always)]
     fn cell(cell: Cell<W>) -> Self {
         each_word!(|index| u64::from(index == cell.index() / 64) << (cell.index() % 64))
     }

@@ -58,7 +58,7 @@ fn between_gaps_of_one_region<B: Bitboard>(set: B::Window, holes: i32) -> B::Win
         #[inline(always)]
         move || {
             let set = B::load(&set);
-            let outside = flood(unshaded(set), set.complement());
+            let outside = flood(set.row_spans().complement(), set.complement());
             let mut found = Around::of(outside).several_runs();
             let mut enclosed = (set | outside).complement();
             for _ in 1..holes {
@@ -69,21 +69,6 @@ fn between_gaps_of_one_region<B: Bitboard>(set: B::Window, holes: i32) -> B::Win
             (found | Around::of(enclosed).several_runs()).store()
         },
     )
-}
-
-/// Cells that are surely outside, to give the flood a start: the ends of each row.
-#[inline(always)]
-fn unshaded<B: Bitboard>(set: B) -> B {
-    let width = B::Window::WIDTH;
-    let row_starts = u64::MAX / ((1 << width) - 1);
-    let row_ends = row_starts << (width - 1);
-    let mut cells = set.store();
-    for index in 0..B::Window::WORDS {
-        // The borrow runs from each row's first cell to its first member, or to its last cell.
-        let word = cells.word(index) | row_ends;
-        cells.set_word(index, (word - row_starts) & !word | row_ends);
-    }
-    B::load(&cells)
 }
 
 #[inline(always)]

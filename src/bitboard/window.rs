@@ -218,6 +218,10 @@ pub struct Cell<W>(usize, PhantomData<W>);
 impl<W: Window> Cell<W> {
     /// Where pieces in hand are said to be: a corner, which the hive never lies on.
     pub const NOWHERE: Self = Self::from_index(W::CELLS - 1);
+    const STEPS: &'static [isize; 6] = &{
+        let width = W::WIDTH as isize;
+        [1, width, width - 1, -1, -width, 1 - width]
+    };
 
     #[inline(always)]
     pub const fn from_index(index: usize) -> Self {
@@ -243,9 +247,7 @@ impl<W: Window> Cell<W> {
 
     #[inline(always)]
     pub const fn neighbor(self, direction: Direction) -> Self {
-        let width = W::WIDTH as i8;
-        let step = [1, width, width - 1, -1, -width, 1 - width][direction as usize];
-        Self::from_index(self.0.wrapping_add_signed(step as isize))
+        Self::from_index(self.0.wrapping_add_signed(Self::STEPS[direction as usize]))
     }
 
     #[inline(always)]

@@ -81,10 +81,11 @@ impl<'a, B: Bitboard> Survey<'a, B> {
     pub fn of(hive: &'a Hive<'a, B>) -> Self {
         let position = hive.position;
         let (own, enemy) = (position.turn(), position.turn().other());
+        let ready = hive.ready_for(hive.liftable());
         Self {
             hive,
             colors: [own, enemy],
-            activities: [Activity::of(hive, own), Activity::of(&hive.rested(), enemy)],
+            activities: [Activity::of(&ready, own), Activity::of(&ready.rested(), enemy)],
             rulers: [Ruler::from_queen(position, own), Ruler::from_queen(position, enemy)],
             liberties: [liberties(position, own), liberties(position, enemy)],
         }

@@ -36,7 +36,8 @@ pub struct Ruler {
 impl Ruler {
     #[inline(always)]
     pub fn from_queen<W: Window>(position: &Position<W>, color: Color) -> Self {
-        let origin = spread(position.cell_of(color.queen())).wrapping_sub(SPAN * SPAN / 2 + SPAN / 2);
+        let origin =
+            spread(position.cell_of(color.queen())).wrapping_sub(SPAN * SPAN / 2 + SPAN / 2);
         Self { origin, least: if position.placed().contains(color.queen()) { 0 } else { NO_QUEEN } }
     }
 

@@ -57,11 +57,17 @@ impl<'a, B: Bitboard> MoveFeatures<'a, B> {
         let landing = if tops.len() == 1 { one } else { several };
         let replies = usize::from(!(tops & survey.hive.resting).is_empty());
 
-        let change = |side: usize, distance| 1 + usize::from(is_empty & (distance == 1)) - self.frees[side];
+        let change =
+            |side: usize, distance| 1 + usize::from(is_empty & (distance == 1)) - self.frees[side];
         [
             APPROACH.row([self.mover, target, home, self.start_distance]),
             LANDING.row([self.mover, landing, replies]),
-            SIEGE.row([survey.liberties[1], change(1, target), survey.liberties[0], change(0, home)]),
+            SIEGE.row([
+                survey.liberties[1],
+                change(1, target),
+                survey.liberties[0],
+                change(0, home),
+            ]),
         ]
     }
 }

@@ -62,7 +62,11 @@ impl Network {
     fn numbers(&mut self) -> impl Iterator<Item = &mut i16> {
         let embeddings = self.embeddings.iter_mut().flat_map(|row| &mut row.0);
         let hidden = self.hidden.0.as_flattened_mut().as_flattened_mut();
-        embeddings.chain(&mut *self.priors).chain(hidden).chain(&mut self.biases).chain(&mut self.output)
+        embeddings
+            .chain(&mut *self.priors)
+            .chain(hidden)
+            .chain(&mut self.biases)
+            .chain(&mut self.output)
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
@@ -78,7 +82,11 @@ impl Network {
     }
 
     pub fn into_bytes(mut self) -> Vec<u8> {
-        HEADER.iter().copied().chain(self.numbers().flat_map(|number| number.to_le_bytes())).collect()
+        HEADER
+            .iter()
+            .copied()
+            .chain(self.numbers().flat_map(|number| number.to_le_bytes()))
+            .collect()
     }
 
     /// The score for the side to move.

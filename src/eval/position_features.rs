@@ -65,7 +65,13 @@ impl<B: Bitboard> Survey<'_, B> {
         let states = States::of(self);
         let mut free = [0; 2];
         for (side, free) in free.iter_mut().enumerate() {
-            self.piece_rows(side, PieceSet::ALL, &states, #[inline(always)] |_, row| visit(row));
+            self.piece_rows(
+                side,
+                PieceSet::ALL,
+                &states,
+                #[inline(always)]
+                |_, row| visit(row),
+            );
             self.side_rows(side, &states, &mut visit);
             *free = at_most((self.activities[side].movable & self.colors[side].pieces()).len(), 7);
         }
@@ -78,12 +84,24 @@ impl<B: Bitboard> Survey<'_, B> {
     pub fn for_each_row_of(&self, pieces: PieceSet, mut visit: impl FnMut(Piece, usize)) {
         let states = States::of(self);
         for side in 0..2 {
-            self.piece_rows(side, pieces, &states, #[inline(always)] |piece, row| visit(piece, row));
+            self.piece_rows(
+                side,
+                pieces,
+                &states,
+                #[inline(always)]
+                |piece, row| visit(piece, row),
+            );
         }
     }
 
     #[inline(always)]
-    fn piece_rows(&self, side: usize, among: PieceSet, states: &States, mut visit: impl FnMut(Piece, usize)) {
+    fn piece_rows(
+        &self,
+        side: usize,
+        among: PieceSet,
+        states: &States,
+        mut visit: impl FnMut(Piece, usize),
+    ) {
         let (hive, position) = (self.hive, self.hive.position);
         let (pieces, activity) = (self.colors[side].pieces() & among, &self.activities[side]);
         let (home, target) = (self.rulers[side], self.rulers[1 - side]);
@@ -130,7 +148,8 @@ impl<B: Bitboard> Survey<'_, B> {
         let (own, enemy) = (&self.activities[side], &self.activities[1 - side]);
         let hand = position.in_hand() & color.pieces();
         let is_out_of_reach = |cells: B| usize::from((own.placement_cells & cells).is_empty());
-        let nearness = is_out_of_reach(own.around_target) + is_out_of_reach(own.around_target.neighbors());
+        let nearness =
+            is_out_of_reach(own.around_target) + is_out_of_reach(own.around_target.neighbors());
         let cells = bucket(&CELL_BUCKETS, own.placement_cells.len());
         visit(RESERVE.row([side, cells, bucket(&HAND_BUCKETS, hand.len()), nearness]));
 

@@ -79,7 +79,9 @@ impl Engine {
             let request = Request { game, network, limits, lines, interrupt, stop: &self.stop };
             engine.search(&request, |line, nodes| {
                 let Some(on_info) = on_info.filter(|_| !interrupt.is_raised()) else { return };
-                let call = |py: Python<'_>| on_info.call1(py, (search_result(py, line, nodes, started)?,)).map(drop);
+                let call = |py: Python<'_>| {
+                    on_info.call1(py, (search_result(py, line, nodes, started)?,)).map(drop)
+                };
                 if let Some(Err(error)) = Python::try_attach(call) {
                     failure = Some(error);
                     interrupt.raise();
@@ -99,7 +101,8 @@ impl Engine {
         text_signature = "(table_mb=32, threads=1)"
     )]
     fn new(table_mb: Integer, threads: Integer) -> PyResult<Self> {
-        let engine = search::Engine::new(table_mb.count("table_mb", 1..=HUGE)?, threads.threads()?)?;
+        let engine =
+            search::Engine::new(table_mb.count("table_mb", 1..=HUGE)?, threads.threads()?)?;
         Ok(Self { engine: Mutex::new(engine), stop: AtomicBool::new(false) })
     }
 
@@ -173,7 +176,7 @@ pub fn solve(board: &Bound<'_, Board>, plies: Integer) -> PyResult<Vec<crate::ru
     if game.outcome().is_some() {
         return Err(HiveError::new_err("the game is over, so there is nothing to solve"));
     }
-    interruptible(board.py(), |interrupt| search::solve(&game, plies, interrupt))
+    interruptible(board.py(), |interrupt| search::solve(&game, plies, &|| interrupt.is_raised()))
 }
 
 /// Play `n` games on from the board, each move uniform over the legal ones, and count the results.

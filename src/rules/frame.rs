@@ -18,8 +18,13 @@ impl<W: Window> Position<W> {
 
     /// Runs a job on the position after a legal move, in a new frame if it needs one.
     #[inline(always)]
-    pub fn run_after<B: Bitboard<Window = W>, J: PositionJob>(&self, legal: WindowMove, job: J) -> J::Output {
-        let next = self.after::<B>(legal);
+    pub fn run_after<B: Bitboard<Window = W>, J: PositionJob>(
+        &self,
+        legal: WindowMove,
+        job: J,
+    ) -> J::Output {
+        let mut next = *self;
+        next.play::<B>(legal);
         if next.needs_new_frame(legal) { next.reframed().run(job) } else { job.run::<B>(&next) }
     }
 
@@ -141,7 +146,7 @@ impl AnyPosition {
     pub fn play(&mut self, legal: Move) {
         fn play<W: Window>(position: &mut Position<W>, legal: Move) -> Option<AnyPosition> {
             let played = position.window_move(legal).expect("a legal move ends in the window");
-            *position = position.after::<Words<W>>(played);
+            position.play::<Words<W>>(played);
             position.needs_new_frame(played).then(|| position.reframed())
         }
         if let Some(reframed) = either!(self, |position| play(position, legal)) {

@@ -85,6 +85,7 @@ impl<B: Bitboard> Hive<'_, B> {
         // These can reach one cell in several ways, so their destinations are merged first.
         let versatile = throws.pieces() | (walkers & Bug::Mosquito.pieces());
         let plain = walkers - versatile;
+        let ready = self.ready_for(walkers);
         for piece in plain & (Bug::Queen.pieces() | Bug::Pillbug.pieces()) {
             sink.moves(piece, self.one_slide(position.cell_of(piece)));
         }
@@ -95,7 +96,7 @@ impl<B: Bitboard> Hive<'_, B> {
             sink.moves(piece, self.jumps(position.cell_of(piece)));
         }
         for piece in plain & Bug::Ant.pieces() {
-            sink.moves(piece, Anywhere(self.any_slides(position.cell_of(piece))));
+            sink.moves(piece, Anywhere(ready.any_slides(position.cell_of(piece))));
         }
         for piece in plain & Bug::Spider.pieces() {
             sink.moves(piece, Anywhere(self.three_slides(position.cell_of(piece))));
@@ -104,7 +105,7 @@ impl<B: Bitboard> Hive<'_, B> {
             sink.moves(piece, Anywhere(self.up_across_down(position.cell_of(piece))));
         }
         for piece in versatile {
-            let walks = if walkers.contains(piece) { self.walks(piece) } else { B::empty() };
+            let walks = if walkers.contains(piece) { ready.walks(piece) } else { B::empty() };
             sink.moves(piece, Anywhere(walks | throws.landings(piece)));
         }
     }
@@ -119,7 +120,11 @@ impl<B: Bitboard> Hive<'_, B> {
         if !self.position.placed.contains(color.queen()) || !self.liftable().contains(piece) {
             return B::empty();
         }
-        let walks = if piece.color() == color { self.walks(piece) } else { B::empty() };
+        let walks = if piece.color() == color {
+            self.ready_for(piece.alone()).walks(piece)
+        } else {
+            B::empty()
+        };
         walks | self.throws(color).landings(piece)
     }
 

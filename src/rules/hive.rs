@@ -2,7 +2,7 @@
 
 use super::Position;
 use crate::bitboard::{Around, Bitboard, Cell, Coast, Directions, Topology, Window};
-use crate::piece::{Color, PieceSet};
+use crate::piece::{Bug, Color, PieceSet};
 
 /// A position, surveyed once for all the pieces of both sides.
 #[derive(Clone, Copy)]
@@ -25,6 +25,13 @@ impl<'a, B: Bitboard> Hive<'a, B> {
         let pinned = topology.cut_vertices.pieces(&position.locations) & position.lone();
         let coast = Coast::of(occupied, &around, &topology);
         Self { position, occupied, coast, pinned, resting: position.last_moved }
+    }
+
+    /// Ready for `any_slides` by these pieces.
+    #[inline(always)]
+    pub fn ready_for(&self, walkers: PieceSet) -> Self {
+        let may_roam = walkers.has(Bug::Ant) || walkers.has(Bug::Mosquito);
+        Self { coast: if may_roam { self.coast.charted() } else { self.coast }, ..*self }
     }
 
     /// The hive as the other side would find it after a pass.

@@ -4,8 +4,8 @@
 //! cell). Cells are counted from the white Queen, or from the first cell in reading order while she
 //! is in hand, so that the key ignores drift.
 
-use super::Position;
-use crate::bitboard::Window;
+use super::{Position, WindowMove};
+use crate::bitboard::{Bitboard, Window};
 use crate::hex::{Hex, Symmetry};
 use crate::piece::{Color, Piece};
 
@@ -56,38 +56,96 @@ fn reading_order(hex: Hex) -> i32 {
     hex.r * SPAN as i32 + hex.q
 }
 
+/// The part of a key that the pieces give. A move usually changes one term of it.
+#[derive(Clone, Copy)]
+pub struct PieceSum {
+    sum: u64,
+    anchor: i32,
+}
+
+impl PieceSum {
+    #[inline(always)]
+    fn cell_number(self, place: i32) -> u64 {
+        CELL_NUMBERS[(place - self.anchor) as usize % (SPAN * SPAN)]
+    }
+
+    #[inline(always)]
+    fn term(self, piece: Piece, level: u8, place: i32) -> u64 {
+        PIECE_NUMBERS[usize::from(level) % LEVELS][piece.index()]
+            .wrapping_mul(self.cell_number(place))
+    }
+}
+
 impl<W: Window> Position<W> {
     /// Equal for positions that the repetition rule calls the same.
     #[inline(always)]
     pub fn key(&self) -> u64 {
-        self.key_of(|piece| reading_order(self.cell_of(piece).offset()))
+        self.key_from(self.piece_sum())
     }
 
     /// Also equal for rotations and mirror images.
     pub fn canonical_key(&self) -> u64 {
         let key_under = |symmetry: Symmetry| {
-            self.key_of(|piece| reading_order(symmetry.apply(self.cell_of(piece).offset())))
+            let place = |piece| reading_order(symmetry.apply(self.cell_of(piece).offset()));
+            self.finish(self.sum_by(place), place)
         };
         Symmetry::all().map(key_under).fold(u64::MAX, u64::min)
     }
 
     #[inline(always)]
-    fn key_of(&self, place: impl Fn(Piece) -> i32) -> u64 {
+    pub fn piece_sum(&self) -> PieceSum {
+        self.sum_by(|piece| self.place(piece))
+    }
+
+    /// Plays a legal move, and keeps the position's sum up to date.
+    #[inline(always)]
+    pub fn play_with_sum<B: Bitboard<Window = W>>(
+        &mut self,
+        legal: WindowMove,
+        sum: &mut PieceSum,
+    ) {
+        let Some((piece, _)) = legal.parts::<W>() else { return self.play::<B>(legal) };
+        let old = sum.term(piece, self.level(piece), self.place(piece));
+        let old = if self.placed.contains(piece) { old } else { 0 };
+        self.play::<B>(legal);
+        let queen = Color::White.queen();
+        if piece == queen || !self.placed.contains(queen) {
+            *sum = self.piece_sum();
+        } else {
+            let new = sum.term(piece, self.level(piece), self.place(piece));
+            sum.sum = sum.sum.wrapping_sub(old).wrapping_add(new);
+        }
+    }
+
+    #[inline(always)]
+    pub fn key_from(&self, sum: PieceSum) -> u64 {
+        self.finish(sum, |piece| self.place(piece))
+    }
+
+    #[inline(always)]
+    fn place(&self, piece: Piece) -> i32 {
+        reading_order(self.cell_of(piece).offset())
+    }
+
+    #[inline(always)]
+    fn sum_by(&self, place: impl Fn(Piece) -> i32) -> PieceSum {
         let queen = Color::White.queen();
         let anchor = if self.placed.contains(queen) {
             place(queen)
         } else {
             self.placed.into_iter().map(&place).min().unwrap_or(0)
         };
-        let cell_number = |piece| CELL_NUMBERS[(place(piece) - anchor) as usize % (SPAN * SPAN)];
-        let mut sum = if self.turn() == Color::Black { BLACK_TO_MOVE } else { 0 };
+        let mut sum = PieceSum { sum: 0, anchor };
         for piece in self.placed {
-            let number = PIECE_NUMBERS[usize::from(self.level(piece)) % LEVELS][piece.index()];
-            sum = sum.wrapping_add(number.wrapping_mul(cell_number(piece)));
+            sum.sum = sum.sum.wrapping_add(sum.term(piece, self.level(piece), place(piece)));
         }
-        if let Some(piece) = self.stunned() {
-            sum = sum.wrapping_add(STUNNED.wrapping_mul(cell_number(piece)));
-        }
-        mix(sum)
+        sum
+    }
+
+    #[inline(always)]
+    fn finish(&self, sum: PieceSum, place: impl Fn(Piece) -> i32) -> u64 {
+        let turn = if self.turn() == Color::Black { BLACK_TO_MOVE } else { 0 };
+        let stunned = self.stunned().map_or(0, |piece| sum.cell_number(place(piece)));
+        mix(sum.sum.wrapping_add(turn).wrapping_add(STUNNED.wrapping_mul(stunned)))
     }
 }

@@ -184,20 +184,18 @@ impl<W: Window> Position<W> {
         matters.then_some(piece)
     }
 
-    /// The position after a legal move. It may need a new frame: see `needs_new_frame`.
+    /// Plays a legal move. The result may need a new frame: see `needs_new_frame`.
     #[inline(always)]
-    pub fn after<B: Bitboard<Window = W>>(&self, legal: WindowMove) -> Self {
-        let mut next = *self;
-        next.ply += 1;
-        next.last_moved = PieceSet::EMPTY;
+    pub fn play<B: Bitboard<Window = W>>(&mut self, legal: WindowMove) {
+        self.ply += 1;
+        self.last_moved = PieceSet::EMPTY;
         if let Some((piece, to)) = legal.parts() {
-            next.last_moved = self.placed & piece.alone();
+            self.last_moved = self.placed & piece.alone();
             if self.placed.contains(piece) {
-                next.lift::<B>(piece);
+                self.lift::<B>(piece);
             }
-            next.put::<B>(piece, to);
+            self.put::<B>(piece, to);
         }
-        next
     }
 
     /// Takes an uncovered piece off the board. Its location is left for the caller to set.

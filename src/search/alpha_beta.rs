@@ -107,7 +107,12 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline(never)]
-    fn score_after<B: Bitboard>(&mut self, position: &Position<B::Window>, legal: WindowMove, child: Node) -> i32 {
+    fn score_after<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        legal: WindowMove,
+        child: Node,
+    ) -> i32 {
         B::Backend::enter(
             #[inline(always)]
             move || -position.run_after::<B, _>(legal, Visit(self, child)),
@@ -141,8 +146,10 @@ impl<'a> Searcher<'a> {
         if node.alpha >= WIN - ply as i32 - 2 {
             return node.alpha;
         }
-        let entry = if node.depth > 0 { self.shared.table.get(key ^ self.shared.salt) } else { None };
-        if let Some(entry) = entry.filter(|entry| entry.depth >= node.depth && !node.is_principal()) {
+        let entry =
+            if node.depth > 0 { self.shared.table.get(key ^ self.shared.salt) } else { None };
+        if let Some(entry) = entry.filter(|entry| entry.depth >= node.depth && !node.is_principal())
+        {
             let score = score::rebased(entry.score, -(ply as i32));
             let wrong_bound = if score >= node.beta { Bound::Upper } else { Bound::Lower };
             if entry.bound != wrong_bound {
@@ -151,7 +158,8 @@ impl<'a> Searcher<'a> {
         }
 
         let survey = Survey::of(&hive);
-        let evaluation = self.shared.network.evaluate(&survey).clamp(-MAX_EVALUATION, MAX_EVALUATION);
+        let evaluation =
+            self.shared.network.evaluate(&survey).clamp(-MAX_EVALUATION, MAX_EVALUATION);
         let is_threatened = survey.is_threatened();
         if node.depth <= 0 || ply >= MAX_PLY {
             return evaluation;
@@ -159,17 +167,29 @@ impl<'a> Searcher<'a> {
         self.frames[ply].evaluation = evaluation;
         let is_improving = ply > 2 && evaluation > self.frames[ply - 2].evaluation;
         let may_prune = !node.is_principal() && !is_threatened && node.beta.abs() < PROVEN;
-        if may_prune && node.depth <= self.t(0) && evaluation - self.t(1) - self.t(2) * node.depth >= node.beta {
+        if may_prune
+            && node.depth <= self.t(0)
+            && evaluation - self.t(1) - self.t(2) * node.depth >= node.beta
+        {
             return evaluation;
         }
-        if may_prune && node.depth <= self.t(15) && evaluation + self.t(16) * node.depth <= node.alpha {
+        if may_prune
+            && node.depth <= self.t(15)
+            && evaluation + self.t(16) * node.depth <= node.alpha
+        {
             return evaluation;
         }
         self.trail.push(key);
         let score = 'score: {
-            if may_prune && node.depth >= self.t(3) && evaluation >= node.beta && !node.follows_null && survey.can_move() {
+            if may_prune
+                && node.depth >= self.t(3)
+                && evaluation >= node.beta
+                && !node.follows_null
+                && survey.can_move()
+            {
                 let depth = node.depth - self.t(4) - node.depth / 4;
-                let child = Node { follows_null: true, ..node.child(node.beta - 1, node.beta, depth) };
+                let child =
+                    Node { follows_null: true, ..node.child(node.beta - 1, node.beta, depth) };
                 let score = self.score_after::<B>(position, WindowMove::PASS, child);
                 if score >= node.beta {
                     break 'score if score > PROVEN { node.beta } else { score };
@@ -184,7 +204,8 @@ impl<'a> Searcher<'a> {
             let hint = entry.map(|entry| entry.best);
             let first = self.moves.len();
             self.rate_moves(&hive, &survey, hint, ply);
-            let (best, score) = self.search_moves::<B>(position, node, first, is_improving, evaluation);
+            let (best, score) =
+                self.search_moves::<B>(position, node, first, is_improving, evaluation);
             self.moves.truncate(first);
             if !self.is_stopped {
                 let bound = match score {
@@ -192,8 +213,14 @@ impl<'a> Searcher<'a> {
                     _ if score <= node.alpha => Bound::Upper,
                     _ => Bound::Exact,
                 };
-                let best = if bound == Bound::Upper { hint.unwrap_or(WindowMove::PASS) } else { best };
-                let entry = Entry { best, score: score::rebased(score, ply as i32), depth: node.depth, bound };
+                let best =
+                    if bound == Bound::Upper { hint.unwrap_or(WindowMove::PASS) } else { best };
+                let entry = Entry {
+                    best,
+                    score: score::rebased(score, ply as i32),
+                    depth: node.depth,
+                    bound,
+                };
                 self.shared.table.put(key ^ self.shared.salt, entry);
             }
             score
@@ -210,7 +237,13 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline(always)]
-    fn rate_moves<B: Bitboard>(&mut self, hive: &Hive<B>, survey: &Survey<B>, hint: Option<WindowMove>, ply: usize) {
+    fn rate_moves<B: Bitboard>(
+        &mut self,
+        hive: &Hive<B>,
+        survey: &Survey<B>,
+        hint: Option<WindowMove>,
+        ply: usize,
+    ) {
         let mut table = MoveTable::new();
         table.fill(hive);
         if table.pieces().is_empty() {
@@ -260,13 +293,22 @@ impl<'a> Searcher<'a> {
                 let reduction = (self.t(11) + self.t(12) * log(depth) * log(tried + 1) / 256) / 100
                     - i32::from(node.is_principal()) * self.t(13);
                 let reduced = (depth - 1 - reduction.max(0)).max(self.t(18)).min(depth - 1);
-                score = self.score_after::<B>(position, candidate, node.child(alpha, alpha + 1, reduced));
+                score = self.score_after::<B>(
+                    position,
+                    candidate,
+                    node.child(alpha, alpha + 1, reduced),
+                );
                 if score > alpha && reduced < depth - 1 {
-                    score = self.score_after::<B>(position, candidate, node.child(alpha, alpha + 1, depth - 1));
+                    score = self.score_after::<B>(
+                        position,
+                        candidate,
+                        node.child(alpha, alpha + 1, depth - 1),
+                    );
                 }
             }
             if tried == 0 || (score > alpha && score < beta && depth > 1) {
-                score = self.score_after::<B>(position, candidate, node.child(alpha, beta, depth - 1));
+                score =
+                    self.score_after::<B>(position, candidate, node.child(alpha, beta, depth - 1));
             }
             if self.is_stopped {
                 break;
@@ -276,7 +318,9 @@ impl<'a> Searcher<'a> {
                 best = (candidate, score);
             }
             if score > alpha && node.is_principal() {
-                let [this, below, ..] = &mut self.frames[ply..] else { unreachable!("frames has spares") };
+                let [this, below, ..] = &mut self.frames[ply..] else {
+                    unreachable!("frames has spares")
+                };
                 this.line.clear();
                 this.line.push(position.user_move(candidate));
                 this.line.extend_from_slice(&below.line);
@@ -288,7 +332,11 @@ impl<'a> Searcher<'a> {
                 self.history.reward(position.turn(), candidate, bonus);
                 for failed in &self.moves[first..] {
                     if *failed > rated {
-                        self.history.reward(position.turn(), failed.candidate(), -bonus * self.shared.tuning[19] / 4);
+                        self.history.reward(
+                            position.turn(),
+                            failed.candidate(),
+                            -bonus * self.shared.tuning[19] / 4,
+                        );
                     }
                 }
                 break;
@@ -302,8 +350,9 @@ impl<'a> Searcher<'a> {
 #[inline(always)]
 pub fn log(count: i32) -> i32 {
     const LOGS: [u8; 64] = [
-        0, 0, 11, 18, 22, 26, 29, 31, 33, 35, 37, 38, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 49, 50, 51, 52, 52, 53, 53, 54, 54, 55,
-        55, 56, 56, 57, 57, 58, 58, 59, 59, 59, 60, 60, 61, 61, 61, 62, 62, 62, 63, 63, 63, 64, 64, 64, 64, 65, 65, 65, 66, 66, 66, 66,
+        0, 0, 11, 18, 22, 26, 29, 31, 33, 35, 37, 38, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 49,
+        50, 51, 52, 52, 53, 53, 54, 54, 55, 55, 56, 56, 57, 57, 58, 58, 59, 59, 59, 60, 60, 61, 61,
+        61, 62, 62, 62, 63, 63, 63, 64, 64, 64, 64, 65, 65, 65, 66, 66, 66, 66,
     ];
     LOGS[count.clamp(0, 63) as usize].into()
 }

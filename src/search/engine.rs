@@ -14,6 +14,8 @@ use crate::parallel::{Interrupt, try_spawn};
 use crate::rules::Move;
 
 pub const MAX_DEPTH: usize = 96;
+/// The plies that the solver checks, each once the search has spent so many nodes that it adds little.
+const HORIZONS: [(usize, u64); 3] = [(3, 0), (5, 50_000), (7, 3_000_000)];
 
 /// The search ends at the first that is reached, but always finishes depth 1.
 #[derive(Clone, Copy, Debug, Default)]
@@ -82,7 +84,8 @@ pub struct Engine {
 impl Engine {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
         let mut tuning = [0; 32];
-        let start = [6, 20, 50, 2, 3, 4, 0, 16, 300, 8, 12, 50, 50, 1, 200, 0, 400, 2, 1, 2, 40, 40];
+        let start =
+            [6, 20, 50, 2, 3, 4, 0, 16, 300, 8, 12, 50, 50, 1, 200, 0, 400, 2, 1, 2, 40, 40];
         tuning[..start.len()].copy_from_slice(&start);
         Ok(Self { table: Table::new(table_mebibytes)?, threads, tuning })
     }
@@ -132,6 +135,7 @@ impl Engine {
 fn deepen(shared: &Shared, thread: usize, mut report: impl FnMut(&Line, u64)) -> Vec<Line> {
     let Request { limits, lines, .. } = *shared.request;
     let mut root = Root::new(Searcher::new(shared), lines);
+    let mut horizons = HORIZONS.into_iter().filter(|_| thread == 0).peekable();
     // Half of the helpers skip depths, so that threads don't all search the same tree at once.
     for depth in (1..=limits.depth.unwrap_or(MAX_DEPTH)).step_by(1 + thread % 2) {
         root.deepen(depth);
@@ -139,6 +143,13 @@ fn deepen(shared: &Shared, thread: usize, mut report: impl FnMut(&Line, u64)) ->
         shared.nodes.fetch_add(nodes, Relaxed);
         if root.searcher.is_stopped {
             break;
+        }
+        while let Some(&(plies, cost)) = horizons.peek()
+            && depth >= plies
+            && (shared.nodes.load(Relaxed) >= cost || (plies <= 5 && limits.depth == Some(depth)))
+        {
+            root.solve(plies);
+            horizons.next();
         }
         report(&root.best_lines()[0], shared.nodes.load(Relaxed));
         let is_forced = root.has_one_move() && limits.deadline.is_some() && depth >= 4;

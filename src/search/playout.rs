@@ -33,7 +33,8 @@ pub struct Playouts {
 impl Playouts {
     pub fn run(&self, game: &Game, interrupt: &Interrupt) -> Tally {
         let play_batch = |(tally, seen): &mut (Tally, Occurrences), batch: usize| {
-            let stream = Xoshiro256PlusPlus::seed_from_u64(self.seed).random::<u64>() ^ batch as u64;
+            let stream =
+                Xoshiro256PlusPlus::seed_from_u64(self.seed).random::<u64>() ^ batch as u64;
             let random = &mut Xoshiro256PlusPlus::seed_from_u64(stream);
             for _ in 0..BATCH.min(self.games - batch * BATCH) {
                 let mut walk = Walk { game, random, seen, plies: 0, limit: 0 };
@@ -99,16 +100,20 @@ impl PositionJob for &mut Walk<'_> {
     #[inline(always)]
     fn run<B: Bitboard>(self, start: &Position<B::Window>) -> Self::Output {
         let placed_before = self.game.position().placed();
-        let mut position = *start;
+        let (mut position, mut sum) = (*start, start.piece_sum());
         loop {
             let hive = Hive::<B>::of(&position);
             let moves = MovesByPiece::of(&hive);
             let chosen = moves.nth(&hive, self.random.random_range(0..moves.count()));
-            position = position.after::<B>(chosen);
+            position.play_with_sum::<B>(chosen, &mut sum);
             self.plies += 1;
             let mut outcome = position.outcome();
             if let Some(before) = self.game.occurrences()
-                && self.is_third_occurrence(position.key(), before, position.placed() == placed_before)
+                && self.is_third_occurrence(
+                    position.key_from(sum),
+                    before,
+                    position.placed() == placed_before,
+                )
             {
                 outcome = Some(Outcome::Repetition);
             }

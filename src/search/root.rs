@@ -2,12 +2,15 @@
 
 use super::alpha_beta::{Node, Searcher, Visit, log};
 use super::engine::Line;
-use super::score::{self, INFINITE};
+use super::score::{self, INFINITE, WIN};
+use super::solve;
 use crate::rules::{AnyPosition, Move};
 
 struct RootMove {
     line: Line,
     position: AnyPosition,
+    /// The solver has found its quickest win, so it needs no more search.
+    is_solved: bool,
 }
 
 pub struct Root<'a> {
@@ -24,7 +27,8 @@ impl<'a> Root<'a> {
         let root_move = |first: Move| {
             let mut position = start.clone();
             position.play(first);
-            RootMove { line: Line { moves: vec![first], score: -INFINITE, depth: 0 }, position }
+            let line = Line { moves: vec![first], score: -INFINITE, depth: 0 };
+            RootMove { line, position, is_solved: false }
         };
         let moves: Vec<_> = start.legal_moves().into_iter().map(root_move).collect();
         searcher.trail.push(start.key());
@@ -42,7 +46,32 @@ impl<'a> Root<'a> {
     /// Whether every line is proven, and a search this deep would have found a quicker end.
     pub fn is_settled(&self, depth: usize) -> bool {
         let is_settled = |plies: i32| plies == 1 || 2 * plies.unsigned_abs() as usize + 2 <= depth;
-        self.moves[..self.lines].iter().all(|best| score::win_in(best.line.score).is_some_and(is_settled))
+        self.moves[..self.lines]
+            .iter()
+            .all(|best| best.is_solved || score::win_in(best.line.score).is_some_and(is_settled))
+    }
+
+    /// Finds, exactly, the wins in `plies` plies that pruning may hide. Call it for 3, 5, 7 in turn.
+    pub fn solve(&mut self, plies: usize) {
+        let shared = self.searcher.shared;
+        let (winners, score) = (solve(shared.game, plies, &|| shared.spend(0)), WIN - plies as i32);
+        for root_move in &mut self.moves {
+            let line = &mut root_move.line;
+            if winners.contains(&line.moves[0]) && !root_move.is_solved {
+                if line.score < score {
+                    *line =
+                        Line { moves: vec![line.moves[0]], score, depth: line.depth.max(plies) };
+                }
+                root_move.is_solved = true;
+            }
+        }
+        let lines = self.lines;
+        let mut ranked: Vec<_> = self.moves.drain(..).enumerate().collect();
+        // Scores beyond the exact lines are stale, and must not be compared.
+        ranked.sort_by_key(|(rank, root_move)| {
+            if root_move.is_solved || *rank < lines { -root_move.line.score } else { INFINITE }
+        });
+        self.moves.extend(ranked.into_iter().map(|(_, root_move)| root_move));
     }
 
     /// Searches one depth. If it is stopped on the way, what it has found so far is kept.
@@ -51,7 +80,9 @@ impl<'a> Root<'a> {
         self.searcher.must_finish = depth == 1;
         let exact = if depth == 1 { self.moves.len() } else { self.lines };
         for index in 0..self.moves.len() {
-            let score = if index < exact {
+            let score = if self.moves[index].is_solved {
+                None
+            } else if index < exact {
                 self.exact_score(index, depth as i32)
             } else {
                 self.challenge(index, depth as i32, self.moves[exact - 1].line.score)

@@ -4,21 +4,21 @@ use super::Trail;
 use super::tactics::winning_move;
 use crate::bitboard::{Backend, Bitboard};
 use crate::game::Game;
-use crate::parallel::Interrupt;
 use crate::piece::Color;
 use crate::rules::{Hive, Move, MoveList, Outcome, Position, PositionJob, WindowMove};
 
 pub const MAX_PLIES: usize = 64;
 
 /// The moves that force a win within `plies` plies, in the order of `legal_moves`.
-pub fn solve(game: &Game, plies: usize, interrupt: &Interrupt) -> Vec<Move> {
+/// Once `must_stop` has said so, some may be missing.
+pub fn solve(game: &Game, plies: usize, must_stop: &dyn Fn() -> bool) -> Vec<Move> {
     let mut solver = Solver {
         attacker: game.position().turn(),
         trail: Trail::after(game),
         killers: [[WindowMove::PASS; 2]; MAX_PLIES],
         nodes: 0,
         is_abandoned: false,
-        interrupt,
+        must_stop,
     };
     let mut lists: Vec<_> = (1..plies).map(|_| MoveList::new()).collect();
     let mut moves = if plies > 0 { game.legal_moves() } else { Vec::new() };
@@ -39,7 +39,7 @@ struct Solver<'a> {
     killers: [[WindowMove; 2]; MAX_PLIES],
     nodes: u32,
     is_abandoned: bool,
-    interrupt: &'a Interrupt<'a>,
+    must_stop: &'a dyn Fn() -> bool,
 }
 
 /// Asks whether the attacker wins from a position.
@@ -75,7 +75,7 @@ impl Node<'_, '_> {
                     return false;
                 }
                 let key = position.key();
-                if solver.trail.is_third(key) || solver.must_stop() {
+                if solver.trail.is_third(key) || solver.is_out_of_time() {
                     return false;
                 }
                 if wins_at_once {
@@ -115,10 +115,10 @@ impl Solver<'_> {
     }
 
     #[inline(always)]
-    fn must_stop(&mut self) -> bool {
+    fn is_out_of_time(&mut self) -> bool {
         self.nodes = self.nodes.wrapping_add(1);
         if self.nodes.is_multiple_of(256) {
-            self.is_abandoned = self.interrupt.is_raised();
+            self.is_abandoned = (self.must_stop)();
         }
         self.is_abandoned
     }

@@ -66,7 +66,8 @@ impl Table {
                     best: WindowMove(data as u16),
                     score: ((data >> 16) as i16).into(),
                     depth: ((data >> 32) as u8).into(),
-                    bound: [Bound::Lower, Bound::Upper, Bound::Exact][(data >> 40 & 3).min(2) as usize],
+                    bound: [Bound::Lower, Bound::Upper, Bound::Exact]
+                        [(data >> 40 & 3).min(2) as usize],
                 });
             }
         }

@@ -27,7 +27,9 @@ fn try_candidates<B: Bitboard>(position: &Position<B::Window>) -> Option<WindowM
                 let candidates = if piece == enemy.queen() { all } else { all & liberties };
                 for to in candidates.store().cells() {
                     let candidate = WindowMove::new(piece, to);
-                    if position.after::<B>(candidate).outcome() == Some(Outcome::Won(own)) {
+                    let mut next = *position;
+                    next.play::<B>(candidate);
+                    if next.outcome() == Some(Outcome::Won(own)) {
                         return Some(candidate);
                     }
                 }
