@@ -87,6 +87,14 @@ impl Game {
         self.history.iter().map(|record| record.played)
     }
 
+    /// The moves that lead here from an earlier moment of the same game, if `earlier` is one.
+    pub fn moves_since(&self, earlier: &Self) -> Option<impl Iterator<Item = Move> + use<'_>> {
+        let has_same_rules = self.position.game_type() == earlier.position.game_type()
+            && self.options() == earlier.options();
+        let later = self.history.strip_prefix(&earlier.history[..]).filter(|_| has_same_rules)?;
+        Some(later.iter().map(|record| record.played))
+    }
+
     /// `None` without the repetition rule.
     pub fn occurrences(&self) -> Option<&Occurrences> {
         self.occurrences.as_ref()

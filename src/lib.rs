@@ -5,10 +5,13 @@
 
 #[allow(unsafe_code)]
 pub mod bitboard;
+pub mod encoding;
+pub mod env;
 pub mod error;
 pub mod eval;
 pub mod game;
 pub mod hex;
+pub mod mcts;
 pub mod notation;
 pub mod parallel;
 pub mod perft;

@@ -102,3 +102,22 @@ pub fn share_out<S: Default + Send>(
     }
     states
 }
+
+/// Runs `work` on each task, on the calling thread and up to `threads - 1` others.
+/// It is for jobs too short to need an interrupt.
+pub fn for_each<T>(
+    tasks: impl ExactSizeIterator<Item = T> + Send,
+    threads: usize,
+    work: impl Fn(T) + Sync,
+) {
+    let helpers = threads.min(tasks.len()).saturating_sub(1);
+    let tasks = Mutex::new(tasks);
+    let next = || tasks.lock().ok()?.next();
+    let worker = || std::iter::from_fn(next).for_each(&work);
+    thread::scope(|scope| {
+        for _ in 0..helpers {
+            try_spawn(scope, worker);
+        }
+        worker();
+    });
+}

@@ -184,6 +184,11 @@ impl PieceSet {
         if self.is_empty() { None } else { Some(Piece(self.0.trailing_zeros() as u8)) }
     }
 
+    #[inline(always)]
+    pub const fn last(self) -> Option<Piece> {
+        if self.is_empty() { None } else { Some(Piece(self.0.ilog2() as u8)) }
+    }
+
     /// The pieces whose like piece of the next lower number isn't in the set.
     #[inline(always)]
     pub const fn first_of_each_bug(self) -> Self {

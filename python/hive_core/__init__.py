@@ -8,6 +8,7 @@ from hive_core._native import Board, Engine, Move, __version__, backend, playout
 from hive_core._values import Bug, Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
 __all__ = [
+    "MCTS",
     "Board",
     "Bug",
     "Color",
@@ -15,6 +16,7 @@ __all__ = [
     "Hex",
     "HiveError",
     "IllegalMoveError",
+    "MCTSResult",
     "Move",
     "NotationError",
     "Outcome",
@@ -22,6 +24,8 @@ __all__ = [
     "PlayoutResult",
     "RecordError",
     "SearchResult",
+    "SparseActions",
+    "VectorEnv",
     "__version__",
     "backend",
     "playouts",
@@ -31,26 +35,45 @@ __all__ = [
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
+    "encoding",
     "match",
+    "pettingzoo",
     "records",
     "reference",
     "review",
+    "selfplay",
     "svg",
     "uhp",
     "verify",
 }
+_HOMES = {
+    "MCTS": "_mcts",
+    "MCTSResult": "_mcts",
+    "SparseActions": "_vector_env",
+    "VectorEnv": "_vector_env",
+}
 
 if TYPE_CHECKING:
+    from hive_core import encoding as encoding
     from hive_core import match as match
+    from hive_core import pettingzoo as pettingzoo
     from hive_core import records as records
     from hive_core import reference as reference
     from hive_core import review as review
+    from hive_core import selfplay as selfplay
     from hive_core import svg as svg
     from hive_core import uhp as uhp
     from hive_core import verify as verify
+    from hive_core._mcts import MCTS, MCTSResult
+    from hive_core._vector_env import SparseActions, VectorEnv
 else:
 
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:
             return import_module(f"hive_core.{name}")
+        if name in _HOMES:
+            return getattr(import_module(f"hive_core.{_HOMES[name]}"), name)
         raise AttributeError(f"module 'hive_core' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_SUBMODULES, *_HOMES})

@@ -12,4 +12,4 @@ mod position_features;
 
 pub use activity::Survey;
 pub use move_features::MoveFeatures;
-pub use network::{HIDDEN, Network, PRIOR_SCALE, SCORE_SCALE, WIDTH};
+pub use network::{HIDDEN, Network, PRIOR_SCALE, SCORE_SCALE, Scratch, WIDTH};

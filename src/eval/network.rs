@@ -22,6 +22,9 @@ pub const PRIOR_SCALE: i32 = 256;
 /// The format's name and version. Then come the fields of `Network` in order, as little-endian `i16`.
 const HEADER: &[u8] = b"hive-core weights 1\n";
 
+/// Room for the surroundings of each cell, which all moves to it share.
+pub type Scratch = [(PieceSet, bool); Wide::CELLS];
+
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub struct Embedding(pub [i16; WIDTH]);
@@ -113,13 +116,17 @@ impl Network {
         total / Self::WEIGHT_SCALE * SCORE_SCALE / Self::EMBEDDING_SCALE
     }
 
+    pub fn scratch() -> Scratch {
+        [(PieceSet::EMPTY, false); Wide::CELLS]
+    }
+
     /// Visits each move of the table with its prior, by piece, row and column.
     #[inline(always)]
     pub fn for_each_prior<B: Bitboard>(
         &self,
         survey: &Survey<B>,
         table: &MoveTable<B::Window>,
-        scratch: &mut [(PieceSet, bool); Wide::CELLS],
+        scratch: &mut Scratch,
         mut visit: impl FnMut(WindowMove, i32),
     ) {
         let mut by_piece = [0_i32; Piece::INDICES];

@@ -1,8 +1,12 @@
 //! The module `hive_core._native`. It only converts: there are no rules here.
 
 mod arguments;
+mod arrays;
 mod board;
+mod encoding;
+mod env;
 mod errors;
+mod mcts;
 mod moves;
 mod search;
 mod values;
@@ -11,6 +15,8 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 
 use crate::bitboard::BackendKind;
+use crate::encoding::{ACTIONS, COLUMNS};
+use crate::piece::Piece;
 
 /// The code path in use: `"avx2"`, `"neon"` or `"portable"`.
 ///
@@ -33,5 +39,12 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::search_once, module)?)?;
     module.add_function(wrap_pyfunction!(search::solve, module)?)?;
     module.add_function(wrap_pyfunction!(search::playouts, module)?)?;
+    module.add("NUM_ACTIONS", ACTIONS)?;
+    module.add("OBSERVATION_SHAPE", (Piece::COUNT, COLUMNS))?;
+    module.add_function(wrap_pyfunction!(encoding::encode_move, module)?)?;
+    module.add_function(wrap_pyfunction!(encoding::decode_move, module)?)?;
+    module.add_function(wrap_pyfunction!(encoding::describe, module)?)?;
+    module.add_class::<env::Episodes>()?;
+    module.add_class::<mcts::Forest>()?;
     Ok(())
 }

@@ -9,9 +9,8 @@ use super::ordering::{History, Rated};
 use super::score::{self, DRAW, INFINITE, MAX_EVALUATION, PROVEN, WIN};
 use super::table::{Bound, Entry};
 use super::tactics::winning_move;
-use crate::bitboard::{Backend, Bitboard, Wide, Window};
-use crate::eval::Survey;
-use crate::piece::PieceSet;
+use crate::bitboard::{Backend, Bitboard};
+use crate::eval::{Network, Scratch, Survey};
 use crate::rules::{Hive, Move, MoveTable, Position, PositionJob, WindowMove};
 
 const MAX_PLY: usize = MAX_DEPTH + 32;
@@ -37,7 +36,7 @@ pub struct Searcher<'a> {
     frames: Vec<Frame>,
     /// The rated moves of every ply of the present line, end to end.
     moves: Vec<Rated>,
-    scratch: Box<[(PieceSet, bool); Wide::CELLS]>,
+    scratch: Box<Scratch>,
 }
 
 #[derive(Clone, Copy)]
@@ -84,7 +83,7 @@ impl<'a> Searcher<'a> {
             history: History::new(),
             frames: vec![frame; MAX_PLY + 2],
             moves: Vec::new(),
-            scratch: Box::new([(PieceSet::EMPTY, false); Wide::CELLS]),
+            scratch: Box::new(Network::scratch()),
         }
     }
 

@@ -14,4 +14,5 @@ mod trail;
 pub use engine::{Engine, Limits, Line, MAX_DEPTH, Request};
 pub use playout::{Playouts, Tally};
 pub use solve::{MAX_PLIES, solve};
-pub use trail::Trail;
+pub use tactics::WinningMove;
+use trail::Trail;

@@ -1,7 +1,18 @@
 //! Wins in one move, found exactly and without trying every move.
 
 use crate::bitboard::{Backend, Bitboard, Window};
-use crate::rules::{Hive, MoveTable, Outcome, Position, WindowMove};
+use crate::rules::{Hive, Move, MoveTable, Outcome, Position, PositionJob, WindowMove};
+
+pub struct WinningMove;
+
+impl PositionJob for WinningMove {
+    type Output = Option<Move>;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Option<Move> {
+        winning_move(&Hive::<B>::of(position)).map(|win| position.user_move(win))
+    }
+}
 
 /// A move surrounds a Queen only by filling her last liberty, or by throwing her.
 #[inline(always)]

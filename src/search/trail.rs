@@ -14,11 +14,6 @@ impl<'a> Trail<'a> {
         Self { game: game.occurrences(), line: Vec::new() }
     }
 
-    #[inline(always)]
-    pub fn is_needed(&self) -> bool {
-        self.game.is_some()
-    }
-
     /// How often the next position of the line has come up before: in the game, and in the line.
     #[inline(always)]
     pub fn earlier(&self, key: u64) -> (u32, u32) {
@@ -45,9 +40,5 @@ impl<'a> Trail<'a> {
     #[inline(always)]
     pub fn pop(&mut self) {
         self.line.pop();
-    }
-
-    pub fn clear(&mut self) {
-        self.line.clear();
     }
 }

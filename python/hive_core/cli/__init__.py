@@ -24,6 +24,7 @@ _COMMANDS = {
     "convert": "convert game records to PGN or game strings",
     "show": "draw a position or a game, as text, SVG or HTML",
     "analyse": "review a game with the engine",
+    "selfplay": "play games with tree search, and save them as training shards",
     "play": "play against the engine in the terminal",
 }
 _INTERRUPTED = 130

@@ -1,0 +1,175 @@
+"""`MCTS`: tree search in Rust over many games, guided by the user's network."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from threading import Lock
+from typing import Any, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hive_core._errors import HiveError
+from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Forest, Move
+from hive_core._vector_env import SparseActions
+
+Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
+
+
+class MCTSResult(NamedTuple):
+    """One game's search. The arrays follow the order of `legal_moves()`. Use the fields by name."""
+
+    move: Move
+    """The move to play."""
+    action: int
+    """Its action."""
+    actions: NDArray[np.int16]
+    """The legal actions."""
+    visits: NDArray[np.int32]
+    """The simulations that went to each, those of a reused tree included."""
+    policy: NDArray[np.float32]
+    """The target for training priors. It sums to 1."""
+    value: float
+    """From -1 to 1, for the side to move."""
+    win_in: int | None
+    """The plies to a proven win, or minus those to a proven loss."""
+
+
+MCTSResult.__module__ = "hive_core"
+
+
+class MCTS:
+    """PUCT over many games at once. Without `evaluate`, the engine's own network guides it.
+
+    `evaluate(observations, masks)` gets a batch, and returns `(priors, values)`: probabilities of
+    shape `(batch, NUM_ACTIONS)`, of which only the legal ones are read and renormalised, and values
+    from -1 to 1 for the side to move. With `sparse=True` it gets `SparseActions` in place of masks,
+    and returns one prior for each of those actions.
+
+    Each game gets `simulations` a search, and adds up to `leaves` positions to a batch, kept apart
+    by virtual loss. An untried move is valued `fpu_reduction` below its position. `noise` is the
+    share of Dirichlet(`noise_alpha`) in the root's priors. The move is drawn in proportion to
+    `visits ** (1 / temperature)`; at 0 it is the most visited. With `gumbel=True` the root uses
+    sequential halving among `considered` moves, and `temperature` scales its Gumbel noise.
+
+    One seed gives one result at any number of threads.
+    """
+
+    __module__ = "hive_core"
+
+    def __init__(
+        self,
+        evaluate: Evaluate | None = None,
+        *,
+        simulations: int = 200,
+        leaves: int = 1,
+        c_puct: float = 1.5,
+        fpu_reduction: float = 0.2,
+        noise: float = 0.0,
+        noise_alpha: float = 0.2,
+        temperature: float = 0.0,
+        gumbel: bool = False,
+        considered: int = 16,
+        reuse_trees: bool = True,
+        sparse: bool = False,
+        seed: int | None = None,
+        threads: int = 1,
+    ) -> None:
+        if evaluate is not None and not callable(evaluate):
+            raise TypeError(f"evaluate must be a function or None, not {type(evaluate).__name__}")
+        self._evaluate = evaluate
+        self._sparse = sparse
+        self._options = {
+            "simulations": simulations,
+            "leaves": leaves,
+            "c_puct": c_puct,
+            "fpu_reduction": fpu_reduction,
+            "noise": noise,
+            "noise_alpha": noise_alpha,
+            "temperature": temperature,
+            "gumbel": gumbel,
+            "considered": considered,
+            "reuse_trees": reuse_trees,
+        }
+        self._forest = Forest(self._options, seed, threads)
+        self._lock = Lock()
+
+    @overload
+    def search(
+        self, boards: Board, *, simulations: int | None = None, temperature: float | None = None
+    ) -> MCTSResult: ...
+    @overload
+    def search(
+        self,
+        boards: Iterable[Board],
+        *,
+        simulations: int | None = None,
+        temperature: float | None = None,
+    ) -> list[MCTSResult]: ...
+    def search(
+        self,
+        boards: Board | Iterable[Board],
+        *,
+        simulations: int | None = None,
+        temperature: float | None = None,
+    ) -> MCTSResult | list[MCTSResult]:
+        """Search one board, or many at once. The keywords replace the settings for this call.
+
+        A board that continues the last call's game at its place keeps that game's subtree. So does
+        one that has moved up the list because games before it have dropped out.
+        """
+        games = [boards] if isinstance(boards, Board) else list(boards)
+        changes = {"simulations": simulations, "temperature": temperature}
+        options = self._options | {name: new for name, new in changes.items() if new is not None}
+        with self._exclusive():
+            self._forest.begin(games, options)
+            if self._evaluate is None:
+                self._forest.finish_alone()
+            else:
+                while rows := self._forest.batch_size():
+                    self._evaluate_batch(self._evaluate, rows)
+            results = list(map(MCTSResult._make, self._forest.results()))
+        return results[0] if isinstance(boards, Board) else results
+
+    def clear(self) -> None:
+        """Forget the trees, as after the network has changed."""
+        with self._exclusive():
+            self._forest.clear()
+
+    @contextmanager
+    def _exclusive(self) -> Iterator[None]:
+        if not self._lock.acquire(blocking=False):
+            raise HiveError("this MCTS is already searching: use one for each search at a time")
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+    def _evaluate_batch(self, evaluate: Evaluate, rows: int) -> None:
+        forest = self._forest
+        observations = np.empty((rows, *OBSERVATION_SHAPE), np.int8)
+        if self._sparse:
+            forest.write_batch(observations, None)
+            priors, values = _checked(
+                evaluate(observations, SparseActions(*forest.legal_actions())), 1
+            )
+            forest.answer_sparse(priors, values)
+        else:
+            masks = np.empty((rows, NUM_ACTIONS), np.bool_)
+            forest.write_batch(observations, masks.view(np.uint8))
+            forest.answer(*_checked(evaluate(observations, masks), 2))
+
+
+def _checked(answer: object, prior_axes: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    if not isinstance(answer, tuple | list) or len(answer) != 2:
+        raise TypeError(f"evaluate must return (priors, values), not {type(answer).__name__}")
+    priors, values = (np.asarray(part) for part in answer)
+    if values.ndim == 2 and values.shape[1] == 1:
+        values = values[:, 0]
+    for name, array, axes in ("priors", priors, prior_axes), ("values", values, 1):
+        if array.dtype.kind not in "biuf":
+            raise TypeError(f"the {name} from evaluate must be real numbers, not {array.dtype}")
+        if array.ndim != axes:
+            raise HiveError(
+                f"the {name} from evaluate must have {axes} axes, not shape {array.shape}"
+            )
+    return np.require(priors, np.float32, "A"), np.require(values, np.float32, "A")

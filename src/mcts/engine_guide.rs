@@ -1,0 +1,26 @@
+//! The engine's own network as a guide, for a search without the user's.
+
+use crate::bitboard::Bitboard;
+use crate::eval::{Network, PRIOR_SCALE, SCORE_SCALE, Survey};
+use crate::rules::{Hive, MoveTable, Position, PositionJob};
+
+/// Appends the priors of the legal moves, and gives the value from -1 to 1.
+pub struct EngineGuide<'a>(pub &'a mut Vec<f32>);
+
+impl PositionJob for EngineGuide<'_> {
+    type Output = f32;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> f32 {
+        let (network, hive) = (Network::embedded(), Hive::<B>::of(position));
+        let (survey, mut table) = (Survey::of(&hive), MoveTable::new());
+        table.fill(&hive);
+        if table.pieces().is_empty() {
+            self.0.push(1.0);
+        }
+        network.for_each_prior(&survey, &table, &mut Network::scratch(), |_, prior| {
+            self.0.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());
+        });
+        (network.evaluate(&survey) as f32 / (2 * SCORE_SCALE) as f32).tanh()
+    }
+}

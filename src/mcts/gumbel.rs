@@ -1,0 +1,114 @@
+//! Root selection by sequential halving with Gumbel noise, from Danihelka, Guez, Schrittwieser and
+//! Silver, "Policy improvement by planning with Gumbel" (2022). It improves on the priors even
+//! with fewer simulations than moves.
+
+use rand::Rng;
+
+use super::Settings;
+use super::tree::{Proof, ROOT, Tree};
+
+/// The paper's `c_visit` and `c_scale`, for values that are rescaled to run from 0 to 1.
+const VISIT_OFFSET: f64 = 50.0;
+const VALUE_SCALE: f64 = 0.1;
+
+pub struct Halving {
+    logits: Vec<f64>,
+    noise: Vec<f64>,
+    /// The edges that are still in the running.
+    contenders: Vec<usize>,
+    /// The simulations of one phase, and those that the present phase has had.
+    phase_budget: usize,
+    spent: usize,
+}
+
+impl Halving {
+    pub fn new(tree: &Tree, considered: usize, settings: &Settings, random: &mut impl Rng) -> Self {
+        let logits: Vec<_> =
+            tree.edges(ROOT).iter().map(|edge| f64::from(edge.prior).max(1e-30).ln()).collect();
+        let mut gumbel = || -(-random.random::<f64>().max(f64::MIN_POSITIVE).ln()).ln();
+        let noise: Vec<_> = logits.iter().map(|_| settings.temperature * gumbel()).collect();
+        let mut contenders: Vec<_> =
+            (0..logits.len()).filter(|&edge| !is_lost(tree, edge)).collect();
+        contenders.sort_by(|&a, &b| (logits[b] + noise[b]).total_cmp(&(logits[a] + noise[a])));
+        contenders.truncate(considered.min(settings.simulations as usize));
+        let phases = contenders.len().max(2).next_power_of_two().ilog2();
+        Self {
+            logits,
+            noise,
+            contenders,
+            phase_budget: (settings.simulations / phases) as usize,
+            spent: 0,
+        }
+    }
+
+    /// The edge for the next simulation, or `None` until those under way have ended.
+    pub fn next_edge(&mut self, tree: &Tree) -> Option<usize> {
+        self.drop_lost(tree);
+        let count = self.contenders.len();
+        if self.spent >= (self.phase_budget / count).max(1) * count {
+            if tree.nodes[ROOT].pending > 0 {
+                return None;
+            }
+            self.rank(tree);
+            self.contenders.truncate(count.div_ceil(2).max(2));
+            self.spent = 0;
+        }
+        Some(self.contenders[self.spent % self.contenders.len()])
+    }
+
+    pub fn count_simulation(&mut self) {
+        self.spent += 1;
+    }
+
+    pub fn choice(&mut self, tree: &Tree) -> usize {
+        self.drop_lost(tree);
+        self.rank(tree);
+        self.contenders[0]
+    }
+
+    /// The improved policy, not yet normalised.
+    pub fn policy(&self, tree: &Tree) -> Vec<f64> {
+        let scores = self.scores(tree);
+        let best = scores.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+        scores.iter().map(|score| (score - best).exp()).collect()
+    }
+
+    /// The root isn't proven, so some move isn't lost: the best of those steps in if none is left.
+    fn drop_lost(&mut self, tree: &Tree) {
+        self.contenders.retain(|&edge| !is_lost(tree, edge));
+        if self.contenders.is_empty() {
+            self.contenders.extend(0..self.logits.len());
+            self.rank(tree);
+            self.contenders.truncate(1);
+        }
+    }
+
+    fn rank(&mut self, tree: &Tree) {
+        let (scores, noise) = (self.scores(tree), &self.noise);
+        self.contenders.sort_by(|&a, &b| (scores[b] + noise[b]).total_cmp(&(scores[a] + noise[a])));
+    }
+
+    /// Each logit plus its move's scaled value. An untried move gets the root's mean value.
+    fn scores(&self, tree: &Tree) -> Vec<f64> {
+        let children = || {
+            tree.edges(ROOT).iter().map(|edge| tree.child(edge).filter(|child| child.visits > 0))
+        };
+        let mean = tree.nodes[ROOT].value();
+        let values: Vec<_> =
+            children().map(|child| child.map_or(mean, |child| -child.value())).collect();
+        let (low, high) = values
+            .iter()
+            .fold((mean, mean), |(low, high), &value| (low.min(value), high.max(value)));
+        let most_visits = children().flatten().map(|child| child.visits).max().unwrap_or(0);
+        let scale = (VISIT_OFFSET + f64::from(most_visits)) * VALUE_SCALE / (high - low).max(1e-6);
+        let score = |edge: usize| match is_lost(tree, edge) {
+            true => f64::NEG_INFINITY,
+            false => self.logits[edge] + scale * (values[edge] - low),
+        };
+        (0..values.len()).map(score).collect()
+    }
+}
+
+pub fn is_lost(tree: &Tree, edge: usize) -> bool {
+    matches!(tree.child(&tree.edges(ROOT)[edge]).and_then(|child| child.proof), Some(Proof::Win(_)))
+}

@@ -1,0 +1,31 @@
+//! Monte Carlo tree search over many games at once, with evaluations made in batches.
+
+mod engine_guide;
+mod forest;
+mod gumbel;
+mod root;
+mod search;
+mod tree;
+
+pub use forest::Forest;
+pub use root::Verdict;
+pub use search::Leaf;
+pub use tree::{EDGE_BYTES, NODE_BYTES};
+
+#[derive(Clone, Copy)]
+pub struct Settings {
+    /// For each game and search, on top of those of a tree that is reused.
+    pub simulations: u32,
+    /// The most leaves that one game adds to a batch.
+    pub leaves: usize,
+    pub c_puct: f64,
+    /// A move that hasn't been tried is valued so much below its position.
+    pub fpu_reduction: f64,
+    /// The share of Dirichlet noise in the root's priors.
+    pub noise: f64,
+    pub noise_alpha: f64,
+    pub temperature: f64,
+    /// How many moves Gumbel root selection considers; `None` for PUCT.
+    pub gumbel: Option<usize>,
+    pub reuses_trees: bool,
+}

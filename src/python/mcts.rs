@@ -1,0 +1,199 @@
+//! The native half of `hive_core.MCTS`. The Python half calls `evaluate` between the steps here.
+
+use numpy::{
+    IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3,
+    PyUntypedArrayMethods,
+};
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+
+use super::arguments::{self, Integer};
+use super::arrays::{self, Sparse, check_shape};
+use super::board::Board;
+use super::errors::{HiveError, interruptible};
+use crate::encoding::{self, ACTIONS};
+use crate::mcts::{self, Settings, Verdict};
+use crate::parallel::for_each;
+
+const MAX_SIMULATIONS: usize = 10_000_000;
+const MASKS_PER_TASK: usize = 256;
+
+fn real(name: &str, value: f64, least: f64, most: f64) -> PyResult<f64> {
+    if (least..=most).contains(&value) {
+        return Ok(value);
+    }
+    Err(HiveError::new_err(format!("{name} must be from {least} to {most}, not {value}")))
+}
+
+/// The keyword arguments of `MCTS`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Options {
+    simulations: Integer,
+    leaves: Integer,
+    c_puct: f64,
+    fpu_reduction: f64,
+    noise: f64,
+    noise_alpha: f64,
+    temperature: f64,
+    gumbel: bool,
+    considered: Integer,
+    reuse_trees: bool,
+}
+
+impl Options {
+    fn checked(self) -> PyResult<Settings> {
+        let considered = self.considered.count("considered", 1..=ACTIONS)?;
+        Ok(Settings {
+            simulations: self.simulations.count("simulations", 1..=MAX_SIMULATIONS)? as u32,
+            leaves: self.leaves.count("leaves", 1..=1024)?,
+            c_puct: real("c_puct", self.c_puct, 0.0, 1000.0)?,
+            fpu_reduction: real("fpu_reduction", self.fpu_reduction, -2.0, 2.0)?,
+            noise: real("noise", self.noise, 0.0, 1.0)?,
+            noise_alpha: real("noise_alpha", self.noise_alpha, 0.001, 1000.0)?,
+            temperature: real("temperature", self.temperature, 0.0, 1000.0)?,
+            gumbel: self.gumbel.then_some(considered),
+            reuses_trees: self.reuse_trees,
+        })
+    }
+}
+
+#[pyclass(module = "hive_core._native")]
+pub struct Forest(mcts::Forest);
+
+#[pymethods]
+impl Forest {
+    #[classattr]
+    const NODE_BYTES: usize = mcts::NODE_BYTES;
+    #[classattr]
+    const EDGE_BYTES: usize = mcts::EDGE_BYTES;
+
+    #[new]
+    fn new(
+        py: Python<'_>,
+        options: Options,
+        seed: Option<&Bound<'_, PyAny>>,
+        threads: Integer,
+    ) -> PyResult<Self> {
+        Ok(Self(mcts::Forest::new(
+            options.checked()?,
+            arguments::seed(py, seed)?,
+            threads.threads()?,
+        )))
+    }
+
+    fn begin(
+        &mut self,
+        py: Python<'_>,
+        boards: Vec<Bound<'_, Board>>,
+        options: Options,
+    ) -> PyResult<()> {
+        self.0.settings = options.checked()?;
+        let games = boards.iter().map(|board| board.get().snapshot()).collect();
+        Ok(py.detach(|| self.0.begin(games))?)
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
+    }
+
+    /// How many leaves wait. It passes over empty batches, so 0 is the end.
+    fn batch_size(&mut self, py: Python<'_>) -> PyResult<usize> {
+        loop {
+            let rows = self.0.leaves().count();
+            if rows > 0 || self.0.is_done() {
+                return Ok(rows);
+            }
+            py.check_signals()?;
+            py.detach(|| self.0.advance(|_, _, _| 0.0))?;
+        }
+    }
+
+    fn write_batch(
+        &self,
+        py: Python<'_>,
+        mut observations: PyReadwriteArray3<'_, i8>,
+        mut masks: Option<PyReadwriteArray2<'_, u8>>,
+    ) -> PyResult<()> {
+        let leaves: Vec<_> = self.0.leaves().collect();
+        let observations = arrays::observations(&mut observations, leaves.len())?;
+        let masks = masks.as_mut().map(|masks| arrays::masks(masks, leaves.len())).transpose()?;
+        py.detach(|| {
+            for (observation, leaf) in observations.iter_mut().zip(&leaves) {
+                *observation = leaf.observation;
+            }
+            let tasks = masks
+                .unwrap_or_default()
+                .chunks_mut(MASKS_PER_TASK)
+                .zip(leaves.chunks(MASKS_PER_TASK));
+            for_each(tasks, self.0.threads, |(masks, leaves)| {
+                for (mask, leaf) in masks.iter_mut().zip(leaves) {
+                    encoding::write_mask(&leaf.actions, mask);
+                }
+            });
+        });
+        Ok(())
+    }
+
+    fn legal_actions<'py>(&self, py: Python<'py>) -> Sparse<'py> {
+        arrays::sparse(py, self.0.leaves().map(|leaf| &leaf.actions[..]))
+    }
+
+    fn answer(
+        &mut self,
+        py: Python<'_>,
+        priors: PyReadonlyArray2<'_, f32>,
+        values: PyReadonlyArray1<'_, f32>,
+    ) -> PyResult<()> {
+        let rows = self.0.leaves().count();
+        check_shape("the priors from evaluate", priors.shape(), &[rows, ACTIONS])?;
+        check_shape("the values from evaluate", values.shape(), &[rows])?;
+        let (priors, values) = (priors.as_array(), values.as_array());
+        Ok(py.detach(|| {
+            self.0.advance(|row, leaf, legal| {
+                let all = priors.row(row);
+                legal.extend(leaf.actions.iter().map(|&action| all[usize::from(action)]));
+                values[row]
+            })
+        })?)
+    }
+
+    fn answer_sparse(
+        &mut self,
+        py: Python<'_>,
+        priors: PyReadonlyArray1<'_, f32>,
+        values: PyReadonlyArray1<'_, f32>,
+    ) -> PyResult<()> {
+        let mut offsets = vec![0];
+        self.0
+            .leaves()
+            .for_each(|leaf| offsets.push(offsets[offsets.len() - 1] + leaf.actions.len()));
+        check_shape("the priors from evaluate", priors.shape(), &offsets[offsets.len() - 1..])?;
+        check_shape("the values from evaluate", values.shape(), &[offsets.len() - 1])?;
+        let (priors, values) = (priors.as_array(), values.as_array());
+        Ok(py.detach(|| {
+            self.0.advance(|row, _, legal| {
+                legal.extend((offsets[row]..offsets[row + 1]).map(|index| priors[index]));
+                values[row]
+            })
+        })?)
+    }
+
+    fn finish_alone(&mut self, py: Python<'_>) -> PyResult<()> {
+        Ok(interruptible(py, |interrupt| self.0.finish_alone(interrupt))??)
+    }
+
+    /// For each game, the fields of an `MCTSResult`.
+    fn results(&mut self, py: Python<'_>) -> PyResult<Vec<Py<PyAny>>> {
+        let verdicts = py
+            .detach(|| self.0.verdicts())
+            .ok_or_else(|| HiveError::new_err("the search hasn't ended"))?;
+        let fields = |(chosen, Verdict { choice, actions, visits, policy, value, win_in })| {
+            let actions = bytemuck::cast_vec::<_, i16>(actions).into_pyarray(py);
+            let visits = bytemuck::cast_vec::<_, i32>(visits).into_pyarray(py);
+            (chosen, choice, actions, visits, policy.into_pyarray(py), value, win_in)
+                .into_py_any(py)
+        };
+        verdicts.into_iter().map(fields).collect()
+    }
+}
