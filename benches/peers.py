@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 from pathlib import Path
+from typing import Any
 
 from hive_core import Board, uhp
 
@@ -33,14 +34,14 @@ def nokamute_perft(engine: uhp.Client, game: str, depth: int) -> tuple[int, floa
     return int(match[1]), float(match[2]) * _UNITS[match[3]]
 
 
-def open_spiel_game():  # type: ignore[no-untyped-def]
+def open_spiel_game() -> Any:
     """OpenSpiel's Hive, with all expansions."""
     import pyspiel
 
     return pyspiel.load_game("hive")
 
 
-def open_spiel_state(board: Board):  # type: ignore[no-untyped-def]
+def open_spiel_state(board: Board) -> Any:
     """The board's game, replayed in OpenSpiel."""
     state = open_spiel_game().new_initial_state()
     for text in board.game_string().split(";")[3:]:

@@ -20,3 +20,5 @@ pub mod piece;
 mod python;
 pub mod rules;
 pub mod search;
+#[cfg(test)]
+mod tests;

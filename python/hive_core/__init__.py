@@ -76,4 +76,4 @@ else:
         raise AttributeError(f"module 'hive_core' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_SUBMODULES, *_HOMES})
+        return sorted({*globals(), *_HOMES})

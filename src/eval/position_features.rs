@@ -84,13 +84,7 @@ impl<B: Bitboard> Survey<'_, B> {
     pub fn for_each_row_of(&self, pieces: PieceSet, mut visit: impl FnMut(Piece, usize)) {
         let states = States::of(self);
         for side in 0..2 {
-            self.piece_rows(
-                side,
-                pieces,
-                &states,
-                #[inline(always)]
-                |piece, row| visit(piece, row),
-            );
+            self.piece_rows(side, pieces, &states, &mut visit);
         }
     }
 

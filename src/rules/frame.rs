@@ -85,6 +85,7 @@ fn fits_narrow(size: Hex) -> bool {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "the common case must not allocate")]
 pub enum AnyPosition {
     Narrow(Position<Narrow>),
     Wide(Box<Position<Wide>>),

@@ -54,13 +54,13 @@ impl PositionJob for Node<'_, '_> {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> bool {
-        self.is_won::<B>(position)
+        self.attacker_wins::<B>(position)
     }
 }
 
 impl Node<'_, '_> {
     #[inline(never)]
-    fn is_won<B: Bitboard>(self, position: &Position<B::Window>) -> bool {
+    fn attacker_wins<B: Bitboard>(self, position: &Position<B::Window>) -> bool {
         B::Backend::enter(
             #[inline(always)]
             move || {

@@ -1,0 +1,187 @@
+//! The core as a whole, without Python. The rule-by-rule tests are in `tests/`, where they run on
+//! the reference too; these can run under an emulator.
+
+use std::collections::HashSet;
+use std::sync::atomic::AtomicBool;
+
+use rand::SeedableRng;
+use rand::seq::IndexedRandom;
+use rand_xoshiro::Xoshiro256PlusPlus as Random;
+
+use crate::bitboard::{BackendKind, Bitboard};
+use crate::encoding::{self, Describe, Observation};
+use crate::eval::{Network, Survey};
+use crate::game::{Game, Options};
+use crate::hex::Symmetry;
+use crate::notation::{read_game, write_game};
+use crate::parallel::Interrupt;
+use crate::perft::Perft;
+use crate::piece::Color;
+use crate::rules::{
+    AnyPosition, GameType, Hive, Move, MoveList, MovesByPiece, Outcome, Position, PositionJob,
+};
+use crate::search::{Engine, Limits, Request, WinningMove};
+
+/// Calls `check` on every position of some random games.
+fn for_each_position(games: u64, mut check: impl FnMut(&Game)) {
+    for seed in 0..games {
+        let (mut game, random) =
+            (Game::new(GameType::FULL, Options::default()), &mut Random::seed_from_u64(seed));
+        while game.outcome().is_none() && game.position().ply() < 200 {
+            check(&game);
+            game.push(*game.legal_moves().choose(random).unwrap()).unwrap();
+        }
+    }
+}
+
+/// The moves by the list and by their numbers, and the evaluation.
+struct Everything;
+
+impl PositionJob for Everything {
+    type Output = (Vec<Move>, Vec<Move>, i32);
+
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
+        let hive = Hive::<B>::of(position);
+        let by_piece = MovesByPiece::of(&hive);
+        (
+            MoveList::new()
+                .fill::<B>(position)
+                .iter()
+                .map(|&legal| position.user_move(legal))
+                .collect(),
+            (0..by_piece.count())
+                .map(|number| position.user_move(by_piece.nth(&hive, number)))
+                .collect(),
+            Network::embedded().evaluate(&Survey::of(&hive)),
+        )
+    }
+}
+
+#[test]
+fn perft_from_the_start_matches_the_published_counts() {
+    for (game_type, count) in [("Base", 12_219_480), ("Base+MLP", 192_353_904)] {
+        let game = read_game(game_type, Options { tournament: true, repetition: true }).unwrap();
+        for (threads, lists_last_ply) in [(1, true), (2, false)] {
+            let perft = Perft { threads, lists_last_ply, interrupt: &Interrupt::never() };
+            assert_eq!(perft.count(game.position(), 6), count);
+        }
+    }
+}
+
+#[test]
+fn all_sinks_and_back_ends_give_the_same_moves() {
+    let mut wide = 0;
+    for_each_position(60, |game| {
+        let (position, moves) = (game.position(), game.legal_moves());
+        wide += usize::from(matches!(position, AnyPosition::Wide(_)));
+        let expected = position.run(Everything);
+        assert_eq!(position.legal_move_count() as usize, moves.len());
+        assert_eq!((expected.0.len(), &expected.1), (moves.len(), &moves), "{}", write_game(game));
+        assert_eq!(expected.0.iter().collect::<HashSet<_>>(), moves.iter().collect());
+        for backend in BackendKind::available() {
+            assert_eq!(position.run_with(backend, Everything), expected, "{}", write_game(game));
+        }
+    });
+    assert!(wide > 0);
+}
+
+#[test]
+fn pop_undoes_push_and_text_gives_the_game_back() {
+    for_each_position(8, |game| {
+        let mut copy = read_game(&write_game(game), Options::default()).unwrap();
+        for &legal in game.legal_moves().iter().step_by(7) {
+            copy.push(legal).unwrap();
+            assert_eq!(copy.pop(), Some(legal));
+        }
+        assert_eq!((&copy, copy.position().key()), (game, game.position().key()));
+        assert_eq!(copy.legal_moves(), game.legal_moves());
+    });
+}
+
+#[test]
+fn the_incremental_key_is_the_key() {
+    struct Check;
+    impl PositionJob for Check {
+        type Output = ();
+        fn run<B: Bitboard>(self, position: &Position<B::Window>) {
+            for &legal in MoveList::new().fill::<B>(position) {
+                let (mut next, mut sum) = (*position, position.piece_sum());
+                next.play_with_sum::<B>(legal, &mut sum);
+                assert_eq!(next.key_from(sum), next.reframed().key());
+            }
+        }
+    }
+    for_each_position(10, |game| game.position().run(Check));
+}
+
+#[test]
+fn a_win_in_one_is_found_exactly_where_there_is_one() {
+    let mut wins = 0;
+    for_each_position(60, |game| {
+        let (position, won) = (game.position(), Some(Outcome::Won(game.position().turn())));
+        let mut winners = position.legal_moves();
+        winners.retain(|&legal| {
+            let mut next = position.clone();
+            next.play(legal);
+            next.outcome() == won
+        });
+        match position.run(WinningMove) {
+            Some(found) => assert!(winners.contains(&found), "{}", write_game(game)),
+            None => assert_eq!(winners, [], "{}", write_game(game)),
+        }
+        wins += winners.len();
+    });
+    assert!(wins > 0);
+}
+
+#[test]
+fn listed_actions_are_those_of_the_legal_moves() {
+    for_each_position(20, |game| {
+        let (position, mut actions) = (game.position(), Vec::new());
+        position.run(Describe { observation: &mut Observation::default(), actions: &mut actions });
+        let expected: Vec<_> =
+            game.legal_moves().iter().map(|&legal| encoding::encode(position, legal)).collect();
+        assert_eq!(actions, expected, "{}", write_game(game));
+    });
+}
+
+#[test]
+fn the_evaluation_is_the_same_under_each_symmetry() {
+    for_each_position(3, |game| {
+        for symmetry in Symmetry::all() {
+            let mut image = AnyPosition::new(GameType::FULL, false);
+            for played in game.history() {
+                let Move::To(piece, to) = played else { return };
+                image.play(Move::To(piece, symmetry.apply(to)));
+            }
+            assert_eq!(image.run(Everything).2, game.position().run(Everything).2);
+        }
+    });
+}
+
+#[test]
+fn the_engine_beats_a_random_player() {
+    let (mut game, random) =
+        (Game::new(GameType::FULL, Options::default()), &mut Random::seed_from_u64(0));
+    let (mut engine, limits) =
+        (Engine::new(1, 1).unwrap(), Limits { depth: Some(2), ..Limits::default() });
+    let (network, interrupt, stop) =
+        (Network::embedded(), &Interrupt::never(), &AtomicBool::new(false));
+    while game.outcome().is_none() && game.position().ply() < 100 {
+        let request = Request { game: &game, network, limits, lines: 1, interrupt, stop };
+        let chosen = match game.position().turn() {
+            Color::White => *game.legal_moves().choose(random).unwrap(),
+            Color::Black => engine.search(&request, |_, _| {}).unwrap().0[0].moves[0],
+        };
+        game.push(chosen).unwrap();
+    }
+    assert_eq!(game.outcome(), Some(Outcome::Won(Color::Black)));
+}
+
+#[test]
+fn weights_survive_a_round_trip_and_damaged_ones_are_refused() {
+    let bytes = Network::embedded().clone().into_bytes();
+    assert_eq!(bytes, include_bytes!("eval/weights.bin"));
+    assert!(Network::from_bytes(&bytes[..bytes.len() - 1]).is_err());
+    assert!(Network::from_bytes(&[b"H", &bytes[1..]].concat()).is_err());
+}
