@@ -6,6 +6,24 @@ from numpy.typing import NDArray
 
 from hive_core._values import Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
+__all__ = [
+    "NUM_ACTIONS",
+    "OBSERVATION_SHAPE",
+    "Board",
+    "Engine",
+    "Episodes",
+    "Forest",
+    "Move",
+    "__version__",
+    "backend",
+    "decode_move",
+    "describe",
+    "encode_move",
+    "playouts",
+    "search",
+    "solve",
+]
+
 __version__: str
 NUM_ACTIONS: int
 OBSERVATION_SHAPE: tuple[int, int]
