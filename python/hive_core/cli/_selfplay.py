@@ -1,0 +1,81 @@
+"""`hive-core selfplay`: play games with tree search, and save them as training shards."""
+
+import argparse
+import os
+import pkgutil
+import sys
+
+from hive_core import HiveError, selfplay
+from hive_core._mcts import Evaluate
+from hive_core.uhp._process_tree import end_like_ctrl_c
+
+# Each is a keyword of `selfplay.run`, which keeps its own default for one that isn't given.
+_NUMBERS = {
+    "simulations": (int, "for each move (default: 200)"),
+    "leaves": (int, "the most positions that a game adds to a batch (default: 1)"),
+    "noise": (float, "the share of noise in the root's priors (default: 0.25)"),
+    "temperature": (float, "how freely the first moves are drawn (default: 1)"),
+    "temperature_plies": (int, "after these, play the best move (default: 30)"),
+    "max_plies": (int, "then stop the game (default: 200)"),
+    "shard_games": (int, "games in a shard, searched side by side (default: 64)"),
+    "seed": (int, "fixes the games (default: random, or the resumed run's)"),
+    "workers": (int, "threads, or shards at a time on Ray (default: all cores)"),
+}
+_SWITCHES = {
+    "gumbel": "choose moves by Gumbel halving, for few simulations",
+    "sparse": "give --evaluate lists of legal actions in place of masks",
+    "tournament": "ban the Queen on each side's first turn",
+    "resume": "go on with the run in FOLDER, if there is one",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add = parser.add_argument
+    add("folder", metavar="FOLDER", help="where the shards go")
+    add("--games", type=int, default=256, metavar="N", help="games in all (default: 256)")
+    add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
+    add("--evaluate", metavar="MODULE:NAME", help="your function (default: the engine's network)")
+    add("--network", metavar="NAME", help="a name for it, by which --resume recognises it")
+    for name, (kind, help) in _NUMBERS.items():
+        add(
+            f"--{name.replace('_', '-')}", type=kind, metavar="N" if kind is int else "X", help=help
+        )
+    for name, help in _SWITCHES.items():
+        add(f"--{name}", action="store_true", help=help)
+    add("--no-repetition", action="store_true", help="no draw at a position's third occurrence")
+    add("--ray", action="store_true", help="run on a new local instance of Ray")
+    add("--ray-address", metavar="ADDRESS", help="run on this Ray cluster: HOST:PORT, or auto")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Play, and print what the folder holds."""
+    options = {name: getattr(arguments, name) for name in (*_NUMBERS, *_SWITCHES)}
+    end_like_ctrl_c()
+    try:
+        summary = selfplay.run(
+            arguments.folder,
+            arguments.games,
+            evaluate=None if arguments.evaluate is None else _imported(arguments.evaluate),
+            network=arguments.network,
+            game=arguments.game,
+            repetition=not arguments.no_repetition,
+            ray=arguments.ray if arguments.ray_address is None else arguments.ray_address,
+            progress=True,
+            **{name: value for name, value in options.items() if value is not None},
+        )
+    except TypeError as error:
+        if arguments.evaluate is None:
+            raise
+        raise HiveError(f"{arguments.evaluate}: {error}") from None
+    print(summary)
+    return 0
+
+
+def _imported(name: str) -> Evaluate:
+    sys.path.insert(0, os.getcwd())
+    try:
+        evaluate: Evaluate = pkgutil.resolve_name(name)
+    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        raise HiveError(f"can't import {name!r} as MODULE:NAME: {error}") from None
+    return evaluate

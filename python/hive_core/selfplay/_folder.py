@@ -1,0 +1,80 @@
+"""A run on disk. The shards are its only state: one that exists is whole, and is done."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from hive_core._errors import HiveError
+from hive_core._files import is_hidden, printable
+from hive_core.selfplay._settings import Settings
+from hive_core.selfplay._shard import Shard, ShardError, read
+from hive_core.selfplay._summary import Summary, combined, summary_of
+
+_DRAFTS = ".shard-*.tmp"
+
+
+class Folder:
+    """The shards of one run. Nothing is changed before `open`."""
+
+    def __init__(self, path: str | os.PathLike[str], *, resume: bool) -> None:
+        self._path = Path(path)
+        self._shown = printable(str(self._path))
+        if self._path.exists() and not self._path.is_dir():
+            raise HiveError(f"can't write shards to {self._shown}: it isn't a folder")
+        self._saved = sorted(file for file in self._path.glob("*.npz") if not is_hidden(file.name))
+        if self._saved and not resume:
+            raise HiveError(f"{self._shown} holds shards: resume that run, or name another folder")
+        self.summary = Summary()
+
+    def saved_seed(self) -> int | None:
+        """The seed of the run that is being resumed."""
+        return _read_saved(self._saved[0]).settings.get("seed") if self._saved else None
+
+    def open(self, settings: Settings) -> Iterator[int]:
+        """Check the saved shards against `settings`. Returns the numbers of those still to play."""
+        done = set()
+        for file in self._saved:
+            shard = _read_saved(file)
+            if difference := settings.difference(shard.settings):
+                raise HiveError(f"can't add to the games of {printable(str(file))}: {difference}")
+            number = int(shard.game_numbers[0]) // settings.shard_games
+            if file != self._file(number):
+                name = self._file(number).name
+                raise ShardError(file, f"it holds the games of {name}: rename or remove it")
+            done.add(number)
+            self.summary = combined(self.summary, summary_of(shard))
+        self._path.mkdir(parents=True, exist_ok=True)
+        if len(done) < settings.shards and not os.access(self._path, os.W_OK):
+            raise HiveError(f"can't write shards to {self._shown}: it is read-only")
+        for draft in self._path.glob(_DRAFTS):
+            draft.unlink(missing_ok=True)
+        return (number for number in range(settings.shards) if number not in done)
+
+    def add(self, number: int, contents: bytes, summary: Summary) -> None:
+        """Save a shard, whole or not at all."""
+        file = self._file(number)
+        draft = self._path / _DRAFTS.replace("*", os.urandom(6).hex())
+        try:
+            with draft.open("xb") as stream:
+                stream.write(contents)
+                stream.flush()
+                os.fsync(stream.fileno())
+            if file.exists():
+                raise HiveError(f"another run is writing to {self._shown}: it saved {file.name}")
+            draft.replace(file)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, str(file)) from None
+        finally:
+            draft.unlink(missing_ok=True)
+        self.summary = combined(self.summary, summary)
+
+    def _file(self, number: int) -> Path:
+        return self._path / f"shard-{number:08}.npz"
+
+
+def _read_saved(file: Path) -> Shard:
+    try:
+        return read(file)
+    except ShardError as error:
+        advice = "remove it, and resuming will play what is missing"
+        raise ShardError(file, f"{error.reason}; {advice}") from None

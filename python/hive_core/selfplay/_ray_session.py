@@ -1,0 +1,91 @@
+"""Starting Ray on this machine alone, or joining the user's cluster."""
+
+import logging
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+from urllib.parse import urlsplit
+
+from hive_core._errors import HiveError
+
+try:
+    import ray
+except ModuleNotFoundError as error:
+    if error.name != "ray":
+        raise
+    raise ModuleNotFoundError(
+        "self-play on Ray needs the package ray: run `pip install ray`, "
+        "or `pip install '.[ray]'` in hive-core's source folder",
+        name="ray",
+    ) from None
+
+_LOOPBACK = {"localhost", "127.0.0.1", "::1"}
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def session(address: str | None, cpus: int) -> Iterator[None]:
+    """A connection to `address`, or else the one that is open, or else a new local instance."""
+    if ray.is_initialized():
+        if address is not None:
+            raise HiveError("this process is already connected to Ray: pass ray=True to use that")
+        yield
+        return
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
+        stack.callback(ray.shutdown)
+        if address is None or address == "local":
+            stack.enter_context(_on_loopback())
+            _start(cpus)
+        else:
+            if address != "auto" and _reachable_host(address) in _LOOPBACK:
+                stack.enter_context(_on_loopback())
+            _join(address)
+        yield
+
+
+def _start(cpus: int) -> None:
+    # With the dashboard and usage statistics both off, Ray still starts the dashboard's process,
+    # which asks the cloud providers' metadata addresses where it runs. No option prevents that,
+    # and tasks don't need the process.
+    with patch("ray._private.node.Node.start_api_server"):
+        ray.init("local", num_cpus=cpus, include_dashboard=False, logging_level=logging.WARNING)
+
+
+def _join(address: str) -> None:
+    try:
+        ray.init(address, logging_level=logging.WARNING)
+    except (ConnectionError, ImportError, RuntimeError, ValueError) as error:
+        raise HiveError(f"can't join Ray at {address!r}: {error}") from error
+
+
+@contextmanager
+def _on_loopback() -> Iterator[None]:
+    """Ray's one-machine mode, its default on macOS and Windows.
+
+    Otherwise Ray swaps a loopback address for the one that has a route to a public DNS server, and
+    listens there. It reads the variable on import, so this process needs the constant as well.
+    """
+    with (
+        patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
+        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+    ):
+        yield
+
+
+def _reachable_host(address: str) -> str:
+    """The host of an address that answers. Ray itself would retry a wrong one for minutes."""
+    try:
+        parts = urlsplit(address if "://" in address else f"//{address}")
+        host, port = parts.hostname, parts.port
+    except ValueError:
+        host = port = None
+    if not host or not port:
+        raise HiveError(f"Ray's address is HOST:PORT, ray://HOST:PORT or auto, not {address!r}")
+    try:
+        socket.create_connection((host, port), _CONNECT_SECONDS).close()
+    except (OSError, UnicodeError) as error:
+        raise HiveError(f"can't join Ray at {address!r}: {error}") from None
+    return host

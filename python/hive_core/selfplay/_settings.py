@@ -1,0 +1,108 @@
+"""All that decides a run's games. Each shard carries a copy."""
+
+import inspect
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+import numpy as np
+
+from hive_core._errors import HiveError
+from hive_core._mcts import MCTS, Evaluate
+from hive_core._native import Board
+
+# The search's own defaults are for strong play, which would give one game over and over.
+_EXPLORATION = {"temperature": 1.0, "noise": 0.25}
+_PROBE_PLIES = (3, 8, 13, 20)
+# Wide enough for another processor's rounding.
+_PROBE_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    game: str
+    tournament: bool
+    repetition: bool
+    games: int
+    shard_games: int
+    max_plies: int
+    temperature_plies: int
+    seed: int
+    search: dict[str, Any]
+    network: str | list[float]
+    """The user's name for the network, or else its fingerprint."""
+
+    @property
+    def shards(self) -> int:
+        return -(-self.games // self.shard_games)
+
+    def game_numbers(self, shard: int) -> range:
+        return range(self.games)[shard * self.shard_games : (shard + 1) * self.shard_games]
+
+    def difference(self, saved: Mapping[str, Any]) -> str | None:
+        """In words, the first setting that isn't as it was saved."""
+        ours, theirs = _flat(vars(self)), _flat(saved)
+        for name, value in ours.items():
+            old = theirs.get(name)
+            if isinstance(value, list) and isinstance(old, list):
+                if len(old) != len(value) or not all(map(_is_close, old, value)):
+                    return "they were played with another network"
+            elif old != value:
+                return f"{name} was {_shown(old)}, not {_shown(value)}"
+        return None
+
+
+def whole(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
+    """`value` as an int, if it is one and in range."""
+    if isinstance(value, bool) or not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
+    if index(value) < least:
+        raise HiveError(f"{name} must be {least} or more, not {value}")
+    if index(value) > most:
+        raise HiveError(f"{name} must be {most} or less, not {value}")
+    return index(value)
+
+
+def search_options(evaluate: Evaluate | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    """Every option of `MCTS` that shapes a game, checked, so that none rests on a default."""
+    parameters = inspect.signature(MCTS).parameters
+    options = {name: parameter.default for name, parameter in parameters.items()}
+    del options["evaluate"], options["seed"], options["threads"]
+    for name in given:
+        if name not in options:
+            raise TypeError(f"run() has no option {name!r}: the search has {', '.join(options)}")
+    options |= _EXPLORATION | dict(given)
+    MCTS(evaluate, **options)
+    plain: dict[str, Any] = json.loads(json.dumps(options, default=lambda number: number.item()))
+    return plain
+
+
+def fingerprint(evaluate: Evaluate | None, game_type: str, sparse: bool) -> list[float]:
+    """What a network makes of a few fixed positions: a function has no other identity."""
+    board, boards = Board(game_type), []
+    while board.ply < max(_PROBE_PLIES) and not board.outcome:
+        if board.ply + 1 in _PROBE_PLIES:
+            boards.append(board.copy())
+        moves = board.legal_moves()
+        board.push(moves[7 * board.ply % len(moves)])
+    results = MCTS(evaluate, simulations=1, gumbel=True, sparse=sparse, seed=0).search(boards)
+    figures = [(r.value, r.policy @ np.cos(r.actions.astype(float))) for r in results]
+    return [round(float(figure), 6) for pair in figures for figure in pair]
+
+
+def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
+    flat = dict(settings)
+    if isinstance(search := flat.pop("search", None), dict):
+        flat |= search
+    return flat
+
+
+def _is_close(saved: object, value: float) -> bool:
+    return isinstance(saved, float) and math.isclose(saved, value, abs_tol=_PROBE_TOLERANCE)
+
+
+def _shown(value: object) -> str:
+    return "unnamed" if isinstance(value, list) else repr(value)

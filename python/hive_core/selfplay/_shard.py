@@ -1,0 +1,172 @@
+"""A shard: some whole games, as the arrays of one `.npz` file."""
+
+import io
+import json
+import zipfile
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hive_core import encoding
+from hive_core._errors import HiveError
+from hive_core._files import printable
+from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board
+
+VERSION = 1
+"""The version of the shard format."""
+
+
+class ShardError(HiveError):
+    """A file that isn't a sound shard. `path` is the file, and `reason` the cause."""
+
+    __module__ = "hive_core.selfplay"
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self.path = path
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return printable(f"{self.path}: {self.reason}")
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Shard:
+    """The games of one file. `len` counts its positions: each that a move was played from."""
+
+    settings: dict[str, Any]
+    """All that decided the games."""
+    game_numbers: NDArray[np.int64] = field(metadata={"dtype": "i8"})
+    """Each game's number in its run, from 0."""
+    game_strings: NDArray[np.bytes_] = field(metadata={"dtype": "S"})
+    """Each game as a UHP game string, in ASCII."""
+    results: NDArray[np.int8] = field(metadata={"dtype": "i1"})
+    """For each game, 1 if White won, -1 if Black won, and otherwise 0."""
+    truncated: NDArray[np.bool_] = field(metadata={"dtype": "b1"})
+    """For each game, whether `max_plies` stopped it."""
+    game_offsets: NDArray[np.int64] = field(metadata={"dtype": "i8"})
+    """Game `g` has the positions from `game_offsets[g]` up to `game_offsets[g + 1]`."""
+    observations: NDArray[np.int8] = field(metadata={"dtype": "i1"})
+    """Each position, as `encoding.observe` gives it."""
+    actions: NDArray[np.int16] = field(metadata={"dtype": "i2"})
+    """The action that was played in each position."""
+    values: NDArray[np.float32] = field(metadata={"dtype": "f4"})
+    """The search's value of each position, for the side to move."""
+    outcomes: NDArray[np.int8] = field(metadata={"dtype": "i1"})
+    """For each position, its game's result for the side to move."""
+    legal_offsets: NDArray[np.int64] = field(metadata={"dtype": "i8"})
+    """Position `p` has the legal actions from `legal_offsets[p]` up to `legal_offsets[p + 1]`."""
+    legal_actions: NDArray[np.int16] = field(metadata={"dtype": "i2"})
+    """The legal actions of all positions, end to end."""
+    policies: NDArray[np.float32] = field(metadata={"dtype": "f4"})
+    """The search's probability of each legal action."""
+
+    def __len__(self) -> int:
+        return len(self.actions)
+
+    def __repr__(self) -> str:
+        return f"<Shard of {len(self.game_numbers)} games, {len(self)} positions>"
+
+    def masks(self) -> NDArray[np.bool_]:
+        """The legal actions as `(positions, NUM_ACTIONS)`: 5.5 kB a position."""
+        return self._spread(np.ones(len(self.legal_actions), np.bool_))
+
+    def dense_policies(self) -> NDArray[np.float32]:
+        """The policies as `(positions, NUM_ACTIONS)`: 22 kB a position."""
+        return self._spread(self.policies)
+
+    def boards(self) -> list[Board]:
+        """Each game's last position, with its history."""
+        rules = {name: self.settings[name] for name in ("tournament", "repetition")}
+        return [Board(text.decode(), **rules) for text in self.game_strings]
+
+    def _spread(self, sparse: NDArray[Any]) -> NDArray[Any]:
+        dense = np.zeros((len(self), NUM_ACTIONS), sparse.dtype)
+        dense[np.arange(len(self)).repeat(np.diff(self.legal_offsets)), self.legal_actions] = sparse
+        return dense
+
+
+Shard.__module__ = "hive_core.selfplay"
+
+_DTYPES: dict[str, str] = {f.name: f.metadata["dtype"] for f in fields(Shard) if f.metadata}
+_VERSIONS = {"version": VERSION, "encoding_version": encoding.VERSION}
+
+
+def dumps(shard: Shard) -> bytes:
+    """The file's contents. They hold no date, so equal shards give equal files."""
+    contents = {
+        **_VERSIONS,
+        "settings": json.dumps(shard.settings),
+        **{name: getattr(shard, name) for name in _DTYPES},
+    }
+    buffer = io.BytesIO()
+    # `savez_compressed` has no choice of level, and its own can cost more than a small search.
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, array in contents.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def read(path: Path) -> Shard:
+    """The shard in a file, checked."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise ShardError(path, f"can't be read: {error.strerror}") from None
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return _unpack(archive)
+    except HiveError as error:
+        raise ShardError(path, str(error)) from None
+    except Exception as error:  # zipfile, zlib and NumPy have a dozen classes between them.
+        raise ShardError(path, f"damaged, or not a shard: {error}") from None
+
+
+def _unpack(archive: zipfile.ZipFile) -> Shard:
+    def array(name: str) -> NDArray[Any]:
+        if f"{name}.npy" not in archive.namelist():
+            raise ValueError(f"it has no array {name!r}")
+        # The whole member is read first, as only that checks its CRC.
+        found: NDArray[Any] = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+        return found
+
+    for name, known in _VERSIONS.items():
+        if (version := array(name).item()) != known:
+            raise HiveError(f"its {name} is {version!r}; this release reads {known}")
+    arrays = {name: array(name) for name in _DTYPES}
+    for name, dtype in _DTYPES.items():
+        if not arrays[name].dtype.str[1:].startswith(dtype):
+            raise ValueError(f"{name} is of {arrays[name].dtype}, not {np.dtype(dtype).name}")
+    settings = json.loads(array("settings").item())
+    if not isinstance(settings, dict) or not {"tournament", "repetition"} <= settings.keys():
+        raise ValueError("its settings lack the rules")
+    shard = Shard(settings=settings, **arrays)
+    _check_agreement(shard)
+    return shard
+
+
+def _check_agreement(shard: Shard) -> None:
+    games, positions, legal = shard.game_numbers.size, shard.actions.size, shard.policies.size
+    shapes = {
+        **dict.fromkeys(["game_numbers", "game_strings", "results", "truncated"], (games,)),
+        **dict.fromkeys(["actions", "values", "outcomes"], (positions,)),
+        **dict.fromkeys(["legal_actions", "policies"], (legal,)),
+        "observations": (positions, *OBSERVATION_SHAPE),
+        "game_offsets": (games + 1,),
+        "legal_offsets": (positions + 1,),
+    }
+    for name, shape in shapes.items():
+        if (found := getattr(shard, name).shape) != shape:
+            raise ValueError(f"{name} has the shape {found}, not {shape}")
+    for name, end in ("game_offsets", positions), ("legal_offsets", legal):
+        offsets = getattr(shard, name)
+        if offsets[0] != 0 or offsets[-1] != end or (np.diff(offsets) <= 0).any():
+            raise ValueError(f"{name} doesn't rise from 0 to {end}")
+    for name in "actions", "legal_actions":
+        actions = getattr(shard, name)
+        if ((actions < 0) | (actions >= NUM_ACTIONS)).any():
+            raise ValueError(f"{name} has a number that is no action")

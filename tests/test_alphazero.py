@@ -1,0 +1,52 @@
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from hive_core import VectorEnv, selfplay
+
+torch = pytest.importorskip("torch")
+
+EXAMPLE = str(Path(__file__).resolve().parents[1] / "examples" / "alphazero.py")
+
+
+@pytest.fixture(scope="module")
+def example():
+    return runpy.run_path(EXAMPLE)
+
+
+def test_a_tiny_setting_trains_and_reports(example, tmp_path, capsys, monkeypatch):
+    flags = ["--rounds=1", "--games=4", "--steps=2", "--test-games=2", "--test-plies=12"]
+    monkeypatch.setattr(sys, "argv", [EXAMPLE, *flags, f"--save={tmp_path / 'weights'}"])
+    example["main"]()
+    assert len(re.findall(r"against \w+: [\d.]+% \(", capsys.readouterr().out)) == 3
+    torch.manual_seed(0)
+    trained, untrained = torch.load(tmp_path / "weights"), example["Network"]().state_dict()
+    for name, weights in trained.items():
+        assert 0 < (weights - untrained[name]).abs().max() < 0.1, name
+
+
+def test_the_priors_of_each_position_sum_to_one(example):
+    env = VectorEnv(8, seed=0)
+    env.reset()
+    for _ in range(30):
+        observations, *_ = env.step(env.sample_actions())
+    legal = env.legal_actions()
+    priors, _ = example["Network"]().evaluate(observations, legal)
+    assert np.add.reduceat(priors, legal.offsets[:-1]) == pytest.approx(1, abs=1e-4)
+
+
+def test_value_targets_are_for_the_side_to_move(example, tmp_path):
+    selfplay.run(tmp_path, 12, simulations=16, max_plies=36, seed=0)
+    (shard,) = selfplay.load(tmp_path)
+    assert 0 < shard.truncated.sum() < 12
+    samples = example["samples"](shard, trace=1)
+    for board, plies in zip(shard.boards(), np.diff(shard.game_offsets), strict=True):
+        for_white = (board.queen_neighbors("black") - board.queen_neighbors("white")) / 6
+        if board.outcome:
+            for_white = {"white": 1, "black": -1, None: 0}[board.outcome.winner]
+        for ply in reversed(range(plies)):
+            assert next(samples)[3] == pytest.approx(for_white * (-1) ** ply)
