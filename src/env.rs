@@ -11,7 +11,9 @@ use crate::parallel::for_each;
 use crate::rules::{AnyPosition, Move, Outcome};
 
 /// Fewer games than this aren't worth a thread.
-const GAMES_PER_TASK: usize = 128;
+const GAMES_PER_THREAD: usize = 128;
+/// Small, so that the threads finish together.
+const GAMES_PER_TASK: usize = 32;
 
 /// Leaner than a `Game`: it can't take moves back, and replays them to give one.
 #[derive(Clone)]
@@ -20,6 +22,8 @@ struct Episode {
     played: Vec<Action>,
     /// The keys since the last placement: no earlier position can recur.
     keys: Vec<u64>,
+    /// A bit for each of those keys, by its low bits, which spares most steps a look through them.
+    seen: [u64; 16],
     /// Only the pass, once the episode is over.
     legal: Vec<Action>,
     is_over: bool,
@@ -60,14 +64,21 @@ impl VectorEnv {
         let (position, mut legal, mut observation) =
             (start.position().clone(), Vec::new(), Observation::default());
         position.run(Describe { observation: &mut observation, actions: &mut legal });
-        let first =
-            Episode { position, played: Vec::new(), keys: Vec::new(), legal, is_over: false };
+        let first = Episode {
+            position,
+            played: Vec::new(),
+            keys: Vec::new(),
+            seen: [0; 16],
+            legal,
+            is_over: false,
+        };
         let mut episodes = Vec::new();
         episodes
             .try_reserve_exact(games)
             .map_err(|_| Error::Memory(format!("can't allocate {games} games")))?;
         episodes.resize(games, first.clone());
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let threads = threads.min(games.div_ceil(GAMES_PER_THREAD));
         Ok(Self {
             start,
             first,
@@ -170,7 +181,7 @@ impl Episode {
     fn reset(&mut self, first: &Self) {
         self.position.clone_from(&first.position);
         self.played.clear();
-        self.keys.clear();
+        self.forget_keys();
         self.legal.clone_from(&first.legal);
         self.is_over = false;
     }
@@ -186,7 +197,7 @@ impl Episode {
         let mover = self.position.turn();
         let legal = encoding::decode(&self.position, action).expect("it is legal");
         if matches!(legal, Move::To(piece, _) if !self.position.placed().contains(piece)) {
-            self.keys.clear();
+            self.forget_keys();
         }
         self.position.play(legal);
         self.played.push(action);
@@ -204,11 +215,20 @@ impl Episode {
         }
     }
 
+    fn forget_keys(&mut self) {
+        self.keys.clear();
+        self.seen.fill(0);
+    }
+
     fn repetition(&mut self, start: &Game) -> Option<Outcome> {
         let (before, key) = (start.occurrences()?, self.position.key());
-        let same_side = self.keys.iter().rev().skip(1).step_by(2);
-        let earlier = same_side.filter(|&&other| other == key).count() as u32;
+        let mut earlier = before.get(&key).copied().unwrap_or(0) as usize;
+        let (word, bit) = (key as usize / 64 % self.seen.len(), 1 << (key % 64));
+        if self.seen[word] & bit != 0 {
+            earlier += self.keys.iter().filter(|&&other| other == key).count();
+        }
+        self.seen[word] |= bit;
         self.keys.push(key);
-        (earlier + before.get(&key).copied().unwrap_or(0) >= 2).then_some(Outcome::Repetition)
+        (earlier >= 2).then_some(Outcome::Repetition)
     }
 }

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from hive_core._errors import HiveError
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Forest, Move
 from hive_core._vector_env import SparseActions
+from hive_core.encoding._table import boards_in
 
 Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
 
@@ -117,7 +118,7 @@ class MCTS:
         A board that continues the last call's game at its place keeps that game's subtree. So does
         one that has moved up the list because games before it have dropped out.
         """
-        games = [boards] if isinstance(boards, Board) else list(boards)
+        games = [boards] if isinstance(boards, Board) else boards_in(boards)
         changes = {"simulations": simulations, "temperature": temperature}
         options = self._options | {name: new for name, new in changes.items() if new is not None}
         with self._exclusive():
@@ -152,7 +153,7 @@ class MCTS:
             priors, values = _checked(
                 evaluate(observations, SparseActions(*forest.legal_actions())), 1
             )
-            forest.answer_sparse(priors, values)
+            forest.answer_sparse(np.ascontiguousarray(priors), values)
         else:
             masks = np.empty((rows, NUM_ACTIONS), np.bool_)
             forest.write_batch(observations, masks.view(np.uint8))
@@ -170,6 +171,6 @@ def _checked(answer: object, prior_axes: int) -> tuple[NDArray[np.float32], NDAr
             raise TypeError(f"the {name} from evaluate must be real numbers, not {array.dtype}")
         if array.ndim != axes:
             raise HiveError(
-                f"the {name} from evaluate must have {axes} axes, not shape {array.shape}"
+                f"the {name} from evaluate must be {axes}-dimensional, not of shape {array.shape}"
             )
     return np.require(priors, np.float32, "A"), np.require(values, np.float32, "A")

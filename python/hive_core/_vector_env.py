@@ -17,7 +17,7 @@ _Info = dict[str, NDArray[np.int8]]
 
 
 class SparseActions(NamedTuple):
-    """The legal actions of many positions: `actions[offsets[i]:offsets[i + 1]]` are those of `i`."""
+    """The legal actions of a batch: `actions[offsets[i]:offsets[i + 1]]` are those of row `i`."""
 
     offsets: NDArray[np.int64]
     actions: NDArray[np.int16]

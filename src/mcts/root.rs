@@ -62,17 +62,16 @@ impl RootRule {
         let (choice, policy) = match (root.proof, self) {
             (Some(proof), _) => {
                 let policy = proven_policy(tree, proof);
-                (sample(&policy, 0.0, random), policy)
+                (policy.iter().position(|&weight| weight > 0.0).unwrap_or(0), policy)
             }
             (None, Self::Gumbel(halving)) => (halving.choice(tree), halving.policy(tree)),
             (None, Self::Puct(priors)) => {
-                // The priors break ties, and decide if every move that was tried has lost.
-                let weight =
-                    |edge: usize| f64::from(visits[edge]) + 1e-9 * (f64::from(priors[edge]) + 1e-9);
-                let policy: Vec<_> = (0..edges.len())
-                    .map(|edge| if is_lost(tree, edge) { 0.0 } else { weight(edge) })
-                    .collect();
-                (sample(&policy, settings.temperature, random), policy)
+                let policy = visit_policy(tree, &visits, priors);
+                let by_weight_and_prior = |&a: &usize, &b: &usize| {
+                    policy[b].total_cmp(&policy[a]).then(priors[b].total_cmp(&priors[a]))
+                };
+                let best = (0..edges.len()).min_by(by_weight_and_prior).unwrap_or(0);
+                (sample(&policy, best, settings.temperature, random), policy)
             }
         };
         Verdict {
@@ -88,6 +87,18 @@ impl RootRule {
             },
         }
     }
+}
+
+/// The visits of the moves that aren't lost, or their priors if none of them has a visit.
+fn visit_policy(tree: &Tree, visits: &[u32], priors: &[f32]) -> Vec<f64> {
+    let is_open = |edge: usize| !is_lost(tree, edge);
+    let has_visits = (0..visits.len()).any(|edge| is_open(edge) && visits[edge] > 0);
+    let weight = |edge: usize| match (is_open(edge), has_visits) {
+        (false, _) => 0.0,
+        (true, true) => f64::from(visits[edge]),
+        (true, false) => f64::from(priors[edge]).max(1e-30),
+    };
+    (0..visits.len()).map(weight).collect()
 }
 
 /// Equal weight on the quickest wins, the slowest losses, or the draws.
@@ -111,10 +122,8 @@ fn normalised(mut weights: Vec<f64>) -> Vec<f64> {
     weights
 }
 
-/// An index in proportion to `weight ^ (1 / temperature)`; at 0, the first of the greatest.
-fn sample(weights: &[f64], temperature: f64, random: &mut impl Rng) -> usize {
-    let best = (0..weights.len())
-        .fold(0, |best, index| if weights[index] > weights[best] { index } else { best });
+/// An index in proportion to `weight ^ (1 / temperature)`; at 0, `best`, which has the most weight.
+fn sample(weights: &[f64], best: usize, temperature: f64, random: &mut impl Rng) -> usize {
     if temperature == 0.0 {
         return best;
     }

@@ -230,15 +230,22 @@ fn check_and_normalise(priors: &mut [f32], value: f32) -> Result<()> {
     if !(-1.001..=1.001).contains(&value) {
         return refuse(format!("the value {value}: values must be from -1 to 1"));
     }
-    if let Some(prior) = priors.iter().find(|prior| !(0.0..f32::INFINITY).contains(prior)) {
+    let is_probability = |prior: &f32| (0.0..f32::INFINITY).contains(prior);
+    // Without an early exit the first pass is vectorised.
+    if !priors.iter().fold(true, |all, prior| all & is_probability(prior))
+        && let Some(prior) = priors.iter().find(|prior| !is_probability(prior))
+    {
         return refuse(format!(
             "the prior {prior} for a legal action: priors are probabilities, not logits"
         ));
     }
-    let total: f64 = priors.iter().copied().map(f64::from).sum();
+    let sum = |priors: &[f32]| priors.iter().copied().map(f64::from).sum::<f64>();
+    let (groups, rest) = priors.as_chunks::<4>();
+    let total = groups.iter().map(|group| sum(group)).sum::<f64>() + sum(rest);
     if total == 0.0 {
         return refuse("priors that are 0 for every legal action".into());
     }
-    priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) / total) as f32);
+    let scale = total.recip();
+    priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) * scale) as f32);
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! One search tree: its storage, PUCT, and how values and proofs travel up.
 
+use std::ops::Range;
+
 use super::Settings;
 use crate::encoding::Action;
 use crate::error::{Error, Result};
@@ -45,6 +47,10 @@ impl Node {
         self.edge_count > 0
     }
 
+    fn edge_range(&self) -> Range<usize> {
+        self.first_edge as usize..self.first_edge as usize + usize::from(self.edge_count)
+    }
+
     pub fn value(&self) -> f64 {
         self.proof.map_or(self.total / f64::from(self.visits.max(1)), Proof::value)
     }
@@ -56,8 +62,20 @@ pub struct Edge {
     /// `ROOT` for a move that hasn't been tried.
     child: u32,
     pub action: Action,
+    /// Its place among the legal moves.
+    rank: u16,
 }
 
+impl Edge {
+    /// Greater for the greater prior, and then for the earlier move. Priors aren't negative, so
+    /// their bits sort as they do.
+    fn promise(&self) -> u64 {
+        u64::from(self.prior.abs().to_bits()) << 16 | u64::from(!self.rank)
+    }
+}
+
+/// The root's edges are in the order of the legal moves. Any other node has first the edges that
+/// were tried, and then the most promising of the rest, so PUCT need look no further.
 #[derive(Default)]
 pub struct Tree {
     pub nodes: Vec<Node>,
@@ -76,8 +94,7 @@ impl Tree {
     }
 
     pub fn edges(&self, node: usize) -> &[Edge] {
-        let node = &self.nodes[node];
-        &self.edges[node.first_edge as usize..][..node.edge_count.into()]
+        &self.edges[self.nodes[node].edge_range()]
     }
 
     pub fn child_index(&self, node: usize, edge: usize) -> Option<usize> {
@@ -98,15 +115,35 @@ impl Tree {
         self.nodes.try_reserve(1).map_err(|_| out_of_memory())?;
         self.edges[self.nodes[node].first_edge as usize + edge].child = self.nodes.len() as u32;
         self.nodes.push(Node { key, proof, ..Node::default() });
+        self.line_up(node, edge + 1);
         Ok(self.nodes.len() - 1)
+    }
+
+    /// Brings the most promising of the edges from `place` on to that place.
+    fn line_up(&mut self, node: usize, place: usize) {
+        if node == ROOT {
+            return;
+        }
+        let untried = &mut self.edges[self.nodes[node].edge_range()][place..];
+        let keyed =
+            untried.iter().enumerate().map(|(index, edge)| edge.promise() << 16 | index as u64);
+        if let Some(best) = keyed.max() {
+            untried.swap(0, usize::from(best as u16));
+        }
     }
 
     pub fn expand(&mut self, node: usize, actions: &[Action], priors: &[f32]) -> Result<()> {
         self.edges.try_reserve(actions.len()).map_err(|_| out_of_memory())?;
         self.nodes[node].first_edge = self.edges.len().try_into().map_err(|_| out_of_memory())?;
         self.nodes[node].edge_count = actions.len() as u16;
-        let edge = |(&action, &prior)| Edge { prior, child: ROOT as u32, action };
-        self.edges.extend(actions.iter().zip(priors).map(edge));
+        let edge = |(rank, (&action, &prior))| Edge {
+            prior,
+            child: ROOT as u32,
+            action,
+            rank: rank as u16,
+        };
+        self.edges.extend(actions.iter().zip(priors).enumerate().map(edge));
+        self.line_up(node, 0);
         Ok(())
     }
 
@@ -122,7 +159,7 @@ impl Tree {
         let parent = &self.nodes[node];
         let exploration = settings.c_puct * f64::from(parent.visits + parent.pending).sqrt();
         let untried = parent.value() - settings.fpu_reduction;
-        let mut best = (0, f64::NEG_INFINITY);
+        let (mut best, mut best_rank, mut best_score) = (0, 0, f64::NEG_INFINITY);
         for (index, edge) in self.edges(node).iter().enumerate() {
             let bonus = exploration * f64::from(prior(index, edge));
             let score = match self.child(edge) {
@@ -133,11 +170,14 @@ impl Tree {
                 }
                 _ => untried + bonus,
             };
-            if score > best.1 {
-                best = (index, score);
+            if score > best_score || (score == best_score && edge.rank < best_rank) {
+                (best, best_rank, best_score) = (index, edge.rank, score);
+            }
+            if node != ROOT && edge.child as usize == ROOT {
+                break;
             }
         }
-        best.0
+        best
     }
 
     /// Ends a simulation. `value` is for the side to move at the end of the path.
@@ -179,7 +219,7 @@ impl Tree {
         let mut kept = Self { nodes: vec![self.nodes[root]], edges: Vec::new() };
         let mut next = 0;
         while let Some(node) = kept.nodes.get_mut(next) {
-            let edges = &self.edges[node.first_edge as usize..][..node.edge_count.into()];
+            let edges = &self.edges[node.edge_range()];
             (node.first_edge, node.pending) = (kept.edges.len() as u32, 0);
             kept.edges.extend(edges.iter().map(|edge| match self.child(edge) {
                 Some(child) => {
@@ -193,5 +233,6 @@ impl Tree {
         // The old buffers are the larger, and the next search will fill them again.
         self.nodes.clone_from(&kept.nodes);
         self.edges.clone_from(&kept.edges);
+        self.edges[self.nodes[ROOT].edge_range()].sort_unstable_by_key(|edge| edge.rank);
     }
 }

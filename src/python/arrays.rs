@@ -11,7 +11,15 @@ pub fn check_shape(name: &str, actual: &[usize], wanted: &[usize]) -> PyResult<(
     if actual == wanted {
         return Ok(());
     }
-    Err(HiveError::new_err(format!("{name} must have the shape {wanted:?}, not {actual:?}")))
+    let (wanted, actual) = (as_tuple(wanted), as_tuple(actual));
+    Err(HiveError::new_err(format!("{name} must have the shape {wanted}, not {actual}")))
+}
+
+fn as_tuple(shape: &[usize]) -> String {
+    match shape {
+        [length] => format!("({length},)"),
+        _ => format!("{shape:?}").replace('[', "(").replace(']', ")"),
+    }
 }
 
 pub fn observations<'a>(

@@ -18,42 +18,39 @@ use crate::parallel::for_each;
 const MAX_SIMULATIONS: usize = 10_000_000;
 const MASKS_PER_TASK: usize = 256;
 
-fn real(name: &str, value: f64, least: f64, most: f64) -> PyResult<f64> {
-    if (least..=most).contains(&value) {
-        return Ok(value);
-    }
-    Err(HiveError::new_err(format!("{name} must be from {least} to {most}, not {value}")))
-}
-
 /// The keyword arguments of `MCTS`.
-#[derive(FromPyObject)]
-#[pyo3(from_item_all)]
-struct Options {
-    simulations: Integer,
-    leaves: Integer,
-    c_puct: f64,
-    fpu_reduction: f64,
-    noise: f64,
-    noise_alpha: f64,
-    temperature: f64,
-    gumbel: bool,
-    considered: Integer,
-    reuse_trees: bool,
-}
+struct Options<'a, 'py>(&'a Bound<'py, PyAny>);
 
-impl Options {
-    fn checked(self) -> PyResult<Settings> {
-        let considered = self.considered.count("considered", 1..=ACTIONS)?;
+impl<'py> Options<'_, 'py> {
+    fn get<T: FromPyObjectOwned<'py>>(&self, name: &str, wanted: &str) -> PyResult<T> {
+        let value = self.0.get_item(name)?;
+        value.extract().map_err(|_| arguments::wrong_type(name, wanted, &value))
+    }
+
+    fn count(&self, name: &str, most: usize) -> PyResult<usize> {
+        self.get::<Integer>(name, "an int")?.count(name, 1..=most)
+    }
+
+    fn real(&self, name: &str, least: f64, most: f64) -> PyResult<f64> {
+        let value = self.get(name, "a float")?;
+        if (least..=most).contains(&value) {
+            return Ok(value);
+        }
+        Err(HiveError::new_err(format!("{name} must be from {least} to {most}, not {value}")))
+    }
+
+    fn checked(&self) -> PyResult<Settings> {
+        let considered = self.count("considered", ACTIONS)?;
         Ok(Settings {
-            simulations: self.simulations.count("simulations", 1..=MAX_SIMULATIONS)? as u32,
-            leaves: self.leaves.count("leaves", 1..=1024)?,
-            c_puct: real("c_puct", self.c_puct, 0.0, 1000.0)?,
-            fpu_reduction: real("fpu_reduction", self.fpu_reduction, -2.0, 2.0)?,
-            noise: real("noise", self.noise, 0.0, 1.0)?,
-            noise_alpha: real("noise_alpha", self.noise_alpha, 0.001, 1000.0)?,
-            temperature: real("temperature", self.temperature, 0.0, 1000.0)?,
-            gumbel: self.gumbel.then_some(considered),
-            reuses_trees: self.reuse_trees,
+            simulations: self.count("simulations", MAX_SIMULATIONS)? as u32,
+            leaves: self.count("leaves", 1024)?,
+            c_puct: self.real("c_puct", 0.0, 1000.0)?,
+            fpu_reduction: self.real("fpu_reduction", -2.0, 2.0)?,
+            noise: self.real("noise", 0.0, 1.0)?,
+            noise_alpha: self.real("noise_alpha", 0.001, 1000.0)?,
+            temperature: self.real("temperature", 0.0, 1000.0)?,
+            gumbel: self.get::<bool>("gumbel", "a bool")?.then_some(considered),
+            reuses_trees: self.get("reuse_trees", "a bool")?,
         })
     }
 }
@@ -71,12 +68,12 @@ impl Forest {
     #[new]
     fn new(
         py: Python<'_>,
-        options: Options,
+        options: &Bound<'_, PyAny>,
         seed: Option<&Bound<'_, PyAny>>,
         threads: Integer,
     ) -> PyResult<Self> {
         Ok(Self(mcts::Forest::new(
-            options.checked()?,
+            Options(options).checked()?,
             arguments::seed(py, seed)?,
             threads.threads()?,
         )))
@@ -86,9 +83,9 @@ impl Forest {
         &mut self,
         py: Python<'_>,
         boards: Vec<Bound<'_, Board>>,
-        options: Options,
+        options: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
-        self.0.settings = options.checked()?;
+        self.0.settings = Options(options).checked()?;
         let games = boards.iter().map(|board| board.get().snapshot()).collect();
         Ok(py.detach(|| self.0.begin(games))?)
     }
@@ -170,10 +167,10 @@ impl Forest {
             .for_each(|leaf| offsets.push(offsets[offsets.len() - 1] + leaf.actions.len()));
         check_shape("the priors from evaluate", priors.shape(), &offsets[offsets.len() - 1..])?;
         check_shape("the values from evaluate", values.shape(), &[offsets.len() - 1])?;
-        let (priors, values) = (priors.as_array(), values.as_array());
+        let (priors, values) = (priors.as_slice()?, values.as_array());
         Ok(py.detach(|| {
             self.0.advance(|row, _, legal| {
-                legal.extend((offsets[row]..offsets[row + 1]).map(|index| priors[index]));
+                legal.extend_from_slice(&priors[offsets[row]..offsets[row + 1]]);
                 values[row]
             })
         })?)
