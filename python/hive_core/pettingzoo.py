@@ -14,8 +14,8 @@ from hive_core.encoding import Column
 
 try:
     from gymnasium import spaces
-    from pettingzoo import AECEnv
-    from pettingzoo.utils.wrappers import OrderEnforcingWrapper
+    from pettingzoo import AECEnv  # type: ignore[import-untyped]
+    from pettingzoo.utils.wrappers import OrderEnforcingWrapper  # type: ignore[import-untyped]
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "hive_core.pettingzoo needs the `pettingzoo` extra: run `pip install pettingzoo`, "
@@ -36,7 +36,7 @@ def env(
     return OrderEnforcingWrapper(HiveEnv(game, max_plies=max_plies, render_mode=render_mode))
 
 
-class HiveEnv(AECEnv[str, _Observation, int | None]):
+class HiveEnv(AECEnv[str, _Observation, int | None]):  # type: ignore[misc]
     """One game from a game type, a game string or a board, cut off after `max_plies` more plies.
 
     White is `player_0` and Black is `player_1`. The winner gets 1 and the loser -1. An illegal
@@ -44,7 +44,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):
     return the diagram, or "human" to print it after each move.
     """
 
-    metadata: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    metadata: ClassVar[dict[str, Any]] = {
         "name": f"hive_v{encoding.VERSION}",
         "render_modes": ["ansi", "human"],
         "is_parallelizable": False,
@@ -77,7 +77,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):
         """A dict of `observation`, the table of pieces, and `action_mask`."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Space[int | None]:
+    def action_space(self, agent: str) -> spaces.Space[np.int64]:
         """The actions of `hive_core.encoding`."""
         return self.action_spaces[agent]
 
@@ -94,7 +94,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self.infos = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> _Observation:
         """The table with the agent's own pieces first. The mask is empty unless it is to move."""

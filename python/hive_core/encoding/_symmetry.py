@@ -96,7 +96,7 @@ def _permuted(
 ) -> NDArray[Any]:
     """The array with its last axis permuted: one pass for each symmetry that occurs."""
     if symmetries.size == 1:
-        return array.take(sources[symmetries.item()], -1)
+        return array.take(sources[symmetries.ravel()].ravel(), -1)
     symmetries = np.broadcast_to(symmetries, array.shape[: symmetries.ndim])
     image = np.empty_like(array)
     for symmetry in np.unique(symmetries):

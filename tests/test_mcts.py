@@ -1,0 +1,516 @@
+import math
+import signal
+import subprocess
+import sys
+from random import Random
+
+import numpy as np
+import pytest
+
+from hive_core import MCTS, Board, Color, HiveError, Move, _native, encoding, solve
+from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
+from steered_games import games, positions
+
+ACTIONS = np.arange(encoding.NUM_ACTIONS)
+WEIGHTS = np.random.default_rng(0).integers(1, 1000, encoding.OBSERVATION_SHAPE)
+
+
+def scrambled(observations, masks):
+    """Priors and values that look random, but depend on the position alone."""
+    hashes = (observations * WEIGHTS).sum((1, 2))
+    priors = (hashes[:, None] + ACTIONS * 7919) % 1009 + 1
+    return priors.astype(np.float32), (hashes % 129 - 64) / 128
+
+
+def uniform(observations, masks):
+    return masks, np.zeros(len(masks))
+
+
+class Recorder:
+    def __init__(self, evaluate=scrambled):
+        self.evaluate, self.batches = evaluate, []
+
+    def __call__(self, observations, masks):
+        self.batches.append(observations)
+        return self.evaluate(observations, masks)
+
+    def sizes(self):
+        return [len(batch) for batch in self.batches]
+
+
+def after(board, *moves):
+    board = board.copy()
+    for move in moves:
+        board.push(move)
+    return board
+
+
+def summary(results):
+    return [(r.move, r.visits.tolist(), r.policy.tolist(), r.value, r.win_in) for r in results]
+
+
+def quiet_positions(count):
+    """The tallest hive, the longest, and some others that are far from their end."""
+    boards = [
+        board
+        for board in positions()
+        if not board.outcome
+        and max(map(board.queen_neighbors, Color)) <= 2
+        and board.legal_move_count() > 5
+    ]
+    return [
+        Board(TALLEST),
+        max(boards, key=encoding.min_plane_size),
+        *Random(0).sample(boards, count),
+    ]
+
+
+class ProofInReach(Exception):
+    """Plain PUCT knows nothing of proofs, so from here on it differs."""
+
+
+class Node:
+    """Plain PUCT, with virtual loss. `total` is for the side to move."""
+
+    def __init__(self, board, prior=1.0):
+        self.board, self.prior, self.children = board, prior, []
+        self.visits = self.pending = self.total = 0
+
+    def best_child(self, c_puct, fpu_reduction):
+        def score(child):
+            bonus = c_puct * math.sqrt(self.visits + self.pending) * child.prior
+            if tries := child.visits + child.pending:
+                return (-child.total - child.pending) / tries + bonus / (1 + tries)
+            return self.total / self.visits - fpu_reduction + bonus
+
+        return max(self.children, key=score)
+
+    def expand(self):
+        if self.board.outcome or solve(self.board, 1):
+            raise ProofInReach
+        (priors,), (value,) = scrambled(encoding.observe([self.board]), None)
+        priors = priors[encoding.legal_actions(self.board)].astype(float)
+        shares = (priors / priors.sum()).astype(np.float32).tolist()
+        boards = (after(self.board, move) for move in self.board.legal_moves())
+        self.children = list(map(Node, boards, shares))
+        return value
+
+    def search(self, simulations, leaves=1, c_puct=1.5, fpu_reduction=0.2):
+        goal = max(self.visits, 1) + simulations
+        while self.visits < goal:
+            paths = []
+            while len(paths) < leaves and self.visits + self.pending < goal:
+                path = [self]
+                while path[-1].children:
+                    path.append(path[-1].best_child(c_puct, fpu_reduction))
+                if path[-1].pending:
+                    break
+                paths.append(path)
+                for node in path:
+                    node.pending += 1
+            for path in paths:
+                value = path[-1].expand()
+                for node in reversed(path):
+                    node.pending, node.visits = node.pending - 1, node.visits + 1
+                    node.total, value = node.total + value, -value
+        return [child.visits for child in self.children]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"c_puct": 6.0, "fpu_reduction": -0.1}, {"leaves": 8}, {"leaves": 3, "c_puct": 4.0}],
+)
+def test_visit_counts_match_plain_puct(options):
+    boards, compared = quiet_positions(8), []
+    results = MCTS(scrambled, simulations=80, **options).search(boards)
+    for board, result in zip(boards, results, strict=True):
+        root = Node(board)
+        try:
+            assert result.visits.tolist() == root.search(80, **options), board.game_string()
+        except ProofInReach:
+            continue
+        compared.append(board)
+        assert result.value == pytest.approx(root.total / root.visits)
+        assert result.policy == pytest.approx(result.visits / 80, abs=0, rel=1e-6)
+        assert result.actions.tolist() == encoding.legal_actions(board).tolist()
+        assert result.visits[board.legal_moves().index(result.move)] == result.visits.max()
+        assert result.action == encoding.encode_move(board, result.move)
+    assert compared[:2] == boards[:2]
+    assert len(compared) >= 8
+
+
+@pytest.mark.parametrize("plies", [0, 1, 2])
+def test_a_reused_tree_matches_plain_puct(plies):
+    mcts, node = (
+        MCTS(scrambled, simulations=100),
+        Node(max(positions(), key=encoding.min_plane_size)),
+    )
+    for turn in range(3):
+        visits = mcts.search(node.board).visits
+        assert visits.tolist() == node.search(100)
+        assert (visits.sum() > 100) == (turn > 0)
+        for _ in range(plies):
+            node = max(node.children, key=lambda child: child.visits)
+
+
+def test_trees_follow_their_games_when_others_drop_out_or_are_replaced():
+    boards = quiet_positions(4)
+    mcts, alone = MCTS(scrambled, simulations=60), [MCTS(scrambled, simulations=60) for _ in boards]
+    mcts.search(boards)
+    later = [after(b, single.search(b).move) for b, single in zip(boards, alone, strict=True)]
+    results = mcts.search([later[1], Board("Base+L"), later[3], later[5]])
+    assert results.pop(1).visits.sum() == 60
+    assert summary(results) == summary(alone[game].search(later[game]) for game in (1, 3, 5))
+
+
+def test_a_tree_is_forgotten_on_request_and_for_another_game():
+    board = Board(STACKED)
+    mcts = MCTS(scrambled, simulations=30, reuse_trees=False)
+    assert [mcts.search(board).visits.sum() for _ in range(2)] == [30, 30]
+    mcts = MCTS(scrambled, simulations=30)
+    mcts.search(board)
+    mcts.clear()
+    others = (
+        Board(STACKED, repetition=False),
+        Board(),
+        Board("Base"),
+        Board("Base", tournament=True),
+    )
+    assert [mcts.search(other).visits.sum() for other in (board, *others)] == [30] * 5
+
+
+def test_virtual_loss_fills_batches_with_different_positions():
+    recorder = Recorder(uniform)
+    MCTS(recorder, simulations=64, leaves=16).search([Board(STACKED), Board(TALLEST)])
+    assert recorder.sizes() == [2, 32, 32, 32, 32]
+    assert len(np.unique(recorder.batches[1], axis=0)) == 32
+
+
+def test_evaluate_gets_observations_with_their_masks_and_may_keep_or_spoil_them():
+    board, held = Board(TALLEST), []
+    boards = [board, *(after(board, move) for move in board.legal_moves())]
+    masks_of = {encoding.observe(b).tobytes(): encoding.action_mask(b) for b in boards}
+
+    def evaluate(observations, masks):
+        for observation, mask in zip(observations, masks, strict=True):
+            assert np.array_equal(mask, masks_of[observation.tobytes()])
+        observations[:], masks[:] = 99, True
+        held.append((observations, masks))
+        return uniform(observations, masks)
+
+    mcts = MCTS(evaluate, simulations=12, leaves=4, fpu_reduction=0, reuse_trees=False)
+    result = mcts.search(board)
+    before = summary([result])
+    mcts.search(board, simulations=8)
+    assert summary([result]) == before
+    assert board == Board(TALLEST)
+    assert all((observations == 99).all() and masks.all() for observations, masks in held)
+
+
+def test_sparse_priors_give_the_same_search():
+    def sparse(observations, legal):
+        priors, values = scrambled(observations, None)
+        rows = np.repeat(np.arange(len(observations)), np.diff(legal.offsets))
+        return priors[rows, legal.actions], values
+
+    boards = [game for game in games() if not game.outcome]
+    expected = MCTS(scrambled, simulations=20, leaves=4).search(boards)
+    results = MCTS(sparse, simulations=20, leaves=4, sparse=True).search(boards)
+    assert summary(results) == summary(expected)
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda priors, values, masks: (priors.tolist(), values.tolist()),
+        lambda priors, values, masks: [np.asfortranarray(priors), values[:, None]],
+        lambda priors, values, masks: (priors.astype(">f8"), values.astype(np.float16)),
+        lambda priors, values, masks: (np.where(masks, priors * 4, np.nan), values),
+    ],
+)
+def test_only_the_proportions_of_the_legal_priors_matter(convert):
+    def evaluate(observations, masks):
+        return convert(*scrambled(observations, masks), masks)
+
+    boards = quiet_positions(1)
+    expected = summary(MCTS(scrambled, simulations=15).search(boards))
+    assert summary(MCTS(evaluate, simulations=15).search(boards)) == expected
+
+
+def test_noise_is_dirichlet_in_its_share():
+    # With a huge `c_puct` the visits follow the root's priors.
+    options = {"simulations": 200, "c_puct": 1000, "seed": 0, "sparse": True}
+
+    def flat(observations, legal):
+        return np.ones(len(legal.actions)), np.zeros(len(observations))
+
+    def policies(**noise):
+        return np.array([r.policy for r in MCTS(flat, **options, **noise).search([Board()] * 200)])
+
+    assert policies() == pytest.approx(1 / 8)
+    for share, alpha in (1, 0.2), (0.25, 0.2), (1, 3):
+        noisy = policies(noise=share, noise_alpha=alpha)
+        assert noisy.min() > (1 - share) / 8 - 0.01
+        assert noisy.var() == pytest.approx(share**2 * 7 / 64 / (8 * alpha + 1), rel=0.15)
+
+
+@pytest.mark.parametrize("temperature", [0, 0.5, 1, 100])
+def test_the_move_is_drawn_by_its_visits_and_the_temperature(temperature):
+    mcts = MCTS(scrambled, simulations=12, c_puct=8, seed=0)
+    results = mcts.search([Board()] * 600, temperature=temperature)
+    actions, visits = results[0].actions, results[0].visits
+    assert visits.min() == 0
+    if temperature:
+        weights = visits ** (1 / temperature)
+    else:
+        ranks = 10_000 * visits + scrambled(encoding.observe([Board()]), None)[0][0, actions]
+        weights = ranks == ranks.max()
+    drawn = np.mean([actions == result.action for result in results], 0)
+    assert drawn == pytest.approx(weights / weights.sum(), abs=0.06)
+    assert not drawn[visits == 0].any()
+
+
+@pytest.mark.parametrize("evaluate", [None, scrambled])
+@pytest.mark.parametrize("options", [{"noise": 0.3, "leaves": 3}, {"gumbel": True}])
+def test_one_seed_gives_one_result_at_any_number_of_threads(evaluate, options):
+    def two_plies(seed, threads):
+        mcts = MCTS(evaluate, simulations=12, temperature=1, seed=seed, threads=threads, **options)
+        boards = quiet_positions(78)
+        moved = [
+            after(b, result.move) for b, result in zip(boards, mcts.search(boards), strict=True)
+        ]
+        return summary(mcts.search(moved))
+
+    assert two_plies(1, 1) == two_plies(1, 3) != two_plies(2, 1)
+
+
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_a_win_in_one_is_taken_whatever_the_priors_and_the_temperature(gumbel):
+    board = Board(WIN_IN_ONE)
+    win = encoding.encode_move(board, WINNING_MOVE)
+
+    def blind(observations, masks):
+        return masks & (win != ACTIONS), -np.ones(len(masks))
+
+    recorder = Recorder(blind)
+    result = MCTS(recorder, temperature=10, noise=1, gumbel=gumbel).search(board)
+    assert (result.action, result.value, result.win_in) == (win, 1, 1)
+    assert result.policy[result.actions == win] == 1
+    assert recorder.sizes() == [1]
+
+
+@pytest.mark.parametrize("options", [{}, {"leaves": 8}, {"gumbel": True, "considered": 200}])
+def test_proofs_agree_with_the_solver(options):
+    boards = [b for b in positions() if not b.outcome and max(map(b.queen_neighbors, Color)) > 3]
+    lost = [after(b, move) for b in boards if not solve(b, 1) for move in solve(b, 3)[:1]]
+    boards = boards[::4] + lost + [after(b, b.legal_moves()[0]) for b in lost]
+    boards = [board for board in boards if not board.outcome]
+    mcts, proofs = MCTS(simulations=1500, temperature=1, seed=0, **options), set()
+    for board, result in zip(boards, mcts.search(boards), strict=True):
+        if result.win_in and abs(result.win_in) <= 4:
+            proofs.add(result.win_in)
+            assert result.value == math.copysign(1, result.win_in)
+            if result.win_in > 0:
+                assert result.move in solve(board, result.win_in), board.game_string()
+            else:
+                replies = (after(board, move) for move in board.legal_moves())
+                assert all(b.outcome or solve(b, -result.win_in - 1) for b in replies)
+        elif not result.win_in:
+            assert not solve(board, 1)
+    assert proofs >= {1, -2, 3}
+
+
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_a_move_that_is_proven_to_lose_is_not_played(gumbel):
+    board = Board(WIN_IN_ONE)
+    blunder = board.pop()
+    action = encoding.encode_move(board, blunder)
+
+    def tempted(observations, masks):
+        return masks * np.where(action == ACTIONS, 1e6, 1), np.zeros(len(masks))
+
+    for simulations in 1, 2, 30:
+        result = MCTS(tempted, simulations=simulations, gumbel=gumbel).search(board)
+        assert result.visits[result.actions == action] == 1
+        assert result.policy[result.actions == action] == 0
+        assert result.move != blunder
+
+
+@pytest.mark.parametrize("repetition", [True, False])
+def test_a_losing_side_finds_the_draw_by_repetition(repetition):
+    board = Board(REPEATED, repetition=repetition)
+    draw = board.pop()
+
+    def white_wins(observations, masks):
+        return masks, np.where(observations[:, 0, encoding.Column.WHITE], 0.9, -0.9)
+
+    result = MCTS(white_wins, simulations=400, fpu_reduction=-1).search(board)
+    assert (result.policy[board.legal_moves().index(draw)] > 0.5) == repetition
+    assert (result.value > -0.5) == repetition
+
+
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_a_forced_pass_is_searched(gumbel):
+    result = MCTS(simulations=10, gumbel=gumbel).search(Board(MUST_PASS))
+    assert (result.move, result.policy.tolist()) == (Move.PASS, [1])
+
+
+@pytest.mark.parametrize("leaves", [1, 5])
+def test_gumbel_halves_its_contenders_and_finds_the_best_of_them(leaves):
+    board = Board("Base")
+    board = after(board, *Board(STACKED).history[:4])
+    best = board.legal_moves()[11]
+    moved = encoding.observe(after(board, best))
+
+    def evaluate(observations, masks):
+        return masks, np.where((observations == moved).all((1, 2)), -1, 0)
+
+    result = MCTS(evaluate, simulations=64, gumbel=True, leaves=leaves).search(board)
+    assert sorted(result.visits[:16]) == [1] * 8 + [3] * 4 + [7] * 2 + [15] * 2
+    assert result.move == best == board.legal_moves()[result.policy.argmax()]
+    assert result.policy.min() > 0
+    assert result.policy.sum() == pytest.approx(1)
+
+
+def test_gumbel_draws_from_the_priors_when_the_values_say_nothing():
+    def evaluate(observations, masks):
+        return scrambled(observations, masks)[0], np.zeros(len(masks))
+
+    results = MCTS(evaluate, simulations=4, gumbel=True, temperature=1, seed=0).search(
+        [Board()] * 800
+    )
+    actions = results[0].actions
+    priors = scrambled(encoding.observe([Board()]), None)[0][0, actions]
+    drawn = np.mean([actions == result.action for result in results], 0)
+    assert results[0].policy == pytest.approx(priors / priors.sum(), rel=1e-4)
+    assert drawn == pytest.approx(priors / priors.sum(), abs=0.04)
+
+
+def test_without_evaluate_it_beats_a_random_player():
+    mcts, random, wins = MCTS(simulations=50), Random(0), 0
+    for side in 3 * list(Color):
+        board = Board()
+        while not board.outcome and board.ply < 150:
+            is_ours = board.turn is side
+            board.push(mcts.search(board).move if is_ours else random.choice(board.legal_moves()))
+        wins += bool(board.outcome) and board.outcome.winner is side
+    assert wins >= 5
+
+
+def fail(priors, values):
+    raise ZeroDivisionError("the user's own")
+
+
+def interrupt(priors, values):
+    raise KeyboardInterrupt("Ctrl-C")
+
+
+@pytest.mark.parametrize("gumbel", [False, True])
+@pytest.mark.parametrize("bad_call", [1, 3])
+@pytest.mark.parametrize(
+    ("spoil", "error", "words"),
+    [
+        (fail, ZeroDivisionError, "the user's own"),
+        (interrupt, KeyboardInterrupt, "Ctrl-C"),
+        (lambda p, v: (p, np.append(v[:-1], np.nan)), HiveError, "game 1: .*the value NaN"),
+        (lambda p, v: (p, v + 3), HiveError, "from -1 to 1"),
+        (lambda p, v: (p * np.nan, v), HiveError, "game 0: .*the prior NaN"),
+        (lambda p, v: (p * np.inf, v), HiveError, "the prior inf"),
+        (lambda p, v: (-p, v), HiveError, "not logits"),
+        (lambda p, v: (0 * p, v), HiveError, "0 for every legal action"),
+        (lambda p, v: (p[:, 1:], v), HiveError, r"priors .* shape \(\d, 5489\), not \(\d, 5488\)"),
+        (lambda p, v: (p, v[1:]), HiveError, r"values .* shape \(\d,\), not \(\d,\)"),
+        (lambda p, v: (v, p), HiveError, "priors .* 2-dimensional"),
+        (lambda p, v: (p, v.astype(complex)), TypeError, "real numbers, not complex128"),
+        (lambda p, v: (p, None), TypeError, "real numbers"),
+        (lambda p, v: p, TypeError, r"\(priors, values\), not ndarray"),
+    ],
+)
+def test_a_bad_evaluation_is_named_and_the_search_stays_usable(
+    spoil, error, words, bad_call, gumbel
+):
+    def evaluate(observations, masks):
+        answer = scrambled(observations, masks)
+        return spoil(*answer) if len(recorder.batches) == bad_call else answer
+
+    recorder, boards = Recorder(evaluate), [Board(STACKED), Board(TALLEST)]
+    mcts = MCTS(recorder, simulations=20, leaves=4, gumbel=gumbel)
+    with pytest.raises(error, match=words):
+        mcts.search(boards)
+    for board, result in zip(boards, mcts.search(boards), strict=True):
+        assert board.is_legal(result.move)
+        assert 20 <= result.visits.sum() <= 28
+        assert abs(result.value) <= 0.5
+
+
+def test_sparse_priors_of_the_wrong_length_are_named():
+    with pytest.raises(HiveError, match=r"priors .* shape \(8,\), not \(7,\)"):
+        MCTS(lambda *_: (np.ones(7), [0]), sparse=True).search(Board())
+
+
+def test_a_search_inside_its_own_evaluate_is_refused():
+    mcts = MCTS(lambda *_: mcts.search(Board()))
+    with pytest.raises(HiveError, match="already searching"):
+        mcts.search(Board())
+
+
+@pytest.mark.parametrize(
+    ("options", "error"),
+    [
+        ({"evaluate": 3}, TypeError),
+        ({"simulations": 0}, HiveError),
+        ({"simulations": 1.5}, TypeError),
+        ({"leaves": 10**30}, HiveError),
+        ({"c_puct": math.nan}, HiveError),
+        ({"c_puct": "1"}, TypeError),
+        ({"fpu_reduction": 3}, HiveError),
+        ({"noise": 1.1}, HiveError),
+        ({"noise_alpha": 0}, HiveError),
+        ({"temperature": -1}, HiveError),
+        ({"gumbel": 16}, TypeError),
+        ({"considered": 0}, HiveError),
+        ({"seed": -1}, HiveError),
+        ({"threads": 0}, HiveError),
+    ],
+)
+def test_a_bad_setting_is_named(options, error):
+    with pytest.raises(error, match=f"{next(iter(options))} must be"):
+        MCTS(**options)
+
+
+def test_a_refused_call_keeps_the_trees():
+    mcts, board = MCTS(simulations=10), Board(STACKED)
+    mcts.search(board)
+    with pytest.raises(HiveError, match="game 1 is over"):
+        mcts.search([board, Board(WON)])
+    with pytest.raises(TypeError, match=r"Board .*not str"):
+        mcts.search("Base")
+    with pytest.raises(HiveError, match="temperature"):
+        mcts.search(board, temperature=math.nan)
+    assert mcts.search(board).visits.sum() == 20
+    assert mcts.search([]) == []
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
+@pytest.mark.parametrize("arguments", ["", "threads=2", "lambda o, m: (m, np.zeros(len(m)))"])
+def test_ctrl_c_ends_a_long_search_and_the_next_one_works(arguments):
+    program = f"""
+import signal, numpy as np, hive_core
+mcts, boards = hive_core.MCTS({arguments}), [hive_core.Board()] * 4
+mcts.search(boards, simulations=1)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGVTALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+try:
+    mcts.search(boards, simulations=10_000_000)
+except KeyboardInterrupt:
+    print(all(boards[0].is_legal(r.move) for r in mcts.search(boards, simulations=5)))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
+    )
+    assert (done.stdout, done.stderr) == ("True\n", "")
+
+
+def test_nodes_and_edges_have_the_sizes_that_the_manual_states():
+    assert (_native.Forest.NODE_BYTES, _native.Forest.EDGE_BYTES) == (40, 12)
