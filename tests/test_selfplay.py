@@ -318,7 +318,11 @@ def test_the_command_matches_the_call_and_shows_progress(folder, tmp_path, capsy
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("no_such_module:f", "can't import"), ("math:pi", "must be a function"), ("math:hypot", "")],
+    [
+        ("no_such_module:f", "can't import"),
+        ("math:pi", "must be a function"),
+        ("operator:matmul", "failed with ValueError"),
+    ],
 )
 def test_the_command_names_a_wrong_evaluate(tmp_path, name, message):
     command = [sys.executable, "-m", "hive_core", "selfplay", tmp_path, "--evaluate", name]

@@ -4,6 +4,8 @@ import argparse
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 
 from hive_core import HiveError, selfplay
 from hive_core._mcts import Evaluate
@@ -52,11 +54,12 @@ def run(arguments: argparse.Namespace) -> int:
     """Play, and print what the folder holds."""
     options = {name: getattr(arguments, name) for name in (*_NUMBERS, *_SWITCHES)}
     end_like_ctrl_c()
-    try:
+    # Ray's notices, and whatever the user's function prints, aren't results.
+    with redirect_stdout(sys.stderr), _imported(arguments.evaluate) as evaluate:
         summary = selfplay.run(
             arguments.folder,
             arguments.games,
-            evaluate=None if arguments.evaluate is None else _imported(arguments.evaluate),
+            evaluate=evaluate,
             network=arguments.network,
             game=arguments.game,
             repetition=not arguments.no_repetition,
@@ -64,18 +67,24 @@ def run(arguments: argparse.Namespace) -> int:
             progress=True,
             **{name: value for name, value in options.items() if value is not None},
         )
-    except TypeError as error:
-        if arguments.evaluate is None:
-            raise
-        raise HiveError(f"{arguments.evaluate}: {error}") from None
     print(summary)
     return 0
 
 
-def _imported(name: str) -> Evaluate:
+@contextmanager
+def _imported(name: str | None) -> Iterator[Evaluate | None]:
+    """The user's function. Whatever it raises in the block is reported under its name."""
+    if name is None:
+        yield None
+        return
     sys.path.insert(0, os.getcwd())
     try:
-        evaluate: Evaluate = pkgutil.resolve_name(name)
-    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
+        evaluate = pkgutil.resolve_name(name)
+    except Exception as error:
         raise HiveError(f"can't import {name!r} as MODULE:NAME: {error}") from None
-    return evaluate
+    try:
+        yield evaluate
+    except (HiveError, OSError, ModuleNotFoundError):
+        raise
+    except Exception as error:
+        raise HiveError(f"{name} failed with {type(error).__name__}: {error}") from None

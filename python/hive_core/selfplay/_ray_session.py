@@ -51,7 +51,13 @@ def _start(cpus: int) -> None:
     # which asks the cloud providers' metadata addresses where it runs. No option prevents that,
     # and tasks don't need the process.
     with patch("ray._private.node.Node.start_api_server"):
-        ray.init("local", num_cpus=cpus, include_dashboard=False, logging_level=logging.WARNING)
+        ray.init(
+            "local",
+            num_cpus=cpus,
+            resources={"TPU": 0},  # Ray would look up any that it found at such an address, too.
+            include_dashboard=False,
+            logging_level=logging.WARNING,
+        )
 
 
 def _join(address: str) -> None:

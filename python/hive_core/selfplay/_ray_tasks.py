@@ -42,9 +42,9 @@ def play_shards(
                 return
             ready, pending = ray.wait(pending)
             yield ray.get(ready[0])
-    except RayTaskError as error:
-        raise error.cause from error
     except RayError as error:
+        if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
+            raise error.cause from error
         raise HiveError(f"Ray gave up on a shard; resume the run to go on: {error}") from error
     finally:
         for unfinished in pending:
