@@ -24,7 +24,7 @@ from peers import open_spiel_game, open_spiel_state
 MAX_PLIES = 200
 SIMULATIONS = 200
 SEARCHED_GAMES = 256
-ROUNDS = 3
+
 
 Work = Callable[[], int]
 
@@ -122,14 +122,14 @@ def mcts_simulations(boards: list[Board], *, sparse: bool, threads: int = 1) -> 
     return lambda: sum(int(result.visits.sum()) for result in mcts.search(boards))
 
 
-def rates(*works: Work) -> list[float]:
+def rates(*works: Work, rounds: int = 3) -> list[float]:
     """Each one's best rate. They take turns, so that a slow spell of the machine hits all."""
 
     def rate(work: Work) -> float:
         start = time.perf_counter()
         return work() / (time.perf_counter() - start)
 
-    return list(np.max([list(map(rate, works)) for _ in range(ROUNDS)], 0))
+    return list(np.max([list(map(rate, works)) for _ in range(rounds)], 0))
 
 
 def beside_peers(title: str, peers: dict[str, Work], ours: dict[str, Work]) -> None:
@@ -141,7 +141,7 @@ def beside_peers(title: str, peers: dict[str, Work], ours: dict[str, Work]) -> N
 
 
 def on_two_threads(name: str, make: Callable[..., Work]) -> None:
-    one, two = rates(make(threads=1), make(threads=2))
+    one, two = rates(make(threads=1), make(threads=2), rounds=2)
     print(f"  {name:<44}{two:>12,.0f}{two / one:>8.2f}x")
 
 
@@ -191,8 +191,8 @@ def main() -> None:
     if sys.platform == "linux":
         print("Bytes of memory")
         steps = f"for _ in range({MAX_PLIES}): env.step(env.sample_actions())"
-        work = f"env = VectorEnv(10_000, seed=0, copy=False)\n{steps}"
-        memory("VectorEnv, a game with its observation", 10_000, "", work)
+        work = f"env = VectorEnv(5_000, seed=0, copy=False)\n{steps}"
+        memory("VectorEnv, a game with its observation", 5_000, "", work)
         setup = f"board = Board({boards[0].game_string()!r})"
         work = "MCTS(simulations=50_000).search(board)"
         memory("MCTS, a simulation", 50_000, setup, work)
