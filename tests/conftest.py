@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -36,3 +38,30 @@ def shared_data():
 def board_class(request):
     """Runs a test on `hive_core.Board`, and again on `hive_core.reference.Board`."""
     return hive_core.Board if request.param == "core" else hive_core.reference.Board
+
+
+@pytest.fixture
+def interrupted():
+    """Runs a long call on `board` in a new process, sends it Ctrl-C, and gives the game after."""
+    if os.name != "posix":
+        pytest.skip("needs POSIX timers")
+
+    def run(game, call):
+        # The timer counts CPU time, so it fires inside the call however loaded the machine is.
+        program = f"""
+import signal, hive_core
+board = hive_core.Board({game!r})
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGVTALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+try:
+    {call}
+except KeyboardInterrupt:
+    print(board.game_string())
+"""
+        command = [sys.executable, "-c", program]
+        done = subprocess.run(command, capture_output=True, text=True, timeout=30)
+        assert done.stderr == ""
+        return done.stdout.strip()
+
+    return run

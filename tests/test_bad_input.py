@@ -1,9 +1,6 @@
 """Bad input raises the matching error, and leaves the board as it was."""
 
-import os
 import pickle
-import signal
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -120,25 +117,9 @@ def test_a_pickle_state_of_the_wrong_shape(board_class, state):
     assert board == board_class(GAME)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX timers")
 @pytest.mark.parametrize("call", ["perft(30)", "perft(30, threads=2)", "divide(30)"])
-def test_ctrl_c_ends_a_long_perft(call):
-    # The timer counts CPU time, so it fires inside the count however loaded the machine is.
-    program = f"""
-import signal, hive_core
-board = hive_core.Board({GAME!r})
-signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal({signal.SIGVTALRM}, lambda *_: signal.raise_signal(signal.SIGINT))
-signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
-try:
-    board.{call}
-except KeyboardInterrupt:
-    print(board.game_string())
-"""
-    done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, timeout=30
-    )
-    assert (done.stdout.strip(), done.stderr) == (GAME, "")
+def test_ctrl_c_ends_a_long_perft(interrupted, call):
+    assert interrupted(GAME, f"board.{call}") == GAME
 
 
 def test_threads_that_share_a_board_leave_it_whole():

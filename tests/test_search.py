@@ -1,11 +1,7 @@
 """`search`, `Engine`, `solve` and `playouts`."""
 
 import math
-import os
 import pickle
-import signal
-import subprocess
-import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
@@ -13,10 +9,10 @@ from random import Random
 from threading import Event
 
 import pytest
-from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import Board, Engine, HiveError, Move, playouts, reference, search, solve
 from hive_core.verify._steering import GAME_TYPES, pilots
+from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 NEARLY_REPEATED = REPEATED.rsplit(";", 1)[0]
 
@@ -299,7 +295,6 @@ def test_bad_input(call, error, words):
         call(Board(STACKED))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX timers")
 @pytest.mark.parametrize(
     "call",
     [
@@ -310,17 +305,5 @@ def test_bad_input(call, error, words):
         "playouts(board, 10**15, threads=2)",
     ],
 )
-def test_ctrl_c_ends_a_long_call(call):
-    program = f"""
-import signal, hive_core
-board = hive_core.Board({STACKED!r})
-signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal({signal.SIGVTALRM}, lambda *_: signal.raise_signal(signal.SIGINT))
-signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
-try:
-    hive_core.{call}
-except KeyboardInterrupt:
-    print("interrupted")
-"""
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=30)
-    assert (done.stdout, done.stderr) == (b"interrupted\n", b"")
+def test_ctrl_c_ends_a_long_call(interrupted, call):
+    assert interrupted(STACKED, f"hive_core.{call}") == Board(STACKED).game_string()

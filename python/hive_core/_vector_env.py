@@ -90,6 +90,8 @@ class VectorEnv:
             raise HiveError(f"actions must have the shape ({self._n},), not {chosen.shape}")
         if chosen.dtype.kind not in "iu":
             raise TypeError(f"actions must be integers, not {chosen.dtype}")
+        if chosen.dtype == np.uint64:
+            chosen = np.minimum(chosen, np.uint64(2**63 - 1))  # More would turn negative.
         with self._lock:
             observations = self._array("observations", OBSERVATION_SHAPE, np.int8)
             report = self._episodes.step(chosen.astype(np.int64), observations)

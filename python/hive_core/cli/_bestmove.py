@@ -4,6 +4,7 @@ import argparse
 import sys
 
 from hive_core import Board, Engine, SearchResult
+from hive_core._narration import line_text
 from hive_core.cli._game import add_game_argument, load_game
 
 _DEFAULT_SECONDS = 1.0
@@ -33,14 +34,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _describe(board: Board, info: SearchResult) -> str:
-    board = board.copy()
-    line = []
-    for move in info.pv:
-        line.append(board.uhp(move))
-        board.push(move)
     if info.win_in is None:
         verdict = f"score {info.score:+}"
     else:
         verdict = f"{'win' if info.win_in > 0 else 'loss'} in {abs(info.win_in)}"
     effort = f"{info.nodes} nodes, {info.time:.2f} s"
-    return f"depth {info.depth}, {verdict}, {effort}: {';'.join(line)}"
+    return f"depth {info.depth}, {verdict}, {effort}: {';'.join(line_text(board, info.pv))}"

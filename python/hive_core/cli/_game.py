@@ -12,22 +12,27 @@ from hive_core._files import printable
 _GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
 
 
-def add_game_argument(parser: argparse.ArgumentParser, *, tournament: bool = False) -> None:
+def add_game_argument(
+    parser: argparse.ArgumentParser, *, tournament: bool = False, default: str | None = None
+) -> None:
     """Add GAME and the rule options. `tournament` is the command's default for that rule."""
     parser.add_argument(
         "game",
         metavar="GAME",
-        help="a game type, a UHP game string, a record file, or - for standard input",
+        nargs="?" if default else None,
+        default=default,
+        help="a game type, a UHP game string, a record file, or - for standard input"
+        + (f" (default: {default})" if default else ""),
     )
     parser.add_argument(
         "--game", dest="game_number", type=int, metavar="N", help="the Nth game of a file, from 1"
     )
     parser.add_argument("--ply", type=int, metavar="N", help="the position after N plies")
-    default = "on, unless the game opened with a Queen" if tournament else "off"
+    usual = "on, unless the game opened with a Queen" if tournament else "off"
     parser.add_argument(
         "--tournament",
         action=argparse.BooleanOptionalAction,
-        help=f"ban the Queen on each side's first turn (default: {default})",
+        help=f"ban the Queen on each side's first turn (default: {usual})",
     )
     parser.add_argument(
         "--no-repetition",

@@ -10,10 +10,7 @@ from hive_core.cli._game import add_game_argument, load_game
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
-    add_game_argument(parser)
-    (game,) = (action for action in parser._actions if action.dest == "game")
-    game.nargs, game.required, game.default = "?", False, "Base+MLP"
-    game.help = f"{game.help} (default: {game.default})"
+    add_game_argument(parser, default="Base+MLP")
     add = parser.add_argument
     add("--side", choices=("white", "black", "random"), help="yours (default: the side to move)")
     add("--level", type=int, choices=LEVELS, default=2, help="the engine's strength (default: 2)")
