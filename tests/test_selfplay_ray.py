@@ -116,6 +116,7 @@ class TestOnAnOpenConnection:
         assert_as_on_threads(tmp_path / "ray")
 
 
+@pytest.mark.deep
 def test_a_killed_driver_stops_its_workers_and_resumes_on_threads(tmp_path):
     (tmp_path / "net.py").write_text(
         "import glob, time\n"
