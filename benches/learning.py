@@ -17,9 +17,9 @@ from functools import partial
 import numpy as np
 from open_spiel.python.algorithms import mcts as spiel_mcts
 from open_spiel.python.observation import make_observation
+from peers import open_spiel_game, open_spiel_state
 
 from hive_core import MCTS, Board, VectorEnv, encoding
-from peers import open_spiel_game, open_spiel_state
 
 MAX_PLIES = 200
 SIMULATIONS = 200

@@ -3,6 +3,9 @@
 //! This crate is the core of the Python package `hive_core`, whose API is the supported one.
 //! `docs/architecture.md` describes the layers.
 
+#[macro_use]
+mod set_operators;
+
 #[allow(unsafe_code)]
 pub mod bitboard;
 pub mod encoding;

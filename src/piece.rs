@@ -1,7 +1,6 @@
 //! Sides, bugs, pieces and sets of pieces.
 
 use std::fmt;
-use std::ops::{BitAnd, BitOr, Sub};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Color {
@@ -197,29 +196,7 @@ impl PieceSet {
     }
 }
 
-impl BitAnd for PieceSet {
-    type Output = Self;
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for PieceSet {
-    type Output = Self;
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl Sub for PieceSet {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
+set_operators!(PieceSet);
 
 impl IntoIterator for PieceSet {
     type Item = Piece;

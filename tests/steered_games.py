@@ -4,9 +4,10 @@ from functools import cache
 from itertools import islice
 from random import Random
 
+from short_games import MUST_PASS, REPEATED, TALLEST, WON
+
 from hive_core import Board
 from hive_core.verify._steering import STYLES, pilots
-from short_games import MUST_PASS, REPEATED, TALLEST, WON
 
 
 @cache

@@ -4,6 +4,8 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from short_games import MUST_PASS, REPEATED, STACKED, WON
+from steered_games import games, positions, positions_of
 
 from hive_core import (
     Board,
@@ -19,8 +21,6 @@ from hive_core import (
 )
 from hive_core.encoding import Column, Plane
 from hive_core.verify._shapes import NARROW, span
-from short_games import MUST_PASS, REPEATED, STACKED, WON
-from steered_games import games, positions, positions_of
 
 SYMMETRIES = range(encoding.NUM_SYMMETRIES)
 

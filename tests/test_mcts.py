@@ -6,10 +6,10 @@ from random import Random
 
 import numpy as np
 import pytest
-
-from hive_core import MCTS, Board, Color, HiveError, Move, _native, encoding, solve
 from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions
+
+from hive_core import MCTS, Board, Color, HiveError, Move, _native, encoding, solve
 
 ACTIONS = np.arange(encoding.NUM_ACTIONS)
 WEIGHTS = np.random.default_rng(0).integers(1, 1000, encoding.OBSERVATION_SHAPE)

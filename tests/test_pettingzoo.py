@@ -3,7 +3,6 @@ import sys
 
 import numpy as np
 import pytest
-
 from short_games import REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import positions
 

@@ -9,10 +9,10 @@ from random import Random
 from threading import Event
 
 import pytest
+from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import Board, Engine, HiveError, Move, playouts, reference, search, solve
 from hive_core.verify._steering import GAME_TYPES, pilots
-from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 NEARLY_REPEATED = REPEATED.rsplit(";", 1)[0]
 
@@ -92,7 +92,7 @@ class TestSolve:
 
 
 def shuffle_from(board, first):
-    """Four plies that begin with `first` and lead back to the board's position, if there are any."""
+    """Four plies that begin with `first` and lead back to the position, or None."""
     key, home = board.key, board.location(first.piece)
     if home is None:
         return None

@@ -2,10 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-
-from hive_core import Board, Color, HiveError, IllegalMoveError, VectorEnv, encoding, reference
 from short_games import PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions_of
+
+from hive_core import Board, Color, HiveError, IllegalMoveError, VectorEnv, encoding, reference
 
 PASS = encoding.PASS_ACTION
 

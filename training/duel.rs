@@ -7,13 +7,8 @@ use rand::SeedableRng;
 use crate::Random;
 use crate::play::{MAX_PLIES, best_line, new_engine, new_game, random_move, white_result};
 
-pub fn duel(
-    networks: &[Network; 2],
-    pairs: usize,
-    nodes: u64,
-    threads: usize,
-    sets: [&str; 2],
-) -> String {
+/// The first network's Elo over the second, from pairs of games with colours swapped.
+pub fn duel(networks: &[Network; 2], pairs: usize, nodes: u64, threads: usize) -> String {
     let play_pair = |scores: &mut Vec<f32>, pair: usize| {
         let random = &mut Random::seed_from_u64(!(pair as u64));
         let mut opening = new_game(random);
@@ -23,11 +18,6 @@ pub fn duel(
         let mut score = 0.0;
         for white in 0..2 {
             let (mut game, mut engines) = (opening.clone(), [new_engine(), new_engine()]);
-            for (engine, set) in engines.iter_mut().zip(sets) {
-                for (index, value) in set.split(',').filter_map(|pair| pair.split_once('=')) {
-                    engine.tuning[index.parse::<usize>().unwrap()] = value.parse().unwrap();
-                }
-            }
             while game.outcome().is_none() && game.position().ply() < MAX_PLIES {
                 let player = white ^ game.position().turn() as usize;
                 game.push_legal(

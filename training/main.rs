@@ -38,16 +38,6 @@ enum Command {
         /// How many of the latest positions to use.
         #[arg(long)]
         positions: usize,
-        #[arg(long, default_value_t = 4)]
-        epochs: usize,
-        #[arg(long, default_value_t = 0.8)]
-        lambda: f32,
-        #[arg(long, default_value_t = 0.003)]
-        rate: f32,
-        #[arg(long, default_value_t = 0.05)]
-        decay: f32,
-        #[arg(long)]
-        output: Option<PathBuf>,
     },
     /// Play two sets of weights against each other, and print the first one's Elo.
     Duel {
@@ -60,10 +50,6 @@ enum Command {
         nodes: u64,
         #[arg(long, default_value_t = 2)]
         threads: usize,
-        #[arg(long, default_value = "")]
-        set: String,
-        #[arg(long, default_value = "")]
-        base: String,
     },
 }
 
@@ -89,25 +75,22 @@ fn main() -> Result<()> {
             print!("round {round}: {} games, {decided} won, {plies} plies", games.len());
             archive::write(&folder, round, &games)?;
         }
-        Command::Fit { folder, positions, epochs, lambda, rate, decay, output } => {
+        Command::Fit { folder, positions } => {
             let games = archive::read_latest(&folder, positions)?;
             let mut network = Network::zeroed();
             let mut priors = Network::zeroed();
             let (value_loss, prior_loss) = std::thread::scope(|scope| {
                 let prior_loss = scope.spawn(|| prior::fit(&games, &mut priors));
-                (value::fit(&games, epochs, lambda, rate, decay, &mut network), prior_loss.join())
+                (value::fit(&games, &mut network), prior_loss.join())
             });
             network.priors = priors.priors;
             let prior_loss = prior_loss.map_err(|_| "fitting the priors failed")?;
-            print!("held-out loss: value {value_loss:.5}, prior {prior_loss:.3}");
-            fs::write(output.unwrap_or(folder.join("weights.bin")), network.into_bytes())?;
+            print!("loss on unseen games: value {value_loss:.5}, prior {prior_loss:.3}");
+            fs::write(folder.join("weights.bin"), network.into_bytes())?;
         }
-        Command::Duel { first, second, pairs, nodes, threads, set, base } => {
+        Command::Duel { first, second, pairs, nodes, threads } => {
             let networks = [read_weights(&first)?, read_weights(&second)?];
-            print!(
-                "{set}: {}",
-                duel::duel(&networks, pairs, nodes, threads, [&format!("{base},{set}"), &base])
-            );
+            print!("{}", duel::duel(&networks, pairs, nodes, threads));
         }
     }
     println!(" ({:.0} s)", started.elapsed().as_secs_f32());

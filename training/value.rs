@@ -12,6 +12,12 @@ use crate::Random;
 use crate::factors::{Adam, Factored, add, quantised, schedule};
 use crate::play::LabelledGame;
 
+const LAMBDA: f32 = 0.8;
+/// These three gave the least held-out error in `train fit`, among a few that were tried.
+const EPOCHS: usize = 5;
+const RATE: f32 = 0.003;
+const DECAY: f32 = 0.4;
+
 const BATCH: usize = 4096;
 /// One game in so many is held out.
 const HOLD_OUT: usize = 40;
@@ -38,7 +44,7 @@ fn logistic(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
 }
 
-fn add_samples(game: &LabelledGame, lambda: f32, samples: &mut Vec<Sample>) {
+fn add_samples(game: &LabelledGame, samples: &mut Vec<Sample>) {
     let mut targets = vec![0.0; game.plies.len()];
     let white_moved_last = game.plies.len() % 2 == 1;
     let mut later =
@@ -47,7 +53,7 @@ fn add_samples(game: &LabelledGame, lambda: f32, samples: &mut Vec<Sample>) {
         let searched = logistic(ply.score as f32 / SCORE_SCALE as f32);
         // What follows a random move says nothing of the position before it.
         let trusted = later.filter(|_| ply.played == ply.best).unwrap_or(searched);
-        *target = (1.0 - lambda) * searched + lambda * trusted;
+        *target = (1.0 - LAMBDA) * searched + LAMBDA * trusted;
         later = Some(1.0 - *target);
     }
     let mut position = AnyPosition::new(game.game_type, false);
@@ -115,21 +121,10 @@ fn dot(left: &[f32; HIDDEN], right: &[f32; HIDDEN]) -> f32 {
 }
 
 /// Returns the mean squared error on the held-out games.
-pub fn fit(
-    games: &[LabelledGame],
-    epochs: usize,
-    lambda: f32,
-    peak: f32,
-    decay: f32,
-    network: &mut Network,
-) -> f32 {
+pub fn fit(games: &[LabelledGame], network: &mut Network) -> f32 {
     let (mut samples, mut held_out) = (Vec::new(), Vec::new());
     for (number, game) in games.iter().enumerate() {
-        add_samples(
-            game,
-            lambda,
-            if number % HOLD_OUT == 1 { &mut held_out } else { &mut samples },
-        );
+        add_samples(game, if number % HOLD_OUT == 1 { &mut held_out } else { &mut samples });
     }
     let random = &mut Random::seed_from_u64(0);
     let mut noise =
@@ -139,8 +134,8 @@ pub fn fit(
         output: Adam::new(noise(HIDDEN, 0.25)),
         embeddings: Factored::new(POSITION_GROUPS, || random.random_range(-0.02..0.022)),
     };
-    let (steps, mut step) = (epochs * samples.len().div_ceil(BATCH), 0);
-    for _ in 0..epochs {
+    let (steps, mut step) = (EPOCHS * samples.len().div_ceil(BATCH), 0);
+    for _ in 0..EPOCHS {
         samples.shuffle(random);
         for batch in samples.chunks(BATCH) {
             // Touching a batch's rows first lets their cache misses overlap.
@@ -150,8 +145,8 @@ pub fn fit(
                 model.run(sample, true);
             }
             step += 1;
-            let rate = schedule(peak, step as f32 / steps as f32);
-            model.embeddings.step(rate, decay);
+            let rate = schedule(RATE, step as f32 / steps as f32);
+            model.embeddings.step(rate, DECAY);
             model.hidden.step(rate, 0.0);
             model.output.step(rate, 0.0);
         }

@@ -1,6 +1,6 @@
 //! Sets of directions from one cell.
 
-use std::ops::{BitAnd, BitOr, Not, Sub};
+use std::ops::Not;
 
 use crate::hex::Direction;
 
@@ -81,29 +81,7 @@ impl Directions {
     }
 }
 
-impl BitAnd for Directions {
-    type Output = Self;
-    #[inline(always)]
-    fn bitand(self, other: Self) -> Self {
-        Self(self.0 & other.0)
-    }
-}
-
-impl BitOr for Directions {
-    type Output = Self;
-    #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl Sub for Directions {
-    type Output = Self;
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        Self(self.0 & !other.0)
-    }
-}
+set_operators!(Directions);
 
 impl Not for Directions {
     type Output = Self;

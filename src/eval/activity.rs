@@ -104,12 +104,6 @@ impl<'a, B: Bitboard> Survey<'a, B> {
         self.liberties[0] == 1 && !self.fresh_attackers(1).is_empty()
     }
 
-    /// Whether the mover can do anything but place.
-    #[inline(always)]
-    pub fn can_move(&self) -> bool {
-        !self.activities[0].movable.is_empty()
-    }
-
     #[inline(always)]
     pub(super) fn kind(&self, piece: Piece) -> usize {
         8 * (piece.color() as usize ^ self.colors[0] as usize) + piece.bug() as usize

@@ -5,7 +5,8 @@
 
 use super::Trail;
 use super::engine::{MAX_DEPTH, Shared};
-use super::ordering::{History, Rated};
+use super::ordering::{HINT_BONUS, History, KILLER_BONUS, Rated};
+use super::pruning::{is_hopeless_for_opponent, moves_worth_trying, reduced_depth};
 use super::score::{self, DRAW, INFINITE, MAX_EVALUATION, PROVEN, WIN};
 use super::table::{Bound, Entry};
 use super::tactics::winning_move;
@@ -13,7 +14,6 @@ use crate::bitboard::{Backend, Bitboard};
 use crate::eval::{Network, Scratch, Survey};
 use crate::rules::{Hive, Move, MoveTable, Position, PositionJob, WindowMove};
 
-const MAX_PLY: usize = MAX_DEPTH + 32;
 const NODES_BETWEEN_POLLS: u64 = 256;
 
 #[derive(Clone)]
@@ -45,13 +45,12 @@ pub struct Node {
     pub beta: i32,
     pub depth: i32,
     pub ply: usize,
-    pub follows_null: bool,
 }
 
 impl Node {
     #[inline(always)]
     fn child(self, alpha: i32, beta: i32, depth: i32) -> Self {
-        Self { alpha: -beta, beta: -alpha, depth, ply: self.ply + 1, follows_null: false }
+        Self { alpha: -beta, beta: -alpha, depth, ply: self.ply + 1 }
     }
 
     #[inline(always)]
@@ -81,7 +80,7 @@ impl<'a> Searcher<'a> {
             must_finish: false,
             unreported_nodes: 0,
             history: History::new(),
-            frames: vec![frame; MAX_PLY + 2],
+            frames: vec![frame; MAX_DEPTH + 2],
             moves: Vec::new(),
             scratch: Box::new(Network::scratch()),
         }
@@ -90,11 +89,6 @@ impl<'a> Searcher<'a> {
     /// The best line from a node that was just searched with an open window.
     pub fn line(&self, ply: usize) -> &[Move] {
         &self.frames[ply].line
-    }
-
-    #[inline(always)]
-    fn t(&self, index: usize) -> i32 {
-        self.shared.tuning[index]
     }
 
     #[inline(never)]
@@ -119,7 +113,7 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline(always)]
-    fn search<B: Bitboard>(&mut self, position: &Position<B::Window>, mut node: Node) -> i32 {
+    fn search<B: Bitboard>(&mut self, position: &Position<B::Window>, node: Node) -> i32 {
         let ply = node.ply;
         self.frames[ply].line.clear();
         self.unreported_nodes += 1;
@@ -159,72 +153,32 @@ impl<'a> Searcher<'a> {
         let survey = Survey::of(&hive);
         let evaluation =
             self.shared.network.evaluate(&survey).clamp(-MAX_EVALUATION, MAX_EVALUATION);
-        let is_threatened = survey.is_threatened();
-        if node.depth <= 0 || ply >= MAX_PLY {
+        if node.depth <= 0 {
             return evaluation;
         }
         self.frames[ply].evaluation = evaluation;
-        let is_improving = ply > 2 && evaluation > self.frames[ply - 2].evaluation;
-        let may_prune = !node.is_principal() && !is_threatened && node.beta.abs() < PROVEN;
-        if may_prune
-            && node.depth <= self.t(0)
-            && evaluation - self.t(1) - self.t(2) * node.depth >= node.beta
-        {
+        let may_cut = !node.is_principal() && node.beta.abs() < PROVEN && !survey.is_threatened();
+        if may_cut && is_hopeless_for_opponent(evaluation - node.beta, node.depth) {
             return evaluation;
         }
-        if may_prune
-            && node.depth <= self.t(15)
-            && evaluation + self.t(16) * node.depth <= node.alpha
-        {
-            return evaluation;
-        }
+
+        let (hint, first) = (entry.map_or(WindowMove::PASS, |entry| entry.best), self.moves.len());
+        self.rate_moves(&hive, &survey, hint, ply);
         self.trail.push(key);
-        let score = 'score: {
-            if may_prune
-                && node.depth >= self.t(3)
-                && evaluation >= node.beta
-                && !node.follows_null
-                && survey.can_move()
-            {
-                let depth = node.depth - self.t(4) - node.depth / 4;
-                let child =
-                    Node { follows_null: true, ..node.child(node.beta - 1, node.beta, depth) };
-                let score = self.score_after::<B>(position, WindowMove::PASS, child);
-                if score >= node.beta {
-                    break 'score if score > PROVEN { node.beta } else { score };
-                }
-            }
-            if entry.is_none() && node.depth >= self.t(5) {
-                node.depth -= 1;
-            }
-            if is_threatened && ply < self.t(6) as usize {
-                node.depth += 1;
-            }
-            let hint = entry.map(|entry| entry.best);
-            let first = self.moves.len();
-            self.rate_moves(&hive, &survey, hint, ply);
-            let (best, score) =
-                self.search_moves::<B>(position, node, first, is_improving, evaluation);
-            self.moves.truncate(first);
-            if !self.is_stopped {
-                let bound = match score {
-                    _ if score >= node.beta => Bound::Lower,
-                    _ if score <= node.alpha => Bound::Upper,
-                    _ => Bound::Exact,
-                };
-                let best =
-                    if bound == Bound::Upper { hint.unwrap_or(WindowMove::PASS) } else { best };
-                let entry = Entry {
-                    best,
-                    score: score::rebased(score, ply as i32),
-                    depth: node.depth,
-                    bound,
-                };
-                self.shared.table.put(key ^ self.shared.salt, entry);
-            }
-            score
-        };
+        let (best, score) = self.search_moves::<B>(position, node, first);
         self.trail.pop();
+        self.moves.truncate(first);
+        if !self.is_stopped {
+            let (bound, best) = match score {
+                _ if score >= node.beta => (Bound::Lower, best),
+                _ if score <= node.alpha => (Bound::Upper, hint),
+                _ => (Bound::Exact, best),
+            };
+            let score = score::rebased(score, ply as i32);
+            self.shared
+                .table
+                .put(key ^ self.shared.salt, Entry { best, score, depth: node.depth, bound });
+        }
         score
     }
 
@@ -240,7 +194,7 @@ impl<'a> Searcher<'a> {
         &mut self,
         hive: &Hive<B>,
         survey: &Survey<B>,
-        hint: Option<WindowMove>,
+        hint: WindowMove,
         ply: usize,
     ) {
         let mut table = MoveTable::new();
@@ -249,17 +203,15 @@ impl<'a> Searcher<'a> {
             self.moves.push(Rated::new(WindowMove::PASS, 0));
         }
         let (color, killer) = (hive.position.turn(), self.frames[ply].killer);
-        let (weight, killer_bonus) = (self.t(7), self.t(8));
-        let hint = hint.unwrap_or(WindowMove::PASS);
         self.shared.network.for_each_prior(
             survey,
             &table,
             &mut self.scratch,
             #[inline(always)]
             |candidate, prior| {
-                let mut rating = prior + self.history.get(color, candidate) * weight / 128;
-                rating += if candidate == killer { killer_bonus } else { 0 };
-                rating += if candidate == hint { 20_000 } else { 0 };
+                let mut rating = prior + self.history.rating(color, candidate);
+                rating += if candidate == killer { KILLER_BONUS } else { 0 };
+                rating += if candidate == hint { HINT_BONUS } else { 0 };
                 self.moves.push(Rated::new(candidate, rating));
             },
         );
@@ -271,15 +223,11 @@ impl<'a> Searcher<'a> {
         position: &Position<B::Window>,
         node: Node,
         first: usize,
-        is_improving: bool,
-        _evaluation: i32,
     ) -> (WindowMove, i32) {
-        let Node { mut alpha, beta, depth, ply, .. } = node;
+        let Node { mut alpha, beta, depth, ply } = node;
         let mut best = (WindowMove::PASS, -INFINITE);
-        let mut enough = self.t(9) + self.t(10) * depth * depth / 4;
-        if is_improving || node.is_principal() {
-            enough += enough * self.t(17) / 4;
-        }
+        let is_improving = ply > 2 && self.frames[ply].evaluation > self.frames[ply - 2].evaluation;
+        let enough = moves_worth_trying(depth, is_improving || node.is_principal());
         let (mut rated, mut tried) = (Rated::ABOVE_ALL, 0);
         while let Some(next) = rated.next_in(&self.moves[first..]) {
             if tried >= enough && best.1 > -PROVEN {
@@ -289,9 +237,7 @@ impl<'a> Searcher<'a> {
             let candidate = rated.candidate();
             let mut score = INFINITE;
             if tried > 0 {
-                let reduction = (self.t(11) + self.t(12) * log(depth) * log(tried + 1) / 256) / 100
-                    - i32::from(node.is_principal()) * self.t(13);
-                let reduced = (depth - 1 - reduction.max(0)).max(self.t(18)).min(depth - 1);
+                let reduced = reduced_depth(depth, tried, node.is_principal());
                 score = self.score_after::<B>(
                     position,
                     candidate,
@@ -327,31 +273,11 @@ impl<'a> Searcher<'a> {
             alpha = alpha.max(score);
             if score >= beta {
                 self.frames[ply].killer = candidate;
-                let bonus = self.t(14) * depth.min(8);
-                self.history.reward(position.turn(), candidate, bonus);
-                for failed in &self.moves[first..] {
-                    if *failed > rated {
-                        self.history.reward(
-                            position.turn(),
-                            failed.candidate(),
-                            -bonus * self.shared.tuning[19] / 4,
-                        );
-                    }
-                }
+                let tried_first = self.moves[first..].iter().filter(|&&other| other > rated);
+                self.history.learn(position.turn(), depth, candidate, tried_first);
                 break;
             }
         }
         best
     }
-}
-
-/// Sixteen times the natural logarithm.
-#[inline(always)]
-pub fn log(count: i32) -> i32 {
-    const LOGS: [u8; 64] = [
-        0, 0, 11, 18, 22, 26, 29, 31, 33, 35, 37, 38, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 49,
-        50, 51, 52, 52, 53, 53, 54, 54, 55, 55, 56, 56, 57, 57, 58, 58, 59, 59, 59, 60, 60, 61, 61,
-        61, 62, 62, 62, 63, 63, 63, 64, 64, 64, 64, 65, 65, 65, 66, 66, 66, 66,
-    ];
-    LOGS[count.clamp(0, 63) as usize].into()
 }

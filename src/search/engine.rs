@@ -52,7 +52,6 @@ pub struct Shared<'a> {
     pub table: &'a Table,
     /// Keys leave out the rules, so the table's keys have them mixed in.
     pub salt: u64,
-    pub tuning: [i32; 32],
     request: &'a Request<'a>,
     nodes: AtomicU64,
     is_over: AtomicBool,
@@ -78,16 +77,11 @@ impl Shared<'_> {
 pub struct Engine {
     table: Table,
     threads: usize,
-    pub tuning: [i32; 32],
 }
 
 impl Engine {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
-        let mut tuning = [0; 32];
-        let start =
-            [6, 20, 50, 2, 3, 4, 0, 16, 300, 8, 12, 50, 50, 1, 200, 0, 400, 2, 1, 2, 40, 40];
-        tuning[..start.len()].copy_from_slice(&start);
-        Ok(Self { table: Table::new(table_mebibytes)?, threads, tuning })
+        Ok(Self { table: Table::new(table_mebibytes)?, threads })
     }
 
     pub fn clear(&mut self) {
@@ -114,7 +108,6 @@ impl Engine {
             network: request.network,
             table: &self.table,
             salt: rules.wrapping_mul(0x9E37_79B9_7F4A_7C15),
-            tuning: self.tuning,
             request,
             nodes: AtomicU64::new(0),
             is_over: AtomicBool::new(false),

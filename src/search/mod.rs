@@ -4,6 +4,7 @@ mod alpha_beta;
 mod engine;
 mod ordering;
 mod playout;
+mod pruning;
 mod root;
 pub mod score;
 mod solve;

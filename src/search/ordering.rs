@@ -3,6 +3,10 @@
 use crate::piece::Color;
 use crate::rules::WindowMove;
 
+/// For the table's best move, and for the last refutation at the same ply. One logit of a prior is 256.
+pub const HINT_BONUS: i32 = 20_000;
+pub const KILLER_BONUS: i32 = 300;
+
 const MOVES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
 
@@ -15,15 +19,31 @@ impl History {
     }
 
     #[inline(always)]
-    pub fn get(&self, color: Color, candidate: WindowMove) -> i32 {
-        self.0[color as usize][usize::from(candidate.0) % MOVES].into()
+    pub fn rating(&self, color: Color, candidate: WindowMove) -> i32 {
+        i32::from(self.0[color as usize][usize::from(candidate.0) % MOVES]) / 8
+    }
+
+    /// Notes a move that refuted the opponent's, and those that were tried before it in vain.
+    #[inline(always)]
+    pub fn learn<'a>(
+        &mut self,
+        color: Color,
+        depth: i32,
+        best: WindowMove,
+        failed: impl Iterator<Item = &'a Rated>,
+    ) {
+        let bonus = 200 * depth.min(8);
+        self.reward(color, best, bonus);
+        for rated in failed {
+            self.reward(color, rated.candidate(), -bonus / 2);
+        }
     }
 
     /// Old results fade as new ones come in, which keeps the entry within bounds.
     #[inline(always)]
-    pub fn reward(&mut self, color: Color, candidate: WindowMove, bonus: i32) {
+    fn reward(&mut self, color: Color, candidate: WindowMove, bonus: i32) {
         let entry = &mut self.0[color as usize][usize::from(candidate.0) % MOVES];
-        let (old, bonus) = (i32::from(*entry), bonus.clamp(-MAX_HISTORY, MAX_HISTORY));
+        let old = i32::from(*entry);
         *entry = (old + bonus - old * bonus.abs() / MAX_HISTORY) as i16;
     }
 }

@@ -1,10 +1,14 @@
 //! Iterative deepening over the moves of the root.
 
-use super::alpha_beta::{Node, Searcher, Visit, log};
+use super::alpha_beta::{Node, Searcher, Visit};
 use super::engine::Line;
+use super::pruning::reduced_root_depth;
 use super::score::{self, INFINITE, WIN};
 use super::solve;
 use crate::rules::{AnyPosition, Move};
+
+/// Half the width of the first window round a move's last score.
+const FIRST_MARGIN: i32 = 40;
 
 struct RootMove {
     line: Line,
@@ -106,7 +110,7 @@ impl<'a> Root<'a> {
 
     /// Begins with a narrow window round the last score, and widens it until the score is inside.
     fn exact_score(&mut self, index: usize, depth: i32) -> Option<i32> {
-        let mut margin = if depth > 3 { self.searcher.shared.tuning[20] } else { 2 * INFINITE };
+        let mut margin = if depth > 3 { FIRST_MARGIN } else { 2 * INFINITE };
         let expected = self.moves[index].line.score;
         let (mut alpha, mut beta) = (expected - margin, expected + margin);
         loop {
@@ -126,15 +130,14 @@ impl<'a> Root<'a> {
 
     /// A later move's score, if it beats `alpha`.
     fn challenge(&mut self, index: usize, depth: i32, alpha: i32) -> Option<i32> {
-        let reduction = self.searcher.shared.tuning[21] * log(depth) * log(index as i32) / 25600;
-        let reduced = (depth - 1 - reduction).max(1);
+        let reduced = reduced_root_depth(depth, index as i32);
         let holds = (reduced >= depth - 1 || self.score(index, alpha, alpha + 1, reduced) > alpha)
             && self.score(index, alpha, alpha + 1, depth - 1) > alpha;
         holds.then(|| self.score(index, alpha, INFINITE, depth - 1)).filter(|&score| score > alpha)
     }
 
     fn score(&mut self, index: usize, alpha: i32, beta: i32, depth: i32) -> i32 {
-        let node = Node { alpha: -beta, beta: -alpha, depth, ply: 1, follows_null: false };
+        let node = Node { alpha: -beta, beta: -alpha, depth, ply: 1 };
         -self.moves[index].position.run(Visit(&mut self.searcher, node))
     }
 }
