@@ -6,6 +6,7 @@ import select
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -190,6 +191,7 @@ def test_on_a_terminal_tab_completes_and_ctrl_c_keeps_the_game():
         assert WINNING_MOVE in answer("wQ \t", "wQ /wA2")
         answer("-b\t\n", "White wins")
         answer("lev\t\n", "level 2.\r\n")
+        time.sleep(0.5)  # readline misses a signal that comes just before it waits for a key.
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in answer("", "Base;WhiteWins;")
         assert process.wait(60) == 130
