@@ -16,22 +16,26 @@ DEPTH = 4
 REPEATS = 3
 
 
-def best_time(count: Callable[[], int], expected: int) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = perf_counter()
-        nodes = count()
-        times.append(perf_counter() - start)
-        if nodes != expected:
-            sys.exit(f"counted {nodes}, not {expected}")
-    return min(times)
+def timed(count: Callable[[], int], expected: int) -> float:
+    start = perf_counter()
+    nodes = count()
+    seconds = perf_counter() - start
+    if nodes != expected:
+        sys.exit(f"counted {nodes}, not {expected}")
+    return seconds
+
+
+def in_turns(*timings: Callable[[], float]) -> list[float]:
+    """Each one's best time. They take turns, so that a slow spell of the machine hits all."""
+    rounds = [[timing() for timing in timings] for _ in range(REPEATS)]
+    return [min(times) for times in zip(*rounds, strict=True)]
 
 
 def portable_time(game: str, expected: int) -> float:
     """The back end is chosen on import, so this one needs a process of its own."""
     program = (
         "import sys, perft; board = perft.Board(sys.argv[1]);"
-        f"print(perft.best_time(lambda: board.perft({DEPTH}), {expected}))"
+        f"print(perft.timed(lambda: board.perft({DEPTH}), {expected}))"
     )
     done = subprocess.run(
         [sys.executable, "-c", program, game],
@@ -45,15 +49,20 @@ def portable_time(game: str, expected: int) -> float:
 
 def compare(engine: uhp.Client, name: str, game: str, nodes: int) -> list[float]:
     """Print one position's line, and return its ratios: counted, listed and portable."""
-    runs = [nokamute_perft(engine, game, DEPTH) for _ in range(REPEATS)]
-    if {count for count, _ in runs} != {nodes}:
-        sys.exit(f"nokamute's count for {name} isn't {nodes}")
-    peer, board = min(seconds for _, seconds in runs), Board(game)
-    times = [
-        best_time(lambda: board.perft(DEPTH), nodes),
-        best_time(lambda: board._perft_listed(DEPTH), nodes),
-        portable_time(game, nodes),
-    ]
+    board = Board(game)
+
+    def peer_time() -> float:
+        count, seconds = nokamute_perft(engine, game, DEPTH)
+        if count != nodes:
+            sys.exit(f"nokamute's count for {name} isn't {nodes}")
+        return seconds
+
+    peer, *times = in_turns(
+        peer_time,
+        lambda: timed(lambda: board.perft(DEPTH), nodes),
+        lambda: timed(lambda: board._perft_listed(DEPTH), nodes),
+        lambda: portable_time(game, nodes),
+    )
     rates = "".join(f"{nodes / seconds / 1e6:10.0f}" for seconds in (peer, *times))
     print(f"{name:32}{rates}{times[0] / board.perft(DEPTH - 1) * 1e9:10.0f}", flush=True)
     return [peer / seconds for seconds in times]
@@ -74,8 +83,10 @@ def main() -> None:
         print(f"{label}: {geometric_mean(column):.1f}x nokamute (geometric mean)")
     board = Board(positions[0][1])
     nodes = board.perft(DEPTH + 1)
-    one = best_time(lambda: board.perft(DEPTH + 1), nodes)
-    two = best_time(lambda: board.perft(DEPTH + 1, threads=2), nodes)
+    one, two = in_turns(
+        lambda: timed(lambda: board.perft(DEPTH + 1), nodes),
+        lambda: timed(lambda: board.perft(DEPTH + 1, threads=2), nodes),
+    )
     print(f"perft({DEPTH + 1}) on 2 threads: {one / two:.2f}x one thread")
 
 
