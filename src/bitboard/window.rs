@@ -250,6 +250,30 @@ impl<W: Window> Cell<W> {
         Self::from_index(self.0.wrapping_add_signed(Self::STEPS[direction as usize]))
     }
 
+    /// The indices of some neighbours, padded to eight.
+    #[inline(always)]
+    pub fn neighbor_indices(self, directions: Directions) -> [u16; 8] {
+        let steps = &Self::STEP_LISTS[directions.index()];
+        std::array::from_fn(|slot| (self.index() as u16).wrapping_add(steps[slot]))
+    }
+
+    const STEP_LISTS: &'static [[u16; 8]; 128] = &{
+        let mut lists = [[0; 8]; 128];
+        let mut set = 0;
+        while set < lists.len() {
+            let (mut direction, mut slot) = (0, 0);
+            while direction < Direction::ALL.len() {
+                if Directions::from_bits(set as u8).contains(Direction::ALL[direction]) {
+                    lists[set][slot] = Self::STEPS[direction] as u16;
+                    slot += 1;
+                }
+                direction += 1;
+            }
+            set += 1;
+        }
+        lists
+    };
+
     #[inline(always)]
     pub const fn is_on_border(self) -> bool {
         let (index, width) = (self.index(), W::WIDTH);

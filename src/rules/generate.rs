@@ -9,6 +9,12 @@ pub trait Destinations<B: Bitboard>: Copy {
     fn count(self) -> u32;
     fn board(self) -> B;
     fn for_each(self, visit: impl FnMut(Cell<B::Window>));
+
+    /// The indices of the cells, padded to eight, where they can be had without a loop.
+    #[inline(always)]
+    fn as_block(self) -> Option<[u16; 8]> {
+        None
+    }
 }
 
 pub trait MoveSink<B: Bitboard> {
@@ -68,6 +74,11 @@ impl<B: Bitboard> Destinations<B> for Steps<B::Window> {
         for direction in self.directions {
             visit(self.from.neighbor(direction));
         }
+    }
+
+    #[inline(always)]
+    fn as_block(self) -> Option<[u16; 8]> {
+        Some(self.from.neighbor_indices(self.directions))
     }
 }
 

@@ -164,7 +164,13 @@ impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
 
     #[inline(always)]
     fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
-        if to.count() > 8 {
+        if let Some(cells) = to.as_block() {
+            let first = WindowMove::new(piece, Cell::<B::Window>::from_index(0)).0;
+            let moves: [_; 8] =
+                std::array::from_fn(|slot| WindowMove(first.wrapping_add(cells[slot])));
+            self.block(self.len)[..8].copy_from_slice(&moves);
+            self.len += to.count() as usize;
+        } else if to.count() > 8 {
             self.push_many(piece, &to.board().store());
         } else {
             to.for_each(
