@@ -18,7 +18,7 @@ use crate::parallel::Interrupt;
 use crate::perft::Perft;
 use crate::piece::Color;
 use crate::rules::{
-    AnyPosition, GameType, Hive, Move, MoveList, MovesByPiece, Outcome, Position, PositionJob,
+    AnyPosition, GameType, Hive, Move, MoveList, MovePicker, Outcome, Position, PositionJob,
 };
 use crate::search::{Engine, Limits, Request, WinningMove};
 
@@ -42,15 +42,15 @@ impl PositionJob for Everything {
 
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
         let hive = Hive::<B>::of(position);
-        let by_piece = MovesByPiece::of(&hive);
+        let mut picker = MovePicker::new();
         (
             MoveList::new()
                 .fill::<B>(position)
                 .iter()
                 .map(|&legal| position.user_move(legal))
                 .collect(),
-            (0..by_piece.count())
-                .map(|number| position.user_move(by_piece.nth(&hive, number)))
+            (0..picker.fill(&hive))
+                .map(|number| position.user_move(picker.nth(&hive, number)))
                 .collect(),
             Network::embedded().evaluate(&Survey::of(&hive)),
         )
@@ -76,8 +76,10 @@ fn all_sinks_and_back_ends_give_the_same_moves() {
         wide += usize::from(matches!(position, AnyPosition::Wide(_)));
         let expected = position.run(Everything);
         assert_eq!(position.legal_move_count() as usize, moves.len());
-        assert_eq!((expected.0.len(), &expected.1), (moves.len(), &moves), "{}", write_game(game));
-        assert_eq!(expected.0.iter().collect::<HashSet<_>>(), moves.iter().collect());
+        for found in [&expected.0, &expected.1] {
+            assert_eq!(found.len(), moves.len(), "{}", write_game(game));
+            assert_eq!(found.iter().collect::<HashSet<_>>(), moves.iter().collect());
+        }
         for backend in BackendKind::available() {
             assert_eq!(position.run_with(backend, Everything), expected, "{}", write_game(game));
         }

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyString, PyTuple, PyType};
+use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
 
 use super::arguments::{self, Integer};
 use super::errors::{HiveError, interruptible};
@@ -19,7 +19,7 @@ use crate::notation::{MoveText, read_game, write_game};
 use crate::parallel::Interrupt;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::rules::{AnyPosition, GameType, Move, Outcome};
+use crate::rules::{AnyPosition, GameType, Move, MoveList, Outcome};
 
 const PICKLE_VERSION: u32 = 1;
 /// The version, the game string, the two rule options, and the key as a check on the moves.
@@ -81,8 +81,11 @@ impl Board {
     /// Each legal move once, by piece, then row, then column.
     ///
     /// A side that is stuck has `[Move.PASS]`. A finished game has none.
-    fn legal_moves(&self) -> Vec<Move> {
-        self.game().legal_moves()
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let (game, mut list) = (self.game(), MoveList::new());
+        let moves = game.outcome().is_none().then(|| game.position().legal_moves_in(&mut list));
+        drop(game);
+        moves.map_or_else(|| Ok(PyList::empty(py)), |moves| PyList::new(py, moves))
     }
 
     /// The length of `legal_moves()`, without building the list.

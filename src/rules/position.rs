@@ -137,7 +137,7 @@ impl<W: Window> Position<W> {
 
     #[inline(always)]
     pub fn user_move(&self, window_move: WindowMove) -> Move {
-        window_move.parts().map_or(Move::Pass, |(piece, to)| Move::To(piece, self.hex(to)))
+        window_move.in_frame::<W>(self.corner)
     }
 
     /// `None` for a destination outside the window, which no legal move has.

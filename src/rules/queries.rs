@@ -1,21 +1,25 @@
 //! The generator's answers for a position in any window, in the user's coordinates.
 
-use super::{AnyPosition, Hive, Move, MoveCount, MoveTable, Position, PositionJob};
-use crate::bitboard::{Bitboard, Window};
+use super::{AnyPosition, Hive, Move, MoveCount, MoveList, Position, PositionJob};
+use crate::bitboard::{Bitboard, Narrow, Wide, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
 
 impl AnyPosition {
-    /// Visits the legal moves by piece, row and column.
+    /// The legal moves by piece, row and column. They are written to `list`, and read from there.
     #[inline(always)]
-    pub fn for_each_legal_move(&self, visit: impl FnMut(Move)) {
-        self.run(EachMove(visit));
+    pub fn legal_moves_in<'a>(
+        &self,
+        list: &'a mut MoveList,
+    ) -> impl ExactSizeIterator<Item = Move> + use<'a> {
+        let (corner, is_wide) = (self.run(InOrder(list)), matches!(self, Self::Wide(_)));
+        list.as_slice().iter().map(move |legal| {
+            if is_wide { legal.in_frame::<Wide>(corner) } else { legal.in_frame::<Narrow>(corner) }
+        })
     }
 
     pub fn legal_moves(&self) -> Vec<Move> {
-        let mut moves = Vec::with_capacity(128);
-        self.for_each_legal_move(|legal| moves.push(legal));
-        moves
+        self.legal_moves_in(&mut MoveList::new()).collect()
     }
 
     pub fn legal_move_count(&self) -> u32 {
@@ -35,25 +39,15 @@ impl AnyPosition {
     }
 }
 
-struct EachMove<F>(F);
+/// Fills the list, and gives the corner of the window.
+struct InOrder<'a>(&'a mut MoveList);
 
-impl<F: FnMut(Move)> PositionJob for EachMove<F> {
-    type Output = ();
+impl PositionJob for InOrder<'_> {
+    type Output = Hex;
     #[inline(always)]
-    fn run<B: Bitboard>(mut self, position: &Position<B::Window>) {
-        if position.outcome().is_some() {
-            return;
-        }
-        let mut table = MoveTable::new();
-        table.fill(&Hive::<B>::of(position));
-        for piece in table.pieces() {
-            for cell in table.destinations(piece).cells() {
-                self.0(Move::To(piece, position.hex(cell)));
-            }
-        }
-        if table.pieces().is_empty() {
-            self.0(Move::Pass);
-        }
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Hex {
+        self.0.fill_in_order::<B>(position);
+        position.corner
     }
 }
 

@@ -1,0 +1,178 @@
+//! The generator's output as a list.
+
+use super::{Destinations, Hive, MoveSink, MoveTable, Position, WindowMove};
+use crate::bitboard::{Bitboard, Cell, Window};
+use crate::piece::{Piece, PieceSet};
+
+/// Legal moves, in an order that is the same on every back end.
+pub struct MoveList {
+    moves: [WindowMove; Self::CAPACITY + Self::SLACK],
+    len: usize,
+}
+
+impl MoveList {
+    /// At most 60 cells touch a hive. With 14 pieces that reach them all, and their climbs and 18
+    /// throws, there are fewer moves than this.
+    pub const CAPACITY: usize = 1024;
+    /// Placements are copied so many at a time.
+    const BLOCK: usize = 16;
+    /// Moves are written in groups, which may run so far past the last one.
+    const SLACK: usize = 64;
+
+    pub fn new() -> Self {
+        Self { moves: [WindowMove::PASS; Self::CAPACITY + Self::SLACK], len: 0 }
+    }
+
+    /// Replaces the contents with a position's legal moves, the pass included.
+    #[inline(always)]
+    pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
+        let mut writer =
+            ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
+        if position.outcome().is_none() {
+            Hive::<B>::of(position).generate(position.turn(), &mut writer);
+            writer.repeat_placements();
+            if writer.len == 0 {
+                writer.push(WindowMove::PASS);
+            }
+        }
+        self.len = writer.len;
+        self.as_slice()
+    }
+
+    /// The same in the public order, by piece, row and column, which takes a little longer.
+    #[inline(always)]
+    pub fn fill_in_order<B: Bitboard>(&mut self, position: &Position<B::Window>) {
+        let mut writer =
+            ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
+        if position.outcome().is_none() {
+            let mut table = MoveTable::new();
+            table.fill(&Hive::<B>::of(position));
+            for piece in table.pieces() {
+                writer.push_many(piece, table.destinations(piece));
+            }
+            if writer.len == 0 {
+                writer.push(WindowMove::PASS);
+            }
+        }
+        self.len = writer.len;
+    }
+
+    #[inline(always)]
+    pub fn as_slice(&self) -> &[WindowMove] {
+        &self.moves[..self.len]
+    }
+}
+
+impl Default for MoveList {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// For each byte, the positions of its set bits.
+static BIT_POSITIONS: [[u16; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 1_usize;
+    while byte < table.len() {
+        let (mut rest, mut slot) = (byte, 0);
+        while rest != 0 {
+            table[byte][slot] = rest.trailing_zeros() as u16;
+            (rest, slot) = (rest & (rest - 1), slot + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// Apart from the list, so that its length can stay in a register.
+struct ListWriter<'a> {
+    moves: &'a mut [WindowMove; MoveList::CAPACITY + MoveList::SLACK],
+    len: usize,
+    /// The pieces that can be placed, and on how many cells.
+    placements: (PieceSet, usize),
+}
+
+impl ListWriter<'_> {
+    #[inline(always)]
+    fn push(&mut self, window_move: WindowMove) {
+        self.moves[self.len % MoveList::CAPACITY] = window_move;
+        self.len += 1;
+    }
+
+    /// Writes eight moves for each byte of the set and keeps those that count. A loop over the
+    /// bits would end at a different point each time, which the processor can't predict.
+    #[inline(always)]
+    fn push_many<W: Window>(&mut self, piece: Piece, cells: &W) {
+        for index in 0..W::WORDS {
+            let word = cells.word(index);
+            if word == 0 {
+                continue;
+            }
+            let room = &mut self.moves[self.len % MoveList::CAPACITY..][..MoveList::SLACK];
+            let mut firsts = [WindowMove::new(piece, Cell::<W>::from_index(64 * index)).0; 8];
+            for byte in 0..8 {
+                let bits = &BIT_POSITIONS[usize::from((word >> (8 * byte)) as u8)];
+                let start = (word & ((1 << (8 * byte)) - 1)).count_ones() as usize;
+                let moves: [WindowMove; 8] =
+                    std::array::from_fn(|slot| WindowMove(firsts[slot] + bits[slot]));
+                room[start..][..8].copy_from_slice(&moves);
+                firsts = std::array::from_fn(|slot| firsts[slot] + 8);
+            }
+            self.len += word.count_ones() as usize;
+        }
+    }
+
+    /// Copies the first piece's placements, which open the list, for the other pieces in hand.
+    /// This comes last, because reading them back at once would wait for the writes.
+    #[inline(always)]
+    fn repeat_placements(&mut self) {
+        let (mut pieces, count) = (self.placements.0.into_iter(), self.placements.1);
+        let Some(first) = pieces.next() else { return };
+        for piece in pieces {
+            let mut offset = 0;
+            while offset < count {
+                let mut block = [WindowMove::PASS; MoveList::BLOCK];
+                block.copy_from_slice(self.block(offset));
+                for window_move in &mut block {
+                    *window_move = window_move.for_later_piece(piece.index() - first.index());
+                }
+                self.block(self.len + offset).copy_from_slice(&block);
+                offset += MoveList::BLOCK;
+            }
+            self.len += count;
+        }
+    }
+
+    #[inline(always)]
+    fn block(&mut self, start: usize) -> &mut [WindowMove] {
+        &mut self.moves[start % MoveList::CAPACITY..][..MoveList::BLOCK]
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        if let Some(first) = pieces.first() {
+            self.push_many(first, &cells.store());
+            self.placements = (pieces, self.len);
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        if let Some(cells) = to.as_block() {
+            let first = WindowMove::new(piece, Cell::<B::Window>::from_index(0)).0;
+            let moves: [_; 8] =
+                std::array::from_fn(|slot| WindowMove(first.wrapping_add(cells[slot])));
+            self.block(self.len)[..8].copy_from_slice(&moves);
+            self.len += to.count() as usize;
+        } else if to.count() > 8 {
+            self.push_many(piece, &to.board().store());
+        } else {
+            to.for_each(
+                #[inline(always)]
+                |cell| self.push(WindowMove::new(piece, cell)),
+            );
+        }
+    }
+}
