@@ -254,3 +254,12 @@ def test_perft_is_right_in_the_middle_game(board_class, name):
 
     game = BY_NAME[name].game
     assert board_class(game).perft(3) == count(Board(game, repetition=False), 2)
+
+
+def test_a_spider_may_end_one_step_from_its_start_by_going_round_a_hole(board_class):
+    board = board_class(
+        r"Base+ML;;;wS1;bA1 wS1-;wM -wS1;bG1 bA1/;wA1 wM\;bM \bG1;wQ wA1\;bQ bA1\;wM wQ-;bL -bM;"
+        r"wA2 -wA1;bB1 bG1-;wG1 \wA2;bA2 bQ-;wL wG1/;bG2 bA2/"
+    )
+    # From (0, 0), the paths run both ways round the hole: by (-1, 0), (0, -1) and (1, -1).
+    assert {move.to for move in board.legal_moves() if move.piece == "wS1"} == {(1, -1), (-1, 0)}
