@@ -71,12 +71,6 @@ pub trait Bitboard:
         self.store().len()
     }
 
-    /// `self.len() - other.len()`.
-    #[inline(always)]
-    fn surplus(self, other: Self) -> i32 {
-        self.len() as i32 - other.len() as i32
-    }
-
     /// Some neighbours of a cell that isn't on the border.
     #[inline(always)]
     fn toward(cell: Cell<Self::Window>, directions: Directions) -> Self {

@@ -49,7 +49,7 @@ fn hole_count<B: Bitboard>(set: B, around: &Around<B>) -> i32 {
     let candidates = set.without(around.north_west);
     let starts = candidates.without(around.west | around.north_east);
     let joins = candidates & around.west & around.north_east;
-    1 - starts.surplus(joins)
+    1 - starts.len() as i32 + joins.len() as i32
 }
 
 #[inline(never)]

@@ -26,8 +26,7 @@ impl MoveList {
     /// Replaces the contents with a position's legal moves, the pass included.
     #[inline(always)]
     pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
-        let mut writer =
-            ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
+        let mut writer = self.writer();
         if position.outcome().is_none() {
             Hive::<B>::of(position).generate(position.turn(), &mut writer);
             writer.repeat_placements();
@@ -42,8 +41,7 @@ impl MoveList {
     /// The same in the public order, by piece, row and column, which takes a little longer.
     #[inline(always)]
     pub fn fill_in_order<B: Bitboard>(&mut self, position: &Position<B::Window>) {
-        let mut writer =
-            ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
+        let mut writer = self.writer();
         if position.outcome().is_none() {
             let mut table = MoveTable::new();
             table.fill(&Hive::<B>::of(position));
@@ -55,6 +53,11 @@ impl MoveList {
             }
         }
         self.len = writer.len;
+    }
+
+    #[inline(always)]
+    fn writer(&mut self) -> ListWriter<'_> {
+        ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) }
     }
 
     #[inline(always)]

@@ -79,11 +79,6 @@ impl<W: Window> Position<W> {
     }
 
     #[inline(always)]
-    pub fn game_type(&self) -> GameType {
-        self.game_type
-    }
-
-    #[inline(always)]
     pub fn locations(&self) -> &Locations<W> {
         &self.locations
     }
