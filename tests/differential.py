@@ -3,6 +3,7 @@
     python tests/differential.py --positions 100000 --seed 1
 
 `HIVE_CORE_BACKEND` picks the back end. A disagreement is printed with a short game string.
+For a run in parts, give each part its own seed and add up the counts. It needs only `hive_core`.
 """
 
 import argparse

@@ -19,8 +19,8 @@ from hive_core.reference import _hive, _movement, _placement, _position, _throw
 from hive_core.reference._one_hive import pinned_pieces
 from hive_core.verify._cases import CASES
 from hive_core.verify._coverage import HARD_CASES, hard_cases
-from hive_core.verify._shapes import holes
-from hive_core.verify._steering import GAME_TYPES, STYLES, Pilot
+from hive_core.verify._shapes import hole_count
+from hive_core.verify._steering import GAME_TYPES, STYLES, Pilot, View
 
 seeded = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 AT_A_POCKET = ["free Ant and a pocket", "free Ant beside a pocket"]
@@ -130,12 +130,37 @@ def test_hard_cases_are_counted_where_they_are_and_nowhere_else(name, expected):
     assert set(hard_cases(Board(case.game))) == set(expected)
 
 
+def flooded_holes(cells):
+    """The empty regions at the hive's shore, but for the one outside."""
+    unseen, regions = {near for cell in cells for near in cell.neighbors()} - cells, 0
+    while unseen:
+        region, regions = [unseen.pop()], regions + 1
+        for cell in region:
+            region += unseen.intersection(cell.neighbors())
+            unseen.difference_update(cell.neighbors())
+    return regions - 1
+
+
+def test_holes_are_counted_as_a_flood_finds_them():
+    board, pilot, seen = Board(), Pilot("holes", "Base+MLP", Random(1)), set()
+    while board.ply < pilot.style.plies and not board.outcome:
+        view, moves = View(board, Hex(1, 0)), board.legal_moves()
+        for move in moves[::5]:
+            cells = set(view.after(move.piece, move.to).stacks())
+            holes = flooded_holes(cells)
+            assert hole_count(cells) == holes
+            assert view.shape_after(move.piece, move.to) == (cells, holes)
+            seen.add(holes)
+        board.push(pilot.choose(board, moves))
+    assert seen >= {0, 1, 2, 3}
+
+
 def spider_of_two_steps(hive, start):
     return {end for cell in _hive.slides(hive, start) for end in _hive.slides(hive, cell)} - {start}
 
 
 def no_pins_beside_a_hole(hive):
-    return set() if holes(hive) else pinned_pieces(hive)
+    return set() if hole_count(set(hive)) else pinned_pieces(hive)
 
 
 BROKEN_RULES = {

@@ -73,12 +73,16 @@ class Piece(StrEnum):
     @property
     def color(self) -> Color:
         """The side that owns the piece."""
-        return Color.WHITE if self[0] == "w" else Color.BLACK
+        return _COLORS[self]
 
     @property
     def bug(self) -> Bug:
         """The kind of piece."""
-        return Bug(self[1])
+        return _BUGS[self]
+
+
+_COLORS = {piece: Color.WHITE if piece[0] == "w" else Color.BLACK for piece in Piece}
+_BUGS = {piece: Bug(piece[1]) for piece in Piece}
 
 
 class Hex(NamedTuple):

@@ -1,5 +1,6 @@
 """The legal moves of a position: placements, walks and throws, or else the pass."""
 
+from functools import lru_cache
 from operator import attrgetter
 
 from hive_core._native import Move
@@ -11,6 +12,7 @@ from hive_core.reference._position import Position
 from hive_core.reference._throw import throws
 
 
+@lru_cache(maxsize=64)  # A move is listed, then written, then played.
 def destinations(position: Position, piece: Piece) -> set[Hex]:
     """Every cell that the side to move can bring this piece to, by any means."""
     is_own = piece in position.rules.pieces[position.turn]

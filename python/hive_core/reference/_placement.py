@@ -4,6 +4,8 @@ from hive_core._values import Bug, Hex, Piece
 from hive_core.reference._hive import ORIGIN, neighbors
 from hive_core.reference._position import Position
 
+_LIKE = {piece: [like for like in Piece if like[:2] == piece[:2]] for piece in Piece}
+
 
 def placements(position: Position, piece: Piece) -> set[Hex]:
     """Where the side to move can place this piece of its hand."""
@@ -22,8 +24,7 @@ def placements(position: Position, piece: Piece) -> set[Hex]:
 
 def next_to_enter(position: Position, piece: Piece) -> Piece:
     """Like pieces enter in order: the first in hand of this piece's kind."""
-    kind = piece[:2]
-    return next(like for like in position.hand(position.turn) if like.startswith(kind))
+    return next(like for like in _LIKE[piece] if like not in position.locations)
 
 
 def queen_is_banned(position: Position) -> bool:

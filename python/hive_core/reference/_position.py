@@ -33,7 +33,7 @@ class Rules:
         return {color: [piece for piece in used if piece.color is color] for color in Color}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Position:
     """One moment of a game. `last_moved` was moved or thrown, not placed, on the ply before."""
 
@@ -122,8 +122,9 @@ class Position:
     def identity(self) -> Hashable:
         """Equal for positions that count as a repetition: drift and piece numbers are left out."""
         q0, r0 = min(self.hive, default=ORIGIN)
+        stunned = self.stunned
         pieces = frozenset(
-            (q - q0, r - r0, level, piece[:2], piece is self.stunned)
+            (q - q0, r - r0, level, piece[:2], piece is stunned)
             for (q, r), stack in self.hive.items()
             for level, piece in enumerate(stack)
         )

@@ -1,6 +1,7 @@
 """Which hard cases a position holds: the proof that steering reaches them."""
 
 from collections.abc import Iterator
+from operator import countOf
 
 from hive_core import Board, Hex, Move, Piece
 from hive_core.verify._shapes import (
@@ -8,7 +9,7 @@ from hive_core.verify._shapes import (
     arcs_around,
     distance,
     gates,
-    holes,
+    hole_count,
     neighbors,
     shore,
     span,
@@ -50,34 +51,36 @@ def hard_cases(board: Board) -> Iterator[str]:
     if board.ply == 0:
         return
     stacks = board.stacks()
-    held = {*board.pinned(), board.stunned}
+    side, held = board.turn[0], {*board.pinned(), board.stunned}
     free = {
         cell: stack[-1]
         for cell, stack in stacks.items()
-        if stack[-1][0] == board.turn[0] and stack[-1] not in held
+        if stack[-1][0] == side and stack[-1] not in held
     }
-    sizes = [len(hole) for hole in holes(stacks)]
+    cells = set(stacks)
+    coast, holes = shore(cells), hole_count(cells)
+    larger_holes = holes - countOf(coast.values(), 6)
     tallest, width, last = max(map(len, stacks.values())), span(stacks), board.peek()
     shown = {
         "stack of 4 or more": tallest >= 4,
         "stack of 7": tallest == 7,
-        "one-cell hole": 1 in sizes,
-        "larger hole": any(size > 1 for size in sizes),
-        "several holes": len(sizes) > 1,
-        "several larger holes": len(sizes) - sizes.count(1) > 1,
+        "one-cell hole": holes > larger_holes,
+        "larger hole": larger_holes,
+        "several holes": holes > 1,
+        "several larger holes": larger_holes > 1,
         "enemy piece thrown": last.piece and last.piece.color is board.turn,
         "stunned piece": board.stunned,
         "forced pass": board.is_legal(Move.PASS),
         "over 14 cells wide": width > NARROW,
-        "over 14 cells wide, with a hole": width > NARROW and sizes,
+        "over 14 cells wide, with a hole": width > NARROW and holes,
         "over 14 cells wide, with a stack": width > NARROW and tallest > 1,
         "narrowed to 14 cells": width == NARROW and _span_before(board) > NARROW,
         "28 in a line": len(stacks) == 28 and _is_straight(stacks),
         "over 32 cells from the origin": distance(next(iter(stacks)), Hex(0, 0)) > 32,
     }
     yield from (case for case, holds in shown.items() if holds)
-    yield from set(_at_high_gates(stacks, free, board.turn[0]))
-    yield from _for_ants(stacks, [cell for cell, piece in free.items() if piece[1] == "A"])
+    yield from set(_at_high_gates(stacks, free, side))
+    yield from _for_ants(cells, coast, [cell for cell, piece in free.items() if piece[1] == "A"])
     if board.outcome:
         yield board.outcome.reason
 
@@ -100,20 +103,24 @@ def _at_high_gates(stacks: _Stacks, free: dict[Hex, Piece], side: str) -> Iterat
                     yield "thrower at a gate of stacks"
 
 
-def _for_ants(stacks: _Stacks, ants: list[Hex]) -> Iterator[str]:
+def _for_ants(cells: set[Hex], coast: dict[Hex, int], ants: list[Hex]) -> Iterator[str]:
     """What breaks the coast. A pocket is one empty cell with five or six neighbours."""
     if not ants:
         return
-    coast = shore(stacks)
-    pockets = {cell for cell in coast if sum(near in stacks for near in neighbors(cell)) >= 5}
+    pockets = {cell for cell, touches in coast.items() if touches >= 5}
     if pockets:
         yield "free Ant and a pocket"
     if any(pockets.intersection(neighbors(ant)) for ant in ants):
         yield "free Ant beside a pocket"
-    coast -= pockets
-    if any(start in coast and end in coast for start, end, _, _ in gates(stacks)):
+    # Both ends of a gate touch both of its walls. Three sides of each end cover every step.
+    ends = {cell for cell, touches in coast.items() if 2 <= touches < 5}
+    if any(
+        around[side] in ends and around[side - 1] in cells and around[side + 1] in cells
+        for around in map(neighbors, ends)
+        for side in (0, 1, 2)
+    ):
         yield "free Ant and a gated bay"
-    if any(arcs_around(stacks, ant) > 1 for ant in ants):
+    if any(arcs_around(cells, ant) > 1 for ant in ants):
         yield "free Ant in a ring"
 
 

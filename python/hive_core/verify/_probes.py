@@ -3,6 +3,7 @@
 from random import Random
 
 from hive_core import Board, Hex, Move, Piece
+from hive_core.verify._shapes import neighbors
 
 SPELLINGS = ("{}-", "{}\\", "/{}", "-{}", "\\{}", "{}/")
 """How to name each neighbour of a piece, in the order of `Hex.neighbors`."""
@@ -18,11 +19,11 @@ def doubtful_move(random: Random, board: Board, legal: list[Move]) -> Move:
     if kind < 0.02:
         return Move.PASS
     if kind < 0.3 and (thrower := board.location(board.turn[0] + random.choice("PPM"))):
-        victims = board.stack_at(random.choice(thrower.neighbors())) or (piece,)
-        return Move(random.choice(victims), random.choice(thrower.neighbors()))
+        victims = board.stack_at(random.choice(neighbors(thrower))) or (piece,)
+        return Move(random.choice(victims), random.choice(neighbors(thrower)))
     cell = random.choice([board.location(piece), model.to]) or Hex(0, 0)
     for _ in range(random.choice([0, 1, 1, 1, 2, 3])):
-        cell = random.choice(cell.neighbors())
+        cell = random.choice(neighbors(cell))
     return Move(piece, cell)
 
 
@@ -35,7 +36,7 @@ def spell(board: Board, move: Move) -> str | None:
         return str(piece) if to == (0, 0) else None
     if stack := board.stack_at(to):
         return None if piece in stack else f"{piece} {stack[-1]}"
-    for cell in to.neighbors():
+    for cell in neighbors(to):
         if (stack := board.stack_at(cell)) and piece not in stack:
-            return f"{piece} {SPELLINGS[cell.neighbors().index(to)].format(stack[-1])}"
+            return f"{piece} {SPELLINGS[neighbors(cell).index(to)].format(stack[-1])}"
     return None

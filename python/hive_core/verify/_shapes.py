@@ -1,7 +1,9 @@
 """The geometry of a set of occupied cells."""
 
+from collections import Counter
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain, islice
 
 from hive_core import Hex
 
@@ -13,39 +15,44 @@ neighbors = lru_cache(maxsize=4096)(Hex.neighbors)
 
 def distance(a: Hex, b: Hex) -> int:
     """The steps between two cells."""
-    return max(abs(a.q - b.q), abs(a.r - b.r), abs(a.q + a.r - b.q - b.r))
+    q, r = a.q - b.q, a.r - b.r
+    return (abs(q) + abs(r) + abs(q + r)) // 2
 
 
 def span(cells: Collection[Hex]) -> int:
     """How many columns or rows the cells cover, whichever is more."""
-    axes = [cell.q for cell in cells], [cell.r for cell in cells]
-    return max(max(axis) - min(axis) + 1 for axis in axes)
+    columns, rows = [q for q, _ in cells], [r for _, r in cells]
+    return max(max(columns) - min(columns), max(rows) - min(rows)) + 1
 
 
-def arcs_around(cells: Collection[Hex], cell: Hex) -> int:
+def arcs_around(cells: set[Hex], cell: Hex) -> int:
     """The separate runs of occupied neighbours. A piece set down between two closes a ring."""
-    occupied = [near in cells for near in neighbors(cell)]
+    return _arcs(tuple(map(cells.__contains__, neighbors(cell))))
+
+
+@cache
+def _arcs(occupied: tuple[bool, ...]) -> int:
     return sum(occupied[side] and not occupied[side - 1] for side in range(6))
 
 
-def shore(cells: Collection[Hex]) -> set[Hex]:
-    """The empty cells that touch the hive."""
-    return {near for cell in cells for near in neighbors(cell)}.difference(cells)
+def shore(cells: set[Hex]) -> dict[Hex, int]:
+    """The empty cells that touch the hive, and how many occupied neighbours each has."""
+    touches = Counter(chain.from_iterable(map(neighbors, cells)))
+    return {cell: count for cell, count in touches.items() if cell not in cells}
 
 
-def holes(cells: Collection[Hex]) -> list[set[Hex]]:
-    """The shore of each empty region that a connected hive encloses."""
-    unseen, regions = shore(cells), []
-    while unseen:
-        # The least cell is outside the hive, so the first region is not a hole.
-        region = [min(unseen)]
-        unseen.remove(region[0])
-        for cell in region:
-            found = unseen.intersection(neighbors(cell))
-            unseen -= found
-            region += found
-        regions.append(set(region))
-    return regions[1:]
+def hole_count(cells: set[Hex]) -> int:
+    """How many empty regions a connected hive encloses, by Euler's formula.
+
+    Join the cells that touch. The faces of that graph are triangles of cells, and holes.
+    """
+    if not cells:
+        return 0
+    sides = zip(*map(neighbors, cells), strict=True)
+    east, south_east, south_west = map(cells.intersection, islice(sides, 3))
+    edges = len(east) + len(south_east) + len(south_west)
+    triangles = len(east & south_east) + len(south_east & south_west)
+    return 1 - len(cells) + edges - triangles
 
 
 def gates(walls: Collection[Hex]) -> set[tuple[Hex, Hex, Hex, Hex]]:

@@ -2,12 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from itertools import cycle
 from random import Random
 from typing import NamedTuple
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core.verify._shapes import NARROW, arcs_around, distance, holes, span
+from hive_core.verify._shapes import (
+    NARROW,
+    arcs_around,
+    distance,
+    hole_count,
+    neighbors,
+    shore,
+    span,
+)
 
 GAME_TYPES = ("Base", "Base+M", "Base+L", "Base+P", "Base+ML", "Base+MP", "Base+LP", "Base+MLP")
 
@@ -17,16 +26,21 @@ _CLIMBERS = [piece for piece in Piece if piece[1] in "BM"]
 _ACROSS = ((1, 1), (-1, 2), (-2, 1), (-1, -1), (1, -2), (2, -1))
 
 
-class View(NamedTuple):
-    """What a style sees when it rates a move."""
+class View:
+    """What a style sees when it rates the moves of one position."""
 
-    board: Board
-    stacks: dict[Hex, tuple[Piece, ...]]
-    heading: Hex
-    """A direction that is fixed for the game."""
+    def __init__(self, board: Board, heading: Hex) -> None:
+        self.board = board
+        self.heading = heading
+        """A direction that is fixed for the game."""
+        self.stacks = board.stacks()
+        self.cells = set(self.stacks)
 
-    def height(self, cell: tuple[int, int]) -> int:
-        return len(self.stacks.get(Hex(*cell), ()))
+    def height(self, cell: Hex) -> int:
+        return len(self.stacks.get(cell, ()))
+
+    def touching(self, cell: Hex) -> int:
+        return len(self.cells.intersection(neighbors(cell)))
 
     def after(self, piece: Piece, to: Hex) -> Board:
         """The board one legal move on."""
@@ -34,14 +48,43 @@ class View(NamedTuple):
         board.push(Move(piece, to))
         return board
 
-    def cells_after(self, piece: Piece, to: Hex) -> set[Hex]:
-        """The occupied cells one legal move on."""
-        return {to, *(cell for cell, stack in self.stacks.items() if stack != (piece,))}
+    def shape_after(self, piece: Piece, to: Hex) -> tuple[set[Hex], int]:
+        """The occupied cells one legal move on, and how many holes they enclose."""
+        start, cells, holes = self.board.location(piece), self.cells.copy(), self.holes
+        if start is not None and self.height(start) == 1:
+            cells.remove(start)
+            holes -= arcs_around(cells, start) - 1
+        if cells and to not in cells:
+            holes += arcs_around(cells, to) - 1
+        cells.add(to)
+        return cells, holes
 
     def progress(self, cell: Hex) -> float:
         """How far the cell lies along the heading."""
         q, r = self.heading
         return cell.q * q + cell.r * r + (cell.q * r + cell.r * q) / 2
+
+    @cached_property
+    def rear_to_front(self) -> list[Hex]:
+        return sorted(self.cells, key=self.progress)
+
+    @cached_property
+    def holes(self) -> int:
+        return hole_count(self.cells)
+
+    @cached_property
+    def pockets(self) -> list[Hex]:
+        """The empty cells that are one-cell holes, or that one more piece can make so."""
+        return [cell for cell, touches in shore(self.cells).items() if touches >= 5]
+
+    @cached_property
+    def is_wide(self) -> bool:
+        return span(self.cells) > NARROW
+
+    @cached_property
+    def high(self) -> set[Hex]:
+        """The cells of the stacks."""
+        return {cell for cell, stack in self.stacks.items() if len(stack) > 1}
 
 
 def _uniform(view: View, piece: Piece, to: Hex) -> float:
@@ -66,7 +109,7 @@ def _gates(view: View, piece: Piece, to: Hex) -> float:
     if start is None:
         return 3 * (piece[1] in "BMLP") - 0.5 * distance(to, _ORIGIN)
     gain = _gate_value(view, to, view.height(to) + 1) - _gate_value(view, start, view.height(start))
-    is_between = sum(view.height(near) > 1 for near in to.neighbors() if near != start) > 1
+    is_between = len(view.high.intersection(neighbors(to)) - {start}) > 1
     return gain + 2 * (is_between and piece[1] in "BMLP")
 
 
@@ -74,33 +117,34 @@ def _gate_value(view: View, cell: Hex, height: int) -> float:
     crowding = -0.3 * distance(cell, _ORIGIN)
     if height < 2:
         return crowding
-    partners = sum(view.height((cell.q + q, cell.r + r)) > 1 for q, r in _ACROSS)
-    return crowding + 1.5 + 1.5 * min(partners, 1)
+    has_partner = any((q - cell.q, r - cell.r) in _ACROSS for q, r in view.high)
+    return crowding + 1.5 + 1.5 * has_partner
 
 
 def _rings(view: View, piece: Piece, to: Hex) -> float:
-    touching = sum(near in view.stacks for near in to.neighbors())
     is_placement = view.board.location(piece) is None
-    return 3 * arcs_around(view.stacks, to) - touching + 0.7 * is_placement
+    return 3 * arcs_around(view.cells, to) - view.touching(to) + 0.7 * is_placement
 
 
 def _holes(view: View, piece: Piece, to: Hex) -> float:
     """Many holes, the larger the better, with every piece out to build their walls."""
-    start, cells = view.board.location(piece), view.cells_after(piece, to)
-    enclosed = sum(min(len(hole), 2) for hole in holes(cells))
-    touching = sum(near in cells for near in to.neighbors())
+    start, (cells, holes) = view.board.location(piece), view.shape_after(piece, to)
+    candidates = {*view.pockets, start or to} - cells
+    enclosed = 2 * holes - sum(cells.issuperset(neighbors(cell)) for cell in candidates)
+    touching = len(cells.intersection(neighbors(to)))
     return 4 * enclosed + 1.5 * (start is None) - 0.3 * touching - 0.3 * distance(to, _ORIGIN)
 
 
 def _lasso(view: View, piece: Piece, to: Hex) -> float:
     """A ring, with tails that grow long and are drawn in again by turns."""
-    cells = view.cells_after(piece, to)
-    if not holes(cells):
+    cells, holes = view.shape_after(piece, to)
+    if not holes:
         return _rings(view, piece, to) - 20
     is_placement = view.board.location(piece) is None
-    stretch = max(map(view.progress, cells)) - min(map(view.progress, cells))
-    pull = -1 if view.board.ply > 45 and span(view.stacks) > NARROW else 2
-    return 20 + pull * (stretch - 8) + is_placement + view.height(to)
+    staying = [cell for cell in view.rear_to_front if cell in cells]
+    rear, _, front = sorted(map(view.progress, (staying[0], staying[-1], to)))
+    pull = -1 if view.board.ply > 45 and view.is_wide else 2
+    return 20 + pull * (front - rear - 8) + is_placement + view.height(to)
 
 
 def _throws(view: View, piece: Piece, to: Hex) -> float:
@@ -108,7 +152,7 @@ def _throws(view: View, piece: Piece, to: Hex) -> float:
         return 2.5
     if view.board.location(piece) is None and piece[1] in "PMQ":
         return 3
-    tops = [view.stacks[near][-1] for near in to.neighbors() if near in view.stacks]
+    tops = [view.stacks[near][-1] for near in neighbors(to) if near in view.stacks]
     return sum(top[1] in "PM" and top is not piece for top in tops)
 
 
@@ -131,7 +175,7 @@ def _sprawl(view: View, piece: Piece, to: Hex) -> float:
     """Thin, bent hives, which are wide along every axis."""
     if view.board.location(piece) is not None:
         return 0
-    return 8 - 2 * sum(near in view.stacks for near in to.neighbors())
+    return 8 - 2 * view.touching(to)
 
 
 def _walk(view: View, piece: Piece, to: Hex) -> float:
@@ -139,7 +183,7 @@ def _walk(view: View, piece: Piece, to: Hex) -> float:
     start = view.board.location(piece)
     if start is None:
         return 99 if view.board.ply < 6 and piece[1] in "QA" else -99
-    rear = min(map(view.progress, view.stacks))
+    rear = view.progress(view.rear_to_front[0])
     gain = view.progress(to) - view.progress(start)
     pins = len(view.after(piece, to).pinned())
     return 3 * min(gain, 1) - 2 * (view.progress(start) - rear) - 0.5 * pins
@@ -163,7 +207,7 @@ def _double_siege(view: View, piece: Piece, to: Hex) -> float:
     white, black = board.location(Piece.wQ), board.location(Piece.bQ)
     if white is None or black is None or distance(white, black) > 1:
         return -9 - (distance(white, black) if white and black else 4)
-    shared = set(white.neighbors()) & set(black.neighbors())
+    shared = set(neighbors(white)) & set(neighbors(black))
     crowding = board.queen_neighbors("white") + board.queen_neighbors("black")
     is_placement = view.board.location(piece) is None
     return 2 * crowding + is_placement - 6 * all(map(board.stack_at, shared))
@@ -221,14 +265,12 @@ class Pilot:
 
     def choose(self, board: Board, moves: list[Move]) -> Move:
         """One of the board's legal `moves`. The board is left as it was."""
-        view = View(board, board.stacks(), self._heading)
+        view = View(board, self._heading)
+        rate, noise = self.style.rate, self._random.random
 
         def rating(move: Move) -> float:
             piece, to = move.piece, move.to
-            noise = self._random.random()
-            return (
-                noise if piece is None or to is None else noise + self.style.rate(view, piece, to)
-            )
+            return noise() + (0 if piece is None or to is None else rate(view, piece, to))
 
         def is_fresh(move: Move) -> bool:
             board.push(move)
