@@ -1,0 +1,155 @@
+"""What must hold for any input. Each target takes bytes, and raises at a fault."""
+
+import contextlib
+import io
+import json
+import pickle
+from collections.abc import Callable
+
+from hive_core import Board, Engine, HiveError, RecordError, records
+from hive_core.uhp._limits import Limit
+from hive_core.uhp._searcher import Searcher
+from hive_core.uhp._session import Host, Session
+
+OPENING = "Base+MLP;;;wL;bP wL-"
+
+
+def record(data: bytes) -> None:
+    """Bytes give games or `RecordError`s, however they arrive, and each game can be written."""
+    errors: list[RecordError] = []
+    games = records.loads(data, on_error=errors.append)
+    assert games or errors
+    for error in errors:
+        # The reader calls a stray ValueError damage, so that would hide a fault of its own.
+        assert not error.reason.startswith("can't read it:") or packed(data)
+        assert len(str(error).encode().splitlines()) == 1
+        assert 1 <= (error.line or 1) <= data.count(b"\n") + data.count(b"\r") + 1 or packed(data)
+    if not packed(data):
+        again: list[RecordError] = []
+        assert list(records.read(Trickle(data), on_error=again.append)) == games
+        assert list(map(str, again)) == list(map(str, errors))
+    for game in games:
+        board = Board(game.game_type, repetition=False)
+        for move in game.moves:
+            board.push(move)
+        assert board.stacks() == game.board().stacks()
+        assert records.loads(records.dumps(game, "uhp"))[0].moves == game.moves
+        survives_as_pgn(game)
+
+
+def pgn(data: bytes) -> None:
+    """As `record`. Any text also survives as a tag and as a comment."""
+    record(data)
+    text = data[:80].decode(errors="surrogateescape")
+    tags, comments = {"Event": text}, {0: text, 2: text}
+    survives_as_pgn(records.Game.from_board(Board(OPENING), tags=tags, comments=comments))
+
+
+def survives_as_pgn(game: records.Game) -> None:
+    text = records.dumps(game)
+    assert records.loads(f"{text}\n{text}".encode()) == [game, game]
+
+
+def packed(data: bytes) -> bool:
+    """Whether it may be an archive, UTF-16, UTF-32 or no text."""
+    return data.startswith((b"\x1f\x8b", b"PK", b"\xff\xfe", b"\xfe\xff")) or b"\0" in data
+
+
+class Trickle(io.BytesIO):
+    """A pipe that gives a few bytes at a time."""
+
+    def read(self, size: int | None = -1) -> bytes:
+        return super().read(61)
+
+
+class BriefSearcher(Searcher):
+    """The engine's own thinker, but with one ply of search and the smallest table."""
+
+    engine = Engine(table_mb=1)
+
+    def choose(self, board: Board, limit: Limit, host: Host) -> str:
+        return super().choose(board, limit.checked()._replace(time=None, depth=1), host)
+
+    def _new_engine(self) -> Engine:
+        return self.engine
+
+
+class PatientHost:
+    cancelled = False
+
+    def say(self, line: str) -> None:
+        assert line.count(";") == 2
+
+
+def uhp(data: bytes) -> None:
+    """Each line is answered in plain text, truly, and a refused one changes nothing."""
+    session = Session(BriefSearcher(), PatientHost(), tournament=True, repetition=True)
+
+    def state() -> tuple[Board | None, list[int]]:
+        board = session._board
+        return board and board.copy(), [option.value for option in session._options]
+
+    for line in data.decode(errors="replace").split("\n")[:20]:
+        before = state()
+        reply = session.answer(line)
+        board, options = state()
+        assert all(part.isprintable() and part not in ("", "ok") for part in reply.split("\n"))
+        assert reply.isascii()
+        command = "".join(line.lower().split()[:1])
+        if reply.startswith(("err ", "invalidmove ")):
+            assert "\n" not in reply
+            assert (board, options) == before
+        elif command in ("newgame", "play", "pass", "undo"):
+            assert board is not None
+            assert Board(reply).history == board.history
+            assert options == before[1]
+        elif command in ("validmoves", "bestmove"):
+            assert board is not None
+            assert (board, options) == before
+            moves = [board.parse_uhp(text) for text in reply.split(";")]
+            assert command == "bestmove" or moves == board.legal_moves()
+        else:
+            assert (board and board.history) == (before[0] and before[0].history)
+
+
+def pickled(data: bytes) -> None:
+    """A state, given as one value a line, loads as just what it says or changes nothing."""
+    state = tuple(map(value_of, data.decode(errors="surrogateescape").split("\n")))
+    load_state(state[0] if len(state) == 1 else state)
+    # Few changes to the moves would get past the key, so it is put right too.
+    if len(state) == 5 and isinstance(state[1], str):
+        with contextlib.suppress(HiveError):
+            load_state((*state[:4], Board(state[1]).key))
+
+
+def load_state(state: object) -> None:
+    board = Board(OPENING)
+    try:
+        board.__setstate__(state)
+    except HiveError as error:
+        message = str(error)
+    else:
+        assert isinstance(state, tuple)
+        assert state[0] == 1
+        assert board == Board(state[1], tournament=state[2], repetition=state[3])
+        assert board.key == state[4]
+        assert pickle.loads(pickle.dumps(board)) == board
+        return
+    assert "pickled board" in message
+    assert board == Board(OPENING)
+
+
+def value_of(line: str) -> object:
+    try:
+        return json.loads(line.lower())
+    except (ValueError, RecursionError):
+        return line
+
+
+TARGETS: dict[str, Callable[[bytes], None]] = {
+    "uhp": uhp,
+    "pgn": pgn,
+    "sgf": record,
+    "json": record,
+    "pickled": pickled,
+}

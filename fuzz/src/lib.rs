@@ -1,0 +1,112 @@
+//! What the fuzzers share: games that are steered by bytes, and each back end's view of them.
+
+use hive_core::bitboard::{BackendKind, Bitboard};
+use hive_core::encoding::{Action, Describe, Observation};
+use hive_core::error::Error;
+use hive_core::eval::{Network, Survey};
+use hive_core::game::{Game, Options};
+use hive_core::hex::Hex;
+use hive_core::rules::{
+    AnyPosition, GameType, Hive, Move, MoveCount, MoveList, Position, PositionJob,
+};
+
+/// Random play seldom leaves a small, flat hive, so a move is chosen among those of a style.
+#[derive(Clone, Copy)]
+pub enum Style {
+    Any,
+    Place,
+    Stack,
+    Stretch,
+    Huddle,
+}
+
+impl Style {
+    pub const ALL: [Self; 5] = [Self::Any, Self::Place, Self::Stack, Self::Stretch, Self::Huddle];
+
+    /// One of the legal moves that suit the style best, unless the game is over.
+    pub fn choose(self, game: &Game, choice: usize) -> Option<Move> {
+        let mut moves = game.legal_moves();
+        let best = moves.iter().map(|&legal| self.merit(game.position(), legal)).max()?;
+        moves.retain(|&legal| self.merit(game.position(), legal) == best);
+        Some(moves[choice % moves.len()])
+    }
+
+    fn merit(self, position: &AnyPosition, legal: Move) -> i64 {
+        let Move::To(piece, to) = legal else { return 0 };
+        let from = position.location(piece);
+        let distance = |hex: Hex| i64::from(hex.length());
+        match self {
+            Self::Any => 0,
+            Self::Place => from.is_none().into(),
+            Self::Stack => position.pieces_at(to).len().into(),
+            Self::Stretch if from.is_none() => distance(to),
+            Self::Stretch => -1,
+            Self::Huddle => from.map_or(0, distance) - distance(to),
+        }
+    }
+}
+
+/// Games from the empty board to a wide one, with stacks between.
+pub fn sample_games() -> Vec<Game> {
+    let game = |style: Style, plies| {
+        let mut game = Game::new(GameType::FULL, Options::default());
+        for ply in 0..plies {
+            if let Some(chosen) = style.choose(&game, 7 * ply) {
+                game.push_legal(chosen);
+            }
+        }
+        game
+    };
+    let mut games = vec![game(Style::Any, 0), game(Style::Any, 1), game(Style::Any, 6)];
+    games.extend(Style::ALL.map(|style| game(style, 40)));
+    assert!(games.iter().any(|game| matches!(game.position(), AnyPosition::Wide(_))));
+    games
+}
+
+#[derive(Debug, PartialEq)]
+pub struct View {
+    pub moves: Vec<Move>,
+    pub count: u32,
+    pub score: i32,
+    pub observation: Observation,
+    pub actions: Vec<Action>,
+}
+
+/// What every back end makes of a position. Panics if two differ.
+pub fn agreed_view(position: &AnyPosition, network: &Network) -> View {
+    let view = |backend| {
+        let (moves, count, score) = position.run_with(backend, Look(network));
+        let (mut observation, mut actions) = (Observation::default(), Vec::new());
+        position
+            .run_with(backend, Describe { observation: &mut observation, actions: &mut actions });
+        View { moves, count, score, observation, actions }
+    };
+    let mut views = BackendKind::available().into_iter().map(view);
+    let first = views.next().expect("the portable back end runs anywhere");
+    views.for_each(|other| assert_eq!(other, first));
+    first
+}
+
+struct Look<'a>(&'a Network);
+
+impl PositionJob for Look<'_> {
+    type Output = (Vec<Move>, u32, i32);
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
+        let mut list = MoveList::new();
+        let moves = list.fill::<B>(position).iter().map(|&legal| position.user_move(legal));
+        let is_over = position.outcome().is_some();
+        let score =
+            if is_over { 0 } else { self.0.evaluate(&Survey::of(&Hive::<B>::of(position))) };
+        (moves.collect(), MoveCount::of::<B>(position), score)
+    }
+}
+
+/// A refusal of text blames the notation or a rule, in one short line.
+pub fn check_refusal(error: &Error) {
+    assert!(matches!(error, Error::Notation(_) | Error::IllegalMove { .. }), "{error:?}");
+    let message = error.to_string();
+    assert!((1..2000).contains(&message.len()), "{message}");
+    assert!(!message.contains(char::is_control), "{message:?}");
+}
