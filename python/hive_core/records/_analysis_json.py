@@ -9,8 +9,10 @@ from typing import Any, TypeVar
 from hive_core._errors import RecordError
 from hive_core.records import _limits
 from hive_core.records._game import Game
-from hive_core.records._replay import game_type_named, game_type_shown, quoted, replay
-from hive_core.records._starts import many
+from hive_core.records._game_type import game_type_named, game_type_shown
+from hive_core.records._messages import quoted
+from hive_core.records._patterns import many
+from hive_core.records._replay import replay
 
 _T = TypeVar("_T")
 
@@ -62,7 +64,7 @@ def parse(text: str) -> Game:
     has_type = document.get("game_type") is not None
     name = _field(document, "game_type", str) if has_type else game_type_shown(moves)
     tags = {"GameType": game_type_named(name)}
-    return Game(replay(tags["GameType"], moves, tags), tags, {})
+    return Game._owning(replay(tags["GameType"], moves, tags), tags, {})
 
 
 def _load(text: str) -> dict[str, Any]:

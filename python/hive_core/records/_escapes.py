@@ -7,7 +7,7 @@ would end a comment or a line, or act on a terminal, is written by its code poin
 import re
 
 from hive_core._files import UNPRINTABLE
-from hive_core.records import _starts
+from hive_core.records import _patterns
 
 _ALWAYS = rf"{UNPRINTABLE.pattern}|\ufeff|&(?=#[0-9]+;)"
 _IN_TAG = re.compile(_ALWAYS)
@@ -33,7 +33,7 @@ def unescape_tag(text: str) -> str:
 def escape_comment(text: str) -> str:
     """`text` as it stands between braces."""
     escaped = _IN_COMMENT.sub(_reference, text)
-    looks_like_json = re.match(_starts.JSON, "{" + escaped)
+    looks_like_json = re.match(_patterns.JSON, "{" + escaped)
     return escaped.replace('"', "&#34;", 1) if looks_like_json else escaped
 
 

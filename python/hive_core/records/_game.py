@@ -18,11 +18,20 @@ class Game:
     __module__ = "hive_core.records"
     __slots__ = ("_board", "comments", "tags")
 
-    def __init__(self, board: Board, tags: dict[str, str], comments: dict[int, str]) -> None:
-        """For the readers, which hand their arguments over. Use `from_board`."""
-        self._board = board
-        self.tags = tags
-        self.comments = comments
+    _board: Board
+    tags: dict[str, str]
+    comments: dict[int, str]
+
+    def __init__(self, *_: object, **__: object) -> None:
+        """Not to be called: games come from `read`, `loads` and `Game.from_board`."""
+        raise TypeError("make a game with Game.from_board(board)")
+
+    @classmethod
+    def _owning(cls, board: Board, tags: dict[str, str], comments: dict[int, str]) -> Self:
+        """A game that keeps these very objects."""
+        game = object.__new__(cls)
+        game._board, game.tags, game.comments = board, tags, comments
+        return game
 
     @classmethod
     def from_board(
@@ -35,7 +44,7 @@ class Game:
         """The game that was played on `board`, with its rule options. Everything is copied."""
         if not isinstance(board, Board):
             raise TypeError(f"board must be a hive_core.Board, not {type(board).__name__}")
-        return cls(board.copy(), dict(tags or {}), dict(comments or {}))
+        return cls._owning(board.copy(), dict(tags or {}), dict(comments or {}))
 
     @property
     def game_type(self) -> str:

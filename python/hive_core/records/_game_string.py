@@ -3,8 +3,9 @@
 from hive_core._errors import RecordError
 from hive_core.records._game import Game
 from hive_core.records._replay import checked
+from hive_core.records._result import RESULTS
 
-_RESULTS = {"whitewins": "WhiteWins", "blackwins": "BlackWins", "draw": "Draw"}
+_RESULTS = {result.lower(): result for result in RESULTS}
 
 
 def end_of(text: str, start: int) -> int:
@@ -23,4 +24,4 @@ def parse(text: str) -> Game:
     tags = {"GameType": board.game_type}
     if result := _RESULTS.get(text.split(";", 2)[1].strip().lower()):
         tags["Result"] = result
-    return Game(board, tags, {})
+    return Game._owning(board, tags, {})

@@ -6,9 +6,9 @@ from collections import Counter
 from hive_core._errors import RecordError
 from hive_core.records import _limits
 from hive_core.records._escapes import unescape_comment
-from hive_core.records._replay import line_at, quoted
+from hive_core.records._messages import line_at, quoted
+from hive_core.records._patterns import BLANK, PIECE, REMARK, RULE, many
 from hive_core.records._result import result_in, says_unfinished
-from hive_core.records._starts import BLANK, PIECE, REMARK, RULE, many
 
 # A comment that nobody closed ends at the next game, so that it spoils only its own.
 _WORDS = r"[^{}\[]++|\[(?!GameType\b)"

@@ -5,16 +5,10 @@ import re
 from hive_core._errors import RecordError
 from hive_core._native import Board
 from hive_core.records._game import Game
+from hive_core.records._game_type import game_type_named, game_type_shown
+from hive_core.records._messages import line_at, quoted
 from hive_core.records._movetext import COMMENT_TEXT, Movetext, renumbered
-from hive_core.records._replay import (
-    game_type_named,
-    game_type_shown,
-    line_at,
-    quoted,
-    replay,
-)
-from hive_core.records._result import result_in, result_of
-from hive_core.records._starts import (
+from hive_core.records._patterns import (
     BLANK,
     GAME_STRING,
     GAME_TYPE_LINE,
@@ -25,6 +19,8 @@ from hive_core.records._starts import (
     SGF,
     many,
 )
+from hive_core.records._replay import replay
+from hive_core.records._result import RESULTS, result_in, result_of
 from hive_core.records._tags import NAME, read_tags
 
 _TAG_LINE = rf"{BLANK}\[[^\n]*+\n?"
@@ -48,7 +44,6 @@ _BODY = re.compile(
     re.IGNORECASE,
 )
 _NUMBERS = [str(ply) for ply in range(1, 1000)]
-_CLOSINGS = ("WhiteWins", "BlackWins", "Draw")
 
 
 def end_of(text: str, start: int) -> int:
@@ -80,7 +75,7 @@ def parse(text: str) -> Game:
     stated = game_type_named(tags["GameType"]) if tags.get("GameType") else None
     if stated and (board := _replay_plain(stated, text[at:], tags)):
         tags["GameType"] = stated
-        return Game(board, tags, {})
+        return Game._owning(board, tags, {})
     written = Movetext(text, at)
     if not tags and not written.moves:
         raise RecordError("there is a comment here, but no game")
@@ -97,13 +92,13 @@ def parse(text: str) -> Game:
             error.reason += f" (renumbered from {quoted(written.moves[index])})"
         raise
     written.check_numbers()
-    return Game(board, tags, written.comments)
+    return Game._owning(board, tags, written.comments)
 
 
 def _replay_plain(game_type: str, body: str, tags: dict[str, str]) -> Board | None:
     """The quick way, for nothing but numbered plies, one a line, and the tag's own result."""
     lines, _, closing = body.strip().partition("\n\n")
-    if closing and (closing not in _CLOSINGS or closing != tags.get("Result")):
+    if closing and (closing not in RESULTS or closing != tags.get("Result")):
         return None
     fields = lines.replace(". ", "\n").split("\n")
     moves = fields[1::2]

@@ -3,6 +3,7 @@
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
+from threading import RLock
 from typing import IO
 
 from hive_core._errors import RecordError
@@ -19,15 +20,16 @@ def read(
 
     A bad game or file raises `RecordError`. With `on_error`, that is called with the error instead,
     and reading goes on. A path that doesn't exist raises `FileNotFoundError` either way. An open
-    file is left open.
+    file is left open. Threads may share the iterator: each game goes to one of them.
     """
     if isinstance(source, str | os.PathLike):
         os.stat(source)
-        return _good_games(games_at(os.fsdecode(source)), on_error)
+        return _OneAtATime(_good_games(games_at(os.fsdecode(source)), on_error))
     if not hasattr(source, "read"):
         raise TypeError(f"source must be a path or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
-    return _good_games(games_in_stream(source, name if isinstance(name, str) else None), on_error)
+    found = games_in_stream(source, name if isinstance(name, str) else None)
+    return _OneAtATime(_good_games(found, on_error))
 
 
 def loads(
@@ -50,3 +52,15 @@ def _good_games(
             raise item
         else:
             on_error(item)
+
+
+class _OneAtATime(Iterator[Game]):
+    """A generator refuses a second thread, where this makes it wait."""
+
+    def __init__(self, games: Iterator[Game]) -> None:
+        self._games = games
+        self._lock = RLock()
+
+    def __next__(self) -> Game:
+        with self._lock:
+            return next(self._games)

@@ -1,17 +1,14 @@
 """Checking a record's moves. The core does a whole game string in one call."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Mapping, Sequence
 
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board
+from hive_core.records._messages import quoted
 from hive_core.records._result import leaves_draw_unclaimed
 
 _PLACE = re.compile(r"ply ([0-9]+) \(('.*?')\): ")
-_TYPE = re.compile(r"(?:Base\+(?=.))?([MLP]+)|Base", re.IGNORECASE | re.ASCII)
-_EXPANSION_PIECE = re.compile(r"\b[wb]([MLP])", re.IGNORECASE)
-_SHOWN_CHARACTERS = 60
 
 
 def replay(game_type: str, moves: Sequence[str], tags: Mapping[str, str]) -> Board:
@@ -42,31 +39,3 @@ def settled(board: Board, tags: Mapping[str, str]) -> Board:
     if outcome and outcome.reason == "repetition" and leaves_draw_unclaimed(tags):
         return Board(board.game_string().replace(";Draw;", ";InProgress;", 1))
     return board
-
-
-@lru_cache(maxsize=32)
-def game_type_named(name: str) -> str:
-    """The usual spelling of a game type, which may be given by its letters alone."""
-    found = _TYPE.fullmatch(name.replace(" ", ""))
-    if found is None:
-        raise RecordError(f"can't read {quoted(name)} as a game type, such as Base or Base+MLP")
-    return _with_expansions(found[1] or "")
-
-
-def game_type_shown(moves: Iterable[str]) -> str:
-    """The smallest game type that has every piece in `moves`."""
-    return _with_expansions("".join(_EXPANSION_PIECE.findall(" ".join(moves))))
-
-
-def quoted(text: str) -> str:
-    """Input as an error shows it."""
-    return f"'{text[:_SHOWN_CHARACTERS]}{'...' if len(text) > _SHOWN_CHARACTERS else ''}'"
-
-
-def line_at(text: str, index: int) -> int:
-    """The number of the line that holds `text[index]`."""
-    return text.count("\n", 0, index) + 1
-
-
-def _with_expansions(letters: str) -> str:
-    return f"Base+{''.join(bug for bug in 'MLP' if bug in letters.upper())}".removesuffix("+")

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, get_args
 
 Result = Literal["WhiteWins", "BlackWins", "Draw"]
+RESULTS: tuple[Result, ...] = get_args(Result)
 
 _SPELLINGS: dict[Result, str] = {
     "WhiteWins": "1[-:]0|white(?:wins|won)|(?:game)?wonbywhite|black(?:resign(?:s|ed)|loses|lost)",

@@ -8,17 +8,19 @@ import re
 from collections.abc import Callable, Iterator
 
 from hive_core._errors import RecordError
-from hive_core.records import _analysis_json, _game_string, _limits, _pgn, _sgf, _starts
+from hive_core.records import _analysis_json, _game_string, _limits, _patterns, _pgn, _sgf
 from hive_core.records._game import Game
-from hive_core.records._replay import quoted
+from hive_core.records._messages import quoted
 
-_TITLE_IN_BRACES = rf"(?!{_starts.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
-_GAP = _starts.many(rf"\s++|{_starts.REMARK}|{_starts.RULE}{_starts.BLANK}\n|{_TITLE_IN_BRACES}")
+_TITLE_IN_BRACES = rf"(?!{_patterns.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
+_GAP = _patterns.many(
+    rf"\s++|{_patterns.REMARK}|{_patterns.RULE}{_patterns.BLANK}\n|{_TITLE_IN_BRACES}"
+)
 _NEXT = re.compile(
     rf"""{_GAP}
-    (?: (?P<json>{_starts.JSON}) | (?P<sgf>{_starts.SGF}) | (?P<tags>[\[{{])
-      | (?P<string>{_starts.GAME_STRING})
-      | (?P<type>{_starts.GAME_TYPE_LINE}) | (?P<moves>{_starts.FIRST_MOVE})
+    (?: (?P<json>{_patterns.JSON}) | (?P<sgf>{_patterns.SGF}) | (?P<tags>[\[{{])
+      | (?P<string>{_patterns.GAME_STRING})
+      | (?P<type>{_patterns.GAME_TYPE_LINE}) | (?P<moves>{_patterns.FIRST_MOVE})
       | (?P<end>\Z) | (?P<prose>) )""",
     re.IGNORECASE | re.VERBOSE,
 )

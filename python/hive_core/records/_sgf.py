@@ -7,10 +7,12 @@ from itertools import islice
 from hive_core._errors import RecordError
 from hive_core.records import _limits
 from hive_core.records._game import Game
-from hive_core.records._replay import game_type_named, game_type_shown, line_at, quoted, settled
+from hive_core.records._game_type import game_type_named, game_type_shown
+from hive_core.records._messages import line_at, quoted
+from hive_core.records._patterns import many
+from hive_core.records._replay import settled
 from hive_core.records._result import result_in, winner_named
 from hive_core.records._sgf_log import Log
-from hive_core.records._starts import many
 
 _VALUE = r"[^\]\\]*+" + many(r"\\.[^\]\\]*+")
 _ROOT = re.compile(r"\(\s*+;\s*+(?:\w++\[[^\](]*+\]\s*+){0,8}?GM\[[0-9]++\]", re.IGNORECASE)
@@ -98,7 +100,7 @@ def parse(text: str) -> Game:
             raise
     board = log.board()
     tags = _tags(board.game_type, properties, log)
-    return Game(settled(board, tags), tags, log.comments())
+    return Game._owning(settled(board, tags), tags, log.comments())
 
 
 def _depths(text: str, start: int) -> Iterator[tuple[int, int]]:

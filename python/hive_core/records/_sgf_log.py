@@ -6,7 +6,7 @@ from functools import lru_cache
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board, Move
 from hive_core._values import Color
-from hive_core.records._replay import quoted
+from hive_core.records._messages import quoted
 from hive_core.records._result import Result
 
 # Old logs leave out the colour or give it apart, and then b1 is a Beetle.

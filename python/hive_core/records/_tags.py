@@ -4,8 +4,8 @@ import re
 
 from hive_core._errors import RecordError
 from hive_core.records._escapes import unescape_tag
-from hive_core.records._replay import line_at, quoted
-from hive_core.records._starts import BLANK, GAP, many
+from hive_core.records._messages import line_at, quoted
+from hive_core.records._patterns import BLANK, GAP, many
 
 NAME = r"\w[\w.+:=-]*+"
 

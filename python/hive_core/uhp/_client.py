@@ -25,6 +25,8 @@ class Client:
     `err` and `invalidmove` raise `RefusedError`, and the engine runs on. A crash raises
     `EngineError` and silence `EngineTimeoutError`; both close the client. Closing ends the engine
     and the processes that it started.
+
+    Threads that share a client take turns, a command at a time. A forked process needs its own.
     """
 
     name: str

@@ -60,6 +60,7 @@ class Connection:
         self.closed = False
         self._owner = os.getpid()
         self._closing = threading.Lock()
+        self._exchanging = threading.Lock()
         self._stderr = b""
         self._requests = queue.SimpleQueue[bytes | None]()
         self._replies = queue.SimpleQueue[list[str] | EOFError | OverflowError]()
@@ -74,6 +75,12 @@ class Connection:
 
     def exchange(self, line: str | None, timeout: float) -> list[str]:
         """Send `line`, if any, and return the reply. Any failure ends the engine."""
+        if os.getpid() != self._owner:
+            raise EngineError(f"{self.label} belongs to the process that started it, not to a fork")
+        with self._exchanging:  # Else one thread could take another's reply.
+            return self._exchange(line, timeout)
+
+    def _exchange(self, line: str | None, timeout: float) -> list[str]:
         doing = "its start" if line is None else abridge(line)
         if self.closed:
             raise EngineError(f"{self.label} is closed, and can't take {doing}")

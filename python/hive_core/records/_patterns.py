@@ -1,4 +1,4 @@
-"""Patterns for how each format begins. They are written for `re.IGNORECASE`."""
+"""Patterns that the formats share, such as how each begins. All are for `re.IGNORECASE`."""
 
 
 def many(pattern: str) -> str:
