@@ -24,7 +24,8 @@ def record(data: bytes) -> None:
         assert not error.reason.startswith("can't read it:") or packed(data)
         assert len(str(error).encode().splitlines()) == 1
         assert 1 <= (error.line or 1) <= data.count(b"\n") + data.count(b"\r") + 1 or packed(data)
-    if not packed(data):
+    # Only the first block is searched for signs that it isn't text.
+    if not packed(data) and b"\0" not in data[Trickle.BYTES :]:
         again: list[RecordError] = []
         assert list(records.read(Trickle(data), on_error=again.append)) == games
         assert list(map(str, again)) == list(map(str, errors))
@@ -51,15 +52,16 @@ def survives_as_pgn(game: records.Game) -> None:
 
 
 def packed(data: bytes) -> bool:
-    """Whether it may be an archive, UTF-16, UTF-32 or no text."""
-    return data.startswith((b"\x1f\x8b", b"PK", b"\xff\xfe", b"\xfe\xff")) or b"\0" in data
+    return data.startswith((b"\x1f\x8b", b"PK"))
 
 
 class Trickle(io.BytesIO):
     """A pipe that gives a few bytes at a time."""
 
+    BYTES = 61
+
     def read(self, size: int | None = -1) -> bytes:
-        return super().read(61)
+        return super().read(self.BYTES)
 
 
 class BriefSearcher(Searcher):

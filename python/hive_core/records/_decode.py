@@ -21,9 +21,13 @@ def decoded(head: bytes, blocks: Iterable[bytes]) -> Iterator[str]:
     if encoding == "utf-8" and b"\0" in head[:1024]:
         raise RecordError("it isn't text, a .zip or a .gz")
     decoder = codecs.getincrementaldecoder(encoding)(_FALLBACK if encoding == "utf-8" else "strict")
-    for block in blocks:
-        yield decoder.decode(block)
-    yield decoder.decode(b"", final=True)
+    try:
+        for block in blocks:
+            yield decoder.decode(block)
+        yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        yield error.object[: error.start].decode(encoding)  # It may hold whole games.
+        raise RecordError(f"its {encoding[:6].upper()} text is damaged: {error.reason}") from None
 
 
 def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
