@@ -7,7 +7,8 @@ from random import Random
 from short_games import MUST_PASS, REPEATED, TALLEST, WON
 
 from hive_core import Board
-from hive_core.verify._steering import STYLES, pilots
+from hive_core.verify._steering import pilots
+from hive_core.verify._styles import STYLES
 
 
 @cache

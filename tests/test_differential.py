@@ -20,7 +20,8 @@ from hive_core.reference._one_hive import pinned_pieces
 from hive_core.verify._cases import CASES
 from hive_core.verify._coverage import HARD_CASES, hard_cases
 from hive_core.verify._shapes import hole_count
-from hive_core.verify._steering import GAME_TYPES, STYLES, Pilot, View
+from hive_core.verify._steering import GAME_TYPES, Pilot
+from hive_core.verify._styles import STYLES, View
 
 seeded = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 AT_A_POCKET = ["free Ant and a pocket", "free Ant beside a pocket"]

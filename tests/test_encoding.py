@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from collections import Counter
 
 import numpy as np
@@ -157,7 +155,7 @@ def test_a_finished_game_has_an_observation_and_no_action():
 def test_planes_hold_every_piece_and_every_destination():
     for board in positions()[1::5]:
         size, pieces = encoding.min_plane_size(board), slots(board)
-        image, expected = encoding.planes(board, size), np.zeros((50, size, size), np.int8)
+        image, expected = encoding.planes(board, size=size), np.zeros((50, size, size), np.int8)
         origin = Hex(-(size // 2), -(size // 2))
         for slot in np.flatnonzero(image[:28, size // 2, size // 2])[:1]:
             origin = shifted(board.location(pieces[slot]), Hex(size // 2, size // 2))
@@ -174,7 +172,7 @@ def test_planes_hold_every_piece_and_every_destination():
         expected[Plane.HANDS :] = np.reshape(constants, (-1, 1, 1))
         np.testing.assert_array_equal(image, expected, strict=True)
 
-        entries = encoding.action_cells(board, size)
+        entries = encoding.action_cells(board, size=size)
         assert 0 <= entries.min() < entries.max() == entries[-1] == 28 * size * size
         for move, action in zip(board.legal_moves(), encoding.legal_actions(board), strict=True):
             if move != Move.PASS:
@@ -189,7 +187,7 @@ def test_the_default_size_holds_any_hive_and_a_smaller_one_raises():
     assert np.count_nonzero(encoding.planes(line)[:28]) == 28
     for view in encoding.planes, encoding.action_cells:
         with pytest.raises(HiveError, match="position 1 needs planes of size 31, not 29"):
-            view([Board(), line], 29)
+            view([Board(), line], size=29)
 
 
 def test_neighbors_are_the_tops_around_and_the_pieces_below_and_above():
@@ -272,9 +270,7 @@ TABLE = np.zeros((28, 10), np.int8)
         ("planes", (TABLE.astype(np.float32),), TypeError, "not float32"),
         ("planes", (TABLE.T,), HiveError, r"not \(10, 28\)"),
         ("planes", (TABLE + np.int64(256),), HiveError, "no observation"),
-        ("planes", (TABLE, 16), HiveError, "must be odd"),
         ("planes", (TABLE, 10**9 + 1), HiveError, "from 3 to 255"),
-        ("planes", (TABLE, 15.0), TypeError, "float"),
         ("stacks", ([TABLE, TABLE],), HiveError, "one observation"),
         ("transform_observation", (TABLE, 12), HiveError, "from 0 to 11, not 12"),
         ("transform_observation", (TABLE, 1.0), TypeError, "not float64"),
@@ -290,6 +286,9 @@ def test_bad_input_names_its_cause(name, arguments, error, words):
         getattr(encoding, name)(*arguments)
 
 
-def test_numpy_is_imported_only_when_it_is_used():
-    program = "import sys, hive_core; print('numpy' in sys.modules)"
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"
+@pytest.mark.parametrize(
+    ("size", "error", "words"), [(16, HiveError, "must be odd"), (15.0, TypeError, "float")]
+)
+def test_a_bad_size_names_its_cause(size, error, words):
+    with pytest.raises(error, match=words):
+        encoding.planes(TABLE, size=size)

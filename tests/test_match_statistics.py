@@ -10,7 +10,7 @@ WORTHS = [0, 0.25, 0.5, 0.75, 1]
 
 
 def result(*pairs):
-    return Result(("a", "b"), 0, (), pairs, None, None)
+    return Result(names=("a", "b"), seed=0, games=(), pairs=pairs, sprt=None, verdict=None)
 
 
 def elo_of(score):
@@ -75,4 +75,4 @@ def test_the_sprt_seldom_accepts_a_false_h1():
 @pytest.mark.parametrize("bad", [(5, 5), (math.nan, 5), (0, math.inf), (0, 5, 0), (0, 5, 0.1, 1)])
 def test_a_senseless_sprt_is_refused(bad):
     with pytest.raises(HiveError, match="an SPRT needs"):
-        Sprt(*bad)
+        Sprt(**dict(zip(("elo0", "elo1", "alpha", "beta"), bad, strict=False)))

@@ -11,7 +11,17 @@ from threading import Event
 import pytest
 from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
-from hive_core import Board, Engine, HiveError, Move, playouts, reference, search, solve
+from hive_core import (
+    Board,
+    Engine,
+    HiveError,
+    Move,
+    PlayoutResult,
+    playouts,
+    reference,
+    search,
+    solve,
+)
 from hive_core.verify._steering import GAME_TYPES, pilots
 
 NEARLY_REPEATED = REPEATED.rsplit(";", 1)[0]
@@ -180,7 +190,7 @@ class TestSearch:
         first = engine.search(board, depth=5)
         assert engine.search(board, depth=5).nodes < first.nodes
         engine.clear()
-        assert engine.search(board, depth=5)[:-1] == search(board, depth=5)[:-1] == first[:-1]
+        assert engine.search(board, depth=5) == search(board, depth=5) == first
 
     def test_a_table_serves_several_game_types(self):
         engine = Engine(table_mb=1)
@@ -208,7 +218,7 @@ class TestSearch:
         reports = []
         result = Engine().search(Board(STACKED), depth=4, on_info=reports.append)
         assert [report.depth for report in reports] == [1, 2, 3, 4]
-        assert reports[-1][:-1] == result[:-1]
+        assert reports[-1] == result
         assert pickle.loads(pickle.dumps(result)) == result
 
     def test_another_thread_can_stop_it_but_not_use_it(self):
@@ -236,7 +246,8 @@ class TestPlayouts:
         board = Board(STACKED)
         results = {playouts(board, 500, seed=7, threads=threads) for threads in (1, 2, 5)}
         assert len(results) == 1
-        assert sum(results.pop()[:4]) == 500
+        tally = results.pop()
+        assert tally.white_wins + tally.black_wins + tally.draws + tally.unfinished == 500
         assert len({playouts(board, 100, seed=seed) for seed in (1, 2, None)}) == 3
         assert board == Board(STACKED)
 
@@ -254,14 +265,15 @@ class TestPlayouts:
         board, games = Board(game), 200_000
         expected, result = odds(board, 3), playouts(board, games, max_plies=3, seed=1)
         assert expected["unfinished"] < 0.99
-        for name, count in zip(("white", "black", None, "unfinished"), result, strict=False):
+        counts = result.white_wins, result.black_wins, result.draws, result.unfinished
+        for name, count in zip(("white", "black", None, "unfinished"), counts, strict=True):
             assert abs(count - games * expected[name]) <= 4 * math.sqrt(games * expected[name])
 
     def test_the_edges(self):
-        assert playouts(Board(), 0) == (0, 0, 0, 0, 0)
-        assert playouts(Board(), 3, max_plies=0) == (0, 0, 0, 3, 0)
-        assert playouts(Board(), 3, max_plies=5) == (0, 0, 0, 3, 15)
-        assert playouts(Board(WON), 3) == (3, 0, 0, 0, 0)
+        assert playouts(Board(), 0) == PlayoutResult(0, 0, 0, 0, 0)
+        assert playouts(Board(), 3, max_plies=0) == PlayoutResult(0, 0, 0, 3, 0)
+        assert playouts(Board(), 3, max_plies=5) == PlayoutResult(0, 0, 0, 3, 15)
+        assert playouts(Board(WON), 3) == PlayoutResult(3, 0, 0, 0, 0)
         assert playouts(Board(), 40, max_plies=10**6, seed=1).unfinished == 0
 
 

@@ -259,6 +259,12 @@ def test_a_sound_zip_with_wrong_arrays_is_refused(folder, change, message):
         next(selfplay.load(folder))
 
 
+def test_resuming_never_advises_to_remove_a_later_releases_shard(folder):
+    rewrite(folder / "shard-00000000.npz", version=2)
+    with pytest.raises(selfplay.ShardError, match=r"its version is 2; this release reads 1$"):
+        selfplay.run(folder, 8, resume=True, **SMALL)
+
+
 def test_load_reads_nested_runs_and_refuses_to_find_nothing(folder, tmp_path):
     (folder / "notes.txt").write_text("not a shard")
     (folder / "._shard-00000000.npz").write_text("what macOS adds")

@@ -122,7 +122,7 @@ def test_a_process_that_hangs_ends_the_check(tmp_path):
         (Rules, {}, TypeError, "an instance with newgame"),
         (None, {}, TypeError, "an instance with newgame"),
         (Rules(), {"positions": -1}, HiveError, "positions must be"),
-        (Rules(), {"positions": 1.5}, HiveError, "positions must be"),
+        (Rules(), {"positions": 1.5}, TypeError, "positions must be"),
         (Rules(), {"game_types": []}, HiveError, "game_types is empty"),
         (Rules(), {"game_types": ["Chess"]}, HiveError, "Chess"),
         ("no-such-engine", {}, EngineError, "can't start"),

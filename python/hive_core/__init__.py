@@ -76,4 +76,4 @@ else:
         raise AttributeError(f"module 'hive_core' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *_HOMES})
+        return sorted({*__all__, *_SUBMODULES, *(name for name in globals() if name[0] == "_")})

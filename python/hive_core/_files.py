@@ -1,27 +1,20 @@
-"""Input and output that do no harm: files replaced whole, and text that a terminal won't obey."""
+"""Files: written whole or not at all, never over an input, and found under folders."""
 
+import io
 import os
-import re
 import shutil
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 from hive_core._errors import HiveError
+from hive_core._printable import UNPRINTABLE as UNPRINTABLE
+from hive_core._printable import printable as printable
 
-# Controls, line separators, marks that reorder text, and surrogates, which can't be encoded.
-UNPRINTABLE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
-)
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
-
-
-def printable(text: str) -> str:
-    r"""`text` on one line, with each control character as an escape such as `\n` or `\x1b`."""
-    return UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 @contextmanager
@@ -43,12 +36,23 @@ def replacing(
         return
     if given.exists() and _is_among(given.stat(), inputs):
         raise HiveError(f"won't write {printable(str(given))}: it is also an input")
-    target = Path(os.path.realpath(given))
-    draft = target.with_name(f".hive-core-{os.urandom(6).hex()}.tmp")
+    with drafting(given, ".hive-core-*.tmp") as draft:
+        file = io.TextIOWrapper(draft, encoding="utf-8", newline="\n", write_through=True)
+        try:
+            yield file
+        finally:
+            file.detach()
+
+
+@contextmanager
+def drafting(path: Path, pattern: str) -> Iterator[BinaryIO]:
+    """A new file beside `path`, named by `pattern`, that becomes `path` if the block ends well."""
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(pattern.replace("*", os.urandom(6).hex()))
     try:
-        file = draft.open("x", encoding="utf-8", newline="\n")
+        file = draft.open("xb")
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(given)) from None
+        raise OSError(error.errno, error.strerror, str(path)) from None
     try:
         with file:
             if target.exists():

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import Any, NamedTuple, overload
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hive_core._errors import HiveError
+from hive_core._frozen import Frozen
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Forest, Move
 from hive_core._vector_env import SparseActions
 from hive_core.encoding._table import boards_in
@@ -16,8 +17,10 @@ from hive_core.encoding._table import boards_in
 Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
 
 
-class MCTSResult(NamedTuple):
-    """One game's search. The arrays follow the order of `legal_moves()`. Use the fields by name."""
+class MCTSResult(Frozen):
+    """One game's search. The arrays follow the order of `legal_moves()`."""
+
+    __module__ = "hive_core"
 
     move: Move
     """The move to play."""
@@ -34,8 +37,9 @@ class MCTSResult(NamedTuple):
     win_in: int | None
     """The plies to a proven win, or minus those to a proven loss."""
 
-
-MCTSResult.__module__ = "hive_core"
+    def _compared(self) -> tuple[object, ...]:
+        arrays = (tuple(array.tolist()) for array in (self.actions, self.visits, self.policy))
+        return self.move, self.action, self.value, self.win_in, *arrays
 
 
 class MCTS:
@@ -128,7 +132,7 @@ class MCTS:
             else:
                 while rows := self._forest.batch_size():
                     self._evaluate_batch(self._evaluate, rows)
-            results = list(map(MCTSResult._make, self._forest.results()))
+            results = [MCTSResult(*fields) for fields in self._forest.results()]
         return results[0] if isinstance(boards, Board) else results
 
     def clear(self) -> None:

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from hive_core._native import Board, Move
 from hive_core._values import Hex
 
+SPELLINGS = ("{}-", "{}\\", "/{}", "-{}", "\\{}", "{}/")
+"""How UHP text names each neighbour of a piece, in the order of `Hex.neighbors`."""
+
 
 class Step(NamedTuple):
     """A move as it was played. A placement has no `start`, and a pass no `end` either."""

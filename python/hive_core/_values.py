@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from hive_core._frozen import Frozen
+
 if TYPE_CHECKING:
     from hive_core._native import Move
 
@@ -111,8 +113,10 @@ class Outcome(NamedTuple):
     reason: Literal["surrounded", "both_surrounded", "repetition"]
 
 
-class SearchResult(NamedTuple):
-    """What a search found. Use the fields by name."""
+class SearchResult(Frozen):
+    """What a search found. Results that differ only in `time` are equal."""
+
+    __module__ = "hive_core"
 
     move: "Move"
     """The best move."""
@@ -129,9 +133,14 @@ class SearchResult(NamedTuple):
     time: float
     """The seconds spent."""
 
+    def _compared(self) -> tuple[object, ...]:
+        return self.move, self.score, self.win_in, self.depth, self.nodes, *self.pv
 
-class PlayoutResult(NamedTuple):
+
+class PlayoutResult(Frozen):
     """How some random games ended, and how many plies they took in all."""
+
+    __module__ = "hive_core"
 
     white_wins: int
     black_wins: int
@@ -141,5 +150,4 @@ class PlayoutResult(NamedTuple):
 
 
 # Pickles name a class by its module, so they must hold the public one.
-for _class in (Hex, Outcome, SearchResult, PlayoutResult):
-    _class.__module__ = "hive_core"
+Hex.__module__ = Outcome.__module__ = "hive_core"

@@ -1,12 +1,12 @@
 """Hive as a PettingZoo AEC environment. `VectorEnv` is far quicker, where it fits."""
 
-from operator import index
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import encoding
+from hive_core._arguments import whole
 from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core._values import Color
@@ -60,12 +60,10 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):  # type: ignore[misc]
         self._start = game.copy() if isinstance(game, Board) else Board(game)
         if self._start.outcome:
             raise HiveError("the game to start from is over")
-        if index(max_plies) < 1:
-            raise HiveError(f"max_plies must be 1 or more, not {max_plies}")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise HiveError(f"render_mode must be 'ansi', 'human' or None, not {render_mode!r}")
         self._board = self._start.copy()
-        self._last_ply = self._start.ply + index(max_plies)
+        self._last_ply = self._start.ply + whole("max_plies", max_plies, 1)
         self.render_mode = render_mode
         self.possible_agents = list(_AGENTS.values())
         self.action_spaces = {

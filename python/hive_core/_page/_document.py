@@ -8,9 +8,9 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
-from hive_core._files import printable
 from hive_core._narration import title
 from hive_core._page._frames import Note, frames
+from hive_core._printable import printable
 from hive_core._values import Piece
 from hive_core.records import Game
 from hive_core.svg import _tiles

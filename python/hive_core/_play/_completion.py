@@ -1,8 +1,7 @@
 """The legal moves that begin with what was typed."""
 
 from hive_core import Board, Move
-
-_SIDES = ("{}", "{}-", "{}\\", "/{}", "-{}", "\\{}", "{}/")
+from hive_core._narration import SPELLINGS
 
 
 def legal_texts(board: Board, typed: str) -> list[str]:
@@ -28,7 +27,7 @@ def _spellings(board: Board, name: str) -> list[tuple[Move, str]]:
         f"{mover} {side.format(stack[-1])}"
         for mover in movers
         for stack in board.stacks().values()
-        for side in _SIDES
+        for side in ("{}", *SPELLINGS)
         if stack[-1] is not mover
     )
     return [(board.parse_uhp(text), text) for text in texts if board.is_legal(text)]

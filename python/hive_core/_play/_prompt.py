@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 
 from hive_core import HiveError
-from hive_core._files import printable
 from hive_core._play._session import Session
+from hive_core._printable import printable
 
 _LONGEST_LINE = 10_000
 

@@ -7,7 +7,7 @@ the exit status. Only the chosen one is imported.
 import argparse
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from importlib import import_module
 
 from hive_core import HiveError, __version__
@@ -34,16 +34,7 @@ _BROKEN_PIPE = 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line `argv`, and return its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
-    parser = argparse.ArgumentParser(prog="hive-core", description="The board game Hive.")
-    parser.add_argument("--version", action="version", version=f"hive-core {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name, summary in _COMMANDS.items():
-        subparser = commands.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:
-            command = import_module(f"hive_core.cli._{name}")
-            command.configure(subparser)
-            subparser.set_defaults(run=command.run)
-    arguments = parser.parse_args(words)
+    arguments = _parser(words[:1]).parse_args(words)
     try:
         status: int = arguments.run(arguments)
         sys.stdout.flush()
@@ -57,3 +48,22 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _INTERRUPTED
     return status
+
+
+def _parser(chosen: Container[str]) -> argparse.ArgumentParser:
+    """The parser, with the arguments of the chosen commands.
+
+    A flag can't be abbreviated, since a flag of a later release might then break a user's script.
+    """
+    parser = argparse.ArgumentParser(
+        prog="hive-core", description="The board game Hive.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"hive-core {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        if name in chosen:
+            command = import_module(f"hive_core.cli._{name}")
+            command.configure(subparser)
+            subparser.set_defaults(run=command.run)
+    return parser

@@ -44,7 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--alpha", type=float, default=0.05, help="the SPRT's false H1 rate (default: 0.05)")
     add("--beta", type=float, default=0.05, help="the SPRT's false H0 rate (default: 0.05)")
     add("--stop-after", type=float, metavar="S", help="start no more pairs after S seconds")
-    add("--output", metavar="FILE", help="save the game strings here, and a ledger in FILE.match")
+    add("-o", "--output", metavar="FILE", help="save the games here, and a ledger in FILE.match")
     add("--resume", action="store_true", help="go on with the match in --output, if there is one")
 
 
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
     time, depth = arguments.time, arguments.depth
     sprt = None
     if arguments.sprt:
-        sprt = match.Sprt(arguments.sprt[0], arguments.sprt[1], arguments.alpha, arguments.beta)
+        sprt = match.Sprt(*arguments.sprt, alpha=arguments.alpha, beta=arguments.beta)
     latest = None
 
     def remember(result: match.Result) -> None:

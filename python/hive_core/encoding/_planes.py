@@ -40,7 +40,7 @@ class Plane(IntEnum):
     WHITE_TO_MOVE = 49
 
 
-def planes(observation: Positions, size: int = PLANE_SIZE) -> NDArray[np.int8]:
+def planes(observation: Positions, *, size: int = PLANE_SIZE) -> NDArray[np.int8]:
     """The position as `(..., NUM_PLANES, size, size)`, with rows along `r` and columns along `q`.
 
     The default size holds any hive. One that lacks room for a piece or a cell beside it raises
@@ -69,7 +69,7 @@ def planes(observation: Positions, size: int = PLANE_SIZE) -> NDArray[np.int8]:
     return image.reshape(*given.shape[:-2], NUM_PLANES, size, size)
 
 
-def action_cells(observation: Positions, size: int = PLANE_SIZE) -> NDArray[np.int64]:
+def action_cells(observation: Positions, *, size: int = PLANE_SIZE) -> NDArray[np.int64]:
     """Where each action lies in a convolutional policy head, as `(..., NUM_ACTIONS)`.
 
     The head is 28 planes, flattened, and one more number for the pass. An action's entry is

@@ -4,7 +4,6 @@ The ledger is JSON Lines: the version and the settings, then one `Game` a line. 
 ledger first, so the other file can be completed from it. Both are only ever appended to.
 """
 
-import dataclasses
 import json
 import os
 from collections.abc import Mapping
@@ -36,7 +35,7 @@ class Archive:
     def open(self, settings: Mapping[str, object]) -> None:
         """Start the files, or check that they are of a match with these settings."""
         if not self.settings:
-            with self._ledger.open("x", encoding="utf-8") as ledger:
+            with self._ledger.open("x", encoding="utf-8", newline="\n") as ledger:
                 ledger.write(json.dumps({"version": _VERSION, **settings}) + "\n")
             self.settings = dict(settings)
         for name, value in settings.items():
@@ -52,7 +51,8 @@ class Archive:
 
     def add(self, game: Game) -> None:
         """Save a game."""
-        _append(self._ledger, json.dumps(dataclasses.asdict(game)) + "\n")
+        timings = [(timing.moves, timing.total, timing.worst) for timing in game.timings]
+        _append(self._ledger, json.dumps({**vars(game), "timings": timings}) + "\n")
         _append(self._path, game.game_string + "\n")
 
     def _read_ledger(self) -> None:
@@ -83,7 +83,8 @@ def _read_settings(fields: dict[str, Any]) -> dict[str, Any]:
 
 def _read_game(fields: dict[str, Any]) -> Game:
     first, second = (
-        Timing(int(n), float(total), float(top)) for n, total, top in fields["timings"]
+        Timing(moves=int(moves), total=float(total), worst=float(worst))
+        for moves, total, worst in fields["timings"]
     )
     game = Game(**{**fields, "timings": (first, second)})
     if not isinstance(game.number, int) or game.number < 1:

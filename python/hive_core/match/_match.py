@@ -1,7 +1,5 @@
 """A whole match: from its settings to its result."""
 
-from __future__ import annotations
-
 import contextlib
 import math
 import os
@@ -12,15 +10,17 @@ from time import monotonic
 
 from tqdm import tqdm
 
+from hive_core._arguments import whole
 from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core.match._archive import Archive
 from hive_core.match._openings import Openings
 from hive_core.match._players import Player, seat_for
 from hive_core.match._referee import Table
-from hive_core.match._results import Game, Result, Tally, partner_of
+from hive_core.match._results import Game, Result
 from hive_core.match._schedule import play_all
 from hive_core.match._statistics import Sprt
+from hive_core.match._tally import Tally, partner_of
 from hive_core.uhp._connection import Command
 from hive_core.uhp._function import MoveFunction
 from hive_core.uhp._limits import Limit
@@ -74,12 +74,12 @@ def play(
     """
     limit = Limit() if time is None and depth is None else Limit(time, depth).checked()
     start = Board(game, tournament=True)
-    _check_count("games", games, 1)
-    _check_count("concurrency", concurrency, 1)
-    _check_count("opening_plies", opening_plies, 0)
-    _check_count("max_plies", max_plies, start.ply + opening_plies + 1)
-    if seed is not None and not isinstance(seed, int):
-        raise TypeError(f"the seed must be a whole number, not {seed!r}")
+    games = whole("games", games, 1)
+    concurrency = whole("concurrency", concurrency, 1)
+    opening_plies = whole("opening_plies", opening_plies, 0)
+    max_plies = whole("max_plies", max_plies, start.ply + opening_plies + 1)
+    if seed is not None:
+        seed = whole("seed", seed, -(2**63), 2**64 - 1)
     if stop_after is not None and not stop_after >= 0:
         raise HiveError(f"stop_after must be 0 seconds or more, not {stop_after}")
     if resume and output is None:
@@ -131,11 +131,6 @@ def play(
             if on_game:
                 on_game(tally.result())
     return tally.result()
-
-
-def _check_count(name: str, value: int, least: int) -> None:
-    if not isinstance(value, int) or value < least:
-        raise HiveError(f"{name} must be a whole number, {least} or more, not {value!r}")
 
 
 def _distinct(first: str, second: str) -> tuple[str, str]:

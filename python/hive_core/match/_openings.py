@@ -1,7 +1,5 @@
 """Random openings that a seed fixes."""
 
-from __future__ import annotations
-
 import random
 
 from hive_core._errors import HiveError

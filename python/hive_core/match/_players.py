@@ -1,12 +1,11 @@
 """Players, and the seats from which they play their games."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 
 from hive_core._errors import HiveError
+from hive_core._frozen import Versioned
 from hive_core._native import Board, Move
 from hive_core._values import Bug
 from hive_core.uhp._client import Client
@@ -17,8 +16,10 @@ from hive_core.uhp._limits import Limit
 
 
 @dataclass(frozen=True)
-class Player:
+class Player(Versioned):
     """A UHP engine's command or a function from board to move, with a name and UHP options."""
+
+    __module__ = "hive_core.match"
 
     engine: Command | MoveFunction
     _: KW_ONLY

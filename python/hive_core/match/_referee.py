@@ -1,7 +1,5 @@
 """One game between two seats, judged by our board."""
 
-from __future__ import annotations
-
 import contextlib
 import threading
 from collections.abc import Iterator
@@ -61,7 +59,12 @@ class Table:
             forfeit.seat.reset()
             reason, detail, score = "forfeit", str(forfeit), float(forfeit.seat is second)
         return Game(
-            number, score, reason, detail, board.game_string(), (timings[first], timings[second])
+            number=number,
+            score=score,
+            reason=reason,
+            detail=detail,
+            game_string=board.game_string(),
+            timings=(timings[first], timings[second]),
         )
 
     def _play_out(
@@ -77,7 +80,8 @@ class Table:
                 choice = mover.choose(board)
                 seconds = perf_counter() - started
                 move = checked_move(board, choice, mover.name)
-            timings[mover] = total_timing(timings[mover], Timing(1, seconds, seconds))
+            this_move = Timing(moves=1, total=seconds, worst=seconds)
+            timings[mover] = total_timing(timings[mover], this_move)
             board.push(move)
             if board.outcome is not None:
                 return board.outcome.reason, ""

@@ -2,8 +2,9 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
+from hive_core._frozen import Versioned
 from hive_core.match import _statistics
 from hive_core.match._statistics import Sprt
 
@@ -12,8 +13,11 @@ Reason: TypeAlias = Literal[
 ]
 
 
-class Timing(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class Timing(Versioned):
     """How long a player thought, in seconds, as the referee saw it."""
+
+    __module__ = "hive_core.match"
 
     moves: int = 0
     total: float = 0.0
@@ -27,13 +31,18 @@ class Timing(NamedTuple):
 
 def total_timing(*timings: Timing) -> Timing:
     """The timing of all these moves together."""
-    moves, totals, worsts = zip(Timing(), *timings, strict=True)
-    return Timing(sum(moves), sum(totals), max(worsts))
+    return Timing(
+        moves=sum(timing.moves for timing in timings),
+        total=sum((timing.total for timing in timings), 0.0),
+        worst=max((timing.worst for timing in timings), default=0.0),
+    )
 
 
-@dataclass(frozen=True)
-class Game:
+@dataclass(frozen=True, kw_only=True)
+class Game(Versioned):
     """A finished game of a match. Games 1 and 2 share an opening, then 3 and 4, and so on."""
+
+    __module__ = "hive_core.match"
 
     number: int
     """From 1. The first player has white in the odd ones."""
@@ -47,9 +56,11 @@ class Game:
     """The first player's, then the second's."""
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, kw_only=True)
+class Result(Versioned):
     """A match so far, from the first player's side. `str` gives a report."""
+
+    __module__ = "hive_core.match"
 
     names: tuple[str, str]
     seed: int
@@ -124,31 +135,3 @@ class Result:
                 f"forfeits {forfeits}"
             )
         return "\n".join(lines)
-
-
-class Tally:
-    """Collects games as they end, pairs them, and runs the sequential test."""
-
-    def __init__(self, names: tuple[str, str], seed: int, sprt: Sprt | None) -> None:
-        self._names, self._seed, self._sprt = names, seed, sprt
-        self._pairs = [0] * 5
-        self.games: dict[int, Game] = {}
-        self.verdict: Literal["H0", "H1"] | None = None
-
-    def add(self, game: Game) -> None:
-        """Count a game."""
-        self.games[game.number] = game
-        if partner := self.games.get(partner_of(game.number)):
-            self._pairs[round(2 * (game.score + partner.score))] += 1
-            if self._sprt and not self.verdict:
-                self.verdict = self._sprt.verdict(self._pairs)
-
-    def result(self) -> Result:
-        """The match so far."""
-        games, pairs = tuple(self.games.values()), tuple(self._pairs)
-        return Result(self._names, self._seed, games, pairs, self._sprt, self.verdict)
-
-
-def partner_of(number: int) -> int:
-    """The number of the other game with the same opening."""
-    return number + 1 if number % 2 else number - 1

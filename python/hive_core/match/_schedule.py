@@ -1,7 +1,5 @@
 """Games side by side, one at each table."""
 
-from __future__ import annotations
-
 import queue
 import threading
 from collections.abc import Generator, Iterator, Sequence
@@ -13,7 +11,9 @@ from hive_core.match._results import Game
 _WAKE_SECONDS = 0.2
 
 
-def play_all(tables: Sequence[Table], fixtures: Iterator[tuple[int, Board]]) -> Generator[Game]:
+def play_all(
+    tables: Sequence[Table], fixtures: Iterator[tuple[int, Board]]
+) -> Generator[Game, None, None]:
     """Yield the games as they end. A fixture is drawn only when a table is free for it."""
     if len(tables) == 1:
         # On the caller's thread, where a function's debugger and thread-local state are.

@@ -7,11 +7,12 @@ sound when few pairs are in, or when all ended alike.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from statistics import NormalDist
 from typing import Literal
 
 from hive_core._errors import HiveError
+from hive_core._frozen import Versioned
 
 _WORTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _MISFIT_AT_95_PERCENT = NormalDist().inv_cdf(0.975) ** 2 / 2
@@ -19,14 +20,17 @@ _MAX_ELO = 2000
 
 
 @dataclass(frozen=True)
-class Sprt:
+class Sprt(Versioned):
     """A sequential test: is the first player `elo0` stronger (H0), or `elo1` (H1)?
 
     `alpha` is the chance of accepting H1 when H0 is true, and `beta` the reverse.
     """
 
+    __module__ = "hive_core.match"
+
     elo0: float
     elo1: float
+    _: KW_ONLY
     alpha: float = 0.05
     beta: float = 0.05
 

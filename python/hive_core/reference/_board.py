@@ -5,7 +5,8 @@ from copy import copy
 from typing import ClassVar
 
 from hive_core._diagram import diagram
-from hive_core._errors import HiveError, IllegalMoveError, NotationError
+from hive_core._errors import IllegalMoveError, NotationError
+from hive_core._frozen import damaged, unpickled
 from hive_core._native import Move
 from hive_core._values import Color, Hex, Outcome, Piece
 from hive_core.reference import _legal
@@ -217,13 +218,11 @@ class Board:
         return _PICKLE_VERSION, self.game_string(), self.tournament, self.repetition
 
     def __setstate__(self, state: object) -> None:
-        match state:
-            case (version, str(game), bool(tournament), bool(repetition)) if (
-                version == _PICKLE_VERSION
-            ):
+        match unpickled("board", state, _PICKLE_VERSION):
+            case str(game), bool(tournament), bool(repetition):
                 vars(self).update(vars(Board(game, tournament=tournament, repetition=repetition)))
             case _:
-                raise HiveError("the pickled board is damaged, or comes from a later release")
+                raise damaged("board")
 
     def __eq__(self, other: object, /) -> bool:
         if not isinstance(other, Board):

@@ -60,7 +60,7 @@ def analyse(
             moves.append(_review_move(board, played, after, search))
             after = moves[-1].before
             bar.update()
-    return Review(game, after, tuple(reversed(moves)))
+    return Review(game=game, start=after, moves=tuple(reversed(moves)))
 
 
 def _review_move(board: Board, played: str, after: Evaluation, search: _Search) -> ReviewedMove:

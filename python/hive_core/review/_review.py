@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from hive_core import _page
-from hive_core._files import printable
+from hive_core._frozen import Versioned
 from hive_core._narration import opening, status, title
+from hive_core._printable import printable
 from hive_core._values import Color
 from hive_core.records import Game
 from hive_core.review._values import Evaluation, ReviewedMove
@@ -17,8 +18,8 @@ _BAR_WIDTH = 20
 _SHOWN_PLIES = 6
 
 
-@dataclass(frozen=True, repr=False)
-class Review:
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Review(Versioned):
     """What `analyse` found. `start` is the view of the empty board. `str` gives a report."""
 
     __module__ = "hive_core.review"
@@ -50,7 +51,7 @@ class Review:
             "game": self.game.board().game_string(),
             "tags": self.game.tags,
             "evaluations": [
-                {"ply": ply, "expected": round(view.expected(), 4), **asdict(view)}
+                {"ply": ply, "expected": round(view.expected(Color.WHITE), 4), **asdict(view)}
                 for ply, view in enumerate(self.evaluations)
             ],
             "moves": [
@@ -104,7 +105,7 @@ class Review:
                 board.push(move.move)
             verdict = move.verdict if move else None
             yield _page.Note(
-                expected=round(view.expected(), 4),
+                expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
                 best=board.parse_uhp(view.line[0]) if view.line else None,
                 line=view.line[:_SHOWN_PLIES],
@@ -115,8 +116,9 @@ class Review:
 
 
 def _row(ply: str, move: str, view: Evaluation) -> str:
-    bar = ("#" * round(view.expected() * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
-    return f"{ply:>4}  {move:<12}  {view!s:>17}  {bar} {view.expected():>4.0%}"
+    expected = view.expected(Color.WHITE)
+    bar = ("#" * round(expected * _BAR_WIDTH)).ljust(_BAR_WIDTH, ".")
+    return f"{ply:>4}  {move:<12}  {view!s:>17}  {bar} {expected:>4.0%}"
 
 
 def _entry(move: ReviewedMove) -> str:

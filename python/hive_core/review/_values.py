@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+from hive_core._frozen import Versioned
 from hive_core._values import Color
 
 Verdict = Literal["mistake", "blunder", "missed_win"]
@@ -13,7 +14,7 @@ _SCORE_SCALE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evaluation:
+class Evaluation(Versioned):
     """The engine's view of a position. `score` is for White, whoever is to move.
 
     `winner` is the side that has won, or that the search found a forced win for, `win_in` plies
@@ -28,7 +29,7 @@ class Evaluation:
     depth: int = 0
     line: tuple[str, ...] = ()
 
-    def expected(self, color: Color = Color.WHITE) -> float:
+    def expected(self, color: Color | str) -> float:
         """That side's expected result, from 0 for a loss to 1 for a win."""
         for_white = (1 + math.tanh(self.score / _SCORE_SCALE / 2)) / 2
         return for_white if Color(color) is Color.WHITE else 1 - for_white
@@ -40,7 +41,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReviewedMove:
+class ReviewedMove(Versioned):
     """A move of the game, as UHP text. The first has `ply` 1.
 
     `loss` is the expected result that it gave up against the engine's choice. A move with a

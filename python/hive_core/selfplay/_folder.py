@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hive_core._errors import HiveError
-from hive_core._files import is_hidden, printable
+from hive_core._files import drafting, is_hidden
+from hive_core._printable import printable
 from hive_core.selfplay._settings import Settings
-from hive_core.selfplay._shard import Shard, ShardError, read
+from hive_core.selfplay._shard import LaterVersionError, Shard, ShardError, read
 from hive_core.selfplay._summary import Summary, combined, summary_of
 
 _DRAFTS = ".shard-*.tmp"
@@ -53,19 +54,15 @@ class Folder:
     def add(self, number: int, contents: bytes, summary: Summary) -> None:
         """Save a shard, whole or not at all."""
         file = self._file(number)
-        draft = self._path / _DRAFTS.replace("*", os.urandom(6).hex())
         try:
-            with draft.open("xb") as stream:
-                stream.write(contents)
-                stream.flush()
-                os.fsync(stream.fileno())
-            if file.exists():
-                raise HiveError(f"another run is writing to {self._shown}: it saved {file.name}")
-            draft.replace(file)
+            with drafting(file, _DRAFTS) as draft:
+                draft.write(contents)
+                if file.exists():
+                    raise HiveError(
+                        f"another run is writing to {self._shown}: it saved {file.name}"
+                    )
         except OSError as error:
             raise OSError(error.errno, error.strerror, str(file)) from None
-        finally:
-            draft.unlink(missing_ok=True)
         self.summary = combined(self.summary, summary)
 
     def _file(self, number: int) -> Path:
@@ -76,5 +73,7 @@ def _read_saved(file: Path) -> Shard:
     try:
         return read(file)
     except ShardError as error:
+        if isinstance(error.__cause__, LaterVersionError):
+            raise
         advice = "remove it, and resuming will play what is missing"
         raise ShardError(file, f"{error.reason}; {advice}") from None

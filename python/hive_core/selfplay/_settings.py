@@ -5,12 +5,10 @@ import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from operator import index
 from typing import Any
 
 import numpy as np
 
-from hive_core._errors import HiveError
 from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
 
@@ -53,17 +51,6 @@ class Settings:
             elif old != value:
                 return f"{name} was {_shown(old)}, not {_shown(value)}"
         return None
-
-
-def whole(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
-    """`value` as an int, if it is one and in range."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
-        raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
-    if index(value) < least:
-        raise HiveError(f"{name} must be {least} or more, not {value}")
-    if index(value) > most:
-        raise HiveError(f"{name} must be {most} or less, not {value}")
-    return index(value)
 
 
 def search_options(evaluate: Evaluate | None, given: Mapping[str, Any]) -> dict[str, Any]:

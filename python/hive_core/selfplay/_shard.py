@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from hive_core import encoding
 from hive_core._errors import HiveError
-from hive_core._files import printable
+from hive_core._frozen import Versioned
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board
+from hive_core._printable import printable
 
 VERSION = 1
 """The version of the shard format."""
@@ -33,9 +34,15 @@ class ShardError(HiveError):
         return printable(f"{self.path}: {self.reason}")
 
 
+class LaterVersionError(Exception):
+    """The cause of a `ShardError` for a file that may be sound, and so must not be removed."""
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Shard:
+class Shard(Versioned):
     """The games of one file. `len` counts its positions: each that a move was played from."""
+
+    __module__ = "hive_core.selfplay"
 
     settings: dict[str, Any]
     """All that decided the games."""
@@ -67,6 +74,12 @@ class Shard:
     def __len__(self) -> int:
         return len(self.actions)
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Shard):
+            return NotImplemented
+        arrays = ((getattr(self, name), getattr(other, name)) for name in _DTYPES)
+        return self.settings == other.settings and all(np.array_equal(*pair) for pair in arrays)
+
     def __repr__(self) -> str:
         return f"<Shard of {len(self.game_numbers)} games, {len(self)} positions>"
 
@@ -88,8 +101,6 @@ class Shard:
         dense[np.arange(len(self)).repeat(np.diff(self.legal_offsets)), self.legal_actions] = sparse
         return dense
 
-
-Shard.__module__ = "hive_core.selfplay"
 
 _DTYPES: dict[str, str] = {f.name: f.metadata["dtype"] for f in fields(Shard) if f.metadata}
 _VERSIONS = {"version": VERSION, "encoding_version": encoding.VERSION}
@@ -120,8 +131,8 @@ def read(path: Path) -> Shard:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             return _unpack(archive)
-    except HiveError as error:
-        raise ShardError(path, str(error)) from None
+    except LaterVersionError as error:
+        raise ShardError(path, str(error)) from error
     except Exception as error:  # zipfile, zlib and NumPy have a dozen classes between them.
         raise ShardError(path, f"damaged, or not a shard: {error}") from None
 
@@ -136,7 +147,7 @@ def _unpack(archive: zipfile.ZipFile) -> Shard:
 
     for name, known in _VERSIONS.items():
         if (version := array(name).item()) != known:
-            raise HiveError(f"its {name} is {version!r}; this release reads {known}")
+            raise LaterVersionError(f"its {name} is {version!r}; this release reads {known}")
     arrays = {name: array(name) for name in _DTYPES}
     for name, dtype in _DTYPES.items():
         if not arrays[name].dtype.str[1:].startswith(dtype):

@@ -3,12 +3,15 @@
 from dataclasses import astuple, dataclass
 from operator import add
 
+from hive_core._frozen import Versioned
 from hive_core.selfplay._shard import Shard
 
 
 @dataclass(frozen=True, kw_only=True)
-class Summary:
+class Summary(Versioned):
     """What a run's folder holds. `truncated` counts the games that `max_plies` stopped."""
+
+    __module__ = "hive_core.selfplay"
 
     shards: int = 0
     games: int = 0
@@ -24,9 +27,6 @@ class Summary:
             f"drawn {self.draws}, truncated {self.truncated})\n"
             f"Positions: {self.positions}\nShards: {self.shards}"
         )
-
-
-Summary.__module__ = "hive_core.selfplay"
 
 
 def summary_of(shard: Shard) -> Summary:

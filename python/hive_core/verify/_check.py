@@ -8,6 +8,7 @@ from random import Random
 from typing import Any
 
 from hive_core import Board, HiveError
+from hive_core._arguments import whole
 from hive_core.uhp import Client
 from hive_core.uhp._connection import Command
 from hive_core.verify._cases import CASES
@@ -38,8 +39,7 @@ def check(
     if it has no such attribute. With `illegal_moves=False`, only legal moves are sent.
     `on_progress` gets the count of positions after each game. One seed gives one report.
     """
-    if not isinstance(positions, int) or positions < 0:
-        raise HiveError(f"positions must be a whole number, 0 or more, not {positions!r}")
+    positions = whole("positions", positions, 0)
     with ExitStack() as clients:
 
         def connect() -> Subject:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from hive_core import Board, IllegalMoveError, Piece
+from hive_core._narration import SPELLINGS
 from hive_core.verify._cases import Case
 from hive_core.verify._coverage import hard_cases
 from hive_core.verify._faults import Fault, Kind, signature
-from hive_core.verify._probes import SPELLINGS, doubtful_move, spell
+from hive_core.verify._probes import doubtful_move, spell
 from hive_core.verify._session import GameStoppedError, Session
 from hive_core.verify._shrink import shrink
 from hive_core.verify._steering import Pilot

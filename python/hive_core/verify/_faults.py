@@ -6,6 +6,8 @@ from textwrap import indent
 from typing import Literal
 
 from hive_core import Board, Bug, Move
+from hive_core._frozen import Versioned
+from hive_core._printable import printable
 
 Kind = Literal[
     "missing move",
@@ -34,8 +36,8 @@ _THROW = "a Pillbug, or a Mosquito beside one, throws a lone neighbour to an emp
 _PARTICULARS = re.compile(r"\b([wb][QSBGAMLP]\d?|white|black|Base\S*|Mosquito$|Ladybug$|Pillbug$)")
 
 
-@dataclass(frozen=True)
-class Fault:
+@dataclass(frozen=True, kw_only=True)
+class Fault(Versioned):
     """One way in which an engine breaks the rules, with a game that shows it."""
 
     __module__ = "hive_core.verify"
@@ -58,9 +60,9 @@ class Fault:
     def __str__(self) -> str:
         lines = [f"rule: {self.rule}"]
         if self.detail:
-            lines.append("engine: " + "\n".join(map(_printable, self.detail.splitlines()[:12])))
+            lines.append("engine: " + "\n".join(map(_shown, self.detail.splitlines()[:12])))
         lines += [f"game: {self.game}", "", str(self.board())]
-        title = f"{self.kind}: {_printable(self.move)}" if self.move else self.kind
+        title = f"{self.kind}: {_shown(self.move)}" if self.move else self.kind
         return title + "\n" + indent("\n".join(lines), "  ")
 
 
@@ -88,6 +90,6 @@ def rule_allowing(board: Board, move: Move) -> str:
     return _WALKS[piece.bug]
 
 
-def _printable(text: str) -> str:
-    """An engine's words, made safe for a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text[:300])
+def _shown(text: str) -> str:
+    """An engine's words, cut short and made safe for a terminal."""
+    return printable(text[:300])

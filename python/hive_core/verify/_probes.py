@@ -3,10 +3,8 @@
 from random import Random
 
 from hive_core import Board, Hex, Move, Piece
+from hive_core._narration import SPELLINGS
 from hive_core.verify._shapes import neighbors
-
-SPELLINGS = ("{}-", "{}\\", "/{}", "-{}", "\\{}", "{}/")
-"""How to name each neighbour of a piece, in the order of `Hex.neighbors`."""
 
 _PIECES = tuple(Piece)
 

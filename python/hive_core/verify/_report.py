@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from textwrap import fill
 from typing import Literal
 
+from hive_core._frozen import Versioned
 from hive_core.verify._faults import Fault
 
 Repetition = Literal["third", "never", "other", "unknown"]
@@ -16,8 +17,8 @@ _REPETITION_WORDS = {
 }
 
 
-@dataclass(frozen=True)
-class Report:
+@dataclass(frozen=True, kw_only=True)
+class Report(Versioned):
     """The faults of an engine, and apart from them the rule options that it plays."""
 
     __module__ = "hive_core.verify"

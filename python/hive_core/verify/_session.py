@@ -185,7 +185,7 @@ class Session:
         return GameStoppedError(self._fault(kind, rule, move, detail))
 
     def _fault(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> Fault:
-        return Fault(kind, rule, self.board.game_string(), move, detail)
+        return Fault(kind=kind, rule=rule, game=self.board.game_string(), move=move, detail=detail)
 
 
 def _words(error: Exception) -> str:

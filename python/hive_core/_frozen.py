@@ -1,0 +1,82 @@
+"""Base classes for results, which may gain fields in a later release, and so aren't tuples."""
+
+from typing import TYPE_CHECKING, ClassVar, dataclass_transform
+
+from hive_core._errors import HiveError
+
+_PICKLE_VERSION = 1
+
+
+class Versioned:
+    """Pickles its attributes by name, under a version.
+
+    A field that is added later needs a default in its class, which old pickles then fall back on.
+    """
+
+    __slots__ = ()
+
+    def __getstate__(self) -> tuple[int, dict[str, object]]:
+        return _PICKLE_VERSION, dict(vars(self))
+
+    def __setstate__(self, state: object) -> None:
+        match unpickled(type(self).__name__, state, _PICKLE_VERSION):
+            case [dict(fields)]:
+                vars(self).update(fields)
+            case _:
+                raise damaged(type(self).__name__)
+
+
+def unpickled(what: str, state: object, version: int) -> list[object]:
+    """What follows the version in a pickle's state, if this release reads that version."""
+    match state:
+        case (int(found), *rest) if found == version:
+            return rest
+        case (int(found), *_) if found > version:
+            raise HiveError(
+                f"the pickled {what} has format {found}: it is damaged, or from a later release"
+            )
+    raise damaged(what)
+
+
+def damaged(what: str) -> HiveError:
+    """The error for a pickle's state that no release writes."""
+    return HiveError(f"the pickled {what} is damaged: its state has the wrong shape")
+
+
+@dataclass_transform(frozen_default=True)
+class Frozen(Versioned):
+    """A frozen dataclass in all but name: importing `dataclasses` would slow an engine's start."""
+
+    _fields: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(cls) -> None:
+        cls._fields = (*getattr(cls, "_fields", ()), *cls.__annotations__)
+
+    if not TYPE_CHECKING:  # Type checkers derive these from the fields.
+
+        def __init__(self, *values, **named):
+            fields = dict(zip(self._fields, values, strict=False), **named)
+            if len(values) + len(named) != len(fields) or fields.keys() != set(self._fields):
+                raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
+            vars(self).update(fields)
+
+        def __setattr__(self, name, value):
+            raise AttributeError(f"can't set {name!r}: a {type(self).__name__} is immutable")
+
+        def __delattr__(self, name):
+            raise AttributeError(f"can't delete {name!r}: a {type(self).__name__} is immutable")
+
+    def _compared(self) -> tuple[object, ...]:
+        return tuple(getattr(self, name) for name in self._fields)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Frozen) or type(other) is not type(self):
+            return NotImplemented
+        return self._compared() == other._compared()
+
+    def __hash__(self) -> int:
+        return hash(self._compared())
+
+    def __repr__(self) -> str:
+        fields = (f"{name}={getattr(self, name)!r}" for name in self._fields)
+        return f"{type(self).__name__}({', '.join(fields)})"
