@@ -2,18 +2,20 @@
 
 import sys
 
+from hive_core._exit import exit_status
 from hive_core.uhp._searcher import Searcher
 from hive_core.uhp._stdio import run
 
 
 def main() -> int:
     """Run the engine. Its start counts as thinking time, so `argparse` is loaded only on need."""
-    if sys.argv[1:] or None in (sys.stdin, sys.stdout):  # The command reports what is wrong.
+    if sys.argv[1:]:
         from hive_core import cli
 
         return cli.main(["uhp", *sys.argv[1:]])
-    try:
-        run(Searcher())
-    except KeyboardInterrupt:
-        return 130
+    return exit_status(_run_by_default)
+
+
+def _run_by_default() -> int:
+    run(Searcher())
     return 0

@@ -5,12 +5,12 @@ the exit status. Only the chosen one is imported.
 """
 
 import argparse
-import os
 import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 
-from hive_core import HiveError, __version__
+from hive_core import __version__
+from hive_core._exit import exit_status
 
 __all__ = ["main"]
 
@@ -27,26 +27,17 @@ _COMMANDS = {
     "selfplay": "play games with tree search, and save them as training shards",
     "play": "play against the engine in the terminal",
 }
-_INTERRUPTED = 130
-_BROKEN_PIPE = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line `argv`, and return its exit status."""
     words = sys.argv[1:] if argv is None else list(argv)
+    return exit_status(lambda: _run(words))
+
+
+def _run(words: list[str]) -> int:
     arguments = _parser(words[:1]).parse_args(words)
-    try:
-        status: int = arguments.run(arguments)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Python flushes again at exit, and would complain of the same pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return _BROKEN_PIPE
-    except (HiveError, OSError, MemoryError, ModuleNotFoundError) as error:
-        print(f"hive-core: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return _INTERRUPTED
+    status: int = arguments.run(arguments)
     return status
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from hive_core._errors import HiveError
+from hive_core._exit import drop_unwritable_output
 from hive_core.uhp._session import Session, Thinker
 
 _MAX_LINE_BYTES = 16 << 20
@@ -30,8 +31,7 @@ def run(thinker: Thinker, *, tournament: bool = True, repetition: bool = True) -
                     break
                 host.finish(session.answer(line))
     except BrokenPipeError:
-        # Python flushes again at exit, and would complain of the same pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        drop_unwritable_output()
 
 
 class _StdioHost:

@@ -1,0 +1,46 @@
+"""How a program ends: with a status and at most a line, whatever became of its output."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from hive_core._errors import HiveError
+
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def exit_status(program: Callable[[], int]) -> int:
+    """Run `program`. Bad input and the system's refusals are reported, and give the status 1."""
+    try:
+        return _reporting_errors(program)
+    except BrokenPipeError:
+        return _BROKEN_PIPE
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    finally:
+        drop_unwritable_output()
+
+
+def drop_unwritable_output() -> None:
+    """Python flushes again at exit, and would complain of the same pipe or disk."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _reporting_errors(program: Callable[[], int]) -> int:
+    try:
+        if sys.stdout is None:
+            raise HiveError("standard output is closed")
+        try:
+            return program()
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except (HiveError, OSError, MemoryError, ModuleNotFoundError) as error:
+        print(f"hive-core: {str(error) or 'out of memory'}", file=sys.stderr)
+        return 1

@@ -1,0 +1,82 @@
+"""Each command, when what reads its output has gone, as in `hive-core moves Base | head -0`."""
+
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+from faulty_engine import command
+from short_games import STACKED
+
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
+
+ENGINE = shlex.join(command())
+COMMANDS = [
+    ["--help"],
+    ["perft", "Base", "--depth", "2", "--divide"],
+    ["moves", "Base"],
+    ["bestmove", "Base", "--depth", "1"],
+    ["uhp"],
+    ["match", ENGINE, ENGINE, "--depth", "1", "--games", "1", "--max-plies", "6"],
+    ["verify", ENGINE, "--positions", "0", "--game", "Base", "--no-illegal-moves"],
+    ["convert", "-", "--to", "pgn"],
+    ["show", STACKED, "--format", "html"],
+    ["analyse", STACKED, "--depth", "1"],
+    ["selfplay", "shards", "--games", "1", "--simulations", "2", "--max-plies", "4"],
+    ["play", "Base"],
+]
+each_command = pytest.mark.parametrize("words", COMMANDS, ids=lambda words: words[0])
+
+
+@pytest.fixture
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    yield writer
+    os.close(writer)
+
+
+def run(words, folder, **streams):
+    arguments = [sys.executable, "-m", "hive_core", *words]
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    return subprocess.run(
+        arguments, cwd=folder, env=environment, input=STACKED, text=True, timeout=60, **streams
+    )
+
+
+def status_of_a_broken_pipe(words):
+    """For an engine, the host's leaving is the usual end."""
+    return 0 if words == ["uhp"] else 141
+
+
+def test_no_command_is_left_out(tmp_path):
+    listing = run(["--help"], tmp_path, capture_output=True).stdout.partition("COMMAND\n")[2]
+    names = {line.split()[0] for line in listing.splitlines() if line[:5].strip()}
+    assert names == {words[0] for words in COMMANDS[1:]}
+
+
+@each_command
+def test_a_closed_pipe_ends_it_quietly(tmp_path, closed_pipe, words):
+    done = run(words, tmp_path, stdout=closed_pipe, stderr=subprocess.PIPE)
+    assert "pipe" not in done.stderr.lower()
+    assert done.returncode == status_of_a_broken_pipe(words)
+
+
+@pytest.mark.parametrize("words", [COMMANDS[3], ["moves", "Nonsense"]], ids=["progress", "error"])
+def test_standard_error_may_share_the_pipe(tmp_path, closed_pipe, words):
+    assert run(words, tmp_path, stdout=closed_pipe, stderr=closed_pipe).returncode == 141
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize("words", [["moves", "Base"], ["uhp"]], ids=lambda words: words[0])
+def test_a_full_disk_is_an_error_in_one_line(tmp_path, words):
+    with open("/dev/full", "w") as full:
+        done = run(words, tmp_path, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, len(done.stderr.splitlines())) == (1, 1)
+    assert "No space left" in done.stderr
+
+
+def test_having_no_standard_output_is_an_error_in_one_line(tmp_path):
+    done = run(["moves", "Base"], tmp_path, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1))
+    assert (done.returncode, done.stderr) == (1, "hive-core: standard output is closed\n")
