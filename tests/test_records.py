@@ -346,3 +346,13 @@ def test_damage_gives_a_record_error_that_names_a_line_of_the_file(sample):
         for error in errors:
             assert "found no game" in error.reason or 1 <= error.line <= text.count("\n") + 1
     assert refused > 300
+
+
+def test_a_game_is_made_only_from_a_board_a_record_or_a_sound_pickle():
+    with pytest.raises(TypeError, match="from_board"):
+        Game(Board())
+    game = Game.from_board(Board(), tags={"White": "A"})
+    for state in [None, (1, "Base", {}, {}), (2, Board(), {}, {})]:
+        with pytest.raises(HiveError, match="pickled Game"):
+            game.__setstate__(state)
+    assert game.tags == {"White": "A"}

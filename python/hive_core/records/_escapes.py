@@ -6,7 +6,7 @@ would end a comment or a line, or act on a terminal, is written by its code poin
 
 import re
 
-from hive_core._files import UNPRINTABLE
+from hive_core._printable import UNPRINTABLE
 from hive_core.records import _patterns
 
 _ALWAYS = rf"{UNPRINTABLE.pattern}|\ufeff|&(?=#[0-9]+;)"

@@ -4,8 +4,11 @@ from collections.abc import Mapping
 from typing import Self
 
 from hive_core._errors import HiveError
+from hive_core._frozen import damaged, unpickled
 from hive_core._native import Board, Move
 from hive_core.records._result import Result, result_of
+
+_PICKLE_VERSION = 1
 
 
 class Game:
@@ -73,6 +76,16 @@ class Game:
             for _ in range(board.ply - ply):
                 board.pop()
         return board
+
+    def __getstate__(self) -> tuple[int, Board, dict[str, str], dict[int, str]]:
+        return _PICKLE_VERSION, self._board, self.tags, self.comments
+
+    def __setstate__(self, state: object) -> None:
+        match unpickled("Game", state, _PICKLE_VERSION):
+            case Board() as board, dict(tags), dict(comments):
+                self._board, self.tags, self.comments = board, tags, comments
+            case _:
+                raise damaged("Game")
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Game):

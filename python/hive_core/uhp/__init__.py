@@ -21,4 +21,4 @@ else:
         raise AttributeError(f"module 'hive_core.uhp' has no attribute {name!r}")
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *__all__})
+        return sorted(__all__)

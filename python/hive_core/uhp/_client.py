@@ -83,7 +83,7 @@ class Client:
         reply = self._connection.exchange(line, seconds)
         for text in reply:
             if check and text.split()[0] in _REFUSALS:
-                raise RefusedError(f"{self.name} refused {abridge(line)}: {text}", text)
+                raise RefusedError(f"{self.name} refused {abridge(line)}: {text}", reply=text)
         return reply
 
     def newgame(self, game: Board | str = "Base+MLP") -> str:

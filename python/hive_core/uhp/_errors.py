@@ -23,6 +23,6 @@ class RefusedError(EngineError):
 
     __module__ = "hive_core.uhp"
 
-    def __init__(self, message: str, reply: str = "") -> None:
+    def __init__(self, message: str, *, reply: str = "") -> None:
         super().__init__(message)
         self.reply = reply
