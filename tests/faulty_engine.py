@@ -5,6 +5,7 @@ It plays the first legal move. `pids=DIR` makes it leave a file there for each o
 """
 
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -15,6 +16,11 @@ from hive_core import Board, HiveError, IllegalMoveError, Move
 
 def command(*faults):
     return [sys.executable, __file__, *map(str, faults)]
+
+
+def command_line(words):
+    """One string, quoted as this system splits it."""
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def is_running(pid):

@@ -40,8 +40,9 @@ def saved(name):
     return game
 
 
-def test_the_engine_answers_and_the_game_string_closes_the_output(play):
-    out, err = play(["", " wl ", "quit", "wQ -wL"])
+@pytest.mark.parametrize("word", ["quit", "exit"])
+def test_the_engine_answers_and_the_game_string_closes_the_output(play, word):
+    out, err = play(["", " wl ", word, "wQ -wL"])
     board = final_board(out)
     assert (board.game_type, board.ply, board.history[0].piece) == ("Base+MLP", 2, "wL")
     assert f"Black plays {board.game_string().split(';')[-1]}\n" in out

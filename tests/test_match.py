@@ -1,15 +1,14 @@
 import os
 import random
-import shlex
 import signal
 import subprocess
 import sys
 import threading
 
 import pytest
-from faulty_engine import assert_all_ended, command, wait_until
+from faulty_engine import assert_all_ended, command, command_line, wait_until
 
-from hive_core import Board, HiveError, match
+from hive_core import Board, Engine, HiveError, match
 from hive_core.uhp import EngineError
 
 OURS = [sys.executable, "-m", "hive_core", "uhp"]
@@ -133,7 +132,7 @@ def test_a_faulty_engine_forfeits_and_the_match_goes_on(fault, cause, capsys):
     assert result.forfeits[0].score == 1
     assert cause in result.forfeits[0].detail
     assert "game 2: faulty 1.0 forfeits: " in capsys.readouterr().err
-    assert str(result).endswith("forfeits 1")
+    assert "forfeits 1\nFirst forfeit, in game 2: " in str(result)
 
 
 @posix_only
@@ -296,9 +295,20 @@ def test_a_foreign_file_is_not_resumed(tmp_path):
     assert (tmp_path / "games").read_text() == "precious"
 
 
-@posix_only
+def test_the_report_gives_the_cause_of_the_first_forfeit():
+    result = match.play(wanderer, lambda board: 7, games=2, seed=1)
+    assert str(result).splitlines()[-1].startswith("First forfeit, in game 1: <lambda> chose 7: ")
+    assert repr(result) == "<Result of wanderer against <lambda>: +2 =0 -0>"
+
+
+@pytest.mark.parametrize("player", [None, Engine(table_mb=1)])
+def test_what_is_no_player_is_named(player):
+    with pytest.raises(TypeError, match=f"from board to move, not {type(player).__name__}"):
+        match.play(wanderer, player, depth=1)
+
+
 def test_the_command(tmp_path):
-    engines = [shlex.join(OURS), shlex.join(command("crash"))]
+    engines = [command_line(OURS), command_line(command("crash"))]
     flags = ["--games", "2", "--time", "0.01", "--seed", "5", "--output", tmp_path / "games"]
     flags += ["--first-option", "NumThreads=1", "--first-name", "ours", "--sprt", "0", "10"]
     done = subprocess.run([*MATCH, *engines, *flags], capture_output=True, text=True, check=True)
@@ -311,7 +321,7 @@ def test_the_command(tmp_path):
 @posix_only
 @pytest.mark.parametrize(("name", "tables"), [("SIGINT", 1), ("SIGINT", 2), ("SIGTERM", 2)])
 def test_an_interrupted_match_leaves_no_process_and_saves_no_forfeit(tmp_path, name, tables):
-    engine = shlex.join(command("hang", "fork", f"pids={tmp_path}"))
+    engine = command_line(command("hang", "fork", f"pids={tmp_path}"))
     flags = ["--depth", "1", "--concurrency", str(tables), "--output", tmp_path / "games"]
     # A shell's background job would hand down an ignored SIGINT.
     code = "import signal as s, hive_core.cli as c; s.signal(2, s.default_int_handler)"

@@ -108,7 +108,7 @@ class Browser:
 def chromium(tmp_path_factory):
     program = shutil.which("chromium") or shutil.which("chromium-browser")
     if not program or os.name != "posix":
-        pytest.skip("no chromium on PATH")
+        pytest.skip("needs POSIX, and chromium on PATH")
     browser = Browser(program, tmp_path_factory.mktemp("browser"))
     try:
         browser.attach()

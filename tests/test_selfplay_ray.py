@@ -15,6 +15,7 @@ import pytest
 
 from hive_core import HiveError, selfplay
 
+pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs SIGKILL and process groups")
 ray = pytest.importorskip("ray")
 psutil = pytest.importorskip("psutil")  # Ray brings it.
 

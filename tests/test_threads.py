@@ -52,6 +52,7 @@ def test_every_job_that_reads_a_board_sees_it_before_or_after_a_move():
         lambda: records.dumps(records.Game.from_board(board)),
         lambda: pickle.dumps(board),
         lambda: str(board),
+        lambda: hive_core.svg.board(board, legal=True, pinned=True),
     ]
     before = [job() for job in jobs]
     board.push(move)

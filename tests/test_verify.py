@@ -1,7 +1,6 @@
 """`hive_core.verify` and its command, on engines with and without planted faults."""
 
 import os
-import shlex
 import subprocess
 import sys
 
@@ -137,7 +136,7 @@ def test_bad_arguments(engine, options, error, message):
     ("faults", "status", "verdict"), [((), 0, "no faults"), (("late-queen",), 1, "1 fault")]
 )
 def test_the_command(faults, status, verdict):
-    engine = shlex.join(faulty_engine.command(*faults))
+    engine = faulty_engine.command_line(faulty_engine.command(*faults))
     command = [sys.executable, "-m", "hive_core", "verify", engine, "--positions=50", "--game=Base"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (done.returncode, done.stderr) == (status, "")

@@ -22,6 +22,8 @@ class IllegalMoveError(HiveError):
 
     __module__ = "hive_core"
 
+    reason: str
+
     def __init__(self, message: str, reason: str | None = None) -> None:
         super().__init__(message)
         self.reason = message if reason is None else reason
@@ -35,6 +37,12 @@ class RecordError(HiveError):
     """
 
     __module__ = "hive_core"
+
+    reason: str
+    file: str | None
+    game: int | None
+    line: int | None
+    ply: int | None
 
     def __init__(
         self,

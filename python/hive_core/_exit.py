@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 
 from hive_core._errors import HiveError
+from hive_core._printable import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -42,5 +43,11 @@ def _reporting_errors(program: Callable[[], int]) -> int:
     except BrokenPipeError:
         raise
     except (HiveError, OSError, MemoryError, ModuleNotFoundError) as error:
-        print(f"hive-core: {str(error) or 'out of memory'}", file=sys.stderr)
+        print(f"hive-core: {_described(error)}", file=sys.stderr)
         return 1
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror and isinstance(error.filename, str):
+        return f"{printable(error.filename)}: {error.strerror}"
+    return str(error) or "out of memory"

@@ -11,8 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, TextIO
 
 from hive_core._errors import HiveError
-from hive_core._printable import UNPRINTABLE as UNPRINTABLE
-from hive_core._printable import printable as printable
+from hive_core._printable import printable
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 

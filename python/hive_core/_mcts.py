@@ -37,6 +37,10 @@ class MCTSResult(Frozen):
     win_in: int | None
     """The plies to a proven win, or minus those to a proven loss."""
 
+    def __repr__(self) -> str:
+        found = f"move={self.move!r}, value={self.value:.3f}, win_in={self.win_in}"
+        return f"<MCTSResult {found}, {self.visits.sum()} visits to {len(self.actions)} actions>"
+
     def _compared(self) -> tuple[object, ...]:
         arrays = (tuple(array.tolist()) for array in (self.actions, self.visits, self.policy))
         return self.move, self.action, self.value, self.win_in, *arrays

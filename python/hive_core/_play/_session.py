@@ -49,6 +49,7 @@ class Session:
         self._resigned = False
         self._plain_commands = {
             "board": self._draw,
+            "exit": self._quit,
             "help": lambda: print(_HELP),
             "hint": self._hint,
             "quit": self._quit,

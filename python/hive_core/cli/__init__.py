@@ -1,7 +1,7 @@
 """The `hive-core` command.
 
 Each command is a private module here, with `configure(parser)` and `run(arguments)`, which returns
-the exit status. Only the chosen one is imported.
+the exit status. `arguments.refuse(message)` ends a wrong call. Only the chosen one is imported.
 """
 
 import argparse
@@ -36,7 +36,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(words: list[str]) -> int:
-    arguments = _parser(words[:1]).parse_args(words)
+    parser = _parser(words[:1])
+    if not words:
+        parser.exit(2, parser.format_help())
+    arguments, unknown = parser.parse_known_args(words)
+    if unknown:  # The command's own usage says more than the program's.
+        arguments.refuse(f"unrecognized arguments: {' '.join(unknown)}")
     status: int = arguments.run(arguments)
     return status
 
@@ -56,5 +61,5 @@ def _parser(chosen: Container[str]) -> argparse.ArgumentParser:
         if name in chosen:
             command = import_module(f"hive_core.cli._{name}")
             command.configure(subparser)
-            subparser.set_defaults(run=command.run)
+            subparser.set_defaults(run=command.run, refuse=subparser.error)
     return parser

@@ -16,17 +16,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
     limit = parser.add_mutually_exclusive_group()
     limit.add_argument("--time", type=float, metavar="S", help="seconds to search (default: 1)")
     limit.add_argument("--depth", type=int, metavar="N", help="plies to search")
+    limit.add_argument("--nodes", type=int, metavar="N", help="positions to search")
     parser.add_argument("--threads", type=int, default=1, metavar="N", help="(default: 1)")
 
 
 def run(arguments: argparse.Namespace) -> int:
     """Print the move. Each finished depth goes to standard error."""
     board = load_game(arguments)
-    time, depth = arguments.time, arguments.depth
+    time, depth, nodes = arguments.time, arguments.depth, arguments.nodes
     result = Engine(threads=arguments.threads).search(
         board,
-        time=_DEFAULT_SECONDS if time is None and depth is None else time,
+        time=_DEFAULT_SECONDS if (time, depth, nodes) == (None, None, None) else time,
         depth=depth,
+        nodes=nodes,
         on_info=lambda info: print(_describe(board, info), file=sys.stderr),
     )
     print(board.uhp(result.move))

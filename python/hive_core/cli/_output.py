@@ -13,10 +13,10 @@ _FORMAT_OF_SUFFIX = {"": "text", ".txt": "text", ".htm": "html"}
 
 
 def add_output_arguments(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
-    """Add both options. `arguments.refuse(message)` ends a wrong call."""
+    """Add both options."""
     parser.add_argument("--format", choices=formats, help="(default: by FILE's ending, else text)")
     parser.add_argument("-o", "--output", metavar="FILE", help="(default: standard output)")
-    parser.set_defaults(formats=formats, refuse=parser.error)
+    parser.set_defaults(formats=formats)
 
 
 def chosen_format(arguments: argparse.Namespace) -> str:
@@ -24,7 +24,8 @@ def chosen_format(arguments: argparse.Namespace) -> str:
     suffix = Path(arguments.output or "").suffix.lower()
     format: str = arguments.format or _FORMAT_OF_SUFFIX.get(suffix, suffix[1:])
     if format not in arguments.formats:
-        arguments.refuse(f"can't tell a format from the ending {suffix!r}: give --format")
+        formats = "|".join(arguments.formats)
+        arguments.refuse(f"can't tell a format from the ending {suffix!r}: give --format {formats}")
     return format
 
 

@@ -1,8 +1,9 @@
 """Players, and the seats from which they play their games."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from os import PathLike
 
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
@@ -27,6 +28,11 @@ class Player(Versioned):
     options: Mapping[str, str | float | bool] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if not callable(self.engine) and not isinstance(self.engine, str | PathLike | Sequence):
+            raise TypeError(
+                "a player is a UHP command, or a function from board to move, "
+                f"not {type(self.engine).__name__}"
+            )
         if callable(self.engine) and self.options:
             raise HiveError(f"{function_name(self.engine)} is a function, and has no UHP options")
 

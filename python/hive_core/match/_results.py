@@ -1,10 +1,11 @@
 """What a match gives back."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from hive_core._frozen import Versioned
+from hive_core._printable import printable
 from hive_core.match import _statistics
 from hive_core.match._statistics import Sprt
 
@@ -56,7 +57,7 @@ class Game(Versioned):
     """The first player's, then the second's."""
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Result(Versioned):
     """A match so far, from the first player's side. `str` gives a report."""
 
@@ -64,7 +65,7 @@ class Result(Versioned):
 
     names: tuple[str, str]
     seed: int
-    games: tuple[Game, ...] = field(repr=False)
+    games: tuple[Game, ...]
     """In the order in which they ended."""
     pairs: tuple[int, ...]
     """How many whole pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
@@ -108,6 +109,10 @@ class Result(Versioned):
         first, second = (total_timing(*(g.timings[seat] for g in self.games)) for seat in (0, 1))
         return first, second
 
+    def __repr__(self) -> str:
+        first, second = self.names
+        return f"<Result of {first} against {second}: +{self.wins} ={self.draws} -{self.losses}>"
+
     def __str__(self) -> str:
         first, second = self.names
         endings = Counter(game.reason.replace("_", " ") for game in self.games).most_common()
@@ -134,4 +139,7 @@ class Result(Versioned):
                 f"{name}: {timing.mean * 1000:.1f} ms a move, worst {timing.worst * 1000:.1f} ms, "
                 f"forfeits {forfeits}"
             )
+        for game in self.forfeits[:1]:
+            cause = game.detail.partition("\n")[0]
+            lines.append(f"First forfeit, in game {game.number}: {printable(cause)}")
         return "\n".join(lines)

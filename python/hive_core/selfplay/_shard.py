@@ -25,6 +25,9 @@ class ShardError(HiveError):
 
     __module__ = "hive_core.selfplay"
 
+    path: Path
+    reason: str
+
     def __init__(self, path: Path, reason: str) -> None:
         super().__init__(path, reason)
         self.path = path

@@ -40,6 +40,7 @@ def board(
         raise HiveError(f"the size must be a positive number of pixels, not {size}")
     if isinstance(arrows, str | Move):
         raise TypeError(f"arrows must be a list, such as [{arrows!r}]")
+    board = board.copy()  # Another thread may be playing on it.
     pointers = [_read_arrow(board, arrow) for arrow in arrows]
     last = last_step(board) if last_move else None
     drawing = scene(

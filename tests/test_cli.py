@@ -1,0 +1,36 @@
+"""What all commands share: usage, wrong calls and errors."""
+
+import pytest
+from short_games import WIN_IN_ONE, WINNING_MOVE
+
+from hive_core import Board
+from hive_core.cli import main
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ([], "review a game with the engine"),
+        (["moves", "Base", "--depth", "1"], "hive-core moves: error: unrecognized arguments"),
+        (["perft", "Base", "--depth", "1", "--thr", "2"], "unrecognized arguments: --thr 2"),
+        (["show", "Base", "-o", "board.png"], "give --format text|svg|html"),
+    ],
+)
+def test_a_wrong_call_is_shown_the_right_one(capsys, arguments, words):
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments)
+    assert words in capsys.readouterr().err
+
+
+def test_a_file_that_cannot_be_written_is_named(capsys, tmp_path):
+    path = tmp_path / "missing" / "board.svg"
+    assert main(["show", "Base", "-o", str(path)]) == 1
+    assert capsys.readouterr().err == f"hive-core: {path}: No such file or directory\n"
+
+
+def test_bestmove_takes_a_node_count(capsys):
+    assert main(["bestmove", "Base", "--nodes", "0"]) == 1
+    assert "nodes must be" in capsys.readouterr().err
+    assert main(["bestmove", WIN_IN_ONE, "--nodes", "500"]) == 0
+    board = Board(WIN_IN_ONE)
+    assert board.parse_uhp(capsys.readouterr().out) == board.parse_uhp(WINNING_MOVE)
