@@ -11,18 +11,20 @@ import random
 import tempfile
 import time
 from collections import deque
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import nn
 from tqdm import trange
 
-from hive_core import MCTS, Board, Color, Hex, SparseActions, selfplay
+from hive_core import MCTS, Board, Color, Hex, SparseActions, encoding, selfplay
 
 PIECES, ON_BOARD, Q, R, COVERED = 28, 1, 2, 3, 5  # The observation's rows, and some columns.
 FLAGS = [0, 1, 4, 5, 6, 7, 8]  # The columns that no rotation changes.
 ROW = 64  # The cell (q, r) is the number q * ROW + r.
 STEPS = np.array([q * ROW + r for q, r in Hex(0, 0).neighbors()] + [0], np.int16)
+VERSIONS = {"version": 1, "encoding_version": encoding.VERSION}  # Of a saved network.
 
 
 def touching(cells, others):
@@ -74,6 +76,23 @@ class Network(nn.Module):
     def evaluate(self, observations, legal):
         log_priors, values = self(observations, legal)
         return log_priors.exp().numpy(), values.numpy()
+
+
+def save(network, path):
+    shape = {"width": network.identity.shape[1], "depth": len(network.own)}
+    draft = Path(f"{path}.tmp")
+    torch.save({**VERSIONS, "shape": shape, "weights": network.state_dict()}, draft)
+    draft.replace(path)
+
+
+def load(path):
+    saved = torch.load(path, weights_only=True)
+    for name, known in VERSIONS.items():
+        if saved.get(name) != known:
+            raise ValueError(f"its {name} is {saved.get(name)}; this example reads {known}")
+    network = Network(**saved["shape"])
+    network.load_state_dict(saved["weights"])
+    return network
 
 
 def samples(shard, trace=0.8):
@@ -137,7 +156,8 @@ def main():
     parser.add_argument("--test-games", type=int, default=200, help="in each contest at the end")
     parser.add_argument("--test-plies", type=int, default=200, help="after which one is a draw")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--save", metavar="FILE", help="keep the trained weights")
+    parser.add_argument("--save", metavar="FILE", help="keep the network, after each round")
+    parser.add_argument("--load", metavar="FILE", help="start from a network that --save kept")
     options = parser.parse_args()
 
     torch.set_num_threads(1)
@@ -145,6 +165,11 @@ def main():
     random.seed(options.seed)
     network = Network()
     untrained = copy.deepcopy(network)
+    if options.load:
+        try:
+            network = load(options.load)
+        except Exception as error:  # PyTorch has several classes for a damaged file.
+            parser.exit(1, f"can't load {options.load}: {error}\n")
     optimizer = torch.optim.AdamW(network.parameters(), lr=3e-3)
     recent = deque(maxlen=25_000)
     started = time.perf_counter()
@@ -168,9 +193,9 @@ def main():
         pool = list(recent)
         for _ in range(options.steps):
             train(network, optimizer, random.choices(pool, k=256))
+        if options.save:
+            save(network, options.save)
     print(f"Trained in {time.perf_counter() - started:.0f} s")
-    if options.save:
-        torch.save(network.state_dict(), options.save)
 
     after, before = searcher(network, options.seed), searcher(untrained, options.seed)
     length = options.test_games, options.test_plies

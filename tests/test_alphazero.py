@@ -5,12 +5,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from short_games import STACKED
 
-from hive_core import VectorEnv, selfplay
+from hive_core import Board, SparseActions, VectorEnv, encoding, selfplay
 
 torch = pytest.importorskip("torch")
 
 EXAMPLE = str(Path(__file__).resolve().parents[1] / "examples" / "alphazero.py")
+STORED = Path(__file__).with_name("stored") / "alphazero-1.pt"
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +26,8 @@ def test_a_tiny_setting_trains_and_reports(example, tmp_path, capsys, monkeypatc
     example["main"]()
     assert len(re.findall(r"against \w+: [\d.]+% \(", capsys.readouterr().out)) == 3
     torch.manual_seed(0)
-    trained, untrained = torch.load(tmp_path / "weights"), example["Network"]().state_dict()
+    untrained = example["Network"]().state_dict()
+    trained = example["load"](tmp_path / "weights").state_dict()
     for name, weights in trained.items():
         assert 0 < (weights - untrained[name]).abs().max() < 0.1, name
 
@@ -50,3 +53,20 @@ def test_value_targets_are_for_the_side_to_move(example, tmp_path):
             for_white = {"white": 1, "black": -1, None: 0}[board.outcome.winner]
         for ply in reversed(range(plies)):
             assert next(samples)[3] == pytest.approx(for_white * (-1) ** ply)
+
+
+def test_a_stored_network_gives_the_answers_that_it_gave(example):
+    board = Board(STACKED)
+    actions = encoding.legal_actions(board)
+    legal = SparseActions(np.array([0, len(actions)]), actions)
+    priors, values = example["load"](STORED).evaluate(encoding.observe([board]), legal)
+    assert [*priors[[0, -1]], *values] == pytest.approx([0.022298, 0.012880, 0.350815], abs=1e-5)
+
+
+@pytest.mark.parametrize("name", ["version", "encoding_version"])
+def test_a_network_of_a_later_version_is_refused(example, name, tmp_path, capsys, monkeypatch):
+    torch.save(torch.load(STORED, weights_only=True) | {name: 2}, tmp_path / "later")
+    monkeypatch.setattr(sys, "argv", [EXAMPLE, f"--load={tmp_path / 'later'}"])
+    with pytest.raises(SystemExit, match="1"):
+        example["main"]()
+    assert f"its {name} is 2; this example reads 1" in capsys.readouterr().err

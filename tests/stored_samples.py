@@ -1,0 +1,175 @@
+"""What the files of `stored/` hold. Run this to write those that are missing.
+
+A file that exists stands for what users have saved, and is never written again. A new version of a
+format gets a new file beside it. No sample depends on the engine's weights.
+"""
+
+import hashlib
+import json
+import pickle
+import runpy
+from pathlib import Path
+
+import numpy as np
+from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WON
+
+import hive_core
+from hive_core import (
+    Board,
+    Bug,
+    Color,
+    Hex,
+    MCTSResult,
+    Move,
+    Outcome,
+    Piece,
+    PlayoutResult,
+    SearchResult,
+    SparseActions,
+    encoding,
+    match,
+    records,
+    review,
+    selfplay,
+    verify,
+)
+
+FOLDER = Path(__file__).with_name("stored")
+THROWN = r"Base+MLP;;;wP;bS1 wP-;wQ -wP;bQ bS1-;wB1 \wQ;bA1 bQ-;wB1 wQ;bA1 wP/"
+POSITIONS = ["Base+MLP", "Base;;;wS1;bG1 wS1-;wA1 -wS1", STACKED, THROWN, TALLEST, MUST_PASS, WON]
+
+
+def game():
+    tags = {"GameType": "Base+MLP", "White": 'Bee "蜂" \\ one', "Result": "BlackWins"}
+    comments = {0: "Before the start", 7: "wB1 \\wQ, with a } and\na second line"}
+    return records.Game.from_board(Board(STACKED), tags=tags, comments=comments)
+
+
+def reviewed():
+    before = review.Evaluation(score=25, depth=3, line=("wG1", "bS1 wG1-"))
+    after = review.Evaluation(score=-29996, winner=Color.BLACK, win_in=4, depth=5, line=("bQ wQ-",))
+    move = review.ReviewedMove(
+        ply=1, color=Color.WHITE, move="wQ", before=before, after=after, loss=0.5, verdict="blunder"
+    )
+    record = records.Game.from_board(Board("Base;;;wQ"), tags={"White": "é"})
+    return review.Review(game=record, start=before, moves=(move,))
+
+
+def _boards(kind):
+    return [kind(THROWN, tournament=True), kind(REPEATED), kind(REPEATED, repetition=False)]
+
+
+def _results():
+    move, timing = Move("wA1", (-1, 2)), match.Timing(moves=3, total=0.5, worst=0.25)
+    ended = match.Game(
+        number=1, score=1.0, reason="forfeit", detail="why", game_string=WON, timings=(timing,) * 2
+    )
+    sprt = match.Sprt(0, 10, alpha=0.1)
+    fault = verify.Fault(kind="extra move", rule="a rule", game=WON, move="wQ", detail="words")
+    counts = {"game_types": ("Base",), "cases": 1, "positions": 2, "coverage": {"forced pass": 1}}
+    return [
+        SearchResult(move, -29997, -3, 4, 500, [move, Move.PASS], 0.125),
+        PlayoutResult(1, 2, 3, 4, 500),
+        match.Player(["engine", "uhp"], name="ours", options={"NumThreads": 2}),
+        match.Result(
+            names=("a", "b"), seed=1, games=(ended,), pairs=(0,) * 5, sprt=sprt, verdict=None
+        ),
+        reviewed(),
+        verify.Report(engine="e", faults=(fault,), tournament=True, repetition="third", **counts),
+        selfplay.Summary(shards=1, games=9, positions=80, white_wins=2, draws=3, truncated=4),
+    ]
+
+
+def _arrays():
+    actions = np.array([6, 203], np.int16)
+    visits, policy = np.array([1, 3], np.int32), np.array([0.25, 0.75], np.float32)
+    return [
+        MCTSResult(Move("wS1", (0, 0)), 203, actions, visits, policy, -0.5, None),
+        *selfplay.load(FOLDER / "selfplay-1"),
+        SparseActions(np.array([2], np.int64), actions[:1]),
+    ]
+
+
+PICKLES = {
+    "board-1.pickle": lambda: _boards(Board),
+    "reference-board-1.pickle": lambda: _boards(hive_core.reference.Board),
+    "values.pickle": lambda: [
+        *(Move("bA3", (-40, 7)), Move.PASS, Color.BLACK, Bug.PILLBUG, Piece.wG2, Hex(1, -2)),
+        Outcome(Color.WHITE, "surrounded"),
+    ],
+    "game-1.pickle": lambda: [game()],
+    "results-1.pickle": _results,
+    "array-results-1.pickle": _arrays,
+}
+
+
+def _digest(array):
+    return f"{array.dtype} {array.shape} {hashlib.sha256(array.tobytes()).hexdigest()[:16]}"
+
+
+def numbers(game_string):
+    """Every promised number of a position. The larger arrays are given by their digests."""
+    board = Board(game_string)
+    actions, table = encoding.legal_actions(board), encoding.observe(board)
+    symmetries, moves = np.arange(12), map(board.uhp, board.legal_moves())
+    return {
+        "key": f"{board.key:016x}",
+        "canonical_key": f"{board.canonical_key():016x}",
+        "actions": "; ".join(f"{move} = {n}" for move, n in zip(moves, actions, strict=True)),
+        "observation": "; ".join(" ".join(map(str, row)) for row in table.tolist()),
+        "planes": _digest(encoding.planes(board)),
+        "neighbors": _digest(encoding.neighbors(board)),
+        "action_cells": _digest(encoding.action_cells(board)[actions]),
+        "turned observations": _digest(encoding.transform_observation([table] * 12, symmetries)),
+        "turned actions": _digest(encoding.transform_action([actions] * 12, symmetries)),
+    }
+
+
+TEXTS = {
+    "game.pgn": lambda: records.dumps(game()),
+    "game.uhp": lambda: records.dumps(game(), "uhp"),
+    "review-1.json": lambda: reviewed().to_json(),
+    "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",
+}
+
+
+def first_mover(board):
+    return board.legal_moves()[0]
+
+
+def resigner(board):
+    return board.legal_moves()[-1] if board.ply < 7 else "resign"
+
+
+def play_match(path):
+    settings = {"game": "Base+P", "max_plies": 8, "seed": 7}
+    return match.play(first_mover, resigner, games=4, output=path, resume=True, **settings)
+
+
+def uniform(observations, masks):
+    return masks, np.zeros(len(masks))
+
+
+def play_selfplay(path):
+    settings = {"network": "uniform", "simulations": 4, "max_plies": 3, "seed": 7, "workers": 1}
+    return selfplay.run(path, 2, evaluate=uniform, game="Base", resume=True, **settings)
+
+
+def _save_network(path):
+    example = runpy.run_path(str(FOLDER.parents[1] / "examples" / "alphazero.py"))
+    example["save"](example["Network"](width=4, depth=1), path)
+
+
+def main():
+    writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
+    for name, write in writers.items():
+        if not (FOLDER / name).exists():
+            write(FOLDER / name)
+    for name, make in (TEXTS | PICKLES).items():
+        if not (FOLDER / name).exists():
+            contents = make().encode() if name in TEXTS else pickle.dumps(make(), protocol=4)
+            (FOLDER / name).write_bytes(contents)
+
+
+if __name__ == "__main__":
+    main()
