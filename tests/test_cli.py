@@ -1,5 +1,8 @@
 """What all commands share: usage, wrong calls and errors."""
 
+import io
+import sys
+
 import pytest
 from short_games import WIN_IN_ONE, WINNING_MOVE
 
@@ -26,6 +29,13 @@ def test_a_file_that_cannot_be_written_is_named(capsys, tmp_path):
     path = tmp_path / "missing" / "board.svg"
     assert main(["show", "Base", "-o", str(path)]) == 1
     assert capsys.readouterr().err == f"hive-core: {path}: No such file or directory\n"
+
+
+def test_a_name_outside_the_outputs_encoding_is_escaped(tmp_path, monkeypatch):
+    (tmp_path / "game").write_text('[White "é蜂"]\n1. wS1\n', "utf-8")
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["analyse", str(tmp_path / "game"), "--depth", "1"]) == 0
+    assert output.buffer.getvalue().startswith(b"\xe9\\u8702 vs Black")
 
 
 def test_bestmove_takes_a_node_count(capsys):
