@@ -89,3 +89,11 @@ def test_a_line_that_is_cut_short_spoils_only_itself():
     text, errors = json.dumps(analysis()), []
     assert len(loads(f"{text}\n{text[:100]}\n{text}\n", on_error=errors.append)) == 2
     assert [error.game for error in errors] == [2]
+
+
+def test_a_nan_is_refused_only_where_a_number_is_needed():
+    document = analysis() | {"evaluation": float("nan")}
+    assert boards(json.dumps(document)) == [MAIN]
+    document["nodes"][0]["children"] = [float("nan")]
+    with pytest.raises(RecordError, match="a child of node 0 isn't a whole number"):
+        loads(json.dumps(document))

@@ -98,7 +98,9 @@ def test_white_is_whoever_starts():
     assert (game.tags["White"], game.tags["Black"], game.result) == ("Second", "First", "WhiteWins")
 
 
-@pytest.mark.parametrize("date", ["Fri Mar 06 10:00:00 CET 2020", "6 March 2020", "March 6, 2020"])
+@pytest.mark.parametrize(
+    "date", ["Fri Mar 06 10:00:00 CET 2020", "6 March 2020", "March 6, 2020", "Mar\xa0 6\xa02020"]
+)
 def test_tags(date):
     game = only(sgf(OPENING, f"GM[27]SU[hive-lm 2 0 101]DT[{date}]EV[a \\] :)]"))
     assert game.tags == {

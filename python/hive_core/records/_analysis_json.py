@@ -86,8 +86,9 @@ def _load(text: str) -> dict[str, Any]:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     for name, value in pairs:
-        if fields.setdefault(name, value) != value:
+        if name in fields and fields[name] != value:
             raise RecordError(f"an object has two values for {quoted(name)}")
+        fields[name] = value
     return fields
 
 
@@ -113,8 +114,9 @@ def _nodes(listed: list[Any], id_name: str, move_name: str) -> dict[int, _Node]:
     for entry, node in zip(listed, nodes.values(), strict=True):
         if entry.get("children") is not None:
             children = _field(entry, "children", list)
-            are_numbers = all(type(child) is int for child in children)
-            if not are_numbers or sorted(children) != sorted(node.children):
+            if any(type(child) is not int for child in children):
+                raise RecordError(f"a child of node {entry[id_name]} isn't a whole number")
+            if sorted(children) != sorted(node.children):
                 raise RecordError(f"node {entry[id_name]} and its children disagree on the tree")
             node.children = children
     return nodes

@@ -24,12 +24,12 @@ def read(
     """
     if isinstance(source, str | os.PathLike):
         os.stat(source)
-        return _OneAtATime(_good_games(games_at(os.fsdecode(source)), on_error))
+        return _GameIterator(_good_games(games_at(os.fsdecode(source)), on_error))
     if not hasattr(source, "read"):
         raise TypeError(f"source must be a path or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
     found = games_in_stream(source, name if isinstance(name, str) else None)
-    return _OneAtATime(_good_games(found, on_error))
+    return _GameIterator(_good_games(found, on_error))
 
 
 def loads(
@@ -54,7 +54,7 @@ def _good_games(
             on_error(item)
 
 
-class _OneAtATime(Iterator[Game]):
+class _GameIterator(Iterator[Game]):
     """A generator refuses a second thread, where this makes it wait."""
 
     def __init__(self, games: Iterator[Game]) -> None:

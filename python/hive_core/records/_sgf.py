@@ -144,7 +144,7 @@ def _game_type(head: dict[str, str], text: str) -> str:
 
 def _tags(game_type: str, properties: dict[str, str], log: Log) -> dict[str, str]:
     tags = {"GameType": game_type}
-    written = properties.get("SgfDate", "")[:60]
+    written = " ".join(properties.get("SgfDate", "")[:60].split())
     if date := _DATES[0].fullmatch(written) or _DATES[1].fullmatch(written):
         month = _MONTHS.index(date["month"].lower()) + 1
         tags["Date"] = f"{date['year']}.{month:02}.{date['day']:0>2}"
