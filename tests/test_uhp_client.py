@@ -71,6 +71,18 @@ def test_a_command_line_is_split_but_a_path_is_not(tmp_path):
             assert engine.name == "faulty 1.0"
 
 
+@posix_only
+def test_a_file_in_the_current_folder_is_run_or_the_cure_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    script = tmp_path / "bot.py"
+    script.write_text(f"#!/bin/sh\nexec {shlex.join(command())}\n")
+    with pytest.raises(EngineError, match=r"Permission denied .* 'python bot\.py'"):
+        Client("bot.py")
+    script.chmod(0o755)
+    with Client("bot.py") as engine:
+        assert engine.name == "faulty 1.0"
+
+
 def test_a_banner_and_much_standard_error_do_no_harm():
     with Client(command("noisy")) as engine:
         assert engine.name == "faulty 1.0"

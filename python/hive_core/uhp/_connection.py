@@ -4,6 +4,7 @@ import contextlib
 import os
 import queue
 import shlex
+import shutil
 import subprocess
 import sys
 import threading
@@ -31,7 +32,8 @@ def _arguments(command: Command) -> str | list[str]:
     if not isinstance(command, str | os.PathLike):
         return [os.fspath(word) for word in command]
     if not isinstance(command, str) or os.path.isfile(command):
-        return [os.fspath(command)]
+        # The system looks for a bare name only along PATH.
+        return [os.fspath(command) if shutil.which(command) else os.path.abspath(command)]
     return command if sys.platform == "win32" else shlex.split(command)
 
 
@@ -55,6 +57,8 @@ class Connection:
             self._process = ProcessTree(arguments)
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
+            if self.label.endswith(".py") and os.path.isfile(self.label):
+                cause = f"{cause} (for a script, try {shlex.join(['python', self.label])!r})"
             raise EngineError(f"can't start the engine {self.label!r}: {cause}") from error
         self.pid = self._process.pid
         self.closed = False
