@@ -1,6 +1,6 @@
 """Ctrl-C in the long calls and commands.
 
-Perft, `search`, `solve`, `playouts`, `MCTS`, `match` and `uhp` also have tests in their own files.
+Perft, `search`, `solve`, `playouts`, `match` and `uhp` also have tests in their own files.
 """
 
 import os
@@ -62,12 +62,18 @@ def test_an_engine_stops_and_searches_again(tmp_path, call, threads):
     assert_ends(f"engine.{call}", tmp_path, setup=setup, after=after)
 
 
+@pytest.mark.parametrize("options", ["", "threads=2", "gumbel=True", "lambda o, m: (m, m[:, 0])"])
+def test_a_tree_search_stops_and_searches_again(tmp_path, options):
+    setup = f"mcts = hive_core.MCTS({options})"
+    after = "all(board.is_legal(found.move) for found in mcts.search([board] * 4, simulations=5))"
+    assert_ends("mcts.search([board] * 4, simulations=10**7)", tmp_path, setup=setup, after=after)
+
+
 @pytest.mark.parametrize(
     ("setup", "call"),
     [
         ("", "board.divide(30, threads=2)"),
         ("", "hive_core.playouts(board, 10**15, max_plies=0)"),
-        ("mcts = hive_core.MCTS(gumbel=True)", "mcts.search(board, simulations=10**7)"),
         ("env = hive_core.VectorEnv(999, threads=2)", "while 1: env.step(env.sample_actions())"),
         ("from hive_core import review", "review.analyse(board, depth=90)"),
         ("from hive_core import selfplay", "selfplay.run('.', 9, simulations=10**6, workers=1)"),

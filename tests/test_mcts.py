@@ -1,7 +1,4 @@
 import math
-import signal
-import subprocess
-import sys
 from random import Random
 
 import numpy as np
@@ -489,27 +486,6 @@ def test_a_refused_call_keeps_the_trees():
         mcts.search(board, temperature=math.nan)
     assert mcts.search(board).visits.sum() == 20
     assert mcts.search([]) == []
-
-
-@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="needs a CPU timer")
-@pytest.mark.parametrize("arguments", ["", "threads=2", "lambda o, m: (m, np.zeros(len(m)))"])
-def test_ctrl_c_ends_a_long_search_and_the_next_one_works(arguments):
-    program = f"""
-import signal, numpy as np, hive_core
-mcts, boards = hive_core.MCTS({arguments}), [hive_core.Board()] * 4
-mcts.search(boards, simulations=1)
-signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal(signal.SIGVTALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
-try:
-    mcts.search(boards, simulations=10_000_000)
-except KeyboardInterrupt:
-    print(all(boards[0].is_legal(r.move) for r in mcts.search(boards, simulations=5)))
-"""
-    done = subprocess.run(
-        [sys.executable, "-c", program], capture_output=True, text=True, timeout=60
-    )
-    assert (done.stdout, done.stderr) == ("True\n", "")
 
 
 def test_nodes_and_edges_have_the_sizes_that_the_manual_states():
