@@ -51,7 +51,9 @@ def main() -> None:
     if all(option.startswith("-") for option in options):
         options = [*prepare(name), *options]
     if name not in TARGETS:
-        cargo = ["cargo", "+nightly", "fuzz", "run", f"--fuzz-dir={FOLDER}", name]
+        # Tracing comparisons slows the generator, and guides only readers of text.
+        flags = ["--no-trace-compares"] if name in ("weights", "move_sequence") else []
+        cargo = ["cargo", "+nightly", "fuzz", "run", f"--fuzz-dir={FOLDER}", *flags, name]
         sys.exit(subprocess.call([*cargo, options[0], "--", *options[1:]]))
     atheris.Setup([program, *options], TARGETS[name])
     atheris.Fuzz()
