@@ -15,7 +15,7 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -124,7 +124,7 @@ def measure(name: str, given: str | int) -> tuple[float, float]:
     return spent / runs, memory
 
 
-def report(title: str, name: str, inputs: list[str] | list[int]) -> bool:
+def report(title: str, name: str, inputs: Sequence[str | int]) -> bool:
     """Print a row of the table, and tell whether the job scales."""
     try:
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
@@ -141,6 +141,7 @@ def report(title: str, name: str, inputs: list[str] | list[int]) -> bool:
 
 def main() -> int:
     games = [long_game(plies).game_string() for plies in (PLIES, 10 * PLIES)]
+    jobs: list[tuple[str, str, Sequence[str | int]]]
     jobs = [(f"{10 * PLIES:,} plies: {name}", name, games) for name in ON_A_LONG_GAME]
     jobs += [(f"{10 * n:,} {name}", name, [n, 10 * n]) for name, (n, _) in BY_SIZE.items()]
     chosen = [job for job in jobs if all(word in job[0] for word in sys.argv[1:])]

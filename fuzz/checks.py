@@ -127,7 +127,7 @@ def pickled(data: bytes) -> None:
 def load_state(state: object) -> None:
     board = Board(OPENING)
     try:
-        board.__setstate__(state)
+        board.__setstate__(state)  # type: ignore[attr-defined]
     except HiveError as error:
         message = str(error)
     else:
