@@ -8,7 +8,8 @@ use crate::encoding::{self, ACTIONS, Action, Describe, Observation, PASS};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::parallel::for_each;
-use crate::rules::{AnyPosition, Move, Outcome};
+use crate::repetition::KeyLog;
+use crate::rules::{AnyPosition, Move, Outcome, PieceSum};
 
 /// Fewer games than this aren't worth a thread.
 const GAMES_PER_THREAD: usize = 128;
@@ -19,11 +20,10 @@ const GAMES_PER_TASK: usize = 32;
 #[derive(Clone)]
 struct Episode {
     position: AnyPosition,
+    sum: PieceSum,
     played: Vec<Action>,
     /// The keys since the last placement: no earlier position can recur.
-    keys: Vec<u64>,
-    /// A bit for each of those keys, by its low bits, which spares most steps a look through them.
-    seen: [u64; 16],
+    keys: KeyLog,
     /// Only the pass, once the episode is over.
     legal: Vec<Action>,
     is_over: bool,
@@ -65,10 +65,10 @@ impl VectorEnv {
             (start.position().clone(), Vec::new(), Observation::default());
         position.run(Describe { observation: &mut observation, actions: &mut legal });
         let first = Episode {
+            sum: position.piece_sum(),
             position,
             played: Vec::new(),
-            keys: Vec::new(),
-            seen: [0; 16],
+            keys: KeyLog::default(),
             legal,
             is_over: false,
         };
@@ -180,8 +180,9 @@ impl VectorEnv {
 impl Episode {
     fn reset(&mut self, first: &Self) {
         self.position.clone_from(&first.position);
+        self.sum = first.sum;
         self.played.clear();
-        self.forget_keys();
+        self.keys.clear();
         self.legal.clone_from(&first.legal);
         self.is_over = false;
     }
@@ -197,11 +198,11 @@ impl Episode {
         let mover = self.position.turn();
         let legal = encoding::decode(&self.position, action).expect("it is legal");
         if matches!(legal, Move::To(piece, _) if !self.position.placed().contains(piece)) {
-            self.forget_keys();
+            self.keys.clear();
         }
-        self.position.play(legal);
+        let key = self.position.play_with_sum(legal, &mut self.sum);
         self.played.push(action);
-        let outcome = self.position.outcome().or_else(|| self.repetition(start));
+        let outcome = self.position.outcome().or_else(|| self.repetition(key, start));
         self.position.run(Describe { observation, actions: &mut self.legal });
         report.reward = outcome
             .and_then(Outcome::winner)
@@ -215,20 +216,8 @@ impl Episode {
         }
     }
 
-    fn forget_keys(&mut self) {
-        self.keys.clear();
-        self.seen.fill(0);
-    }
-
-    fn repetition(&mut self, start: &Game) -> Option<Outcome> {
-        let (before, key) = (start.occurrences()?, self.position.key());
-        let mut earlier = before.get(&key).copied().unwrap_or(0) as usize;
-        let (word, bit) = (key as usize / 64 % self.seen.len(), 1 << (key % 64));
-        if self.seen[word] & bit != 0 {
-            earlier += self.keys.iter().filter(|&&other| other == key).count();
-        }
-        self.seen[word] |= bit;
-        self.keys.push(key);
+    fn repetition(&mut self, key: u64, start: &Game) -> Option<Outcome> {
+        let earlier = start.occurrences()?.get(&key).copied().unwrap_or(0) + self.keys.add(key);
         (earlier >= 2).then_some(Outcome::Repetition)
     }
 }

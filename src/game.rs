@@ -1,12 +1,11 @@
 //! A game: a position with its history, so that moves can be checked, taken back and repeated.
 
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{BuildHasherDefault, Hasher};
 
 use crate::error::{Error, Result};
 use crate::hex::Hex;
 use crate::piece::Piece;
+use crate::repetition::Occurrences;
 use crate::rules::{AnyPosition, GameType, Move, Outcome, why_illegal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,27 +30,6 @@ struct Record {
     back: Option<[i8; 2]>,
 }
 
-/// Keys are already mixed, so they are their own hashes.
-#[derive(Default)]
-pub struct KeyHasher(u64);
-
-impl Hasher for KeyHasher {
-    fn finish(&self) -> u64 {
-        self.0
-    }
-
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
-    }
-
-    fn write_u64(&mut self, key: u64) {
-        self.0 = key;
-    }
-}
-
-/// How often each position key has come up.
-pub type Occurrences = HashMap<u64, u32, BuildHasherDefault<KeyHasher>>;
-
 #[derive(Clone, Debug)]
 pub struct Game {
     position: AnyPosition,
@@ -69,6 +47,30 @@ impl Game {
             occurrences: options.repetition.then(Occurrences::default),
             outcome: None,
         }
+    }
+
+    /// A copy, or an error where the system refuses the memory.
+    pub fn try_clone(&self) -> Result<Self> {
+        let mut history = Vec::new();
+        history.try_reserve_exact(self.history.len()).map_err(|_| self.too_long())?;
+        history.extend_from_slice(&self.history);
+        if let Some(occurrences) = self.occurrences.as_ref().filter(|map| map.len() > 1024) {
+            // A map is copied as one block, with no way to fail, so the room is tried first.
+            Occurrences::default()
+                .try_reserve(occurrences.capacity())
+                .map_err(|_| self.too_long())?;
+        }
+        Ok(Self {
+            position: self.position.clone(),
+            history,
+            occurrences: self.occurrences.clone(),
+            outcome: self.outcome,
+        })
+    }
+
+    #[cold]
+    fn too_long(&self) -> Error {
+        Error::Memory(format!("there is no memory left for a game of {} plies", self.history.len()))
     }
 
     pub fn position(&self) -> &AnyPosition {
@@ -123,7 +125,13 @@ impl Game {
     }
 
     pub fn push(&mut self, candidate: Move) -> Result<()> {
-        self.push_legal(self.checked(candidate)?);
+        let legal = self.checked(candidate)?;
+        let has_room = self.history.try_reserve(1).is_ok()
+            && self.occurrences.as_mut().is_none_or(|map| map.try_reserve(1).is_ok());
+        if !has_room {
+            return Err(self.too_long());
+        }
+        self.push_legal(legal);
         Ok(())
     }
 

@@ -21,6 +21,7 @@ pub mod perft;
 pub mod piece;
 #[cfg(feature = "python")]
 mod python;
+pub mod repetition;
 pub mod rules;
 pub mod search;
 #[cfg(test)]

@@ -57,7 +57,7 @@ impl Perft<'_> {
 
     fn subtree(&self, position: &AnyPosition, depth: usize, lists: &mut Vec<MoveList>) -> u64 {
         lists.resize_with(depth, MoveList::new);
-        let interrupt = self.interrupt;
+        let (position, interrupt) = (position.centered(), self.interrupt);
         if self.lists_last_ply {
             position.run(Subtree::<true> { lists, interrupt })
         } else {
@@ -77,11 +77,22 @@ impl<const LISTS_LAST_PLY: bool> PositionJob for Subtree<'_, LISTS_LAST_PLY> {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> u64 {
-        match self.lists {
-            [] => 1,
-            [list] if LISTS_LAST_PLY => std::hint::black_box(list.fill::<B>(position)).len() as u64,
-            [_] => MoveCount::of::<B>(position).into(),
-            _ => self.branch::<B>(position),
+        self.branch::<B>(position)
+    }
+}
+
+/// Nearly all positions are here, so it is inlined into the loop over the ply before.
+struct LastPly<'a, const LISTS: bool>(&'a mut MoveList);
+
+impl<const LISTS: bool> PositionJob for LastPly<'_, LISTS> {
+    type Output = u64;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> u64 {
+        if LISTS {
+            std::hint::black_box(self.0.fill::<B>(position)).len() as u64
+        } else {
+            MoveCount::of::<B>(position).into()
         }
     }
 }
@@ -96,8 +107,14 @@ impl<const LISTS_LAST_PLY: bool> Subtree<'_, LISTS_LAST_PLY> {
                 if deeper.len() >= 2 && interrupt.is_raised() {
                     return 0;
                 }
-                let mut total = 0;
-                for &legal in list.fill::<B>(position) {
+                let (moves, mut total) = (list.fill::<B>(position), 0);
+                if let [last] = deeper {
+                    for &legal in moves {
+                        total += position.run_after::<B, _>(legal, LastPly::<LISTS_LAST_PLY>(last));
+                    }
+                    return total;
+                }
+                for &legal in moves {
                     let subtree = Subtree::<LISTS_LAST_PLY> { lists: deeper, interrupt };
                     total += position.run_after::<B, _>(legal, subtree);
                 }

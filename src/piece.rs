@@ -13,7 +13,7 @@ impl Color {
 
     #[inline(always)]
     pub const fn other(self) -> Self {
-        Self::BOTH[1 - self as usize]
+        if matches!(self, Self::White) { Self::Black } else { Self::White }
     }
 
     #[inline(always)]
@@ -114,7 +114,7 @@ impl Piece {
 
     #[inline(always)]
     pub const fn color(self) -> Color {
-        if self.0 < BLACK_SHIFT { Color::White } else { Color::Black }
+        if self.0 & BLACK_SHIFT == 0 { Color::White } else { Color::Black }
     }
 
     #[inline(always)]

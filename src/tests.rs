@@ -117,6 +117,25 @@ fn the_incremental_key_is_the_key() {
 }
 
 #[test]
+fn what_moves_keep_up_to_date_is_what_a_new_frame_finds() {
+    let mut kept = (AnyPosition::new(GameType::FULL, false), None);
+    for_each_position(40, |game| {
+        let (position, fresh) = (game.position(), game.position().centered());
+        assert_eq!(position.run(Everything).2, fresh.run(Everything).2);
+        assert_eq!(
+            (position.pinned(), position.legal_moves()),
+            (fresh.pinned(), fresh.legal_moves())
+        );
+        match (game.history().next_back(), &mut kept) {
+            (Some(played), (before, Some(sum))) => {
+                assert_eq!(before.play_with_sum(played, sum), fresh.key())
+            }
+            _ => kept = (position.clone(), Some(position.piece_sum())),
+        }
+    });
+}
+
+#[test]
 fn a_win_in_one_is_found_exactly_where_there_is_one() {
     let mut wins = 0;
     for_each_position(60, |game| {

@@ -6,7 +6,7 @@ import pytest
 from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions
 
-from hive_core import MCTS, Board, Color, HiveError, Move, _native, encoding, solve
+from hive_core import MCTS, Board, Color, HiveError, Move, encoding, solve
 
 ACTIONS = np.arange(encoding.NUM_ACTIONS)
 WEIGHTS = np.random.default_rng(0).integers(1, 1000, encoding.OBSERVATION_SHAPE)
@@ -486,7 +486,3 @@ def test_a_refused_call_keeps_the_trees():
         mcts.search(board, temperature=math.nan)
     assert mcts.search(board).visits.sum() == 20
     assert mcts.search([]) == []
-
-
-def test_nodes_and_edges_have_the_sizes_that_the_manual_states():
-    assert (_native.Forest.NODE_BYTES, _native.Forest.EDGE_BYTES) == (40, 12)

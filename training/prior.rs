@@ -1,8 +1,8 @@
 //! Fits the priors: a softmax over the legal moves, toward the one that the search chose.
 
-use hive_core::bitboard::{Bitboard, Window};
+use hive_core::bitboard::Bitboard;
 use hive_core::eval::layout::{MOVE_GROUPS, POSITION_GROUPS};
-use hive_core::eval::{MoveFeatures, Network, PRIOR_SCALE, Survey};
+use hive_core::eval::{Landing, MoveFeatures, Network, PRIOR_SCALE, Survey};
 use hive_core::piece::Piece;
 use hive_core::rules::{AnyPosition, Hive, Move, MoveTable, Position, PositionJob};
 use hive_core::search::score::PROVEN;
@@ -35,8 +35,8 @@ impl PositionJob for &mut Choices {
         survey.for_each_row_of(table.pieces(), |piece, row| self.piece_rows.push((piece, row)));
         for piece in table.pieces() {
             let features = MoveFeatures::of(&survey, piece);
-            for to in table.destinations(piece).cells() {
-                let rows = features.rows(to, MoveFeatures::surroundings(&survey, to));
+            for to in table.destinations(piece) {
+                let rows = features.rows(&Landing::on(&survey, to));
                 self.moves.push((piece, Move::To(piece, position.hex(to)), rows));
             }
         }

@@ -9,6 +9,7 @@ from hive_core._values import Color, Hex, Outcome, Piece, PlayoutResult, SearchR
 __all__ = [
     "NUM_ACTIONS",
     "OBSERVATION_SHAPE",
+    "WIN_SCORE",
     "Board",
     "Engine",
     "Episodes",
@@ -17,14 +18,16 @@ __all__ = [
     "__version__",
     "backend",
     "decode_move",
-    "describe",
     "encode_move",
+    "legal_actions",
+    "observe",
     "playouts",
     "search",
     "solve",
 ]
 
 __version__: str
+WIN_SCORE: int
 NUM_ACTIONS: int
 OBSERVATION_SHAPE: tuple[int, int]
 
@@ -92,7 +95,7 @@ class Board:
 
 @final
 class Engine:
-    def __new__(cls, table_mb: int = 32, threads: int = 1) -> Self: ...
+    def __new__(cls, *, table_mb: int = 32, threads: int = 1) -> Self: ...
     def search(
         self,
         board: Board,
@@ -128,7 +131,8 @@ def playouts(
 ) -> PlayoutResult: ...
 def encode_move(board: Board, move: Move | str) -> int: ...
 def decode_move(board: Board, action: int) -> Move: ...
-def describe(board: Board) -> tuple[bytes, list[int]]: ...
+def observe(board: Board) -> bytes: ...
+def legal_actions(board: Board) -> list[int]: ...
 
 @final
 class Episodes:
@@ -146,8 +150,6 @@ class Episodes:
 
 @final
 class Forest:
-    NODE_BYTES: ClassVar[int]
-    EDGE_BYTES: ClassVar[int]
     def __new__(cls, options: Mapping[str, object], seed: int | None, threads: int) -> Self: ...
     def begin(self, boards: Sequence[Board], options: Mapping[str, object]) -> None: ...
     def clear(self) -> None: ...

@@ -84,7 +84,54 @@ impl<B: Bitboard> Around<B> {
         )
     }
 
-    /// Whether some step between two cells of `ends` has both flanks in the set.
+    /// Every cell in every direction.
+    #[inline(always)]
+    pub fn everywhere() -> Self {
+        let all = B::empty().complement();
+        Self {
+            east: all,
+            south_east: all,
+            south_west: all,
+            west: all,
+            north_west: all,
+            north_east: all,
+        }
+    }
+
+    /// Read as the cells that may step in each direction: where `cells` get by one step.
+    #[inline(always)]
+    pub fn step(&self, cells: B) -> B {
+        let level = (cells & self.east).east() | (cells & self.west).west();
+        let up = (cells & self.north_west) | (cells & self.north_east).east();
+        let down = (cells & self.south_east) | (cells & self.south_west).west();
+        level | up.north_west() | down.south_east()
+    }
+
+    /// Read the same way: without the steps that have both flanks in `posts`, and neither end.
+    #[inline(always)]
+    pub fn without_gates_of(&self, posts: B) -> Self {
+        #[inline(always)]
+        fn kept<B: Bitboard>(open: B, flanked: B, ends: B) -> B {
+            open.without(flanked.without(ends))
+        }
+        let Self { east, south_east, south_west, west, north_west, north_east } = Self::of(posts);
+        Self {
+            east: kept(self.east, north_east & south_east, posts | east),
+            south_east: kept(self.south_east, east & south_west, posts | south_east),
+            south_west: kept(self.south_west, south_east & west, posts | south_west),
+            west: kept(self.west, south_west & north_west, posts | west),
+            north_west: kept(self.north_west, west & north_east, posts | north_west),
+            north_east: kept(self.north_east, north_west & east, posts | north_east),
+        }
+    }
+
+    /// Whether any step has both flanks in the set. Each is seen from one of its two ends.
+    #[inline(always)]
+    pub fn has_gate(&self) -> bool {
+        !majority(self.east, self.south_west, self.north_west).is_empty()
+    }
+
+    /// Whether some step between    /// Whether some step between two cells of `ends` has both flanks in the set.
     #[inline(always)]
     pub fn has_gate_within(&self, ends: B) -> bool {
         let to = Self::of(ends);

@@ -10,8 +10,9 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{
     Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Directions, Locations,
-    Narrow,
+    Narrow, Rings,
 };
+use crate::hex::Direction;
 use crate::piece::{Piece, PieceSet};
 
 /// Evaluates AVX2 intrinsics that work on registers alone.
@@ -82,10 +83,10 @@ const fn bytes(vector: __m256i) -> [u8; 32] {
 macro_rules! table {
     ($length:expr, |$entry:ident, $byte:ident| $value:expr) => {{
         let mut table = [vector([0; 32]); $length];
-        let mut $entry = 0;
+        let mut $entry: usize = 0;
         while $entry < $length {
             let mut bytes = [0; 32];
-            let mut $byte = 0;
+            let mut $byte: usize = 0;
             while $byte < 32 {
                 bytes[$byte] = $value;
                 $byte += 1;
@@ -106,7 +107,70 @@ static AROUND_ROW: [__m256i; 16] = table!(16, |row, byte| {
 });
 static PIECE_BYTES: [__m256i; Piece::INDICES] =
     table!(Piece::INDICES, |piece, byte| if byte == piece { u8::MAX } else { 0 });
+/// The cells of each column, and of each diagonal on which column and row have one sum.
+static COLUMNS: [__m256i; 16] = table!(16, |column, byte| row_byte(column, byte));
+static DIAGONALS: [__m256i; 32] =
+    table!(32, |sum, byte| row_byte(sum.wrapping_sub(byte / 2), byte));
+/// Bit `low` of byte `high` says whether the ring with those two nibbles has several runs.
+const SEVERAL_RUNS: __m256i = table!(1, |entry, high| {
+    let (mut bits, mut low) = (0, 0);
+    while low < 8 {
+        bits |=
+            ((Directions::from_bits((high % 8 * 16) as u8 + low).count_runs() > 1) as u8) << low;
+        low += 1;
+    }
+    bits
+})[0];
 const BIT_OF_INDEX: __m256i = table!(1, |entry, byte| 1 << (byte % 8))[0];
+
+/// One byte of a row that holds only this column.
+const fn row_byte(column: usize, byte: usize) -> u8 {
+    if column / 8 == byte % 2 { 1 << (column % 8) } else { 0 }
+}
+
+#[inline(always)]
+fn splat(byte: usize) -> __m256i {
+    avx2!(_mm256_set1_epi8(byte as i8))
+}
+
+/// `values` with one piece's byte replaced. A vector load soon after a one-byte store would stall.
+#[inline(always)]
+fn blended(values: [u8; 32], piece: Piece, new: usize) -> [u8; 32] {
+    bytes(avx2!(_mm256_blendv_epi8(vector(values), splat(new), PIECE_BYTES[piece.index()])))
+}
+
+/// For each byte of `steps`, its direction's bit if it is one of three given steps, and else zero.
+/// The steps lie within 16 of the first.
+#[inline(always)]
+fn direction_bits(steps: __m256i, known: [(i8, Direction); 3]) -> __m256i {
+    let (mut table, first) = ([0; 32], known[0].0);
+    for (step, direction) in known {
+        let (place, bit) = ((step - first) as usize, Directions::only(direction).index() as u8);
+        (table[place], table[place + 16]) = (bit, bit);
+    }
+    // A shuffle gives zero for an index of 128 or more.
+    avx2!({
+        let index = _mm256_adds_epu8(_mm256_sub_epi8(steps, splat(first as usize)), splat(0x70));
+        _mm256_shuffle_epi8(vector(table), index)
+    })
+}
+
+/// How far it is from bit `place` to the nearest set bit below it, and above it.
+#[inline(always)]
+fn distances(bits: u32, place: usize) -> (usize, usize) {
+    ((bits << (31 - place)).leading_zeros() as usize, (bits >> place).trailing_zeros() as usize)
+}
+
+impl Rows {
+    /// The same in rows, to the nearest cells of a line that aren't in the set.
+    #[inline(always)]
+    fn rows_to_gaps(self, line: __m256i, row: usize) -> (usize, usize) {
+        let members = avx2!(_mm256_and_si256(self.0, line));
+        let gaps = avx2!(_mm256_movemask_epi8(_mm256_cmpeq_epi16(members, splat(0))));
+        let (up, down) = distances(gaps as u32, 2 * row);
+        (up.div_ceil(2), down / 2)
+    }
+}
 
 macro_rules! operator {
     ($name:ident, $method:ident, $intrinsic:ident) => {
@@ -212,19 +276,74 @@ impl Bitboard for Rows {
 
     #[inline(always)]
     fn pieces_at(cell: Cell<Narrow>, locations: &Locations<Narrow>) -> PieceSet {
-        let wanted = avx2!(_mm256_set1_epi8(cell.index() as i8));
-        PieceSet(avx2!(_mm256_movemask_epi8(_mm256_cmpeq_epi8(vector(locations.0), wanted))) as u32)
+        let matches = avx2!(_mm256_cmpeq_epi8(vector(locations.0), splat(cell.index())));
+        PieceSet(avx2!(_mm256_movemask_epi8(matches)) as u32)
     }
 
-    /// A blend, because a vector load soon after a one-byte store would stall.
+    /// Neighbours' indices differ by 1, 15 or 16: the only numbers that the table maps to themselves.
+    #[inline(always)]
+    fn pieces_beside(cell: Cell<Narrow>, locations: &Locations<Narrow>) -> PieceSet {
+        const STEPS: __m256i = table!(1, |entry, byte| match byte % 16 {
+            0 => 16,
+            15 => 15,
+            _ => 1,
+        })[0];
+        PieceSet(avx2!({
+            let steps = _mm256_abs_epi8(_mm256_sub_epi8(vector(locations.0), splat(cell.index())));
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_shuffle_epi8(STEPS, steps), steps)) as u32
+        }))
+    }
+
+    /// All six ends at once, because a loop along a line ends where the processor can't predict.
+    #[inline(always)]
+    fn line_ends(self, from: Cell<Narrow>, _: Directions) -> Self {
+        let (index, column, row) = (from.index(), from.index() % 16, from.index() / 16);
+        let own_row = u16::from_le_bytes(self.store().0.as_chunks().0[row]);
+        let (west, east) = distances(!u32::from(own_row), column);
+        let (north_west, south_east) = self.rows_to_gaps(COLUMNS[column], row);
+        let (north_east, south_west) = self.rows_to_gaps(DIAGONALS[column + row], row);
+        let mut ends = Self::empty();
+        for (back, on) in
+            [(west, east), (16 * north_west, 16 * south_east), (15 * north_east, 15 * south_west)]
+        {
+            ends = ends
+                | Self::cell(Cell::from_index(index - back))
+                | Self::cell(Cell::from_index(index + on));
+        }
+        ends.without(Self::toward(from, Directions::ALL))
+    }
+
+    #[inline(always)]
+    fn toggled(rings: &Rings, locations: &Locations<Narrow>, cell: Cell<Narrow>) -> Rings {
+        use Direction::*;
+        let steps = avx2!(_mm256_sub_epi8(splat(cell.index()), vector(locations.0)));
+        let earlier = direction_bits(steps, [(-16, NorthWest), (-15, NorthEast), (-1, West)]);
+        let later = direction_bits(steps, [(1, East), (15, SouthWest), (16, SouthEast)]);
+        Rings(bytes(avx2!(_mm256_xor_si256(vector(rings.0), _mm256_or_si256(earlier, later)))))
+    }
+
+    #[inline(always)]
+    fn with_ring(rings: &Rings, piece: Piece, ring: Directions) -> Rings {
+        Rings(blended(rings.0, piece, ring.index()))
+    }
+
+    #[inline(always)]
+    fn with_several_runs(rings: &Rings) -> PieceSet {
+        let rings = vector(rings.0);
+        PieceSet(avx2!({
+            let high = _mm256_and_si256(_mm256_srli_epi16::<4>(rings), splat(7));
+            let bit = _mm256_shuffle_epi8(BIT_OF_INDEX, rings);
+            let found = _mm256_and_si256(_mm256_shuffle_epi8(SEVERAL_RUNS, high), bit);
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(found, bit)) as u32
+        }))
+    }
+
     #[inline(always)]
     fn relocated(
         locations: &Locations<Narrow>,
         piece: Piece,
         cell: Cell<Narrow>,
     ) -> Locations<Narrow> {
-        let new = avx2!(_mm256_set1_epi8(cell.index() as i8));
-        let chosen = PIECE_BYTES[piece.index()];
-        Locations(bytes(avx2!(_mm256_blendv_epi8(vector(locations.0), new, chosen))))
+        Locations(blended(locations.0, piece, cell.index()))
     }
 }

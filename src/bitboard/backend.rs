@@ -92,6 +92,20 @@ impl BackendKind {
         }
     }
 
+    /// `Backend::enter`, for work that names no bitboard but has loops that can be vectorised.
+    #[inline(always)]
+    pub fn enter<R>(self, work: impl FnOnce() -> R) -> R {
+        struct Enter<F>(F);
+        impl<R, F: FnOnce() -> R> BackendJob for Enter<F> {
+            type Output = R;
+            #[inline(always)]
+            fn run<K: Backend>(self) -> R {
+                K::enter(self.0)
+            }
+        }
+        self.run(Enter(work))
+    }
+
     #[inline(always)]
     pub fn run<J: BackendJob>(self, job: J) -> J::Output {
         match self.0 {

@@ -1,6 +1,6 @@
 //! Steps along the ground, for all cells at once.
 
-use super::{Around, Bitboard, Cell, Directions, Topology};
+use super::{Around, Backend, Bitboard, Cell, Directions};
 
 /// The ground steps around a hive: those with exactly one occupied flank.
 #[derive(Clone, Copy)]
@@ -29,24 +29,27 @@ impl<B: Bitboard> Slides<B> {
     /// The cells one step from any of `cells`.
     #[inline(always)]
     pub fn step(&self, cells: B) -> B {
-        let open = &self.open;
-        let level = (cells & open.east).east() | (cells & open.west).west();
-        let up = (cells & open.north_west) | (cells & open.north_east).east();
-        let down = (cells & open.south_east) | (cells & open.south_west).west();
-        (level | up.north_west() | down.south_east()).without(self.hive)
+        self.open.step(cells).without(self.hive)
     }
+}
 
-    /// The cells any number of steps from `cells`, and those themselves.
-    #[inline(always)]
-    fn flood(&self, mut cells: B) -> B {
-        loop {
-            let frontier = self.step(cells).without(cells);
-            if frontier.is_empty() {
-                return cells;
+/// The cells any number of steps from `cells`, and those themselves. It is apart from its callers,
+/// which would otherwise prepare its steps whether they need it or not.
+#[inline(never)]
+fn flood<B: Bitboard>(hive: &B::Window, cells: &mut B::Window) {
+    B::Backend::enter(
+        #[inline(always)]
+        move || {
+            let (slides, mut reached) = (Slides::around(B::load(hive)), B::load(cells));
+            loop {
+                let frontier = slides.step(reached).without(reached);
+                if frontier.is_empty() {
+                    return *cells = reached.store();
+                }
+                reached = reached | frontier;
             }
-            cells = cells | frontier;
-        }
-    }
+        },
+    )
 }
 
 /// The empty cells beside a hive, ready to say how far any one of its pieces could slide.
@@ -62,49 +65,56 @@ impl<B: Bitboard> Slides<B> {
 ///   # o -
 /// ```
 #[derive(Clone, Copy)]
-pub struct Coast<B> {
-    hive: B,
-    /// The coast of the open region, once `is_charted`.
+pub struct Coast<'a, B: Bitboard> {
+    hive: &'a B::Window,
+    /// The coast of the open region.
     open: B,
     /// The coast of bays and holes that aren't pockets.
     sheltered: B,
     /// The cells with two or more occupied neighbours: they stay in touch when one is lifted.
     firm: B,
-    is_charted: bool,
 }
 
-impl<B: Bitboard> Coast<B> {
+impl<'a, B: Bitboard> Coast<'a, B> {
+    /// Stands in where nothing will ask for its `reach`.
     #[inline(always)]
-    pub fn of(hive: B, around: &Around<B>, topology: &Topology<B>) -> Self {
-        let (firm, pockets) = around.at_least_two_and_five();
-        let open = around.any().without(hive | pockets);
-        let is_charted = !topology.has_large_hole & !around.has_gate_within(open);
-        Self { hive, open, sheltered: B::empty(), firm, is_charted }
+    pub fn uncharted(hive: &'a B::Window) -> Self {
+        Self { hive, open: B::empty(), sheltered: B::empty(), firm: B::empty() }
     }
 
-    /// Tells the open coast from the sheltered. That takes a flood, so it waits until it is needed.
     #[inline(always)]
-    pub fn charted(self) -> Self {
-        if self.is_charted {
-            return self;
+    pub fn of(hive: &'a B::Window, has_large_hole: bool) -> Self {
+        let occupied = B::load(hive);
+        let around = Around::of(occupied);
+        let (firm, pockets) = around.at_least_two_and_five();
+        let shore = around.any().without(occupied | pockets);
+        if !has_large_hole && !around.has_gate_within(shore) {
+            return Self { hive, open: shore, sheltered: B::empty(), firm };
         }
         // A cell that sees the edge of the window along its row, through no gate, is in the open.
-        let Around { south_east, south_west, north_west, north_east, .. } = Around::of(self.hive);
-        let obstacles = self.hive | (north_east & south_east) | (north_west & south_west);
-        let open = Slides::around(self.hive).flood(self.open.without(obstacles.row_spans()));
-        Self { open, sheltered: self.open.without(open), is_charted: true, ..self }
+        let Around { south_east, south_west, north_west, north_east, .. } = around;
+        let obstacles = occupied | (north_east & south_east) | (north_west & south_west);
+        let open = Self::flooded(hive, shore.without(obstacles.row_spans()));
+        Self { hive, open, sheltered: shore.without(open), firm }
     }
 
     /// Where the piece on `start` gets by one or more steps. `ring` is its occupied neighbours.
     #[inline(always)]
     pub fn reach(&self, start: Cell<B::Window>, ring: Directions) -> B {
-        debug_assert!(self.is_charted);
-        let exits = B::toward(start, !(ring | ring.flanked_twice()));
+        debug_assert!(!self.open.is_empty(), "the coast is uncharted");
+        let exits = B::toward(start, ring.exits());
         let mut reach = if (exits & self.open).is_empty() { B::empty() } else { self.open };
         if !(exits & self.sheltered).is_empty() {
-            reach = reach | Slides::around(self.hive).flood(exits & self.sheltered);
+            reach = reach | Self::flooded(self.hive, exits & self.sheltered);
         }
         // A neighbour that is no exit has both flanks occupied, so it is firm.
         reach.without(exits) | (exits & self.firm)
+    }
+
+    #[inline(always)]
+    fn flooded(hive: &B::Window, seeds: B) -> B {
+        let mut cells = seeds.store();
+        flood::<B>(hive, &mut cells);
+        B::load(&cells)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 
+use super::bits::BIT_POSITIONS;
 use crate::hex::Direction;
 
 /// The bits lie in the order of the cells in a window, so that one multiplication gathers them:
@@ -14,21 +15,25 @@ use crate::hex::Direction;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Directions(u8);
 
-const SETS: usize = 128;
+static BY_BIT: [Direction; 8] = {
+    use Direction::*;
+    [NorthWest, NorthEast, West, West, East, SouthWest, SouthEast, SouthEast]
+};
 
-/// For each set of occupied neighbours, the directions that have so many occupied flanks.
-const fn by_flank_count(count: u8) -> [u8; SETS] {
-    let mut table = [0; SETS];
-    let mut entry = 0;
-    while entry < SETS * 6 {
-        let (set, direction) = (Directions((entry / 6) as u8), Direction::ALL[entry % 6]);
-        let [left, right] = direction.flanks();
-        if set.contains(left) as u8 + set.contains(right) as u8 == count {
-            table[entry / 6] |= Directions::only(direction).0;
-        }
-        entry += 1;
-    }
-    table
+/// Looks up a function of a set of directions, from a table that is made at compile time.
+macro_rules! tabulated {
+    ($argument:expr, |$set:ident| $value:expr) => {{
+        static TABLE: [u8; Directions::INDICES] = {
+            let (mut table, mut index) = ([0; Directions::INDICES], 0);
+            while index < Directions::INDICES {
+                let $set = Directions(index as u8);
+                table[index] = $value;
+                index += 1;
+            }
+            table
+        };
+        TABLE[$argument.index()]
+    }};
 }
 
 impl Directions {
@@ -40,10 +45,12 @@ impl Directions {
         Self(bits)
     }
 
-    /// A number below 128, for tables.
+    /// The length of a table that `index` addresses with no check.
+    pub const INDICES: usize = 256;
+
     #[inline(always)]
     pub const fn index(self) -> usize {
-        self.0 as usize % SETS
+        self.0 as usize
     }
 
     #[inline(always)]
@@ -66,18 +73,64 @@ impl Directions {
         self.0.count_ones()
     }
 
-    /// The directions that have exactly one flank in this set.
+    /// The direction that iteration yields after `skipped` others.
+    #[inline(always)]
+    pub const fn nth(self, skipped: u32) -> Direction {
+        BY_BIT[BIT_POSITIONS[self.index()][skipped as usize % 8] as usize % 8]
+    }
+
+    /// One member, if there is any.
+    #[inline(always)]
+    pub const fn first_alone(self) -> Self {
+        Self(self.0 & self.0.wrapping_neg())
+    }
+
+    /// The bits of the set when it is turned so many sixths clockwise.
+    const fn turned(self, sixths: usize) -> u8 {
+        let (mut bits, mut index) = (0, 0);
+        while index < Direction::ALL.len() {
+            let direction = Direction::ALL[index];
+            bits |= self.contains(direction) as u8 * Self::only(direction.turned(sixths)).0;
+            index += 1;
+        }
+        bits
+    }
+
+    /// The directions outside this set that have exactly one flank in it.
     #[inline(always)]
     pub fn flanked_once(self) -> Self {
-        static TABLE: [u8; SETS] = by_flank_count(1);
-        Self(TABLE[self.index()])
+        Self(tabulated!(self, |set| (set.turned(1) ^ set.turned(5)) & !set.0))
     }
 
     /// The directions that have both flanks in this set.
     #[inline(always)]
     pub fn flanked_twice(self) -> Self {
-        static TABLE: [u8; SETS] = by_flank_count(2);
-        Self(TABLE[self.index()])
+        Self(tabulated!(self, |set| set.turned(1) & set.turned(5)))
+    }
+
+    /// The directions outside this set that have at most one flank in it.
+    #[inline(always)]
+    pub fn exits(self) -> Self {
+        Self(tabulated!(self, |set| Directions::ALL.0 & !(set.0 | set.turned(1) & set.turned(5))))
+    }
+
+    /// How many separate runs the set has. The whole circle has no ends, and counts as none.
+    #[inline(always)]
+    pub fn runs(self) -> u8 {
+        tabulated!(self, |set| set.count_runs())
+    }
+
+    pub(super) const fn count_runs(self) -> u8 {
+        (self.turned(1) & !self.0).count_ones() as u8
+    }
+
+    /// Whether some gap between the set's runs is two or three directions wide.
+    #[inline(always)]
+    pub fn has_short_gap(self) -> bool {
+        let starts = tabulated!(self, |set| {
+            set.turned(0) & !set.turned(1) & !set.turned(2) & (set.turned(3) | set.turned(4))
+        });
+        starts != 0
     }
 }
 
@@ -106,9 +159,6 @@ impl Iterator for EachDirection {
     type Item = Direction;
     #[inline(always)]
     fn next(&mut self) -> Option<Direction> {
-        use Direction::*;
-        static BY_BIT: [Direction; 8] =
-            [NorthWest, NorthEast, West, West, East, SouthWest, SouthEast, SouthEast];
         if self.0 == 0 {
             return None;
         }

@@ -10,12 +10,14 @@ mod around;
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 mod backend;
+mod bits;
 mod coast;
 mod dense;
 mod directions;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
+mod rings;
 #[cfg(test)]
 mod tests;
 mod topology;
@@ -25,11 +27,13 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 pub use around::Around;
 pub use backend::{Backend, BackendJob, BackendKind, Portable};
+pub use bits::list_bits;
 pub use coast::{Coast, Slides};
 pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 pub use directions::Directions;
 pub use portable::Words;
-pub use topology::Topology;
+pub use rings::Rings;
+pub use topology::{Topology, hole_count};
 pub use window::{Cell, Locations, Narrow, Wide, Window};
 
 use crate::piece::{Piece, PieceSet};
@@ -99,6 +103,44 @@ pub trait Bitboard:
     #[inline(always)]
     fn pieces_at(cell: Cell<Self::Window>, locations: &Locations<Self::Window>) -> PieceSet {
         locations.pieces_at(cell)
+    }
+
+    /// The pieces located beside a cell. It may hold pieces in hand, or on the border.
+    #[inline(always)]
+    fn pieces_beside(cell: Cell<Self::Window>, locations: &Locations<Self::Window>) -> PieceSet {
+        Self::cell(cell).neighbors().pieces(locations)
+    }
+
+    /// In each direction of `ring`, the first cell that isn't in the set. `ring` is the set's
+    /// members around `from`.
+    #[inline(always)]
+    fn line_ends(self, from: Cell<Self::Window>, ring: Directions) -> Self {
+        let (cells, mut ends) = (self.store(), Self::Window::EMPTY);
+        for direction in ring {
+            ends.insert(cells.line_end(from, direction));
+        }
+        Self::load(&ends)
+    }
+
+    /// The rings after a cell is filled or emptied.
+    #[inline(always)]
+    fn toggled(
+        rings: &Rings,
+        locations: &Locations<Self::Window>,
+        cell: Cell<Self::Window>,
+    ) -> Rings {
+        rings.toggled(locations, cell)
+    }
+
+    #[inline(always)]
+    fn with_ring(rings: &Rings, piece: Piece, ring: Directions) -> Rings {
+        rings.with(piece, ring)
+    }
+
+    /// The pieces whose neighbours form two or more runs.
+    #[inline(always)]
+    fn with_several_runs(rings: &Rings) -> PieceSet {
+        rings.with_several_runs()
     }
 
     /// The locations after a piece has moved.

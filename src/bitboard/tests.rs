@@ -75,6 +75,13 @@ fn check_operations<B: Bitboard>(hive: &Cells, random: &mut Random) {
         assert_eq!(set.store().nth(number as u32), cell);
         let beside = cell.offset().neighbors().into_iter().filter(|near| hive.contains(near));
         assert_eq!(cells(B::toward(cell, set.store().ring(cell))), beside.collect());
+        let end = |direction| {
+            let line =
+                std::iter::successors(Some(cell.offset()), |hex| Some(hex.neighbor(direction)));
+            line.into_iter().find(|hex| !hive.contains(hex)).unwrap()
+        };
+        let ring = set.store().ring(cell);
+        assert_eq!(cells(set.line_ends(cell, ring)), ring.into_iter().map(end).collect());
     }
     let mut locations = Locations::nowhere();
     for piece in PieceSet::ALL {
@@ -92,13 +99,46 @@ fn check_operations<B: Bitboard>(hive: &Cells, random: &mut Random) {
     }
 }
 
+/// Builds the hive cell by cell, with a piece on each of the first cells.
+fn check_rings<B: Bitboard>(hive: &Cells) {
+    let (mut locations, mut rings) = (Locations::nowhere(), Rings::default());
+    let (mut set, mut placed, mut holes) = (B::empty(), PieceSet::EMPTY, 1);
+    let mut pieces = PieceSet::ALL.into_iter();
+    for cell in board::<B>(hive).store().cells() {
+        let ring = set.store().ring(cell);
+        (set, holes) = (set | B::cell(cell), holes + ring.runs() as i8 - 1);
+        rings = B::toggled(&rings, &locations, cell);
+        if let Some(piece) = pieces.next() {
+            locations = B::relocated(&locations, piece, cell);
+            (rings, placed) = (B::with_ring(&rings, piece, ring), placed | piece.alone());
+        }
+    }
+    assert_eq!(holes, hole_count(set));
+    let between_gaps = Around::of(set).several_runs().pieces(&locations);
+    assert_eq!(B::with_several_runs(&rings), between_gaps & placed);
+    for piece in placed {
+        assert_eq!(rings.of(piece), set.store().ring(locations.of(piece)));
+    }
+    for cell in set.neighbors().store().cells() {
+        let beside = B::pieces_beside(cell, &locations);
+        for piece in placed {
+            let is_beside = (locations.of(piece).offset() - cell.offset()).length() == 1;
+            assert_eq!(
+                (beside.contains(piece), cell.is_beside(locations.of(piece))),
+                (is_beside, is_beside)
+            );
+        }
+    }
+}
+
 /// Returns whether the hive has a large hole.
 fn check_pins_and_slides<B: Bitboard>(hive: &Cells) -> bool {
     let set = board::<B>(hive);
-    let topology = Topology::of(set, &Around::of(set));
+    let (cut_vertices, has_large_hole) = topology::cut_vertices(set, hole_count(set));
     let pinned: Cells = hive.iter().copied().filter(|&hex| splits(hive, hex)).collect();
-    assert_eq!(cells(topology.cut_vertices), pinned, "{hive:?}");
-    let coast = Coast::of(set, &Around::of(set), &topology).charted();
+    assert_eq!(cells(cut_vertices), pinned, "{hive:?}");
+    let window = set.store();
+    let coast = Coast::<B>::of(&window, has_large_hole);
     for &start in hive.difference(&pinned) {
         let rest = without(hive, start);
         let can_slide = |hex: Hex, direction: Direction| {
@@ -109,7 +149,7 @@ fn check_pins_and_slides<B: Bitboard>(hive: &Cells) -> bool {
         let reach = cells(coast.reach(cell, set.store().ring(cell)));
         assert_eq!(reach, without(&reachable(start, can_slide), start), "{start:?} in {hive:?}");
     }
-    topology.has_large_hole
+    has_large_hole
 }
 
 fn check<B: Bitboard>(hives: usize) {
@@ -118,6 +158,7 @@ fn check<B: Bitboard>(hives: usize) {
     for _ in 0..hives {
         let hive = random_hive::<B::Window>(random);
         check_operations::<B>(&hive, random);
+        check_rings::<B>(&hive);
         rings += usize::from(check_pins_and_slides::<B>(&hive));
     }
     assert!(rings > hives / 50, "only {rings} hives had a large hole");

@@ -10,46 +10,61 @@
 //!   # #
 //! ```
 
-use super::{Around, Backend, Bitboard, Window};
+use super::{Around, Backend, Bitboard, Locations, Rings, Window};
+use crate::piece::PieceSet;
 
 #[derive(Clone, Copy)]
-pub struct Topology<B> {
-    pub cut_vertices: B,
+pub struct Topology {
+    /// The pieces that are located on cut vertices. It may hold pieces in hand.
+    pub on_cut_vertices: PieceSet,
     /// Whether the set encloses an empty region of more than one cell.
     pub has_large_hole: bool,
 }
 
-impl<B: Bitboard> Topology<B> {
-    /// `set` is connected, not empty, and off the border.
+impl Topology {
+    /// `set` is connected and off the border, and has so many holes.
     #[inline(always)]
-    pub fn of(set: B, around: &Around<B>) -> Self {
-        let holes = hole_count(set, around);
+    pub fn of<B: Bitboard>(
+        set: B,
+        holes: i8,
+        locations: &Locations<B::Window>,
+        rings: &Rings,
+    ) -> Self {
         if holes == 0 {
-            return Self { cut_vertices: set & around.several_runs(), has_large_hole: false };
+            return Self { on_cut_vertices: B::with_several_runs(rings), has_large_hole: false };
         }
-        // A one-cell hole gives no cell two gaps, so it can be filled.
-        let small_holes = around.all().without(set);
-        let filled = set | small_holes;
-        let large_holes = holes - small_holes.len() as i32;
-        let between_gaps = if large_holes == 0 {
-            Around::of(filled).several_runs()
-        } else {
-            B::load(&between_gaps_of_one_region::<B>(filled.store(), large_holes))
-        };
-        Self { cut_vertices: set & between_gaps, has_large_hole: large_holes > 0 }
+        let (cut_vertices, has_large_hole) = cut_vertices(set, holes);
+        Self { on_cut_vertices: cut_vertices.pieces(locations), has_large_hole }
     }
 }
 
-/// One minus the Euler characteristic, which is cells - edges + triangles.
+/// The cut vertices, and whether there is a large hole.
+#[inline(always)]
+pub(super) fn cut_vertices<B: Bitboard>(set: B, holes: i8) -> (B, bool) {
+    // A one-cell hole gives no cell two gaps, so it can be filled.
+    let small_holes = Around::of(set).all().without(set);
+    let filled = set | small_holes;
+    let large_holes = i32::from(holes) - small_holes.len() as i32;
+    let between_gaps = if large_holes == 0 {
+        Around::of(filled).several_runs()
+    } else {
+        B::load(&between_gaps_of_one_region::<B>(filled.store(), large_holes))
+    };
+    (set & between_gaps, large_holes > 0)
+}
+
+/// One minus the Euler characteristic, which is cells - edges + triangles. A new cell adds one
+/// less than its number of runs of neighbours.
 ///
-/// Charge each edge and triangle to its last cell in reading order. A cell then counts 1 with no
+/// So charge each edge and triangle to its last cell in reading order. A cell then counts 1 with no
 /// earlier neighbour, -1 with the west and north-east ones but not the one between, and else 0.
 #[inline(always)]
-fn hole_count<B: Bitboard>(set: B, around: &Around<B>) -> i32 {
+pub fn hole_count<B: Bitboard>(set: B) -> i8 {
+    let around = Around::of(set);
     let candidates = set.without(around.north_west);
     let starts = candidates.without(around.west | around.north_east);
     let joins = candidates & around.west & around.north_east;
-    1 - starts.len() as i32 + joins.len() as i32
+    1 - starts.len() as i8 + joins.len() as i8
 }
 
 #[inline(never)]

@@ -1,9 +1,11 @@
 //! The square of cells that a position is held in, and sets of its cells as plain data.
 
 use std::fmt::Debug;
+use std::hint::select_unpredictable;
 use std::marker::PhantomData;
 
 use super::Directions;
+use super::bits::nth_bit;
 use crate::hex::{Direction, Hex};
 use crate::piece::{Piece, PieceSet};
 
@@ -17,19 +19,22 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
     /// The smallest integer that holds a cell's index.
     type Index: Copy + Debug + Eq + Send + Sync + Into<usize>;
 
+    /// A byte for each cell, after a row of padding and before another.
+    type Grid: Copy + AsRef<[u8]> + AsMut<[u8]>;
+
+    fn grid(filling: u8) -> Self::Grid;
     fn compact(index: usize) -> Self::Index;
     fn bytes(&self) -> &[u8];
     fn bytes_mut(&mut self) -> &mut [u8];
 
     /// The directions in which a cell's neighbour is in the set. The cell isn't on the border.
     fn ring(&self, cell: Cell<Self>) -> Directions {
-        let mut ring = Directions::NONE;
+        let mut ring = 0;
         for direction in Direction::ALL {
-            if self.contains(cell.neighbor(direction)) {
-                ring = ring | Directions::only(direction);
-            }
+            let is_member = self.contains(cell.neighbor(direction));
+            ring |= Directions::only(direction).index() * usize::from(is_member);
         }
-        ring
+        Directions::from_bits(ring as u8)
     }
 
     /// Some neighbours of a cell that isn't on the border.
@@ -39,6 +44,16 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
             cells.insert(cell.neighbor(direction));
         }
         cells
+    }
+
+    /// The first cell that isn't in the set, beyond a neighbour of `from` that is.
+    #[inline(always)]
+    fn line_end(&self, from: Cell<Self>, direction: Direction) -> Cell<Self> {
+        let mut end = from.neighbor(direction).neighbor(direction);
+        while self.contains(end) {
+            end = end.neighbor(direction);
+        }
+        end
     }
 
     #[inline(always)]
@@ -84,19 +99,18 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
 
     /// The cell that `cells` yields after `skipped` others.
     #[inline(always)]
-    fn nth(&self, mut skipped: u32) -> Cell<Self> {
-        let mut index = 0;
-        while index + 1 < Self::WORDS && self.word(index).count_ones() <= skipped {
-            skipped -= self.word(index).count_ones();
-            index += 1;
+    fn nth(&self, skipped: u32) -> Cell<Self> {
+        // It has no branch, because a random choice can't be predicted.
+        let (mut index, mut rest, mut before) = (0, skipped, 0);
+        for next in 1..Self::WORDS {
+            before += self.word(next - 1).count_ones();
+            (index, rest) = select_unpredictable(
+                before <= skipped,
+                (next, skipped.wrapping_sub(before)),
+                (index, rest),
+            );
         }
-        let word = self.word(index);
-        let mut bit = 0;
-        for half in [32, 16, 8, 4, 2, 1] {
-            let below = (word & ((1 << (bit + half)) - 1)).count_ones();
-            bit += if below <= skipped { half } else { 0 };
-        }
-        Cell::from_index(index * 64 + bit)
+        Cell::from_index(64 * index + nth_bit(self.word(index), rest))
     }
 }
 
@@ -126,6 +140,12 @@ impl Window for Narrow {
     const EMPTY: Self = Self([0; 32]);
     const FULL: Self = Self([u8::MAX; 32]);
     type Index = u8;
+    type Grid = [u8; 18 * 16];
+
+    #[inline(always)]
+    fn grid(filling: u8) -> Self::Grid {
+        [filling; 18 * 16]
+    }
 
     #[inline(always)]
     fn compact(index: usize) -> u8 {
@@ -171,6 +191,12 @@ impl Window for Wide {
     const EMPTY: Self = Self([0; 128]);
     const FULL: Self = Self([u8::MAX; 128]);
     type Index = u16;
+    type Grid = [u8; 34 * 32];
+
+    #[inline(always)]
+    fn grid(filling: u8) -> Self::Grid {
+        [filling; 34 * 32]
+    }
 
     #[inline(always)]
     fn compact(index: usize) -> u16 {
@@ -245,29 +271,40 @@ impl<W: Window> Cell<W> {
         Hex::new((self.index() % W::WIDTH) as i32, (self.index() / W::WIDTH) as i32)
     }
 
+    /// What a step adds to an index.
     #[inline(always)]
-    pub const fn neighbor(self, direction: Direction) -> Self {
-        Self::from_index(self.0.wrapping_add_signed(Self::STEPS[direction as usize]))
+    pub const fn step(direction: Direction) -> isize {
+        Self::STEPS[direction as usize]
     }
 
-    /// The indices of some neighbours, padded to eight.
+    #[inline(always)]
+    pub const fn neighbor(self, direction: Direction) -> Self {
+        Self::from_index(self.0.wrapping_add_signed(Self::step(direction)))
+    }
+
+    /// At most one of the two may be on the border.
+    #[inline(always)]
+    pub fn is_beside(self, other: Self) -> bool {
+        let steps: u64 = 1 << 1 | 1 << (W::WIDTH - 1) | 1 << W::WIDTH;
+        steps >> self.index().abs_diff(other.index()).min(63) & 1 == 1
+    }
+
+    /// The indices of some neighbours in reading order, padded to eight.
     #[inline(always)]
     pub fn neighbor_indices(self, directions: Directions) -> [u16; 8] {
         let steps = &Self::STEP_LISTS[directions.index()];
         std::array::from_fn(|slot| (self.index() as u16).wrapping_add(steps[slot]))
     }
 
-    const STEP_LISTS: &'static [[u16; 8]; 128] = &{
-        let mut lists = [[0; 8]; 128];
+    const STEP_LISTS: &'static [[u16; 8]; Directions::INDICES] = &{
+        let mut lists = [[0; 8]; Directions::INDICES];
         let mut set = 0;
         while set < lists.len() {
-            let (mut direction, mut slot) = (0, 0);
-            while direction < Direction::ALL.len() {
-                if Directions::from_bits(set as u8).contains(Direction::ALL[direction]) {
-                    lists[set][slot] = Self::STEPS[direction] as u16;
-                    slot += 1;
-                }
-                direction += 1;
+            let mut slot = 0;
+            while slot < 8 {
+                lists[set][slot] =
+                    Self::step(Directions::from_bits(set as u8).nth(slot as u32)) as u16;
+                slot += 1;
             }
             set += 1;
         }

@@ -3,21 +3,18 @@
 //! With the mover lifted, an occupied destination has its top piece as the anchor and direction 6.
 //! An empty one has the neighbouring top piece of lowest slot, and the direction from there.
 
-use std::hint::select_unpredictable;
-
 use super::{piece_in, slot};
-use crate::bitboard::{Bitboard, Wide, Window};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::hex::{Direction, Hex};
 use crate::piece::Piece;
-use crate::rules::{AnyPosition, Hive, Move, MoveList, MoveTable, Position};
+use crate::rules::{AnyPosition, Move};
 
 pub type Action = u16;
 
-const ON_TOP: usize = 6;
-const DIRECTIONS: usize = 7;
-const PLACES: usize = Piece::COUNT * DIRECTIONS;
+pub(super) const ON_TOP: usize = 6;
+pub(super) const DIRECTIONS: usize = 7;
+pub(super) const PLACES: usize = Piece::COUNT * DIRECTIONS;
 pub const PASS: Action = (Piece::COUNT * PLACES) as Action;
 pub const ACTIONS: usize = PASS as usize + 1;
 
@@ -75,111 +72,6 @@ pub fn checked(game: &Game, action: i64) -> Result<Move> {
         proper => {
             Err(Error::illegal(format!("it has the wrong anchor: that move is action {proper}")))
         }
-    }
-}
-
-/// Appends the actions of a game that isn't over, in the order of the legal moves.
-#[inline(always)]
-pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action>) {
-    let (position, turn) = (hive.position, hive.position.turn());
-    let mut table = MoveTable::new();
-    table.fill(hive);
-    if table.pieces().is_empty() {
-        return actions.push(PASS);
-    }
-    if position.ply() == 0 {
-        let onto_itself = |piece| (slot(piece, turn) * (PLACES + DIRECTIONS) + ON_TOP) as Action;
-        return actions.extend(table.pieces().into_iter().map(onto_itself));
-    }
-    let mut anchors = Anchors([u16::MAX; Wide::CELLS]);
-    anchors.fill(position);
-    let (mut list, mut len) = ([PASS; MoveList::CAPACITY], 0);
-    let mut placements = None::<(usize, usize, usize)>;
-    for piece in table.pieces() {
-        let own = slot(piece, turn) * DIRECTIONS;
-        let (first, destinations) = (own * Piece::COUNT, table.destinations(piece));
-        let (start, is_in_hand) = (len, !position.placed().contains(piece));
-        // All pieces in hand have the same places.
-        if let Some((from, to, their_first)) = placements.filter(|_| is_in_hand) {
-            list.copy_within(from..to, start);
-            len += to - from;
-            list[start..len]
-                .iter_mut()
-                .for_each(|action| *action += (first - their_first) as Action);
-            continue;
-        }
-        let is_elevated = position.elevated().contains(piece);
-        let uncovered = is_elevated.then(|| anchors.uncover::<B>(position, piece));
-        for index in 0..B::Window::WORDS {
-            let mut word = destinations.word(index);
-            while word != 0 {
-                let place = anchors.place(64 * index + word.trailing_zeros() as usize, own);
-                list[len % MoveList::CAPACITY] = (first + place) as Action;
-                (word, len) = (word & (word - 1), len + 1);
-            }
-        }
-        for (cell, before) in uncovered.into_iter().flatten() {
-            anchors.0[cell] = before;
-        }
-        if is_in_hand {
-            placements = Some((start, len, first));
-        }
-    }
-    actions.extend_from_slice(&list[..len]);
-}
-
-/// For each cell, its two anchors of lowest slot as `anchor * 7 + direction`, a byte each.
-/// The second serves when the first is the piece that moves.
-struct Anchors([u16; Wide::CELLS]);
-
-impl Anchors {
-    #[inline(always)]
-    fn fill<W: Window>(&mut self, position: &Position<W>) {
-        let (turn, tops) = (position.turn(), position.placed() - position.covered());
-        for color in [turn.other(), turn] {
-            let mut rest = tops & color.pieces();
-            while let Some(anchor) = rest.last() {
-                rest = rest - anchor.alone();
-                for direction in Direction::ALL {
-                    let pair = &mut self.0[position.cell_of(anchor).neighbor(direction).index()];
-                    let place = slot(anchor, turn) * DIRECTIONS + direction as usize;
-                    *pair = *pair << 8 | place as u16;
-                }
-            }
-        }
-        for anchor in tops {
-            let place = slot(anchor, turn) * DIRECTIONS + ON_TOP;
-            self.0[position.cell_of(anchor).index()] = 0xFF00 | place as u16;
-        }
-    }
-
-    /// `own` is the mover's slot times 7.
-    #[inline(always)]
-    fn place(&self, cell: usize, own: usize) -> usize {
-        let [best, second] = self.0[cell % Wide::CELLS].to_le_bytes().map(usize::from);
-        select_unpredictable(best.wrapping_sub(own) < DIRECTIONS, second, best)
-    }
-
-    /// Lets the piece under a climber anchor the empty cells around it. Returns what they held.
-    #[inline(always)]
-    fn uncover<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        climber: Piece,
-    ) -> [(usize, u16); 6] {
-        let (from, turn) = (position.cell_of(climber), position.turn());
-        let stack = B::pieces_at(from, position.locations()) & position.covered();
-        let below = stack.into_iter().max_by_key(|&piece| position.level(piece)).unwrap_or(climber);
-        Direction::ALL.map(|direction| {
-            let cell = from.neighbor(direction);
-            let before = self.0[cell.index()];
-            if !position.occupied().contains(cell) {
-                let others = self.place(cell.index(), slot(climber, turn) * DIRECTIONS);
-                let place = others.min(slot(below, turn) * DIRECTIONS + direction as usize);
-                self.0[cell.index()] = place as u16;
-            }
-            (cell.index(), before)
-        })
     }
 }
 

@@ -4,10 +4,13 @@
 //! to 27. `docs/learning.md` has the details.
 
 mod action;
+mod legal;
 mod observation;
 
-pub use action::{ACTIONS, Action, PASS, checked, decode, encode, write_legal_actions, write_mask};
-pub use observation::{COLUMNS, Observation, observe};
+pub use action::{ACTIONS, Action, PASS, checked, decode, encode, write_mask};
+use legal::write_legal_actions;
+use observation::observe;
+pub use observation::{COLUMNS, Observation, Observe};
 
 use crate::bitboard::Bitboard;
 use crate::piece::{Color, Piece};

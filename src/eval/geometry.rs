@@ -79,9 +79,9 @@ const fn least_image(ring: Directions) -> usize {
 /// Which of the 13 shapes a ring has, up to rotation and mirroring.
 #[inline(always)]
 pub fn shape(ring: Directions) -> usize {
-    static SHAPES: [u8; 128] = {
+    static SHAPES: [u8; Directions::INDICES] = {
         let shapes = [0, 1, 3, 5, 7, 9, 11, 15, 21, 23, 27, 31, 63];
-        let (mut table, mut index) = ([0; 128], 0);
+        let (mut table, mut index) = ([0; Directions::INDICES], 0);
         while index < table.len() {
             let least = least_image(Directions::from_bits(index as u8));
             while shapes[table[index] as usize] != least {

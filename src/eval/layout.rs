@@ -21,6 +21,12 @@ impl<const N: usize> Group<N> {
 
     #[inline(always)]
     pub fn row(&self, values: [usize; N]) -> usize {
+        self.start + self.offset(values)
+    }
+
+    /// The offsets of two lists of values add up to that of their sums.
+    #[inline(always)]
+    pub fn offset(&self, values: [usize; N]) -> usize {
         let mut row = 0;
         let mut axis = 0;
         while axis < N {
@@ -28,7 +34,7 @@ impl<const N: usize> Group<N> {
             row = row * self.sizes[axis] + values[axis];
             axis += 1;
         }
-        self.start + row
+        row
     }
 }
 

@@ -11,5 +11,5 @@ mod network;
 mod position_features;
 
 pub use activity::Survey;
-pub use move_features::MoveFeatures;
+pub use move_features::{Landing, MoveFeatures};
 pub use network::{HIDDEN, Network, PRIOR_SCALE, SCORE_SCALE, Scratch, WIDTH};

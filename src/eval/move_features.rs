@@ -1,18 +1,18 @@
 //! The rows of `layout` that describe a move.
 
+use std::hint::select_unpredictable;
+
 use super::Survey;
 use super::layout::{APPROACH, LANDING, SIEGE};
-use crate::bitboard::{Bitboard, Cell};
+use crate::bitboard::{Bitboard, Cell, Window};
 use crate::piece::{Piece, PieceSet};
 
 /// What is known of a move before its destination.
 pub struct MoveFeatures<'a, B: Bitboard> {
     survey: &'a Survey<'a, B>,
     piece: Piece,
-    mover: usize,
-    start_distance: usize,
-    /// For each side, whether lifting the piece frees a cell beside that side's Queen.
-    frees: [usize; 2],
+    /// The rows of a destination that adds nothing to them.
+    first_rows: [usize; 3],
 }
 
 impl<'a, B: Bitboard> MoveFeatures<'a, B> {
@@ -21,55 +21,79 @@ impl<'a, B: Bitboard> MoveFeatures<'a, B> {
         let position = survey.hive.position;
         let from = position.cell_of(piece);
         let is_placed = position.placed().contains(piece);
+        // Whether lifting the piece frees a cell beside a side's Queen.
         let frees = |side: usize| {
             usize::from(position.lone().contains(piece) && survey.rulers[side].fine(from) == 1)
         };
-        Self {
-            survey,
-            piece,
-            mover: survey.kind(piece) + if is_placed { 0 } else { 16 },
-            start_distance: if is_placed { survey.rulers[1].coarse(from) } else { 3 },
-            frees: [frees(0), frees(1)],
-        }
-    }
-
-    /// The top piece of a cell or, if it is empty, those around it; and whether it is empty.
-    #[inline(always)]
-    pub fn surroundings(survey: &Survey<B>, cell: Cell<B::Window>) -> (PieceSet, bool) {
-        let position = survey.hive.position;
-        let only = B::cell(cell);
-        let is_empty = (only & survey.hive.occupied).is_empty();
-        let cells = if is_empty { only.neighbors() } else { only };
-        (cells.pieces(position.locations()) & (position.placed() - position.covered()), is_empty)
+        let mover = survey.kind(piece) + if is_placed { 0 } else { 16 };
+        let start_distance = if is_placed { survey.rulers[1].coarse(from) } else { 3 };
+        let first_rows = [
+            APPROACH.row([mover, 0, 0, start_distance]),
+            LANDING.row([mover, 0, 0]),
+            SIEGE.row([survey.liberties[1], 1 - frees(1), survey.liberties[0], 1 - frees(0)]),
+        ];
+        Self { survey, piece, first_rows }
     }
 
     #[inline(always)]
-    pub fn rows(&self, to: Cell<B::Window>, (tops, is_empty): (PieceSet, bool)) -> [usize; 3] {
-        let survey = self.survey;
-        let tops = tops - self.piece.alone();
-        let (home, target) = (survey.rulers[0].coarse(to), survey.rulers[1].fine(to));
-
-        let only = Piece::from_index(tops.0.trailing_zeros() as usize % Piece::INDICES);
-        let is_pinned = usize::from(survey.hive.pinned.contains(only));
-        let one = 32 * usize::from(is_empty) + 2 * survey.kind(only) + is_pinned;
-        let count = |side: usize| (tops & survey.colors[side].pieces()).len().min(3) as usize;
-        let several = 64 + 4 * count(0) + count(1);
-        let landing = if tops.len() == 1 { one } else { several };
-        let replies = usize::from(!(tops & survey.hive.resting).is_empty());
-
-        let change =
-            |side: usize, distance| 1 + usize::from(is_empty & (distance == 1)) - self.frees[side];
+    pub fn rows(&self, to: &Landing) -> [usize; 3] {
+        let surface = if to.tops.contains(self.piece) {
+            surface(self.survey, to.tops - self.piece.alone(), to.is_empty)
+        } else {
+            to.surface
+        };
+        let [approach, landing, siege] = self.first_rows;
         [
-            APPROACH.row([self.mover, target, home, self.start_distance]),
-            LANDING.row([self.mover, landing, replies]),
-            SIEGE.row([
-                survey.liberties[1],
-                change(1, target),
-                survey.liberties[0],
-                change(0, home),
-            ]),
+            approach + usize::from(to.approach),
+            landing + usize::from(surface),
+            siege + usize::from(to.siege),
         ]
     }
+}
+
+/// What is known of a move from its destination alone. The numbers are its share of each row.
+#[derive(Clone, Copy, Default)]
+pub struct Landing {
+    /// The top piece of the cell or, if it is empty, those around it.
+    tops: PieceSet,
+    is_empty: bool,
+    approach: u8,
+    surface: u8,
+    siege: u8,
+}
+
+impl Landing {
+    #[inline(always)]
+    pub fn on<B: Bitboard>(survey: &Survey<B>, cell: Cell<B::Window>) -> Self {
+        let position = survey.hive.position;
+        let is_empty = !position.occupied().contains(cell);
+        let (beside, on) = (
+            B::pieces_beside(cell, position.locations()),
+            B::pieces_at(cell, position.locations()),
+        );
+        let tops =
+            select_unpredictable(is_empty, beside, on) & (position.placed() - position.covered());
+        let (home, target) = (survey.rulers[0].coarse(cell), survey.rulers[1].fine(cell));
+        let takes = |distance| usize::from(is_empty & (distance == 1));
+        Self {
+            tops,
+            is_empty,
+            approach: APPROACH.offset([0, target, home, 0]) as u8,
+            surface: surface(survey, tops, is_empty),
+            siege: SIEGE.offset([0, takes(target), 0, takes(home)]) as u8,
+        }
+    }
+}
+
+#[inline(always)]
+fn surface<B: Bitboard>(survey: &Survey<B>, tops: PieceSet, is_empty: bool) -> u8 {
+    let only = Piece::from_index(tops.0.trailing_zeros() as usize % Piece::INDICES);
+    let is_pinned = usize::from(survey.hive.pinned.contains(only));
+    let one = 32 * usize::from(is_empty) + 2 * survey.kind(only) + is_pinned;
+    let count = |side: usize| (tops & survey.colors[side].pieces()).len().min(3) as usize;
+    let several = 64 + 4 * count(0) + count(1);
+    let replies = usize::from(!(tops & survey.hive.resting).is_empty());
+    LANDING.offset([0, select_unpredictable(tops.len() == 1, one, several), replies]) as u8
 }
 
 impl<B: Bitboard> Survey<'_, B> {

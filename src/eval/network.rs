@@ -6,10 +6,10 @@
 use std::sync::LazyLock;
 
 use super::layout::{MOVE_ROWS, POSITION_ROWS};
-use super::{MoveFeatures, Survey};
+use super::{Landing, MoveFeatures, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Wide, Window};
 use crate::error::{Error, Result};
-use crate::piece::{Piece, PieceSet};
+use crate::piece::Piece;
 use crate::rules::{MoveTable, WindowMove};
 
 pub const WIDTH: usize = DENSE_INPUTS;
@@ -22,8 +22,8 @@ pub const PRIOR_SCALE: i32 = 256;
 /// The format's name and version. Then come the fields of `Network` in order, as little-endian `i16`.
 const HEADER: &[u8] = b"hive-core weights 1\n";
 
-/// Room for the surroundings of each cell, which all moves to it share.
-pub type Scratch = [(PieceSet, bool); Wide::CELLS];
+/// Room for what all moves to one cell share.
+pub type Scratch = [Landing; Wide::CELLS];
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -117,7 +117,7 @@ impl Network {
     }
 
     pub fn scratch() -> Scratch {
-        [(PieceSet::EMPTY, false); Wide::CELLS]
+        [Landing::default(); Wide::CELLS]
     }
 
     /// Visits each move of the table with its prior, by piece, row and column.
@@ -125,7 +125,7 @@ impl Network {
     pub fn for_each_prior<B: Bitboard>(
         &self,
         survey: &Survey<B>,
-        table: &MoveTable<B::Window>,
+        table: &MoveTable,
         scratch: &mut Scratch,
         mut visit: impl FnMut(WindowMove, i32),
     ) {
@@ -136,13 +136,13 @@ impl Network {
             |piece, row| by_piece[piece.index()] += i32::from(self.priors[row]),
         );
         for cell in survey.reach().store().cells() {
-            scratch[cell.index()] = MoveFeatures::surroundings(survey, cell);
+            scratch[cell.index()] = Landing::on(survey, cell);
         }
         for piece in table.pieces() {
             let features = MoveFeatures::of(survey, piece);
-            for to in table.destinations(piece).cells() {
+            for to in table.destinations::<B::Window>(piece) {
                 let mut prior = by_piece[piece.index()];
-                for row in features.rows(to, scratch[to.index()]) {
+                for row in features.rows(&scratch[to.index()]) {
                     prior += i32::from(self.priors[row]);
                 }
                 visit(WindowMove::new(piece, to), prior);

@@ -3,7 +3,7 @@
 use super::Survey;
 use super::geometry::shape;
 use super::layout::*;
-use crate::bitboard::{Bitboard, Directions, Window};
+use crate::bitboard::{Bitboard, Window};
 use crate::piece::{Bug, Piece, PieceSet};
 
 /// Which of some rising thresholds a count has reached.
@@ -107,7 +107,7 @@ impl<B: Bitboard> Survey<'_, B> {
         let mut holders = PieceSet::EMPTY;
         for piece in (position.placed() - position.covered()) & pieces {
             let cell = position.cell_of(piece);
-            let (ring, enemies) = (hive.ring(cell), at_most(enemy_cells.ring(cell).len(), 3));
+            let (ring, enemies) = (position.ring(piece), at_most(enemy_cells.ring(cell).len(), 3));
             let is_pinned = hive.pinned.contains(piece).into();
             let place = [kind(piece), states.get(piece), target.fine(cell), home.coarse(cell)];
             visit(piece, PLACE.row(place));
@@ -124,7 +124,7 @@ impl<B: Bitboard> Survey<'_, B> {
         }
         for piece in holders & position.lone() {
             let cell = position.cell_of(piece);
-            let held = hive.tops_toward(cell, Directions::ALL).first().unwrap_or(piece);
+            let held = hive.tops_beside(piece).first().unwrap_or(piece);
             let is_near_home = (home.coarse(cell) < 3).into();
             visit(piece, HOLD.row([kind(piece), self.kind(held), is_near_home]));
         }

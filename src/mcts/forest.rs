@@ -52,12 +52,11 @@ impl Forest {
             let may_skip = (old.len() + index).saturating_sub(games.len());
             let is_earlier = |search: &Search| game.moves_since(search.game()).is_some();
             old.drain(..old.iter().take(may_skip + 1).position(is_earlier).unwrap_or(0));
-            self.searches.push(old.pop_front().unwrap_or_else(|| Search::new(game.clone())));
+            self.searches.push(old.pop_front().unwrap_or_else(Search::new));
         }
         let seeded: Vec<_> = games.into_iter().map(|game| (game, self.random.random())).collect();
         self.for_each_search(seeded, |search, (game, seed), settings| {
-            search.begin(game, settings, seed)?;
-            search.gather(settings)
+            search.begin(game, settings, seed)
         })
     }
 
@@ -83,10 +82,9 @@ impl Forest {
         };
         let first_rows = self.searches.iter().map(first_row).collect();
         self.for_each_search(first_rows, |search, first_row, settings| {
-            search.answer(settings, |index, leaf, priors| {
+            search.advance(settings, |index, leaf, _, priors| {
                 evaluate(first_row + index, leaf, priors)
-            })?;
-            search.gather(settings)
+            })
         })
     }
 
@@ -96,9 +94,9 @@ impl Forest {
         let searches: Vec<_> = self.searches.iter_mut().map(Mutex::new).collect();
         let finish = |search: &mut Search| {
             while !search.is_done() && !interrupt.is_raised() {
-                search
-                    .answer(settings, |_, leaf, priors| leaf.position.run(EngineGuide(priors)))?;
-                search.gather(settings)?;
+                search.advance(settings, |_, _, position, priors| {
+                    position.run(EngineGuide(priors))
+                })?;
             }
             Ok(())
         };

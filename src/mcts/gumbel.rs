@@ -24,7 +24,7 @@ pub struct Halving {
 impl Halving {
     pub fn new(tree: &Tree, considered: usize, settings: &Settings, random: &mut impl Rng) -> Self {
         let logits: Vec<_> =
-            tree.edges(ROOT).iter().map(|edge| f64::from(edge.prior).max(1e-30).ln()).collect();
+            tree.root_priors().into_iter().map(|prior| f64::from(prior).max(1e-30).ln()).collect();
         let mut gumbel = || -(-random.random::<f64>().max(f64::MIN_POSITIVE).ln()).ln();
         let noise: Vec<_> = logits.iter().map(|_| settings.temperature * gumbel()).collect();
         let mut contenders: Vec<_> =
@@ -90,9 +90,7 @@ impl Halving {
 
     /// Each logit plus its move's scaled value. An untried move gets the root's mean value.
     fn scores(&self, tree: &Tree) -> Vec<f64> {
-        let children = || {
-            tree.edges(ROOT).iter().map(|edge| tree.child(edge).filter(|child| child.visits > 0))
-        };
+        let children = || tree.root_children().map(|child| child.filter(|child| child.visits > 0));
         let mean = tree.nodes[ROOT].value();
         let values: Vec<_> =
             children().map(|child| child.map_or(mean, |child| -child.value())).collect();
@@ -110,5 +108,5 @@ impl Halving {
 }
 
 pub fn is_lost(tree: &Tree, edge: usize) -> bool {
-    matches!(tree.child(&tree.edges(ROOT)[edge]).and_then(|child| child.proof), Some(Proof::Win(_)))
+    matches!(tree.root_child(edge).and_then(|child| child.proof), Some(Proof::Win(_)))
 }

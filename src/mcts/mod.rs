@@ -10,7 +10,6 @@ mod tree;
 pub use forest::Forest;
 pub use root::Verdict;
 pub use search::Leaf;
-pub use tree::{EDGE_BYTES, NODE_BYTES};
 
 #[derive(Clone, Copy)]
 pub struct Settings {

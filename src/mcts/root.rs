@@ -5,11 +5,11 @@ use rand_distr::Gamma;
 
 use super::Settings;
 use super::gumbel::{Halving, is_lost};
-use super::tree::{Proof, ROOT, Tree};
+use super::tree::{Node, Proof, ROOT, Tree};
 use crate::encoding::Action;
 
 pub enum RootRule {
-    /// PUCT, with these priors in place of the edges' own.
+    /// PUCT, with the priors as they were before any noise.
     Puct(Vec<f32>),
     Gumbel(Halving),
 }
@@ -26,26 +26,27 @@ pub struct Verdict {
 }
 
 impl RootRule {
-    pub fn new(tree: &Tree, settings: &Settings, random: &mut impl Rng) -> Self {
+    pub fn new(tree: &mut Tree, settings: &Settings, random: &mut impl Rng) -> Self {
         if let Some(considered) = settings.gumbel {
             return Self::Gumbel(Halving::new(tree, considered, settings, random));
         }
-        let mut priors: Vec<_> = tree.edges(ROOT).iter().map(|edge| edge.prior).collect();
+        let priors = tree.root_priors();
         if let Ok(gamma) = Gamma::new(settings.noise_alpha, 1.0)
             && settings.noise > 0.0
         {
             let dirichlet = normalised(priors.iter().map(|_| random.sample(gamma)).collect());
-            for (prior, noise) in priors.iter_mut().zip(dirichlet) {
-                *prior += (settings.noise * (noise - f64::from(*prior))) as f32;
-            }
+            let mixed = |(&prior, noise)| {
+                ((1.0 - settings.noise) * f64::from(prior) + settings.noise * noise) as f32
+            };
+            tree.set_root_priors(&priors.iter().zip(dirichlet).map(mixed).collect::<Vec<_>>());
         }
         Self::Puct(priors)
     }
 
-    pub fn next_edge(&mut self, tree: &Tree, settings: &Settings) -> Option<usize> {
-        match self {
-            Self::Puct(priors) => Some(tree.best_edge(ROOT, settings, |index, _| priors[index])),
-            Self::Gumbel(halving) => halving.next_edge(tree),
+    /// For a tree whose root may be searched again.
+    pub fn remove_noise(self, tree: &mut Tree) {
+        if let Self::Puct(priors) = self {
+            tree.set_root_priors(&priors);
         }
     }
 
@@ -56,27 +57,28 @@ impl RootRule {
     }
 
     pub fn verdict(&mut self, tree: &Tree, settings: &Settings, random: &mut impl Rng) -> Verdict {
-        let (root, edges) = (&tree.nodes[ROOT], tree.edges(ROOT));
+        let (root, actions) = (&tree.nodes[ROOT], tree.actions(ROOT));
         let visits: Vec<_> =
-            edges.iter().map(|edge| tree.child(edge).map_or(0, |child| child.visits)).collect();
+            tree.root_children().map(|child| child.map_or(0, |child| child.visits)).collect();
         let (choice, policy) = match (root.proof, self) {
             (Some(proof), _) => {
                 let policy = proven_policy(tree, proof);
                 (policy.iter().position(|&weight| weight > 0.0).unwrap_or(0), policy)
             }
             (None, Self::Gumbel(halving)) => (halving.choice(tree), halving.policy(tree)),
-            (None, Self::Puct(priors)) => {
-                let policy = visit_policy(tree, &visits, priors);
+            (None, Self::Puct(_)) => {
+                let priors = tree.root_priors();
+                let policy = visit_policy(tree, &visits, &priors);
                 let by_weight_and_prior = |&a: &usize, &b: &usize| {
                     policy[b].total_cmp(&policy[a]).then(priors[b].total_cmp(&priors[a]))
                 };
-                let best = (0..edges.len()).min_by(by_weight_and_prior).unwrap_or(0);
+                let best = (0..actions.len()).min_by(by_weight_and_prior).unwrap_or(0);
                 (sample(&policy, best, settings.temperature, random), policy)
             }
         };
         Verdict {
-            choice: edges[choice].action,
-            actions: edges.iter().map(|edge| edge.action).collect(),
+            choice: actions[choice],
+            actions: actions.to_vec(),
             visits,
             policy: normalised(policy).into_iter().map(|share| share as f32).collect(),
             value: root.value(),
@@ -108,8 +110,8 @@ fn proven_policy(tree: &Tree, proof: Proof) -> Vec<f64> {
         Proof::Loss(plies) => Proof::Win(plies - 1),
         Proof::Draw => Proof::Draw,
     };
-    let is_wanted = |edge| tree.child(edge).is_some_and(|child| child.proof == Some(wanted));
-    tree.edges(ROOT).iter().map(|edge| f64::from(is_wanted(edge))).collect()
+    let is_wanted = |child: &Node| child.proof == Some(wanted);
+    tree.root_children().map(|child| f64::from(child.is_some_and(is_wanted))).collect()
 }
 
 /// Uniform, if there is no weight at all.

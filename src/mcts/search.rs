@@ -5,19 +5,20 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Settings;
 use super::root::{RootRule, Verdict};
-use super::tree::{Proof, ROOT, Tree};
+use super::tree::{Proof, ROOT, State, Step, Tree};
+use crate::bitboard::BackendKind;
 use crate::encoding::{self, Action, Describe, Observation};
 use crate::error::{Error, Result};
-use crate::game::Game;
-use crate::rules::AnyPosition;
+use crate::game::{Game, Options};
+use crate::rules::{AnyPosition, GameType};
 use crate::search::WinningMove;
 
 /// A round of proven leaves needs no evaluation, but must end so that Ctrl-C is seen.
 const MAX_DESCENTS: usize = 4096;
 
 /// A position that waits for its evaluation.
+#[derive(Default)]
 pub struct Leaf {
-    pub position: AnyPosition,
     pub observation: Observation,
     pub actions: Vec<Action>,
     path: Vec<usize>,
@@ -37,37 +38,55 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(game: Game) -> Self {
+    /// It knows nothing until `begin`.
+    pub fn new() -> Self {
+        let game = Game::new(GameType::FULL, Options::default());
         let (mut tree, random) = (Tree::default(), Xoshiro256PlusPlus::seed_from_u64(0));
-        tree.restart();
+        tree.restart(game.position());
         let (leaves, priors) = (Vec::new(), Vec::new());
         Self { game, tree, rule: None, leaves, waiting: 0, simulations_left: 0, priors, random }
     }
 
-    /// Turns to a game that isn't over, and keeps what the tree knows of it.
+    /// Turns to a game that isn't over, keeps what the tree knows of it, and gathers leaves.
     pub fn begin(&mut self, game: Game, settings: &Settings, seed: u64) -> Result<()> {
+        if let Some(rule) = self.rule.take() {
+            rule.remove_noise(&mut self.tree);
+        }
         match self
             .node_of(&game)
             .filter(|&node| settings.reuses_trees && self.tree.nodes[node].is_expanded())
         {
-            Some(node) => self.tree.keep_subtree(node),
-            None => self.tree.restart(),
+            Some(node) => self.tree.keep_subtree(node)?,
+            None => self.tree.restart(game.position()),
         }
-        (self.game, self.rule, self.waiting) = (game, None, 0);
+        (self.game, self.waiting) = (game, 0);
         self.simulations_left = settings.simulations;
         self.random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        self.open_root(settings)
+        self.open_root(settings)?;
+        self.gather(settings)
+    }
+
+    /// Ends the simulations that wait, and begins the next. `evaluate` gets a leaf with its number
+    /// and position, appends its priors, and returns its value.
+    pub fn advance(
+        &mut self,
+        settings: &Settings,
+        evaluate: impl Fn(usize, &Leaf, &AnyPosition, &mut Vec<f32>) -> f32,
+    ) -> Result<()> {
+        BackendKind::active().enter(
+            #[inline(always)]
+            || {
+                self.answer(settings, evaluate)?;
+                self.gather(settings)
+            },
+        )
     }
 
     fn node_of(&self, later: &Game) -> Option<usize> {
-        let (mut position, mut node) = (self.game.position().clone(), ROOT);
-        for legal in later.moves_since(&self.game)? {
-            let action = encoding::encode(&position, legal);
-            let edge = self.tree.edges(node).iter().position(|edge| edge.action == action)?;
-            node = self.tree.child_index(node, edge)?;
-            position.play(legal);
-        }
-        Some(node)
+        later.moves_since(&self.game)?.try_fold(ROOT, |node, legal| {
+            let action = encoding::encode(&self.tree.states[node].position, legal);
+            self.tree.child_by_action(node, action)
+        })
     }
 
     /// Once the root is expanded: takes a win in one, and sets the rule for choosing moves.
@@ -75,13 +94,13 @@ impl Search {
         if self.rule.is_some() || !self.tree.nodes[ROOT].is_expanded() {
             return Ok(());
         }
-        self.rule = Some(RootRule::new(&self.tree, settings, &mut self.random));
+        self.rule = Some(RootRule::new(&mut self.tree, settings, &mut self.random));
         let position = self.game.position();
         if let Some(win) = position.run(WinningMove).map(|win| encoding::encode(position, win))
-            && let Some(edge) = self.tree.edges(ROOT).iter().position(|edge| edge.action == win)
-            && self.tree.child_index(ROOT, edge).is_none()
+            && let Some(edge) = self.tree.actions(ROOT).iter().position(|&action| action == win)
+            && self.tree.root_child(edge).is_none()
         {
-            let child = self.tree.add_child(ROOT, edge, 0, Some(Proof::Loss(0)))?;
+            let child = self.grow(&[ROOT], edge)?;
             self.enter(&[ROOT, child]);
             self.tree.back_up(&[ROOT, child], -1.0);
         }
@@ -101,40 +120,30 @@ impl Search {
     }
 
     /// Runs simulations until enough leaves wait, or one of them is reached again.
-    pub fn gather(&mut self, settings: &Settings) -> Result<()> {
+    #[inline(always)]
+    fn gather(&mut self, settings: &Settings) -> Result<()> {
         for _ in 0..MAX_DESCENTS {
             if self.waiting == settings.leaves || !self.has_work() {
                 break;
             }
             if self.leaves.len() == self.waiting {
-                let (position, observation) =
-                    (self.game.position().clone(), Observation::default());
-                self.leaves.push(Leaf {
-                    position,
-                    observation,
-                    actions: Vec::new(),
-                    path: Vec::new(),
-                });
+                self.leaves.push(Leaf::default());
             }
             let mut path = std::mem::take(&mut self.leaves[self.waiting].path);
-            let Some(position) = self.descend(settings, &mut path)? else { break };
+            let Some(node) = self.descend(settings, &mut path)? else { break };
             if let Some(rule) = &mut self.rule {
                 rule.count_simulation();
                 self.simulations_left -= 1;
             }
             self.enter(&path);
-            let leaf = &mut self.leaves[self.waiting];
-            if let Some(proof) = self.tree.nodes[path[path.len() - 1]].proof {
+            let Leaf { observation, actions, path: kept_path } = &mut self.leaves[self.waiting];
+            if let Some(proof) = self.tree.nodes[node].proof {
                 self.tree.back_up(&path, proof.value());
             } else {
-                position.run(Describe {
-                    observation: &mut leaf.observation,
-                    actions: &mut leaf.actions,
-                });
-                leaf.position = position;
+                self.tree.states[node].position.run(Describe { observation, actions });
                 self.waiting += 1;
             }
-            leaf.path = path;
+            *kept_path = path;
         }
         Ok(())
     }
@@ -143,36 +152,41 @@ impl Search {
         path.iter().for_each(|&node| self.tree.nodes[node].pending += 1);
     }
 
-    /// Follows the best edges to a node that is proven or new. `None` if that must wait.
-    fn descend(
-        &mut self,
-        settings: &Settings,
-        path: &mut Vec<usize>,
-    ) -> Result<Option<AnyPosition>> {
-        let (mut position, mut node) = (self.game.position().clone(), ROOT);
+    /// Follows the best moves to a node that is proven or new. `None` if that must wait.
+    #[inline(always)]
+    fn descend(&mut self, settings: &Settings, path: &mut Vec<usize>) -> Result<Option<usize>> {
+        let mut node = ROOT;
         path.clear();
         path.push(ROOT);
         while self.tree.nodes[node].proof.is_none() && self.tree.nodes[node].is_expanded() {
-            let edge = match &mut self.rule {
-                Some(rule) if node == ROOT => rule.next_edge(&self.tree, settings),
-                _ => Some(self.tree.best_edge(node, settings, |_, edge| edge.prior)),
-            };
-            let Some(edge) = edge else { return Ok(None) };
-            position.play(
-                encoding::decode(&position, self.tree.edges(node)[edge].action)
-                    .expect("it is legal"),
-            );
-            node = match self.tree.child_index(node, edge) {
-                Some(child) => child,
-                None => {
-                    let key = position.key();
-                    self.tree.add_child(node, edge, key, self.proof(&position, key, path))?
+            let step = match &mut self.rule {
+                Some(RootRule::Gumbel(halving)) if node == ROOT => {
+                    let Some(edge) = halving.next_edge(&self.tree) else { return Ok(None) };
+                    self.tree.root_step(edge)
                 }
+                _ => self.tree.best_step(node, settings),
+            };
+            node = match step {
+                Step::Child(child) => child,
+                Step::Untried(edge) => self.grow(path, edge)?,
             };
             path.push(node);
         }
         let leaf = &self.tree.nodes[node];
-        Ok((leaf.proof.is_some() || leaf.pending == 0).then_some(position))
+        Ok((leaf.proof.is_some() || leaf.pending == 0).then_some(node))
+    }
+
+    /// Adds the child for an untried move of the node at the end of `path`.
+    #[inline(always)]
+    fn grow(&mut self, path: &[usize], edge: usize) -> Result<usize> {
+        let parent = path[path.len() - 1];
+        let (action, child) = (self.tree.actions(parent)[edge], self.tree.add_child(parent, edge)?);
+        let State { position, sum } = &mut self.tree.states[child];
+        let key =
+            position.play_with_sum(encoding::decode(position, action).expect("it is legal"), sum);
+        let proof = self.proof(&self.tree.states[child].position, key, path);
+        (self.tree.nodes[child].key, self.tree.nodes[child].proof) = (key, proof);
+        Ok(child)
     }
 
     /// What is known of a position that `path` leads to, without searching it.
@@ -192,17 +206,18 @@ impl Search {
         position.run(WinningMove).map(|_| Proof::Win(1))
     }
 
-    /// Ends the simulations that wait. `evaluate` appends a leaf's priors and returns its value.
-    pub fn answer(
+    #[inline(always)]
+    fn answer(
         &mut self,
         settings: &Settings,
-        evaluate: impl Fn(usize, &Leaf, &mut Vec<f32>) -> f32,
+        evaluate: impl Fn(usize, &Leaf, &AnyPosition, &mut Vec<f32>) -> f32,
     ) -> Result<()> {
         for (index, leaf) in self.leaves[..self.waiting].iter().enumerate() {
             self.priors.clear();
-            let value = evaluate(index, leaf, &mut self.priors);
+            let node = leaf.path[leaf.path.len() - 1];
+            let value = evaluate(index, leaf, &self.tree.states[node].position, &mut self.priors);
             check_and_normalise(&mut self.priors, value)?;
-            self.tree.expand(leaf.path[leaf.path.len() - 1], &leaf.actions, &self.priors)?;
+            self.tree.expand(node, &leaf.actions, &self.priors)?;
             self.tree.back_up(&leaf.path, value.into());
         }
         self.waiting = 0;
@@ -224,6 +239,7 @@ impl Search {
     }
 }
 
+#[inline(always)]
 fn check_and_normalise(priors: &mut [f32], value: f32) -> Result<()> {
     let refuse = |what: String| Err(Error::Invalid(format!("evaluate returned {what}")));
     // A network's last rounding may put a value just outside.
@@ -239,13 +255,18 @@ fn check_and_normalise(priors: &mut [f32], value: f32) -> Result<()> {
             "the prior {prior} for a legal action: priors are probabilities, not logits"
         ));
     }
-    let sum = |priors: &[f32]| priors.iter().copied().map(f64::from).sum::<f64>();
-    let (groups, rest) = priors.as_chunks::<4>();
-    let total = groups.iter().map(|group| sum(group)).sum::<f64>() + sum(rest);
+    // Each lane has its own sum, so the additions are vectorised in one order on every back end.
+    let (groups, rest) = priors.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for group in groups {
+        lanes = std::array::from_fn(|lane| lanes[lane] + f64::from(group[lane]));
+    }
+    let total = lanes.into_iter().chain(rest.iter().copied().map(f64::from)).sum::<f64>();
     if total == 0.0 {
         return refuse("priors that are 0 for every legal action".into());
     }
     let scale = total.recip();
-    priors.iter_mut().for_each(|prior| *prior = (f64::from(*prior) * scale) as f32);
+    // The tree reads the sign, which a zero may have.
+    priors.iter_mut().for_each(|prior| *prior = ((f64::from(*prior) * scale) as f32).abs());
     Ok(())
 }

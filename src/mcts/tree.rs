@@ -5,10 +5,10 @@ use std::ops::Range;
 use super::Settings;
 use crate::encoding::Action;
 use crate::error::{Error, Result};
+use crate::rules::{AnyPosition, PieceSum};
 
+/// It is nobody's child or sibling, so it also ends those lists.
 pub const ROOT: usize = 0;
-pub const NODE_BYTES: usize = size_of::<Node>();
-pub const EDGE_BYTES: usize = size_of::<Edge>();
 
 /// An exact result for the side to move, with the plies to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +28,13 @@ impl Proof {
     }
 }
 
+/// One of a node's legal moves: its place among them, and its prior.
+#[derive(Clone, Copy, Default)]
+pub struct Edge {
+    pub index: u16,
+    prior: f32,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Node {
     pub key: u64,
@@ -36,10 +43,16 @@ pub struct Node {
     pub visits: u32,
     /// Simulations that have passed through and wait for their value. Each counts as a loss.
     pub pending: u32,
+    pub proof: Option<Proof>,
     first_edge: u32,
     /// Zero until the node is expanded.
     edge_count: u16,
-    pub proof: Option<Proof>,
+    /// The move that led here.
+    edge: Edge,
+    /// The most promising move that has no child yet: PUCT need look at no other.
+    untried: Option<Edge>,
+    last_child: u32,
+    earlier_sibling: u32,
 }
 
 impl Node {
@@ -56,125 +69,174 @@ impl Node {
     }
 }
 
+/// A node's position, kept so that a simulation plays one move and not its whole line.
+#[derive(Clone)]
+pub struct State {
+    pub position: AnyPosition,
+    pub sum: PieceSum,
+}
+
+/// Where a simulation goes next.
 #[derive(Clone, Copy)]
-pub struct Edge {
-    pub prior: f32,
-    /// `ROOT` for a move that hasn't been tried.
-    child: u32,
-    pub action: Action,
-    /// Its place among the legal moves.
-    rank: u16,
+pub enum Step {
+    Child(usize),
+    /// The index of a move that has no child yet.
+    Untried(usize),
 }
 
-impl Edge {
-    /// Greater for the greater prior, and then for the earlier move. Priors aren't negative, so
-    /// their bits sort as they do.
-    fn promise(&self) -> u64 {
-        u64::from(self.prior.abs().to_bits()) << 16 | u64::from(!self.rank)
-    }
-}
-
-/// The root's edges are in the order of the legal moves. Any other node has first the edges that
-/// were tried, and then the most promising of the rest, so PUCT need look no further.
 #[derive(Default)]
 pub struct Tree {
     pub nodes: Vec<Node>,
-    edges: Vec<Edge>,
+    /// By node.
+    pub states: Vec<State>,
+    /// By edge, each node's in the order of its legal moves. A tried move's prior has its sign set.
+    priors: Vec<f32>,
+    actions: Vec<Action>,
+    /// By the root's edge.
+    root_children: Vec<u32>,
 }
 
-fn out_of_memory() -> Error {
+fn out_of_memory<E>(_: E) -> Error {
     Error::Memory("the search tree doesn't fit in memory: use fewer simulations".into())
 }
 
+/// The first of the greatest priors whose sign isn't set. Their bits sort as they do.
+#[inline(always)]
+fn most_promising(priors: &[f32]) -> Option<Edge> {
+    let best = priors.iter().map(|prior| prior.to_bits() as i32).max().filter(|&bits| bits >= 0)?;
+    let index = priors.iter().position(|prior| prior.to_bits() as i32 == best)?;
+    Some(Edge { index: index as u16, prior: priors[index] })
+}
+
 impl Tree {
-    pub fn restart(&mut self) {
+    pub fn restart(&mut self, position: &AnyPosition) {
         self.nodes.clear();
-        self.edges.clear();
+        self.states.clear();
+        self.priors.clear();
+        self.actions.clear();
         self.nodes.push(Node::default());
+        self.states.push(State { position: position.centered(), sum: position.piece_sum() });
     }
 
-    pub fn edges(&self, node: usize) -> &[Edge] {
-        &self.edges[self.nodes[node].edge_range()]
+    pub fn actions(&self, node: usize) -> &[Action] {
+        &self.actions[self.nodes[node].edge_range()]
     }
 
-    pub fn child_index(&self, node: usize, edge: usize) -> Option<usize> {
-        Some(self.edges(node)[edge].child as usize).filter(|&child| child != ROOT)
+    pub fn root_priors(&self) -> Vec<f32> {
+        self.priors[self.nodes[ROOT].edge_range()].iter().map(|prior| prior.abs()).collect()
     }
 
-    pub fn child(&self, edge: &Edge) -> Option<&Node> {
-        (edge.child as usize != ROOT).then(|| &self.nodes[edge.child as usize])
-    }
-
-    pub fn add_child(
-        &mut self,
-        node: usize,
-        edge: usize,
-        key: u64,
-        proof: Option<Proof>,
-    ) -> Result<usize> {
-        self.nodes.try_reserve(1).map_err(|_| out_of_memory())?;
-        self.edges[self.nodes[node].first_edge as usize + edge].child = self.nodes.len() as u32;
-        self.nodes.push(Node { key, proof, ..Node::default() });
-        self.line_up(node, edge + 1);
-        Ok(self.nodes.len() - 1)
-    }
-
-    /// Brings the most promising of the edges from `place` on to that place.
-    fn line_up(&mut self, node: usize, place: usize) {
-        if node == ROOT {
-            return;
+    pub fn set_root_priors(&mut self, new: &[f32]) {
+        let priors = &mut self.priors[self.nodes[ROOT].edge_range()];
+        for ((prior, &new), &child) in priors.iter_mut().zip(new).zip(&self.root_children) {
+            *prior = new.copysign(*prior);
+            if child as usize != ROOT {
+                self.nodes[child as usize].edge.prior = new;
+            }
         }
-        let untried = &mut self.edges[self.nodes[node].edge_range()][place..];
-        let keyed =
-            untried.iter().enumerate().map(|(index, edge)| edge.promise() << 16 | index as u64);
-        if let Some(best) = keyed.max() {
-            untried.swap(0, usize::from(best as u16));
+        self.nodes[ROOT].untried = most_promising(priors);
+    }
+
+    pub fn root_step(&self, edge: usize) -> Step {
+        match self.root_children[edge] as usize {
+            ROOT => Step::Untried(edge),
+            child => Step::Child(child),
         }
     }
 
-    pub fn expand(&mut self, node: usize, actions: &[Action], priors: &[f32]) -> Result<()> {
-        self.edges.try_reserve(actions.len()).map_err(|_| out_of_memory())?;
-        self.nodes[node].first_edge = self.edges.len().try_into().map_err(|_| out_of_memory())?;
-        self.nodes[node].edge_count = actions.len() as u16;
-        let edge = |(rank, (&action, &prior))| Edge {
-            prior,
-            child: ROOT as u32,
-            action,
-            rank: rank as u16,
+    /// What each of the root's moves has led to.
+    pub fn root_children(&self) -> impl ExactSizeIterator<Item = Option<&Node>> {
+        (0..self.root_children.len()).map(|edge| self.root_child(edge))
+    }
+
+    pub fn root_child(&self, edge: usize) -> Option<&Node> {
+        if let Step::Child(child) = self.root_step(edge) { Some(&self.nodes[child]) } else { None }
+    }
+
+    #[inline(always)]
+    fn children(&self, node: usize) -> impl Iterator<Item = (usize, &Node)> {
+        let mut next = self.nodes[node].last_child as usize;
+        std::iter::from_fn(move || {
+            let (index, child) = (next != ROOT).then(|| (next, &self.nodes[next]))?;
+            next = child.earlier_sibling as usize;
+            Some((index, child))
+        })
+    }
+
+    pub fn child_by_action(&self, node: usize, action: Action) -> Option<usize> {
+        let is_wanted = |child: &Node| self.actions(node)[usize::from(child.edge.index)] == action;
+        self.children(node).find_map(|(index, child)| is_wanted(child).then_some(index))
+    }
+
+    /// Gives an untried move a child, whose state is a copy of its parent's for the caller to play on.
+    #[inline(always)]
+    pub fn add_child(&mut self, node: usize, edge: usize) -> Result<usize> {
+        self.nodes.try_reserve(1).map_err(out_of_memory)?;
+        self.states.try_reserve(1).map_err(out_of_memory)?;
+        let (child, parent) = (self.nodes.len(), &mut self.nodes[node]);
+        let priors = &mut self.priors[parent.edge_range()];
+        let new = Node {
+            edge: Edge { index: edge as u16, prior: priors[edge] },
+            earlier_sibling: std::mem::replace(&mut parent.last_child, child as u32),
+            ..Node::default()
         };
-        self.edges.extend(actions.iter().zip(priors).enumerate().map(edge));
-        self.line_up(node, 0);
+        priors[edge] = -priors[edge];
+        parent.untried = most_promising(priors);
+        self.nodes.push(new);
+        self.states.extend_from_within(node..=node);
+        if node == ROOT {
+            self.root_children[edge] = child as u32;
+        }
+        Ok(child)
+    }
+
+    #[inline(always)]
+    pub fn expand(&mut self, node: usize, actions: &[Action], priors: &[f32]) -> Result<()> {
+        self.actions.try_reserve(actions.len()).map_err(out_of_memory)?;
+        self.priors.try_reserve(priors.len()).map_err(out_of_memory)?;
+        self.nodes[node].first_edge = self.actions.len().try_into().map_err(out_of_memory)?;
+        self.nodes[node].edge_count = actions.len() as u16;
+        self.nodes[node].untried = most_promising(priors);
+        self.actions.extend_from_slice(actions);
+        self.priors.extend_from_slice(priors);
+        if node == ROOT {
+            self.index_root_children();
+        }
         Ok(())
     }
 
-    /// The edge with the greatest `Q + c_puct * P * sqrt(N) / (1 + n)`, and the first of equals.
+    fn index_root_children(&mut self) {
+        let mut by_edge = vec![ROOT as u32; self.nodes[ROOT].edge_count.into()];
+        for (index, child) in self.children(ROOT) {
+            by_edge[usize::from(child.edge.index)] = index as u32;
+        }
+        self.root_children = by_edge;
+    }
+
+    /// The move with the greatest `Q + c_puct * P * sqrt(N) / (1 + n)`, and the first of equals.
     /// Moves that are proven to lose are passed over.
-    #[inline]
-    pub fn best_edge(
-        &self,
-        node: usize,
-        settings: &Settings,
-        prior: impl Fn(usize, &Edge) -> f32,
-    ) -> usize {
+    #[inline(always)]
+    pub fn best_step(&self, node: usize, settings: &Settings) -> Step {
         let parent = &self.nodes[node];
         let exploration = settings.c_puct * f64::from(parent.visits + parent.pending).sqrt();
-        let untried = parent.value() - settings.fpu_reduction;
-        let (mut best, mut best_rank, mut best_score) = (0, 0, f64::NEG_INFINITY);
-        for (index, edge) in self.edges(node).iter().enumerate() {
-            let bonus = exploration * f64::from(prior(index, edge));
-            let score = match self.child(edge) {
-                Some(Node { proof: Some(Proof::Win(_)), .. }) => continue,
-                Some(child) if child.visits + child.pending > 0 => {
-                    let visits = f64::from(child.visits + child.pending);
-                    (-child.total - f64::from(child.pending)) / visits + bonus / (1.0 + visits)
+        let bonus = |edge: Edge| exploration * f64::from(edge.prior);
+        let unvisited = parent.value() - settings.fpu_reduction;
+        let (mut best, mut best_index, mut best_score) = match parent.untried {
+            Some(edge) => (Step::Untried(edge.index.into()), edge.index, unvisited + bonus(edge)),
+            None => (Step::Child(parent.last_child as usize), 0, f64::NEG_INFINITY),
+        };
+        for (index, child) in self.children(node) {
+            let (visits, edge) = (f64::from(child.visits + child.pending), child.edge);
+            let score = match child.proof {
+                Some(Proof::Win(_)) => continue,
+                _ if visits == 0.0 => unvisited + bonus(edge),
+                _ => {
+                    (-child.total - f64::from(child.pending)) / visits
+                        + bonus(edge) / (1.0 + visits)
                 }
-                _ => untried + bonus,
             };
-            if score > best_score || (score == best_score && edge.rank < best_rank) {
-                (best, best_rank, best_score) = (index, edge.rank, score);
-            }
-            if node != ROOT && edge.child as usize == ROOT {
-                break;
+            if score > best_score || (score == best_score && edge.index < best_index) {
+                (best, best_index, best_score) = (Step::Child(index), edge.index, score);
             }
         }
         best
@@ -197,9 +259,10 @@ impl Tree {
     }
 
     fn proof_from_children(&self, node: usize) -> Option<Proof> {
-        let (mut win, mut loss, mut can_draw, mut is_open) = (None::<u16>, 0, false, false);
-        for edge in self.edges(node) {
-            match self.child(edge).and_then(|child| child.proof) {
+        let (mut win, mut loss, mut can_draw) = (None::<u16>, 0, false);
+        let mut is_open = self.nodes[node].untried.is_some();
+        for (_, child) in self.children(node) {
+            match child.proof {
                 Some(Proof::Loss(plies)) => win = Some(win.map_or(plies, |other| other.min(plies))),
                 Some(Proof::Win(plies)) => loss = loss.max(plies),
                 Some(Proof::Draw) => can_draw = true,
@@ -215,24 +278,51 @@ impl Tree {
     }
 
     /// Keeps only what lies below a node, which becomes the root. Simulations under way are dropped.
-    pub fn keep_subtree(&mut self, root: usize) {
-        let mut kept = Self { nodes: vec![self.nodes[root]], edges: Vec::new() };
-        let mut next = 0;
-        while let Some(node) = kept.nodes.get_mut(next) {
-            let edges = &self.edges[node.edge_range()];
-            (node.first_edge, node.pending) = (kept.edges.len() as u32, 0);
-            kept.edges.extend(edges.iter().map(|edge| match self.child(edge) {
-                Some(child) => {
-                    kept.nodes.push(*child);
-                    Edge { child: kept.nodes.len() as u32 - 1, ..*edge }
-                }
-                None => *edge,
-            }));
-            next += 1;
+    ///
+    /// A node comes after its parent, so each moves toward the front, and no more memory is needed.
+    pub fn keep_subtree(&mut self, root: usize) -> Result<()> {
+        const DROPPED: u32 = u32::MAX;
+        let (mut places, mut expanded) = (Vec::new(), Vec::new());
+        places.try_reserve_exact(self.nodes.len()).map_err(out_of_memory)?;
+        expanded.try_reserve_exact(self.nodes.len()).map_err(out_of_memory)?;
+        places.resize(self.nodes.len(), DROPPED);
+        places[root] = 0;
+        let mut kept = 0;
+        for old in root..self.nodes.len() {
+            if places[old] == DROPPED {
+                continue;
+            }
+            self.children(old).for_each(|(child, _)| places[child] = 0);
+            places[old] = kept as u32;
+            self.nodes[kept] = Node { pending: 0, ..self.nodes[old] };
+            self.states.swap(kept, old);
+            expanded.extend(self.nodes[kept].is_expanded().then_some(kept));
+            kept += 1;
         }
-        // The old buffers are the larger, and the next search will fill them again.
-        self.nodes.clone_from(&kept.nodes);
-        self.edges.clone_from(&kept.edges);
-        self.edges[self.nodes[ROOT].edge_range()].sort_unstable_by_key(|edge| edge.rank);
+        self.nodes.truncate(kept);
+        self.states.truncate(kept);
+        self.nodes[ROOT].earlier_sibling = ROOT as u32;
+        places[ROOT] = ROOT as u32;
+        for node in &mut self.nodes {
+            node.last_child = places[node.last_child as usize];
+            node.earlier_sibling = places[node.earlier_sibling as usize];
+        }
+        self.pack_edges(expanded);
+        self.index_root_children();
+        Ok(())
+    }
+
+    fn pack_edges(&mut self, mut expanded: Vec<usize>) {
+        expanded.sort_unstable_by_key(|&node| self.nodes[node].first_edge);
+        let mut len = 0;
+        for node in expanded {
+            let edges = self.nodes[node].edge_range();
+            self.priors.copy_within(edges.clone(), len);
+            self.actions.copy_within(edges.clone(), len);
+            self.nodes[node].first_edge = len as u32;
+            len += edges.len();
+        }
+        self.priors.truncate(len);
+        self.actions.truncate(len);
     }
 }

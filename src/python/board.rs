@@ -12,14 +12,15 @@ use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
 
 use super::arguments::{self, Integer};
 use super::errors::{HiveError, interruptible};
-use super::moves::GivenMove;
+use super::moves::{self, GivenMove};
+use crate::error::Error;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{MoveText, read_game, write_game};
 use crate::parallel::Interrupt;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::rules::{AnyPosition, GameType, Move, MoveList, Outcome};
+use crate::rules::{AnyPosition, GameType, Move, MoveTable, Outcome};
 
 const PICKLE_VERSION: u32 = 1;
 /// The version, the game string, the two rule options, and the key as a check on the moves.
@@ -29,7 +30,8 @@ type PickleState = (u32, String, bool, bool, u64);
 ///
 /// `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
 /// occurrence of a position.
-#[pyclass(module = "hive_core", frozen, immutable_type, weakref)]
+#[pyclass(module = "hive_core", frozen, weakref)]
+#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
 pub struct Board {
     /// Boxed, because Python doesn't align an object for vectors.
     game: Mutex<Box<Game>>,
@@ -46,8 +48,9 @@ impl Board {
         self.game.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn snapshot(&self) -> Game {
-        Game::clone(&self.game())
+    pub fn snapshot(&self) -> PyResult<Game> {
+        let copy = self.game().try_clone();
+        Ok(copy?)
     }
 
     fn position(&self) -> AnyPosition {
@@ -82,10 +85,10 @@ impl Board {
     ///
     /// A side that is stuck has `[Move.PASS]`. A finished game has none.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let (game, mut list) = (self.game(), MoveList::new());
-        let moves = game.outcome().is_none().then(|| game.position().legal_moves_in(&mut list));
+        let (game, mut table) = (self.game(), MoveTable::new());
+        let frame = game.outcome().is_none().then(|| game.position().tabulate_moves(&mut table));
         drop(game);
-        moves.map_or_else(|| Ok(PyList::empty(py)), |moves| PyList::new(py, moves))
+        frame.map_or_else(|| Ok(PyList::empty(py)), |frame| moves::as_list(py, &table, frame))
     }
 
     /// The length of `legal_moves()`, without building the list.
@@ -105,9 +108,8 @@ impl Board {
     fn push(&self, r#move: &Bound<'_, PyAny>) -> PyResult<()> {
         let given = GivenMove::read(r#move)?;
         let mut game = self.game();
-        let legal = given.checked(&game)?;
-        game.push_legal(legal);
-        Ok(())
+        let candidate = given.resolve(&game)?;
+        Ok(game.push(candidate)?)
     }
 
     /// Take back the last move and return it. Raises `IndexError` at the start.
@@ -272,28 +274,28 @@ impl Board {
     }
 
     /// An independent board with the same history and rule options.
-    fn copy(&self) -> Self {
-        self.snapshot().into()
+    fn copy(&self) -> PyResult<Self> {
+        Ok(self.snapshot()?.into())
     }
 
-    fn __copy__(&self) -> Self {
+    fn __copy__(&self) -> PyResult<Self> {
         self.copy()
     }
 
     #[pyo3(signature = (_memo, /))]
-    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Self {
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> PyResult<Self> {
         self.copy()
     }
 
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> (Bound<'py, PyType>, Bound<'py, PyTuple>, PickleState) {
-        let game = self.snapshot();
+    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>, PickleState)> {
+        let game = self.snapshot()?;
         let Options { tournament, repetition } = game.options();
         let state =
             (PICKLE_VERSION, write_game(&game), tournament, repetition, game.position().key());
-        (py.get_type::<Self>(), PyTuple::empty(py), state)
+        Ok((py.get_type::<Self>(), PyTuple::empty(py), state))
     }
 
     #[pyo3(signature = (state, /))]
@@ -313,7 +315,10 @@ impl Board {
             return Err(damaged("its state has the wrong shape".into()));
         };
         let options = Options { tournament, repetition };
-        let game = read_game(&text, options).map_err(|error| damaged(error.to_string()))?;
+        let game = read_game(&text, options).map_err(|error| match error {
+            Error::Memory(_) => error.into(),
+            _ => damaged(error.to_string()),
+        })?;
         if game.position().key() != key {
             return Err(damaged("its moves don't lead to its position".into()));
         }
@@ -321,9 +326,9 @@ impl Board {
         Ok(())
     }
 
-    fn __eq__(&self, other: &Bound<'_, Self>) -> bool {
-        let other = other.get().snapshot();
-        **self.game() == other
+    fn __eq__(&self, other: &Bound<'_, Self>) -> PyResult<bool> {
+        let other = other.get().snapshot()?;
+        Ok(**self.game() == other)
     }
 
     fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
@@ -335,7 +340,7 @@ impl Board {
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
-        let game = self.snapshot();
+        let game = self.snapshot()?;
         let Options { tournament, repetition } = game.options();
         let text = PyString::new(py, &write_game(&game)).repr()?;
         let tournament = if tournament { ", tournament=True" } else { "" };

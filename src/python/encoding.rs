@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use super::arguments::Integer;
 use super::board::Board;
 use super::moves::GivenMove;
-use crate::encoding::{self, Action, Describe, Observation};
+use crate::encoding::{self, Action, Describe, Observation, Observe};
 use crate::rules::Move;
 
 /// The action of a legal move.
@@ -23,14 +23,19 @@ pub fn decode_move(board: &Bound<'_, Board>, action: Integer) -> PyResult<Move> 
     Ok(encoding::checked(&board.get().game(), action)?)
 }
 
-/// The bytes of the observation, and the legal actions in the order of `legal_moves()`.
+/// The bytes of the observation.
 #[pyfunction]
-pub fn describe(board: &Bound<'_, Board>) -> (Vec<u8>, Vec<Action>) {
-    let game = board.get().game();
-    let (mut observation, mut actions) = (Observation::default(), Vec::new());
-    game.position().run(Describe { observation: &mut observation, actions: &mut actions });
-    if game.outcome().is_some() {
-        actions.clear();
+pub fn observe(board: &Bound<'_, Board>) -> Vec<u8> {
+    bytemuck::bytes_of(&board.get().game().position().run(Observe)).to_vec()
+}
+
+/// The legal actions, in the order of `legal_moves()`.
+#[pyfunction]
+pub fn legal_actions(board: &Bound<'_, Board>) -> Vec<Action> {
+    let (game, mut actions) = (board.get().game(), Vec::new());
+    if game.outcome().is_none() {
+        let observation = &mut Observation::default();
+        game.position().run(Describe { observation, actions: &mut actions });
     }
-    (bytemuck::bytes_of(&observation).to_vec(), actions)
+    actions
 }

@@ -13,8 +13,6 @@ use super::board::Board;
 use crate::env::VectorEnv;
 
 const MAX_GAMES: usize = 1 << 22;
-/// Each step looks through its game's keys, so a game's length has a limit.
-const MAX_PLIES: usize = 100_000;
 
 #[pyclass(module = "hive_core._native")]
 pub struct Episodes(Box<VectorEnv>);
@@ -29,11 +27,13 @@ impl Episodes {
         seed: Option<&Bound<'_, PyAny>>,
         threads: Integer,
     ) -> PyResult<Self> {
-        let (games, max_plies) =
-            (n.count("n", 1..=MAX_GAMES)?, max_plies.count("max_plies", 1..=MAX_PLIES)?);
+        let (games, max_plies) = (
+            n.count("n", 1..=MAX_GAMES)?,
+            max_plies.count("max_plies", 1..=arguments::MAX_GAME_PLIES)?,
+        );
         let seed = arguments::seed(start.py(), seed)?;
         Ok(Self(Box::new(VectorEnv::new(
-            start.get().snapshot(),
+            start.get().snapshot()?,
             games,
             max_plies,
             seed,

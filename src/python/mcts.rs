@@ -16,6 +16,7 @@ use crate::mcts::{self, Settings, Verdict};
 use crate::parallel::for_each;
 
 const MAX_SIMULATIONS: usize = 10_000_000;
+const MAX_GAMES: usize = 1 << 18;
 const MASKS_PER_TASK: usize = 256;
 
 /// The keyword arguments of `MCTS`.
@@ -60,11 +61,6 @@ pub struct Forest(mcts::Forest);
 
 #[pymethods]
 impl Forest {
-    #[classattr]
-    const NODE_BYTES: usize = mcts::NODE_BYTES;
-    #[classattr]
-    const EDGE_BYTES: usize = mcts::EDGE_BYTES;
-
     #[new]
     fn new(
         py: Python<'_>,
@@ -86,7 +82,12 @@ impl Forest {
         options: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         self.0.settings = Options(options).checked()?;
-        let games = boards.iter().map(|board| board.get().snapshot()).collect();
+        if boards.len() > MAX_GAMES {
+            let message =
+                format!("a search takes at most {MAX_GAMES} boards, not {}", boards.len());
+            return Err(HiveError::new_err(message));
+        }
+        let games = boards.iter().map(|board| board.get().snapshot()).collect::<PyResult<_>>()?;
         Ok(py.detach(|| self.0.begin(games))?)
     }
 

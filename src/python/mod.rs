@@ -39,11 +39,13 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::search_once, module)?)?;
     module.add_function(wrap_pyfunction!(search::solve, module)?)?;
     module.add_function(wrap_pyfunction!(search::playouts, module)?)?;
+    module.add("WIN_SCORE", crate::search::score::WIN)?;
     module.add("NUM_ACTIONS", ACTIONS)?;
     module.add("OBSERVATION_SHAPE", (Piece::COUNT, COLUMNS))?;
     module.add_function(wrap_pyfunction!(encoding::encode_move, module)?)?;
     module.add_function(wrap_pyfunction!(encoding::decode_move, module)?)?;
-    module.add_function(wrap_pyfunction!(encoding::describe, module)?)?;
+    module.add_function(wrap_pyfunction!(encoding::observe, module)?)?;
+    module.add_function(wrap_pyfunction!(encoding::legal_actions, module)?)?;
     module.add_class::<env::Episodes>()?;
     module.add_class::<mcts::Forest>()?;
     Ok(())

@@ -5,19 +5,22 @@ use std::sync::OnceLock;
 
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyList, PyString};
 
 use super::arguments;
+use crate::bitboard::{Narrow, Window};
 use crate::error::Result;
 use crate::game::Game;
+use crate::hex::Hex;
 use crate::notation::MoveText;
 use crate::piece::Piece;
-use crate::rules::Move;
+use crate::rules::{Frame, Move, MoveTable};
 
 /// A piece and its destination, or `Move.PASS`. It is immutable, hashable and picklable.
 ///
 /// A throw is a move of the thrown piece. `Board.uhp` and `Board.parse_uhp` convert to and from text.
-#[pyclass(name = "Move", module = "hive_core", frozen, immutable_type)]
+#[pyclass(name = "Move", module = "hive_core", frozen)]
+#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
 pub struct PyMove {
     value: Move,
     to: OnceLock<Py<PyAny>>,
@@ -26,20 +29,59 @@ pub struct PyMove {
 /// Moves within half this distance of the origin, along both axes, are interned.
 const INTERNED_SPAN: usize = 64;
 type Slot = OnceLock<Py<PyMove>>;
-static INTERNED: [OnceLock<Box<[Slot]>>; Piece::INDICES] =
+type Slots = [Slot; INTERNED_SPAN * INTERNED_SPAN];
+static INTERNED: [OnceLock<Box<Slots>>; Piece::INDICES] =
     [const { OnceLock::new() }; Piece::INDICES];
 static PASS: Slot = OnceLock::new();
+
+/// A cell's place among a piece's slots, if a square of this width from there is interned.
+#[inline(always)]
+fn place(corner: Hex, width: usize) -> Option<usize> {
+    let [column, row] =
+        [corner.q, corner.r].map(|axis| axis.wrapping_add(INTERNED_SPAN as i32 / 2) as usize);
+    (column.max(row) <= INTERNED_SPAN - width).then(|| row * INTERNED_SPAN + column)
+}
 
 #[inline(always)]
 fn slot(value: Move) -> Option<&'static Slot> {
     let Move::To(piece, to) = value else { return Some(&PASS) };
-    let [column, row] =
-        [to.q, to.r].map(|axis| axis.wrapping_add(INTERNED_SPAN as i32 / 2) as usize);
-    if column >= INTERNED_SPAN || row >= INTERNED_SPAN {
-        return None;
+    let empty = || {
+        let slots: Box<[_]> = (0..INTERNED_SPAN * INTERNED_SPAN).map(|_| Slot::new()).collect();
+        slots.try_into().expect("the length is right")
+    };
+    place(to, 1).map(|place| &INTERNED[piece.index()].get_or_init(empty)[place])
+}
+
+/// A table's moves as objects, in the public order.
+pub fn as_list<'py>(
+    py: Python<'py>,
+    table: &MoveTable,
+    frame: Frame,
+) -> PyResult<Bound<'py, PyList>> {
+    match interned(table, frame) {
+        Some(objects) => PyList::new(py, objects),
+        None => PyList::new(py, frame.moves(table)),
     }
-    let empty = || (0..INTERNED_SPAN * INTERNED_SPAN).map(|_| Slot::new()).collect();
-    INTERNED[piece.index()].get_or_init(empty).get(row * INTERNED_SPAN + column)
+}
+
+/// The usual case, which needs no coordinates: a narrow window whose moves all have their objects.
+#[inline(always)]
+fn interned(table: &MoveTable, frame: Frame) -> Option<Vec<&'static Py<PyMove>>> {
+    const LAST: usize = (Narrow::WIDTH - 1) * (INTERNED_SPAN + 1);
+    let corner = place(frame.corner, frame.width).filter(|_| frame.width == Narrow::WIDTH)?;
+    let (mut objects, stand_in) = (Vec::with_capacity(table.move_count()), PASS.get()?);
+    let mut is_whole = !table.pieces().is_empty();
+    for piece in table.pieces() {
+        let slots = &INTERNED[piece.index()].get()?[corner..=corner + LAST];
+        objects.extend(table.destinations::<Narrow>(piece).map(|to| {
+            let Hex { q, r } = to.offset();
+            slots[r as usize * INTERNED_SPAN + q as usize].get().unwrap_or_else(|| {
+                is_whole = false;
+                stand_in
+            })
+        }));
+    }
+    is_whole.then_some(objects)
 }
 
 #[cold]

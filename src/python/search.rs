@@ -46,7 +46,8 @@ fn search_result(py: Python<'_>, line: &Line, nodes: u64, started: Instant) -> P
 /// An alpha-beta searcher that keeps its table, of `table_mb` MiB, from search to search.
 ///
 /// With one thread and no time limit, a new or cleared engine always gives the same result.
-#[pyclass(module = "hive_core", frozen, immutable_type)]
+#[pyclass(module = "hive_core", frozen)]
+#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
 pub struct Engine {
     engine: Mutex<search::Engine>,
     stop: AtomicBool,
@@ -70,7 +71,7 @@ impl Engine {
         lines: usize,
         on_info: Option<&Py<PyAny>>,
     ) -> PyResult<Vec<Py<PyAny>>> {
-        let (py, started, game) = (board.py(), Instant::now(), &board.get().snapshot());
+        let (py, started, game) = (board.py(), Instant::now(), &board.get().snapshot()?);
         let engine = &mut *self.idle_engine()?;
         self.stop.store(false, Relaxed);
         let mut failure = None;
@@ -97,8 +98,8 @@ impl Engine {
 impl Engine {
     #[new]
     #[pyo3(
-        signature = (table_mb = DEFAULT_TABLE_MB, threads = ONE),
-        text_signature = "(table_mb=32, threads=1)"
+        signature = (*, table_mb = DEFAULT_TABLE_MB, threads = ONE),
+        text_signature = "(*, table_mb=32, threads=1)"
     )]
     fn new(table_mb: Integer, threads: Integer) -> PyResult<Self> {
         let engine =
@@ -172,7 +173,7 @@ pub fn search_once(
 /// Every move that forces a win within `plies` plies, this one included. The answer is exact.
 #[pyfunction]
 pub fn solve(board: &Bound<'_, Board>, plies: Integer) -> PyResult<Vec<crate::rules::Move>> {
-    let (plies, game) = (plies.count("plies", 0..=MAX_PLIES)?, board.get().snapshot());
+    let (plies, game) = (plies.count("plies", 0..=MAX_PLIES)?, board.get().snapshot()?);
     if game.outcome().is_some() {
         return Err(HiveError::new_err("the game is over, so there is nothing to solve"));
     }
@@ -195,7 +196,7 @@ pub fn playouts<'py>(
     seed: Option<&Bound<'py, PyAny>>,
     threads: Integer,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let (py, game) = (board.py(), board.get().snapshot());
+    let (py, game) = (board.py(), board.get().snapshot()?);
     let playouts = Playouts {
         games: n.count("n", 0..=HUGE)?,
         max_plies: max_plies.count("max_plies", 0..=arguments::MAX_GAME_PLIES)? as u64,

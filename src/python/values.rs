@@ -37,7 +37,7 @@ pub fn load(py: Python<'_>) -> PyResult<()> {
     Ok(())
 }
 
-/// One of the named tuples that searches return.
+/// One of the classes that searches return.
 pub fn result_class<'py>(py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyAny>> {
     classes(py).module.bind(py).getattr(name)
 }

@@ -1,8 +1,9 @@
 //! Keeping the hive inside a window, and a position whose window is known only at run time.
 
-use super::{GameType, Move, Outcome, Position, WindowMove};
+use super::{GameType, Move, Outcome, PieceSum, Position, WindowMove};
 use crate::bitboard::{
-    Backend, BackendJob, BackendKind, Bitboard, Cell, Narrow, Wide, Window, Words,
+    Backend, BackendJob, BackendKind, Bitboard, Cell, Directions, Narrow, Wide, Window, Words,
+    hole_count,
 };
 use crate::hex::Hex;
 use crate::piece::{Color, Piece, PieceSet};
@@ -76,6 +77,10 @@ impl<W: Window> Position<W> {
                 moved.black.insert(cell);
             }
         }
+        for piece in self.placed {
+            moved.rings = moved.rings.with(piece, moved.occupied.ring(moved.cell_of(piece)));
+        }
+        moved.holes = hole_count(Words::load(&moved.occupied));
         moved
     }
 }
@@ -112,6 +117,14 @@ impl AnyPosition {
         Self::Narrow(Position::new(game_type, tournament))
     }
 
+    /// The same position in the middle of its window, from where few lines need a new frame.
+    pub fn centered(&self) -> Self {
+        if self.placed().is_empty() {
+            return self.clone();
+        }
+        either!(self, |position| position.reframed())
+    }
+
     /// Runs a job on the process's back end.
     #[inline(always)]
     pub fn run<J: PositionJob>(&self, job: J) -> J::Output {
@@ -145,14 +158,49 @@ impl AnyPosition {
 
     /// Plays a move that is known to be legal.
     pub fn play(&mut self, legal: Move) {
-        fn play<W: Window>(position: &mut Position<W>, legal: Move) -> Option<AnyPosition> {
-            let played = position.window_move(legal).expect("a legal move ends in the window");
-            position.play::<Words<W>>(played);
-            position.needs_new_frame(played).then(|| position.reframed())
+        self.play_keeping(legal, None);
+    }
+
+    /// The same, for a position whose sum is kept up to date. Returns the new key.
+    pub fn play_with_sum(&mut self, legal: Move, sum: &mut PieceSum) -> u64 {
+        self.play_keeping(legal, Some(sum))
+    }
+
+    fn play_keeping(&mut self, legal: Move, sum: Option<&mut PieceSum>) -> u64 {
+        struct Play<'a, W: Window>(&'a mut Position<W>, Move, Option<&'a mut PieceSum>);
+        impl<W: Window> Play<'_, W> {
+            #[inline(always)]
+            fn on<B: Bitboard<Window = W>>(self) -> (u64, bool) {
+                let Self(position, legal, sum) = self;
+                let played = position.window_move(legal).expect("a legal move ends in the window");
+                let key = if let Some(sum) = sum {
+                    position.play_with_sum::<B>(played, sum);
+                    position.key_from(*sum)
+                } else {
+                    position.play::<B>(played);
+                    0
+                };
+                (key, position.needs_new_frame(played))
+            }
         }
-        if let Some(reframed) = either!(self, |position| play(position, legal)) {
-            *self = reframed;
+        impl BackendJob for Play<'_, Narrow> {
+            type Output = (u64, bool);
+            #[inline(always)]
+            fn run<K: Backend>(self) -> Self::Output {
+                K::enter(
+                    #[inline(always)]
+                    move || self.on::<K::Narrow>(),
+                )
+            }
         }
+        let (key, needs_new_frame) = match self {
+            Self::Narrow(position) => BackendKind::active().run(Play(position, legal, sum)),
+            Self::Wide(position) => Play(position, legal, sum).on::<Words<Wide>>(),
+        };
+        if needs_new_frame {
+            *self = self.centered();
+        }
+        key
     }
 
     /// Takes back the last move. `from` is where its piece came from, unless that was the hand, and
@@ -172,6 +220,7 @@ impl AnyPosition {
             let Some(from) = from else {
                 position.placed = position.placed - piece.alone();
                 position.locations = position.locations.with(piece, Cell::NOWHERE);
+                position.rings = position.rings.with(piece, Directions::NONE);
                 let is_wide = W::WIDTH > Narrow::WIDTH;
                 return is_wide.then(|| position.reframed());
             };
@@ -232,6 +281,10 @@ impl AnyPosition {
 
     pub fn key(&self) -> u64 {
         either!(self, |position| position.key())
+    }
+
+    pub fn piece_sum(&self) -> PieceSum {
+        either!(self, |position| position.piece_sum())
     }
 
     pub fn canonical_key(&self) -> u64 {

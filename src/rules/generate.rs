@@ -10,6 +10,12 @@ pub trait Destinations<B: Bitboard>: Copy {
     fn board(self) -> B;
     fn for_each(self, visit: impl FnMut(Cell<B::Window>));
 
+    /// Where there is one cell in each of some directions from the piece: those directions.
+    #[inline(always)]
+    fn directions(self) -> Option<Directions> {
+        None
+    }
+
     /// The indices of the cells, padded to eight, where they can be had without a loop.
     #[inline(always)]
     fn as_block(self) -> Option<[u16; 8]> {
@@ -77,6 +83,11 @@ impl<B: Bitboard> Destinations<B> for Steps<B::Window> {
     }
 
     #[inline(always)]
+    fn directions(self) -> Option<Directions> {
+        Some(self.directions)
+    }
+
+    #[inline(always)]
     fn as_block(self) -> Option<[u16; 8]> {
         Some(self.from.neighbor_indices(self.directions))
     }
@@ -98,22 +109,22 @@ impl<B: Bitboard> Hive<'_, B> {
         let plain = walkers - versatile;
         let ready = self.ready_for(walkers);
         for piece in plain & (Bug::Queen.pieces() | Bug::Pillbug.pieces()) {
-            sink.moves(piece, self.one_slide(position.cell_of(piece)));
+            sink.moves(piece, self.one_slide(piece));
         }
         for piece in plain & Bug::Beetle.pieces() {
             sink.moves(piece, self.one_step(piece));
         }
         for piece in plain & Bug::Grasshopper.pieces() {
-            sink.moves(piece, self.jumps(position.cell_of(piece)));
+            sink.moves(piece, self.jumps(piece));
         }
         for piece in plain & Bug::Ant.pieces() {
-            sink.moves(piece, Anywhere(ready.any_slides(position.cell_of(piece))));
+            sink.moves(piece, Anywhere(ready.any_slides(piece)));
         }
         for piece in plain & Bug::Spider.pieces() {
-            sink.moves(piece, Anywhere(self.three_slides(position.cell_of(piece))));
+            sink.moves(piece, Anywhere(self.three_slides(piece)));
         }
         for piece in plain & Bug::Ladybug.pieces() {
-            sink.moves(piece, Anywhere(self.up_across_down(position.cell_of(piece))));
+            sink.moves(piece, Anywhere(self.up_across_down(piece)));
         }
         for piece in versatile {
             let walks = if walkers.contains(piece) { ready.walks(piece) } else { B::empty() };
@@ -146,28 +157,29 @@ impl<B: Bitboard> Hive<'_, B> {
         if self.position.elevated.contains(piece) {
             return self.one_step(piece).board();
         }
-        let like = if piece.bug() == Bug::Mosquito { self.copied_by(piece) } else { piece.alone() };
-        let from = self.position.cell_of(piece);
+        // A Mosquito on the ground moves as the pieces that top the cells around it.
+        let is_mosquito = piece.alone().has(Bug::Mosquito);
+        let like = if is_mosquito { self.tops_beside(piece) } else { piece.alone() };
         let mut ends = B::empty();
         if like.has(Bug::Ant) {
             // An Ant gets wherever a Queen or a Spider would.
-            ends = self.any_slides(from);
+            ends = self.any_slides(piece);
         } else {
             if like.has(Bug::Queen) || like.has(Bug::Pillbug) {
-                ends = self.one_slide(from).board();
+                ends = self.one_slide(piece).board();
             }
             if like.has(Bug::Spider) {
-                ends = ends | self.three_slides(from);
+                ends = ends | self.three_slides(piece);
             }
         }
         if like.has(Bug::Beetle) {
             ends = ends | self.one_step(piece).board();
         }
         if like.has(Bug::Grasshopper) {
-            ends = ends | self.jumps(from).board();
+            ends = ends | self.jumps(piece).board();
         }
         if like.has(Bug::Ladybug) {
-            ends = ends | self.up_across_down(from);
+            ends = ends | self.up_across_down(piece);
         }
         ends
     }

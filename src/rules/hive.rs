@@ -1,15 +1,18 @@
 //! What the rules ask of a position as a whole: above all, which pieces the one-hive rule holds.
 
 use super::Position;
-use crate::bitboard::{Around, Bitboard, Cell, Coast, Directions, Topology, Window};
-use crate::piece::{Bug, Color, PieceSet};
+use crate::bitboard::{Bitboard, Cell, Coast, Topology};
+use crate::piece::{Bug, Color, Piece, PieceSet};
 
 /// A position, surveyed once for all the pieces of both sides.
 #[derive(Clone, Copy)]
 pub struct Hive<'a, B: Bitboard> {
     pub position: &'a Position<B::Window>,
     pub occupied: B,
-    pub(super) coast: Coast<B>,
+    /// Charted by `ready_for`.
+    pub(super) coast: Coast<'a, B>,
+    is_charted: bool,
+    has_large_hole: bool,
     /// Lone pieces on cut vertices. The top of a stack leaves its cell occupied, so is never pinned.
     pub pinned: PieceSet,
     /// The piece that was moved or thrown on the last ply. It can't move, be thrown or throw.
@@ -20,18 +23,26 @@ impl<'a, B: Bitboard> Hive<'a, B> {
     #[inline(always)]
     pub fn of(position: &'a Position<B::Window>) -> Self {
         let occupied = B::load(&position.occupied);
-        let around = Around::of(occupied);
-        let topology = Topology::of(occupied, &around);
-        let pinned = topology.cut_vertices.pieces(&position.locations) & position.lone();
-        let coast = Coast::of(occupied, &around, &topology);
-        Self { position, occupied, coast, pinned, resting: position.last_moved }
+        let topology = Topology::of(occupied, position.holes, &position.locations, &position.rings);
+        Self {
+            position,
+            occupied,
+            coast: Coast::uncharted(&position.occupied),
+            is_charted: false,
+            has_large_hole: topology.has_large_hole,
+            pinned: topology.on_cut_vertices & position.lone(),
+            resting: position.last_moved,
+        }
     }
 
     /// Ready for `any_slides` by these pieces.
     #[inline(always)]
     pub fn ready_for(&self, walkers: PieceSet) -> Self {
-        let may_roam = walkers.has(Bug::Ant) || walkers.has(Bug::Mosquito);
-        Self { coast: if may_roam { self.coast.charted() } else { self.coast }, ..*self }
+        if self.is_charted || !(walkers.has(Bug::Ant) || walkers.has(Bug::Mosquito)) {
+            return *self;
+        }
+        let coast = Coast::of(&self.position.occupied, self.has_large_hole);
+        Self { coast, is_charted: true, ..*self }
     }
 
     /// The hive as the other side would find it after a pass.
@@ -53,17 +64,11 @@ impl<'a, B: Bitboard> Hive<'a, B> {
         if color == Color::Black { black } else { self.occupied ^ black }
     }
 
-    /// The directions in which a cell of the hive has an occupied neighbour.
+    /// The top pieces of the cells beside a piece.
     #[inline(always)]
-    pub fn ring(&self, cell: Cell<B::Window>) -> Directions {
-        self.position.occupied.ring(cell)
-    }
-
-    /// The top pieces of some neighbours of a cell of the hive.
-    #[inline(always)]
-    pub fn tops_toward(&self, cell: Cell<B::Window>, directions: Directions) -> PieceSet {
+    pub fn tops_beside(&self, piece: Piece) -> PieceSet {
         let position = self.position;
-        B::toward(cell, directions).pieces(&position.locations)
+        B::pieces_beside(position.cell_of(piece), &position.locations)
             & (position.placed - position.covered)
     }
 

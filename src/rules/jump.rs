@@ -2,6 +2,7 @@
 
 use super::{Destinations, Hive};
 use crate::bitboard::{Bitboard, Cell, Directions, Window};
+use crate::piece::Piece;
 
 /// There is one jump over each occupied neighbour, so they can be counted without being followed.
 #[derive(Clone, Copy)]
@@ -13,8 +14,10 @@ pub(super) struct Jumps<'a, W> {
 
 impl<'a, B: Bitboard> Hive<'a, B> {
     #[inline(always)]
-    pub(super) fn jumps(&self, from: Cell<B::Window>) -> Jumps<'a, B::Window> {
-        Jumps { from, directions: self.ring(from), occupied: &self.position.occupied }
+    pub(super) fn jumps(&self, piece: Piece) -> Jumps<'a, B::Window> {
+        let position = self.position;
+        let (from, directions) = (position.cell_of(piece), position.ring(piece));
+        Jumps { from, directions, occupied: &position.occupied }
     }
 }
 
@@ -26,23 +29,18 @@ impl<B: Bitboard> Destinations<B> for Jumps<'_, B::Window> {
 
     #[inline(always)]
     fn board(self) -> B {
-        let mut ends = B::empty();
-        Destinations::<B>::for_each(
-            self,
-            #[inline(always)]
-            |end| ends = ends | B::cell(end),
-        );
-        ends
+        B::load(self.occupied).line_ends(self.from, self.directions)
+    }
+
+    #[inline(always)]
+    fn directions(self) -> Option<Directions> {
+        Some(self.directions)
     }
 
     #[inline(always)]
     fn for_each(self, mut visit: impl FnMut(Cell<B::Window>)) {
         for direction in self.directions {
-            let mut end = self.from.neighbor(direction).neighbor(direction);
-            while self.occupied.contains(end) {
-                end = end.neighbor(direction);
-            }
-            visit(end);
+            visit(self.occupied.line_end(self.from, direction));
         }
     }
 }

@@ -53,10 +53,11 @@ const BLACK_TO_MOVE: u64 = random(2 * SPAN * SPAN + 1);
 /// A number that grows in reading order, and whose differences tell cells of a hive apart.
 #[inline(always)]
 fn reading_order(hex: Hex) -> i32 {
-    hex.r * SPAN as i32 + hex.q
+    hex.r.wrapping_mul(SPAN as i32).wrapping_add(hex.q)
 }
 
-/// The part of a key that the pieces give. A move usually changes one term of it.
+/// The part of a key that the pieces give. A move usually changes one term of it, and a new frame
+/// none.
 #[derive(Clone, Copy)]
 pub struct PieceSum {
     sum: u64,
@@ -66,7 +67,7 @@ pub struct PieceSum {
 impl PieceSum {
     #[inline(always)]
     fn cell_number(self, place: i32) -> u64 {
-        CELL_NUMBERS[(place - self.anchor) as usize % (SPAN * SPAN)]
+        CELL_NUMBERS[place.wrapping_sub(self.anchor) as usize % (SPAN * SPAN)]
     }
 
     #[inline(always)]
@@ -124,7 +125,7 @@ impl<W: Window> Position<W> {
 
     #[inline(always)]
     fn place(&self, piece: Piece) -> i32 {
-        reading_order(self.cell_of(piece).offset())
+        reading_order(self.cell_of(piece).offset()).wrapping_add(reading_order(self.corner))
     }
 
     #[inline(always)]

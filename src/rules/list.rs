@@ -1,7 +1,7 @@
 //! The generator's output as a list.
 
-use super::{Destinations, Hive, MoveSink, MoveTable, Position, WindowMove};
-use crate::bitboard::{Bitboard, Cell, Window};
+use super::{Destinations, Hive, MoveSink, Position, WindowMove};
+use crate::bitboard::{Bitboard, Cell, Window, list_bits};
 use crate::piece::{Piece, PieceSet};
 
 /// Legal moves, in an order that is the same on every back end.
@@ -26,7 +26,8 @@ impl MoveList {
     /// Replaces the contents with a position's legal moves, the pass included.
     #[inline(always)]
     pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
-        let mut writer = self.writer();
+        let mut writer =
+            ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
         if position.outcome().is_none() {
             Hive::<B>::of(position).generate(position.turn(), &mut writer);
             writer.repeat_placements();
@@ -36,28 +37,6 @@ impl MoveList {
         }
         self.len = writer.len;
         self.as_slice()
-    }
-
-    /// The same in the public order, by piece, row and column, which takes a little longer.
-    #[inline(always)]
-    pub fn fill_in_order<B: Bitboard>(&mut self, position: &Position<B::Window>) {
-        let mut writer = self.writer();
-        if position.outcome().is_none() {
-            let mut table = MoveTable::new();
-            table.fill(&Hive::<B>::of(position));
-            for piece in table.pieces() {
-                writer.push_many(piece, table.destinations(piece));
-            }
-            if writer.len == 0 {
-                writer.push(WindowMove::PASS);
-            }
-        }
-        self.len = writer.len;
-    }
-
-    #[inline(always)]
-    fn writer(&mut self) -> ListWriter<'_> {
-        ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) }
     }
 
     #[inline(always)]
@@ -71,21 +50,6 @@ impl Default for MoveList {
         Self::new()
     }
 }
-
-/// For each byte, the positions of its set bits.
-static BIT_POSITIONS: [[u16; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut byte = 1_usize;
-    while byte < table.len() {
-        let (mut rest, mut slot) = (byte, 0);
-        while rest != 0 {
-            table[byte][slot] = rest.trailing_zeros() as u16;
-            (rest, slot) = (rest & (rest - 1), slot + 1);
-        }
-        byte += 1;
-    }
-    table
-};
 
 /// Apart from the list, so that its length can stay in a register.
 struct ListWriter<'a> {
@@ -102,26 +66,16 @@ impl ListWriter<'_> {
         self.len += 1;
     }
 
-    /// Writes eight moves for each byte of the set and keeps those that count. A loop over the
-    /// bits would end at a different point each time, which the processor can't predict.
     #[inline(always)]
     fn push_many<W: Window>(&mut self, piece: Piece, cells: &W) {
         for index in 0..W::WORDS {
             let word = cells.word(index);
-            if word == 0 {
-                continue;
+            if word != 0 {
+                let first = WindowMove::new(piece, Cell::<W>::from_index(64 * index)).0;
+                let room = self.moves[self.len % MoveList::CAPACITY..].first_chunk_mut();
+                list_bits(word, first, room.expect("there is slack"), WindowMove);
+                self.len += word.count_ones() as usize;
             }
-            let room = &mut self.moves[self.len % MoveList::CAPACITY..][..MoveList::SLACK];
-            let mut firsts = [WindowMove::new(piece, Cell::<W>::from_index(64 * index)).0; 8];
-            for byte in 0..8 {
-                let bits = &BIT_POSITIONS[usize::from((word >> (8 * byte)) as u8)];
-                let start = (word & ((1 << (8 * byte)) - 1)).count_ones() as usize;
-                let moves: [WindowMove; 8] =
-                    std::array::from_fn(|slot| WindowMove(firsts[slot] + bits[slot]));
-                room[start..][..8].copy_from_slice(&moves);
-                firsts = std::array::from_fn(|slot| firsts[slot] + 8);
-            }
-            self.len += word.count_ones() as usize;
         }
     }
 

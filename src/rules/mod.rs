@@ -1,6 +1,7 @@
 //! The rules, written once over any bitboard.
 
 mod climb;
+mod count;
 mod explain;
 mod frame;
 mod game_type;
@@ -14,17 +15,20 @@ mod picker;
 mod placement;
 mod position;
 mod queries;
-mod sinks;
 mod slide;
+mod table;
 mod throw;
 
+pub use count::MoveCount;
 pub use explain::why_illegal;
 pub use frame::{AnyPosition, PositionJob};
 pub use game_type::GameType;
 pub use generate::{Destinations, MoveSink};
 pub use hive::Hive;
+pub use key::PieceSum;
 pub use list::MoveList;
 pub use moves::{Move, WindowMove};
 pub use picker::MovePicker;
 pub use position::{Outcome, Position};
-pub use sinks::{MoveCount, MoveTable};
+pub use queries::Frame;
+pub use table::MoveTable;

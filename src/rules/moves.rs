@@ -30,12 +30,6 @@ impl WindowMove {
         Self(self.0.wrapping_add((slots << Self::CELL_BITS) as u16))
     }
 
-    /// The move in a window whose first cell has these coordinates.
-    #[inline(always)]
-    pub(super) fn in_frame<W: Window>(self, corner: Hex) -> Move {
-        self.parts::<W>().map_or(Move::Pass, |(piece, to)| Move::To(piece, corner + to.offset()))
-    }
-
     #[inline(always)]
     pub fn parts<W: Window>(self) -> Option<(Piece, Cell<W>)> {
         let bits = usize::from(self.0);

@@ -1,8 +1,11 @@
 //! Picking one legal move by its number, without a list.
 
-use super::{Destinations, Hive, MoveSink, WindowMove};
-use crate::bitboard::{Bitboard, Window};
+use super::{Destinations, Hive, MoveList, MoveSink, WindowMove};
+use crate::bitboard::{Bitboard, Directions, Window};
 use crate::piece::{Bug, Piece, PieceSet};
+
+/// No piece has more destinations: at most 60 cells touch a hive, and a climber adds six.
+const MOST_DESTINATIONS: usize = 96;
 
 /// The moves are numbered in the generator's order: placements first.
 pub struct MovePicker<W> {
@@ -10,10 +13,12 @@ pub struct MovePicker<W> {
     placement_cells: W,
     placements: u32,
     total: u32,
-    /// For each piece that moves: the number of its first move, the piece, and its destinations.
-    movers: usize,
-    firsts: [i16; Piece::INDICES],
-    pieces: [Piece; Piece::INDICES],
+    /// The piece that makes each move, which spares a search that ends at an unpredictable point.
+    movers: [Piece; MoveList::CAPACITY + MOST_DESTINATIONS],
+    /// For each piece, the number of its first move.
+    firsts: [u32; Piece::INDICES],
+    /// A piece has either one move in each of some directions, or a set of destinations.
+    directions: [Directions; Piece::INDICES],
     destinations: [W; Piece::INDICES],
 }
 
@@ -24,9 +29,9 @@ impl<W: Window> MovePicker<W> {
             placement_cells: W::EMPTY,
             placements: 0,
             total: 0,
-            movers: 0,
-            firsts: [i16::MAX; Piece::INDICES],
-            pieces: [Piece::from_index(0); Piece::INDICES],
+            movers: [Piece::from_index(0); MoveList::CAPACITY + MOST_DESTINATIONS],
+            firsts: [0; Piece::INDICES],
+            directions: [Directions::NONE; Piece::INDICES],
             destinations: [W::EMPTY; Piece::INDICES],
         }
     }
@@ -34,8 +39,9 @@ impl<W: Window> MovePicker<W> {
     /// Turns to a position that isn't over, and returns its number of moves, the pass included.
     #[inline(always)]
     pub fn fill<B: Bitboard<Window = W>>(&mut self, hive: &Hive<B>) -> u32 {
-        (self.movers, self.firsts) = (0, [i16::MAX; Piece::INDICES]);
-        hive.generate(hive.position.turn(), self);
+        let mut writer = Writer { picker: self, total: 0 };
+        hive.generate(hive.position.turn(), &mut writer);
+        self.total = writer.total;
         self.total.max(1)
     }
 
@@ -47,22 +53,22 @@ impl<W: Window> MovePicker<W> {
             let cell = self.placement_cells.nth(number % cells);
             return piece.map_or(WindowMove::PASS, |piece| WindowMove::new(piece, cell));
         }
-        // Counting needs no branch, where a search would end at an unpredictable point.
-        let mut begun = 0_u16;
-        for first in self.firsts {
-            begun += u16::from(first <= number as i16);
-        }
         if number >= self.total {
             return WindowMove::PASS;
         }
-        let mover = usize::from(begun - 1) % Piece::INDICES;
-        let piece = self.pieces[mover];
-        let cells = if is_followed_late(piece) {
-            hive.destinations(piece).store()
+        let piece = self.movers[number as usize % MoveList::CAPACITY];
+        let (rest, directions) =
+            (number - self.firsts[piece.index()], self.directions[piece.index()]);
+        if directions.is_empty() {
+            return WindowMove::new(piece, self.destinations[piece.index()].nth(rest));
+        }
+        let (from, direction) = (hive.position.cell_of(piece), directions.nth(rest));
+        let to = if piece.alone().has(Bug::Grasshopper) {
+            hive.position.occupied().line_end(from, direction)
         } else {
-            self.destinations[mover]
+            from.neighbor(direction)
         };
-        WindowMove::new(piece, cells.nth(number - self.firsts[mover] as u32))
+        WindowMove::new(piece, to)
     }
 }
 
@@ -72,28 +78,33 @@ impl<W: Window> Default for MovePicker<W> {
     }
 }
 
-/// Jumps are far quicker to count than to follow, so they are followed only when picked.
-#[inline(always)]
-fn is_followed_late(piece: Piece) -> bool {
-    Bug::Grasshopper.pieces().contains(piece)
+/// Apart from the picker, so that the total can stay in a register.
+struct Writer<'a, W> {
+    picker: &'a mut MovePicker<W>,
+    total: u32,
 }
 
-impl<B: Bitboard> MoveSink<B> for MovePicker<B::Window> {
+impl<B: Bitboard> MoveSink<B> for Writer<'_, B::Window> {
     #[inline(always)]
     fn placements(&mut self, pieces: PieceSet, cells: B) {
-        (self.placeable, self.placement_cells) = (pieces, cells.store());
-        self.placements = pieces.len() * cells.len();
-        self.total = self.placements;
+        self.total = pieces.len() * cells.len();
+        (self.picker.placeable, self.picker.placement_cells) = (pieces, cells.store());
+        self.picker.placements = self.total;
     }
 
     #[inline(always)]
     fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
-        let mover = self.movers % Piece::INDICES;
-        (self.firsts[mover], self.pieces[mover]) = (self.total as i16, piece);
-        if !is_followed_late(piece) {
-            self.destinations[mover] = to.board().store();
+        let picker = &mut *self.picker;
+        let movers = &mut picker.movers[self.total as usize % MoveList::CAPACITY..];
+        if let Some(directions) = to.directions() {
+            movers[..8].fill(piece);
+            picker.directions[piece.index()] = directions;
+        } else {
+            movers[..MOST_DESTINATIONS].fill(piece);
+            picker.directions[piece.index()] = Directions::NONE;
+            picker.destinations[piece.index()] = to.board().store();
         }
-        self.movers += 1;
+        picker.firsts[piece.index()] = self.total;
         self.total += to.count();
     }
 }

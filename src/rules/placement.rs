@@ -1,7 +1,7 @@
 //! Placing a piece from the hand.
 
 use super::{Hive, Position};
-use crate::bitboard::{Bitboard, Cell, Window};
+use crate::bitboard::{Around, Bitboard, Cell, Window};
 use crate::hex::Hex;
 use crate::piece::{Bug, Color, PieceSet};
 
@@ -38,13 +38,13 @@ impl<B: Bitboard> Hive<'_, B> {
     /// The empty cells that touch a side's colour and not the other, but for the first two pieces.
     #[inline(always)]
     pub fn placement_cells(&self, color: Color) -> B {
-        match self.position.ply {
-            0 => B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE)),
-            1 => self.occupied.neighbors(),
-            _ => {
-                let forbidden = self.occupied | self.held_by(color.other()).neighbors();
-                self.held_by(color).neighbors().without(forbidden)
-            }
+        let beside = Around::of(self.occupied).any();
+        if self.position.ply >= 2 {
+            beside.without(self.occupied | self.held_by(color.other()).neighbors())
+        } else if self.position.ply == 1 {
+            beside
+        } else {
+            B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE))
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Where the pieces are, and how a move changes that. Nothing here checks a move.
 
 use super::{GameType, Move, WindowMove};
-use crate::bitboard::{Bitboard, Cell, Directions, Locations, Window};
+use crate::bitboard::{Bitboard, Cell, Directions, Locations, Rings, Window};
 use crate::hex::Hex;
 use crate::piece::{Bug, Color, Piece, PieceSet};
 
@@ -28,6 +28,7 @@ pub struct Position<W: Window> {
     /// The cells with two or more pieces.
     pub(super) stacked: W,
     pub(super) locations: Locations<W>,
+    pub(super) rings: Rings,
     /// How many pieces lie under each piece.
     pub(super) levels: [u8; Piece::INDICES],
     pub(super) placed: PieceSet,
@@ -41,6 +42,8 @@ pub struct Position<W: Window> {
     pub(super) corner: Hex,
     pub(super) game_type: GameType,
     pub(super) tournament: bool,
+    /// How many empty regions the hive encloses. For the empty board the same sum gives 1.
+    pub(super) holes: i8,
 }
 
 impl<W: Window> Position<W> {
@@ -51,6 +54,7 @@ impl<W: Window> Position<W> {
             black: W::EMPTY,
             stacked: W::EMPTY,
             locations: Locations::nowhere(),
+            rings: Rings::default(),
             levels: [0; Piece::INDICES],
             placed: PieceSet::EMPTY,
             covered: PieceSet::EMPTY,
@@ -60,12 +64,13 @@ impl<W: Window> Position<W> {
             corner: Hex::new(-half, -half),
             game_type,
             tournament,
+            holes: 1,
         }
     }
 
     #[inline(always)]
     pub fn turn(&self) -> Color {
-        Color::BOTH[self.ply as usize % 2]
+        if self.ply.is_multiple_of(2) { Color::White } else { Color::Black }
     }
 
     #[inline(always)]
@@ -132,7 +137,7 @@ impl<W: Window> Position<W> {
 
     #[inline(always)]
     pub fn user_move(&self, window_move: WindowMove) -> Move {
-        window_move.in_frame::<W>(self.corner)
+        window_move.parts().map_or(Move::Pass, |(piece, to)| Move::To(piece, self.hex(to)))
     }
 
     /// `None` for a destination outside the window, which no legal move has.
@@ -144,19 +149,22 @@ impl<W: Window> Position<W> {
         }
     }
 
-    /// The occupied cells beside a side's Queen: none while she is in hand.
+    /// The occupied cells beside a piece: none while it is in hand.
+    #[inline(always)]
+    pub fn ring(&self, piece: Piece) -> Directions {
+        self.rings.of(piece)
+    }
+
     #[inline(always)]
     pub fn queen_ring(&self, color: Color) -> Directions {
-        let ring = self.occupied.ring(self.cell_of(color.queen()));
-        if self.placed.contains(color.queen()) { ring } else { Directions::NONE }
+        self.ring(color.queen())
     }
 
     /// A Queen with all six neighbouring cells occupied loses. Both at once is a draw.
     #[inline(always)]
     pub fn outcome(&self) -> Option<Outcome> {
-        // `Cell::NOWHERE` has border cells around it, so a Queen in hand is never surrounded.
-        let white = self.occupied.ring(self.cell_of(Color::White.queen())) == Directions::ALL;
-        let black = self.occupied.ring(self.cell_of(Color::Black.queen())) == Directions::ALL;
+        let white = self.queen_ring(Color::White) == Directions::ALL;
+        let black = self.queen_ring(Color::Black) == Directions::ALL;
         match (white, black) {
             (false, false) => None,
             (true, false) => Some(Outcome::Won(Color::Black)),
@@ -170,11 +178,12 @@ impl<W: Window> Position<W> {
     #[inline(always)]
     pub fn stunned(&self) -> Option<Piece> {
         let piece = self.last_moved.first()?;
-        let own = self.turn().pieces();
-        let mut matters = own.contains(piece);
-        for thrower in own & self.lone() & (Bug::Pillbug.pieces() | Bug::Mosquito.pieces()) {
-            matters |=
-                (self.cell_of(thrower).offset() - self.cell_of(piece).offset()).length() == 1;
+        let turn = self.turn();
+        let mut matters = turn.pieces().contains(piece);
+        for bug in [Bug::Pillbug, Bug::Mosquito] {
+            let thrower = Piece::new(turn, bug.first_slot());
+            matters |= self.lone().contains(thrower)
+                & self.cell_of(thrower).is_beside(self.cell_of(piece));
         }
         matters.then_some(piece)
     }
@@ -213,6 +222,8 @@ impl<W: Window> Position<W> {
             }
         } else {
             self.occupied = B::load(&self.occupied).without(cell).store();
+            self.holes -= self.ring(piece).runs() as i8 - 1;
+            self.rings = B::toggled(&self.rings, &self.locations, from);
         }
         self.black = black.store();
     }
@@ -222,7 +233,12 @@ impl<W: Window> Position<W> {
     pub(super) fn put<B: Bitboard<Window = W>>(&mut self, piece: Piece, to: Cell<W>) {
         let cell = B::cell(to);
         let occupied = B::load(&self.occupied);
-        if !(occupied & cell).is_empty() {
+        // On the border this may miss neighbours, which the new frame then finds.
+        let ring = self.occupied.ring(to);
+        if (occupied & cell).is_empty() {
+            self.holes += ring.runs() as i8 - 1;
+            self.rings = B::toggled(&self.rings, &self.locations, to);
+        } else {
             let below = B::pieces_at(to, &self.locations) - piece.alone();
             self.covered = self.covered | below;
             self.elevated = self.elevated | piece.alone();
@@ -234,6 +250,7 @@ impl<W: Window> Position<W> {
         self.black = if is_black { black | cell } else { black.without(cell) }.store();
         self.occupied = (occupied | cell).store();
         self.locations = B::relocated(&self.locations, piece, to);
+        self.rings = B::with_ring(&self.rings, piece, ring);
         self.placed = self.placed | piece.alone();
     }
 }

@@ -1,25 +1,49 @@
 //! The generator's answers for a position in any window, in the user's coordinates.
 
-use super::{AnyPosition, Hive, Move, MoveCount, MoveList, Position, PositionJob};
-use crate::bitboard::{Bitboard, Narrow, Wide, Window};
+use super::{AnyPosition, Hive, Move, MoveCount, MoveTable, Position, PositionJob};
+use crate::bitboard::{Bitboard, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
 
-impl AnyPosition {
-    /// The legal moves by piece, row and column. They are written to `list`, and read from there.
-    #[inline(always)]
-    pub fn legal_moves_in<'a>(
-        &self,
-        list: &'a mut MoveList,
-    ) -> impl ExactSizeIterator<Item = Move> + use<'a> {
-        let (corner, is_wide) = (self.run(InOrder(list)), matches!(self, Self::Wide(_)));
-        list.as_slice().iter().map(move |legal| {
-            if is_wide { legal.in_frame::<Wide>(corner) } else { legal.in_frame::<Narrow>(corner) }
-        })
+/// A window's place on the grid, which gives the indices of its cells their meaning.
+#[derive(Clone, Copy)]
+pub struct Frame {
+    pub corner: Hex,
+    pub width: usize,
+}
+
+impl Frame {
+    pub fn hex(self, index: u16) -> Hex {
+        let (index, width) = (i32::from(index), self.width as i32);
+        self.corner + Hex::new(index & (width - 1), index >> width.trailing_zeros())
     }
 
+    /// A table's moves by piece, row and column; or the pass, if it has none.
+    pub fn moves(self, table: &MoveTable) -> Vec<Move> {
+        let mut moves = Vec::with_capacity(table.move_count().max(1));
+        for piece in table.pieces() {
+            moves
+                .extend(table.indices(piece).iter().map(|&index| Move::To(piece, self.hex(index))));
+        }
+        moves.extend(moves.is_empty().then_some(Move::Pass));
+        moves
+    }
+}
+
+impl AnyPosition {
+    /// Fills a table for a game that isn't over.
+    #[inline(always)]
+    pub fn tabulate_moves(&self, table: &mut MoveTable) -> Frame {
+        self.run(Tabulate(table))
+    }
+
+    /// By piece, row and column.
     pub fn legal_moves(&self) -> Vec<Move> {
-        self.legal_moves_in(&mut MoveList::new()).collect()
+        if self.outcome().is_some() {
+            return Vec::new();
+        }
+        let mut table = MoveTable::new();
+        self.tabulate_moves(&mut table).moves(&table)
     }
 
     pub fn legal_move_count(&self) -> u32 {
@@ -39,15 +63,14 @@ impl AnyPosition {
     }
 }
 
-/// Fills the list, and gives the corner of the window.
-struct InOrder<'a>(&'a mut MoveList);
+struct Tabulate<'a>(&'a mut MoveTable);
 
-impl PositionJob for InOrder<'_> {
-    type Output = Hex;
+impl PositionJob for Tabulate<'_> {
+    type Output = Frame;
     #[inline(always)]
-    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Hex {
-        self.0.fill_in_order::<B>(position);
-        position.corner
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Frame {
+        self.0.fill(&Hive::<B>::of(position));
+        Frame { corner: position.corner, width: B::Window::WIDTH }
     }
 }
 

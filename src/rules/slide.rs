@@ -4,37 +4,41 @@
 
 use super::Hive;
 use super::generate::Steps;
-use crate::bitboard::{Bitboard, Cell, Directions, Slides};
-
-/// The ground steps from a cell with these occupied neighbours.
-#[inline(always)]
-pub(super) fn ground_steps(ring: Directions) -> Directions {
-    ring.flanked_once() - ring
-}
+use crate::bitboard::{Bitboard, Slides};
+use crate::piece::Piece;
 
 impl<B: Bitboard> Hive<'_, B> {
     #[inline(always)]
-    pub(super) fn one_slide(&self, from: Cell<B::Window>) -> Steps<B::Window> {
-        Steps { from, directions: ground_steps(self.ring(from)) }
+    pub(super) fn one_slide(&self, piece: Piece) -> Steps<B::Window> {
+        let position = self.position;
+        Steps { from: position.cell_of(piece), directions: position.ring(piece).flanked_once() }
     }
 
     /// Exactly three steps, visiting no cell twice on one path, its start included.
     #[inline(always)]
-    pub(super) fn three_slides(&self, from: Cell<B::Window>) -> B {
+    pub(super) fn three_slides(&self, piece: Piece) -> B {
+        let Steps { from, directions } = self.one_slide(piece);
         let start = B::cell(from);
         let slides = Slides::around(self.occupied ^ start);
-        let mut ends = B::empty();
-        for direction in ground_steps(self.ring(from)) {
-            let first = B::cell(from.neighbor(direction));
+        let (mut untried, mut ends) = (directions, B::empty());
+        // One path can end where another began only if they leave by the two sides of a short
+        // gap. Otherwise all can be followed at once.
+        let may_cross = self.position.ring(piece).has_short_gap();
+        loop {
+            let tried = if may_cross { untried.first_alone() } else { untried };
+            let first = B::toward(from, tried);
             let second = slides.step(first).without(start);
             ends = ends | slides.step(second).without(first);
+            untried = untried - tried;
+            if untried.is_empty() {
+                return ends.without(start);
+            }
         }
-        ends.without(start)
     }
 
     /// One or more steps, to any cell but the start.
     #[inline(always)]
-    pub(super) fn any_slides(&self, from: Cell<B::Window>) -> B {
-        self.coast.reach(from, self.ring(from))
+    pub(super) fn any_slides(&self, piece: Piece) -> B {
+        self.coast.reach(self.position.cell_of(piece), self.position.ring(piece))
     }
 }

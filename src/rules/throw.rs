@@ -1,7 +1,7 @@
 //! The Pillbug's throw: it lifts a neighbour onto itself, and sets it down on another side.
 
 use super::Hive;
-use crate::bitboard::{Bitboard, Directions, Window};
+use crate::bitboard::{Bitboard, Directions};
 use crate::piece::{Bug, Color, Piece, PieceSet};
 
 /// What a side's Pillbug can throw and where, and the same for its Mosquito.
@@ -32,7 +32,7 @@ impl<B: Bitboard> Hive<'_, B> {
         if able.contains(pillbug) {
             throws[0] = self.throws_by(pillbug);
         }
-        if able.contains(mosquito) && self.copied_by(mosquito).has(Bug::Pillbug) {
+        if able.contains(mosquito) && self.tops_beside(mosquito).has(Bug::Pillbug) {
             throws[1] = self.throws_by(mosquito);
         }
         Throws(throws)
@@ -42,14 +42,13 @@ impl<B: Bitboard> Hive<'_, B> {
     fn throws_by(&self, thrower: Piece) -> (PieceSet, B) {
         let cell = self.position.cell_of(thrower);
         // Both steps are at level 1, so any two stacks are a gate.
-        let open: Directions = !self.position.stacked.ring(cell).flanked_twice();
-        let thrown = self.tops_toward(cell, open) & self.position.lone() & self.liftable();
-        (thrown, B::toward(cell, open).without(self.occupied))
-    }
-
-    /// The pieces that a Mosquito on the ground can move as: those that top the cells around it.
-    #[inline(always)]
-    pub(super) fn copied_by(&self, mosquito: Piece) -> PieceSet {
-        self.tops_toward(self.position.cell_of(mosquito), Directions::ALL)
+        let gates = self.between_stacks(cell);
+        let mut sides = B::toward(cell, Directions::ALL);
+        let mut thrown = self.tops_beside(thrower) & self.position.lone() & self.liftable();
+        if !gates.is_empty() {
+            sides = B::toward(cell, !gates);
+            thrown = thrown & sides.pieces(&self.position.locations);
+        }
+        (thrown, sides.without(self.occupied))
     }
 }

@@ -4,9 +4,10 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::bitboard::Bitboard;
-use crate::game::{Game, Occurrences};
+use crate::game::Game;
 use crate::parallel::{Interrupt, share_out};
 use crate::piece::Color;
+use crate::repetition::{KeyLog, Occurrences};
 use crate::rules::{AnyPosition, Hive, MovePicker, Outcome, Position, PositionJob};
 
 /// Games share a random stream in batches, which makes the result independent of the threads.
@@ -32,7 +33,7 @@ pub struct Playouts {
 
 impl Playouts {
     pub fn run(&self, game: &Game, interrupt: &Interrupt) -> Tally {
-        let play_batch = |(tally, seen): &mut (Tally, Seen), batch: usize| {
+        let play_batch = |(tally, seen): &mut (Tally, KeyLog), batch: usize| {
             let stream =
                 Xoshiro256PlusPlus::seed_from_u64(self.seed).random::<u64>() ^ batch as u64;
             let random = &mut Xoshiro256PlusPlus::seed_from_u64(stream);
@@ -59,41 +60,10 @@ impl Playouts {
     }
 }
 
-/// The keys of one playout. Few ever repeat, so a small tally of their low bits spares most scans.
-struct Seen {
-    keys: Vec<u64>,
-    tally: [u8; Self::SLOTS],
-}
-
-impl Default for Seen {
-    fn default() -> Self {
-        Self { keys: Vec::new(), tally: [0; Self::SLOTS] }
-    }
-}
-
-impl Seen {
-    const SLOTS: usize = 1 << 12;
-
-    fn clear(&mut self) {
-        self.keys.clear();
-        self.tally.fill(0);
-    }
-
-    /// Adds a key, and says whether it has now come up so many times.
-    #[inline(always)]
-    fn reaches(&mut self, key: u64, times: u32) -> bool {
-        let alike = &mut self.tally[key as usize % Self::SLOTS];
-        *alike = alike.saturating_add(1);
-        self.keys.push(key);
-        u32::from(*alike) >= times
-            && self.keys.iter().filter(|&&other| other == key).count() >= times as usize
-    }
-}
-
 struct Walk<'a> {
     game: &'a Game,
     random: &'a mut Xoshiro256PlusPlus,
-    seen: &'a mut Seen,
+    seen: &'a mut KeyLog,
     plies: u64,
     /// The ply at which the present stretch ends.
     limit: u64,
@@ -118,7 +88,7 @@ impl Walk<'_> {
     #[inline(always)]
     fn is_third_occurrence(&mut self, key: u64, before: &Occurrences, may_precede: bool) -> bool {
         let earlier = if may_precede { before.get(&key).copied().unwrap_or(0) } else { 0 };
-        self.seen.reaches(key, 3_u32.saturating_sub(earlier))
+        earlier + self.seen.add(key) >= 2
     }
 }
 

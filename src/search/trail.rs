@@ -1,6 +1,7 @@
 //! The keys of the line being searched, on top of those of the game that led to it.
 
-use crate::game::{Game, Occurrences};
+use crate::game::Game;
+use crate::repetition::Occurrences;
 
 pub struct Trail<'a> {
     /// `None` without the repetition rule.

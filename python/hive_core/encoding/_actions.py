@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from hive_core._native import NUM_ACTIONS, Board, describe
+from hive_core import _native
+from hive_core._native import NUM_ACTIONS, Board
 from hive_core._values import Hex
 from hive_core.encoding._table import boards_in
 
@@ -16,7 +17,7 @@ STEPS = np.array([*Hex(0, 0).neighbors(), (0, 0)])
 
 def legal_actions(board: Board) -> NDArray[np.int16]:
     """The actions of `board.legal_moves()`, in that order."""
-    return np.array(describe(board)[1], np.int16)
+    return np.array(_native.legal_actions(board), np.int16)
 
 
 def action_mask(board: Board | Iterable[Board]) -> NDArray[np.bool_]:

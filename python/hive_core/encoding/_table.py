@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hive_core import _native
 from hive_core._errors import HiveError
-from hive_core._native import OBSERVATION_SHAPE, Board, describe
+from hive_core._native import OBSERVATION_SHAPE, Board
 from hive_core._values import Hex, Piece
 
 SLOTS = len(Piece)
@@ -41,8 +42,8 @@ class Column(IntEnum):
 def observe(board: Board | Iterable[Board]) -> NDArray[np.int8]:
     """The table of pieces, of `OBSERVATION_SHAPE`; for many boards, with a leading axis."""
     if isinstance(board, Board):
-        return np.frombuffer(bytearray(describe(board)[0]), np.int8).reshape(OBSERVATION_SHAPE)
-    tables = bytearray().join(describe(each)[0] for each in boards_in(board))
+        return np.frombuffer(bytearray(_native.observe(board)), np.int8).reshape(OBSERVATION_SHAPE)
+    tables = bytearray().join(map(_native.observe, boards_in(board)))
     return np.frombuffer(tables, np.int8).reshape(-1, *OBSERVATION_SHAPE)
 
 

@@ -8,12 +8,12 @@ from tqdm import tqdm
 
 from hive_core import Board, Color, Engine, SearchResult
 from hive_core._narration import line_text, opening
+from hive_core._native import WIN_SCORE
 from hive_core.records import Game
 from hive_core.review._review import Review
 from hive_core.review._values import Evaluation, ReviewedMove, Verdict
 
 _DEFAULT_SECONDS = 0.2
-_WIN = 30000
 # In expected result.
 _MISTAKE = 0.15
 _BLUNDER = 0.3
@@ -101,7 +101,7 @@ def _evaluate(board: Board, search: _Search) -> Evaluation:
     view = _searched(board, search)
     board.pop()
     if view.win_in is not None:
-        score = _WIN - view.win_in - 1
+        score = WIN_SCORE - view.win_in - 1
         view = replace(view, win_in=view.win_in + 1, score=score if view.score > 0 else -score)
     return replace(view, depth=view.depth + 1, line=(forced, *view.line))
 
@@ -109,7 +109,7 @@ def _evaluate(board: Board, search: _Search) -> Evaluation:
 def _searched(board: Board, search: _Search) -> Evaluation:
     if board.outcome:
         winner = board.outcome.winner
-        score = {Color.WHITE: _WIN, Color.BLACK: -_WIN, None: 0}[winner]
+        score = {Color.WHITE: WIN_SCORE, Color.BLACK: -WIN_SCORE, None: 0}[winner]
         return Evaluation(score=score, winner=winner, win_in=0 if winner else None)
     result = search(board)
     winner = win_in = None

@@ -1,0 +1,85 @@
+//! Counting how often positions come up, by their keys.
+
+use std::collections::HashMap;
+use std::hash::{BuildHasherDefault, Hasher};
+
+/// Keys are already mixed, so they are their own hashes.
+#[derive(Default)]
+pub struct KeyHasher(u64);
+
+impl Hasher for KeyHasher {
+    fn finish(&self) -> u64 {
+        self.0
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.iter().fold(self.0, |hash, &byte| hash.rotate_left(8) ^ u64::from(byte));
+    }
+
+    fn write_u64(&mut self, key: u64) {
+        self.0 = key;
+    }
+}
+
+/// How often each position key has come up.
+pub type Occurrences = HashMap<u64, u32, BuildHasherDefault<KeyHasher>>;
+
+/// The keys of a game that only goes forward. Few ever repeat, so for a game of the usual length a
+/// list behind a filter is quicker and smaller than a map.
+#[derive(Clone, Default)]
+pub struct KeyLog {
+    recent: Vec<u64>,
+    /// A bit for each recent key, by its low bits.
+    filter: [u64; 32],
+    older: Occurrences,
+}
+
+impl KeyLog {
+    const MOST_RECENT: usize = 256;
+
+    pub fn clear(&mut self) {
+        self.recent.clear();
+        self.filter.fill(0);
+        self.older.clear();
+    }
+
+    /// Adds a key, and returns how often it has come up before.
+    #[inline(always)]
+    pub fn add(&mut self, key: u64) -> u32 {
+        let mut earlier = self.older.get(&key).copied().unwrap_or(0);
+        let (word, bit) = (key as usize / 64 % self.filter.len(), 1 << (key % 64));
+        if self.filter[word] & bit != 0 {
+            earlier += self.recent.iter().filter(|&&other| other == key).count() as u32;
+        }
+        self.filter[word] |= bit;
+        self.recent.push(key);
+        if self.recent.len() == Self::MOST_RECENT {
+            self.retire_recent();
+        }
+        earlier
+    }
+
+    #[cold]
+    fn retire_recent(&mut self) {
+        for key in self.recent.drain(..) {
+            *self.older.entry(key).or_default() += 1;
+        }
+        self.filter.fill(0);
+    }
+}
+
+#[test]
+fn a_log_counts_as_a_map_does() {
+    use rand::{Rng, SeedableRng};
+    let random = &mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(0);
+    let (keys, mut log): ([u64; 500], _) = (random.random(), KeyLog::default());
+    for _ in 0..2 {
+        let mut counts = [0; 500];
+        for _ in 0..2000 {
+            let index = random.random_range(0..keys.len());
+            assert_eq!(log.add(keys[index]), counts[index]);
+            counts[index] += 1;
+        }
+        log.clear();
+    }
+}

@@ -1,0 +1,125 @@
+//! The generator's output kept by piece. This gives the public order: by piece, row and column.
+
+use super::{Destinations, Hive, MoveSink};
+use crate::bitboard::{Bitboard, Cell, Window, list_bits};
+use crate::piece::{Piece, PieceSet};
+
+/// At most 60 cells touch a hive. Placements, three Ants and a Mosquito that climbs too have 306
+/// between them, two Spiders and a Ladybug 108 within three steps, the other pieces 42, and throws 18.
+const CAPACITY: usize = 512;
+/// Cells are written in groups, which may run so far past the last one.
+const SLACK: usize = 64;
+
+/// Its cells are those of the window that it was filled from.
+pub struct MoveTable {
+    pieces: PieceSet,
+    /// Where each piece's cells start, and how many there are. All placements share theirs.
+    spans: [(u16, u8); Piece::INDICES],
+    cells: [u16; CAPACITY + SLACK],
+}
+
+impl MoveTable {
+    /// The moves of the side to move, but for the pass.
+    #[inline(always)]
+    pub fn fill<B: Bitboard>(&mut self, hive: &Hive<B>) {
+        let mut writer = Writer { table: self, pieces: PieceSet::EMPTY, len: 0 };
+        hive.generate(hive.position.turn(), &mut writer);
+        self.pieces = writer.pieces;
+    }
+
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self {
+            pieces: PieceSet::EMPTY,
+            spans: [(0, 0); Piece::INDICES],
+            cells: [0; CAPACITY + SLACK],
+        }
+    }
+
+    /// The pieces that have a move.
+    #[inline(always)]
+    pub fn pieces(&self) -> PieceSet {
+        self.pieces
+    }
+
+    #[inline(always)]
+    pub fn move_count(&self) -> usize {
+        self.pieces.into_iter().map(|piece| self.indices(piece).len()).sum()
+    }
+
+    /// For a member of `pieces` only.
+    #[inline(always)]
+    pub fn destinations<W: Window>(&self, piece: Piece) -> impl ExactSizeIterator<Item = Cell<W>> {
+        self.indices(piece).iter().map(|&index| Cell::from_index(index.into()))
+    }
+
+    /// The same as indices.
+    #[inline(always)]
+    pub fn indices(&self, piece: Piece) -> &[u16] {
+        let (start, count) = self.spans[piece.index()];
+        &self.cells[usize::from(start) % CAPACITY..][..count.into()]
+    }
+}
+
+impl Default for MoveTable {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// Apart from the table, so that its counts can stay in registers.
+struct Writer<'a> {
+    table: &'a mut MoveTable,
+    pieces: PieceSet,
+    len: usize,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn room(&mut self) -> &mut [u16; SLACK] {
+        let room = self.table.cells[self.len % CAPACITY..].first_chunk_mut();
+        room.expect("there is slack")
+    }
+
+    #[inline(always)]
+    fn push_all<W: Window>(&mut self, cells: &W) {
+        for index in 0..W::WORDS {
+            let word = cells.word(index);
+            if word != 0 {
+                list_bits(word, 64 * index as u16, self.room(), |cell| cell);
+                self.len += word.count_ones() as usize;
+            }
+        }
+    }
+
+    /// Gives the pieces the cells from `start` on.
+    #[inline(always)]
+    fn close(&mut self, pieces: PieceSet, start: usize) {
+        for piece in pieces {
+            self.table.spans[piece.index()] = (start as u16, (self.len - start) as u8);
+        }
+        self.pieces = self.pieces | if self.len == start { PieceSet::EMPTY } else { pieces };
+    }
+}
+
+impl<B: Bitboard> MoveSink<B> for Writer<'_> {
+    #[inline(always)]
+    fn placements(&mut self, pieces: PieceSet, cells: B) {
+        if !pieces.is_empty() {
+            self.push_all(&cells.store());
+            self.close(pieces, 0);
+        }
+    }
+
+    #[inline(always)]
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        let start = self.len;
+        if let Some(cells) = to.as_block() {
+            self.room()[..cells.len()].copy_from_slice(&cells);
+            self.len += to.count() as usize;
+        } else {
+            self.push_all(&to.board().store());
+        }
+        self.close(piece.alone(), start);
+    }
+}
