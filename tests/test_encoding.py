@@ -270,7 +270,6 @@ TABLE = np.zeros((28, 10), np.int8)
         ("planes", (TABLE.astype(np.float32),), TypeError, "not float32"),
         ("planes", (TABLE.T,), HiveError, r"not \(10, 28\)"),
         ("planes", (TABLE + np.int64(256),), HiveError, "no observation"),
-        ("planes", (TABLE, 10**9 + 1), HiveError, "from 3 to 255"),
         ("stacks", ([TABLE, TABLE],), HiveError, "one observation"),
         ("transform_observation", (TABLE, 12), HiveError, "from 0 to 11, not 12"),
         ("transform_observation", (TABLE, 1.0), TypeError, "not float64"),
@@ -287,7 +286,12 @@ def test_bad_input_names_its_cause(name, arguments, error, words):
 
 
 @pytest.mark.parametrize(
-    ("size", "error", "words"), [(16, HiveError, "must be odd"), (15.0, TypeError, "float")]
+    ("size", "error", "words"),
+    [
+        (16, HiveError, "must be odd"),
+        (10**9 + 1, HiveError, "from 3 to 255"),
+        (15.0, TypeError, "float"),
+    ],
 )
 def test_a_bad_size_names_its_cause(size, error, words):
     with pytest.raises(error, match=words):
