@@ -7,7 +7,8 @@ use hive_core::eval::{Network, Survey};
 use hive_core::game::{Game, Options};
 use hive_core::hex::Hex;
 use hive_core::rules::{
-    AnyPosition, GameType, Hive, Move, MoveCount, MoveList, Position, PositionJob,
+    AnyPosition, GameType, Hive, Move, MoveCount, MoveList, MovePicker, Position, PositionJob,
+    WindowMove,
 };
 
 /// Random play seldom leaves a small, flat hive, so a move is chosen among those of a style.
@@ -94,13 +95,23 @@ impl PositionJob for Look<'_> {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
-        let mut list = MoveList::new();
-        let moves = list.fill::<B>(position).iter().map(|&legal| position.user_move(legal));
-        let is_over = position.outcome().is_some();
-        let score =
-            if is_over { 0 } else { self.0.evaluate(&Survey::of(&Hive::<B>::of(position))) };
-        (moves.collect(), MoveCount::of::<B>(position), score)
+        let (mut list, mut picker, mut score) = (MoveList::new(), MovePicker::new(), 0);
+        let listed = list.fill::<B>(position);
+        if position.outcome().is_none() {
+            let hive = Hive::<B>::of(position);
+            score = self.0.evaluate(&Survey::of(&hive));
+            let picked = (0..picker.fill(&hive)).map(|number| picker.nth(&hive, number));
+            assert_eq!(sorted(picked), sorted(listed.iter().copied()));
+        }
+        let moves = listed.iter().map(|&legal| position.user_move(legal)).collect();
+        (moves, MoveCount::of::<B>(position), score)
     }
+}
+
+fn sorted(moves: impl Iterator<Item = WindowMove>) -> Vec<u16> {
+    let mut numbers: Vec<_> = moves.map(|legal| legal.0).collect();
+    numbers.sort_unstable();
+    numbers
 }
 
 /// A refusal of text blames the notation or a rule, in one short line.

@@ -45,6 +45,9 @@ fn checked_view(game: &mut Game, choice: usize) -> View {
     let position = game.position();
     let view = agreed_view(position, Network::embedded());
     let moves = position.legal_moves();
+    // A new frame finds anew what moves keep up to date.
+    let fresh = position.centered();
+    assert_eq!((&fresh.legal_moves(), fresh.pinned()), (&moves, position.pinned()));
     assert_eq!((view.count as usize, view.moves.len()), (moves.len(), moves.len()));
     assert_eq!(view.moves.iter().collect::<HashSet<_>>(), moves.iter().collect());
     assert_eq!(view.actions.iter().collect::<HashSet<_>>().len(), moves.len());
