@@ -15,8 +15,8 @@ WON = f"{WIN_IN_ONE};{WINNING_MOVE}"
 # White lets that win go, and Black's Grasshopper jumps out of the ring.
 MISSED = WIN_IN_ONE + r";wQ /wA2;bG2 bG1-"
 
-_SHUFFLE = r";wQ \wS1;bQ bS1/;wQ -wS1;bQ bS1-"
-REPEATED = "Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-" + 2 * _SHUFFLE
+SHUFFLE = r";wQ \wS1;bQ bS1/;wQ -wS1;bQ bS1-"
+REPEATED = "Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-" + 2 * SHUFFLE
 PAST_REPETITION = REPEATED + ";wA1 -wQ"
 
 HOSTILE = '</script><img src=x onerror="document.title=1"> $data <!-- & \x1b[2J é蜂'

@@ -7,10 +7,10 @@ from random import Random
 
 import numpy as np
 import pytest
-from short_games import STACKED
+from short_games import REPEATED, SHUFFLE, STACKED
 
 import hive_core
-from hive_core import MCTS, Board, VectorEnv, cli, encoding, records
+from hive_core import MCTS, Board, HiveError, VectorEnv, cli, encoding, records
 from hive_core.uhp import Client
 
 PLIES = 100_000
@@ -72,6 +72,11 @@ def test_each_of_100_000_environments_plays_its_own_action():
         assert np.array_equal(observations[number], encoding.observe(board))
 
 
+def test_too_many_boards_for_a_tree_search_are_refused():
+    with pytest.raises(HiveError, match=r"262,?144"):
+        MCTS().search([Board()] * 262_145)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's cap on memory")
 @pytest.mark.parametrize(
     "call",
@@ -80,6 +85,9 @@ def test_each_of_100_000_environments_plays_its_own_action():
         "VectorEnv(20_000).action_masks()",
         "Engine(table_mb=1000)",
         "MCTS(simulations=10**7).search(board)",
+        "MCTS(simulations=1).search([Board(shuffle(10_000))] * 1000)",
+        "list(map(Board.copy, [Board(shuffle(10_000))] * 1000))",
+        "Board(text)",
     ],
 )
 def test_memory_that_the_system_refuses_is_an_exception(call):
@@ -87,7 +95,9 @@ def test_memory_that_the_system_refuses_is_an_exception(call):
 import resource, hive_core, numpy
 from hive_core import Board, Engine, MCTS, VectorEnv
 board = Board({STACKED!r})
-cap = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + (50 << 20)
+shuffle = lambda times: {REPEATED!r} + times * {SHUFFLE!r} + ";wA1 -wQ"
+text = shuffle(1_000_000)
+cap = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize() + (20 << 20)
 resource.setrlimit(resource.RLIMIT_AS, (cap, cap))
 try:
     {call}

@@ -29,6 +29,8 @@ class Client:
     Threads that share a client take turns, a command at a time. A forked process needs its own.
     """
 
+    __module__ = "hive_core.uhp"
+
     name: str
     """What follows `id` in the engine's greeting."""
     capabilities: frozenset[str]
