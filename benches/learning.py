@@ -1,27 +1,18 @@
-"""`VectorEnv` and `MCTS` beside OpenSpiel, on two threads, and their memory.
-
-    python benches/learning.py
-
-All play Base+MLP, on one thread unless stated. The environments play random games of up to 200
-plies, and each step gives an observation and the legal actions. The searches start from mid-game
-positions, with an evaluator that gives equal priors and the value 0.
-"""
+"""`VectorEnv` and `MCTS`, beside OpenSpiel and on two threads."""
 
 import random
-import subprocess
-import sys
-import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from open_spiel.python.algorithms import mcts as spiel_mcts
 from open_spiel.python.observation import make_observation
 from peers import open_spiel_game, open_spiel_state
+from timing import Row, in_turns, speed_row, timer
 
 from hive_core import MCTS, Board, VectorEnv, encoding
 
 MAX_PLIES = 200
+ENVIRONMENTS = 1024
 SIMULATIONS = 200
 SEARCHED_GAMES = 256
 
@@ -50,7 +41,7 @@ def spiel_steps(*, buffered: bool) -> Work:
 
     def work() -> int:
         chance, steps = random.Random(0), 0
-        for _ in range(12):
+        for _ in range(6):
             state = game.new_initial_state()
             while not state.is_terminal() and state.move_number() < MAX_PLIES:
                 if buffered:
@@ -64,8 +55,8 @@ def spiel_steps(*, buffered: bool) -> Work:
     return work
 
 
-def env_steps(games: int, *, masks: bool, threads: int = 1, copy: bool = False) -> Work:
-    env = VectorEnv(games, max_plies=MAX_PLIES, threads=threads, copy=copy)
+def env_steps(*, masks: bool, threads: int = 1) -> Work:
+    env = VectorEnv(ENVIRONMENTS, max_plies=MAX_PLIES, threads=threads)
     legal = env.action_masks if masks else env.legal_actions
 
     def work() -> int:
@@ -73,7 +64,7 @@ def env_steps(games: int, *, masks: bool, threads: int = 1, copy: bool = False) 
         for _ in range(MAX_PLIES):
             legal()
             env.step(env.sample_actions())
-        return games * MAX_PLIES
+        return ENVIRONMENTS * MAX_PLIES
 
     return work
 
@@ -122,81 +113,35 @@ def mcts_simulations(boards: list[Board], *, sparse: bool, threads: int = 1) -> 
     return lambda: sum(int(result.visits.sum()) for result in mcts.search(boards))
 
 
-def rates(*works: Work, rounds: int = 3) -> list[float]:
-    """Each one's best rate. They take turns, so that a slow spell of the machine hits all."""
+def rows(rounds: int) -> Iterator[Row]:
+    def times(*works: Work) -> list[tuple[float, ...]]:
+        return in_turns(rounds, *map(timer, works))
 
-    def rate(work: Work) -> float:
-        start = time.perf_counter()
-        return work() / (time.perf_counter() - start)
+    usual, buffered, sparse, masked, two = times(
+        spiel_steps(buffered=False),
+        spiel_steps(buffered=True),
+        env_steps(masks=False),
+        env_steps(masks=True),
+        env_steps(masks=False, threads=2),
+    )
+    yield speed_row("`VectorEnv`, sparse actions", sparse, "OpenSpiel", usual, "step")
+    yield speed_row("The same", sparse, "OpenSpiel observing into a buffer", buffered, "step")
+    yield speed_row("`VectorEnv`, masks", masked, "OpenSpiel", usual, "step")
+    yield speed_row("`VectorEnv`, sparse, two threads", two, "one thread", sparse, "step")
 
-    return list(np.max([list(map(rate, works)) for _ in range(rounds)], 0))
-
-
-def beside_peers(title: str, peers: dict[str, Work], ours: dict[str, Work]) -> None:
-    measured = rates(*peers.values(), *ours.values())
-    print(f"{title}, and the ratio to each OpenSpiel row")
-    for name, rate in zip(peers | ours, measured, strict=True):
-        ratios = [f"{rate / peer:>8.0f}x" for peer in measured[: len(peers)] if name in ours]
-        print(f"  {name:<44}{rate:>12,.0f}{''.join(ratios)}")
-
-
-def on_two_threads(name: str, make: Callable[..., Work]) -> None:
-    one, two = rates(make(threads=1), make(threads=2), rounds=2)
-    print(f"  {name:<44}{two:>12,.0f}{two / one:>8.2f}x")
-
-
-def memory(name: str, count: int, setup: str, work: str) -> None:
-    """The growth of a new process's peak resident memory, which Linux reports in kB."""
-    peak = "int(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1])"
-    imports = "import re\nfrom hive_core import *"
-    program = f"{imports}\n{setup}\nstart = {peak}\n{work}\nprint({peak} - start)"
-    grown = 1024 * int(subprocess.check_output([sys.executable, "-c", program]))
-    print(f"  {name:<44}{grown / count:>12,.0f}")
-
-
-def main() -> None:
     boards = mid_games(4 * SEARCHED_GAMES)
     searched = boards[:SEARCHED_GAMES]
-    beside_peers(
-        "Steps a second, 1,024 games",
-        {
-            "OpenSpiel, observation_tensor()": spiel_steps(buffered=False),
-            "OpenSpiel, observation into a buffer": spiel_steps(buffered=True),
-        },
-        {
-            "VectorEnv, sparse actions": env_steps(1024, masks=False, copy=True),
-            "VectorEnv, reused masks": env_steps(1024, masks=True),
-            "VectorEnv, new masks": env_steps(1024, masks=True, copy=True),
-        },
+    fed, unfed, sparse, masked, one, two = times(
+        spiel_simulations(boards[:6], fed=True),
+        spiel_simulations(boards[:6], fed=False),
+        mcts_simulations(searched, sparse=True),
+        mcts_simulations(searched, sparse=False),
+        mcts_simulations(boards, sparse=True),
+        mcts_simulations(boards, sparse=True, threads=2),
     )
-    beside_peers(
-        f"Simulations a second, {SIMULATIONS} a search, {SEARCHED_GAMES} games",
-        {
-            "OpenSpiel, with observations and masks": spiel_simulations(boards[:6], fed=True),
-            "OpenSpiel, without either": spiel_simulations(boards[:6], fed=False),
-        },
-        {
-            "MCTS, sparse": mcts_simulations(searched, sparse=True),
-            "MCTS, dense": mcts_simulations(searched, sparse=False),
-        },
+    yield speed_row("`MCTS`, sparse actions", sparse, "OpenSpiel", fed, "simulation")
+    yield speed_row("The same", sparse, "OpenSpiel taking no observations", unfed, "simulation")
+    yield speed_row("`MCTS`, masks", masked, "OpenSpiel", fed, "simulation")
+    yield speed_row(
+        f"`MCTS`, {len(boards):,} games, two threads", two, "one thread", one, "simulation"
     )
-    print("Two threads, and the ratio to one")
-    for games in 1024, 4096:
-        for masks in False, True:
-            name = f"VectorEnv, {'reused masks' if masks else 'sparse actions'}, {games:,} games"
-            on_two_threads(name, partial(env_steps, games, masks=masks))
-    for sparse in True, False:
-        name = f"MCTS, {'sparse' if sparse else 'dense'}, {len(boards):,} games"
-        on_two_threads(name, partial(mcts_simulations, boards, sparse=sparse))
-    if sys.platform == "linux":
-        print("Bytes of memory")
-        steps = f"for _ in range({MAX_PLIES}): env.step(env.sample_actions())"
-        work = f"env = VectorEnv(5_000, seed=0, copy=False)\n{steps}"
-        memory("VectorEnv, a game with its observation", 5_000, "", work)
-        setup = f"board = Board({boards[0].game_string()!r})"
-        work = "MCTS(simulations=50_000).search(board)"
-        memory("MCTS, a simulation", 50_000, setup, work)
-
-
-if __name__ == "__main__":
-    main()

@@ -11,11 +11,20 @@ from hive_core import Board, uhp
 _UNITS = {"s": 1.0, "ms": 1e-3, "µs": 1e-6, "ns": 1e-9}
 
 
-def add_path(parser: argparse.ArgumentParser, flag: str, variable: str, meaning: str) -> None:
+def add_path(
+    parser: argparse.ArgumentParser,
+    flag: str,
+    variable: str,
+    meaning: str,
+    *,
+    required: bool = True,
+) -> None:
     """A path that is given by a flag or a variable, because it lies outside the project."""
     default = os.environ.get(variable)
     help_text = f"{meaning} (default: ${variable})"
-    parser.add_argument(flag, type=Path, default=default, required=not default, help=help_text)
+    parser.add_argument(
+        flag, type=Path, default=default, required=required and not default, help=help_text
+    )
 
 
 def real_positions(data: Path) -> list[tuple[str, str, int]]:
