@@ -6,7 +6,9 @@
 use super::Trail;
 use super::engine::{MAX_DEPTH, Shared};
 use super::ordering::{HINT_BONUS, History, KILLER_BONUS, Rated};
-use super::pruning::{is_hopeless_for_opponent, moves_worth_trying, reduced_depth};
+use super::pruning::{
+    is_hopeless_for_mover, is_hopeless_for_opponent, moves_worth_trying, reduced_depth,
+};
 use super::score::{self, DRAW, INFINITE, MAX_EVALUATION, PROVEN, WIN};
 use super::table::{Bound, Entry};
 use super::tactics::winning_move;
@@ -157,8 +159,10 @@ impl<'a> Searcher<'a> {
             return evaluation;
         }
         self.frames[ply].evaluation = evaluation;
-        let may_cut = !node.is_principal() && node.beta.abs() < PROVEN && !survey.is_threatened();
-        if may_cut && is_hopeless_for_opponent(evaluation - node.beta, node.depth) {
+        let is_decided = is_hopeless_for_mover(node.alpha - evaluation, node.depth)
+            || (is_hopeless_for_opponent(evaluation - node.beta, node.depth)
+                && !survey.is_threatened());
+        if is_decided && !node.is_principal() && node.alpha.abs().max(node.beta.abs()) < PROVEN {
             return evaluation;
         }
 

@@ -6,6 +6,12 @@ pub fn is_hopeless_for_opponent(lead: i32, depth: i32) -> bool {
     depth <= 6 && lead >= 20 + 50 * depth
 }
 
+/// Whether an evaluation is so far below alpha that a shallow search wouldn't lift it.
+#[inline(always)]
+pub fn is_hopeless_for_mover(deficit: i32, depth: i32) -> bool {
+    depth <= 3 && deficit > 70 * depth
+}
+
 /// The learned order is good enough that most moves needn't be tried near the leaves.
 #[inline(always)]
 pub fn moves_worth_trying(depth: i32, is_promising: bool) -> i32 {
