@@ -34,14 +34,20 @@ impl Adam {
 pub struct Factored<const WIDTH: usize> {
     pub rows: Vec<[f32; WIDTH]>,
     pub gradient: Vec<[f32; WIDTH]>,
-    /// For each row, the factors that it is the sum of.
+    /// The rows that training began from. Decay pulls toward them.
+    base: Vec<[f32; WIDTH]>,
+    /// For each row, the factors that it adds to those.
     parts: Vec<Vec<usize>>,
     factors: Adam,
 }
 
 impl<const WIDTH: usize> Factored<WIDTH> {
     /// `initial` gives the first weights of the coarser rows.
-    pub fn new(groups: &[(usize, &[usize])], mut initial: impl FnMut() -> f32) -> Self {
+    pub fn new(
+        groups: &[(usize, &[usize])],
+        base: Vec<[f32; WIDTH]>,
+        mut initial: impl FnMut() -> f32,
+    ) -> Self {
         let (mut parts, mut numbers, mut weights) = (Vec::new(), HashMap::new(), Vec::new());
         for &(start, sizes) in groups {
             for row in 0..sizes.iter().product() {
@@ -62,7 +68,7 @@ impl<const WIDTH: usize> Factored<WIDTH> {
         }
         let zeros = vec![[0.0; WIDTH]; parts.len()];
         let mut table =
-            Self { rows: zeros.clone(), gradient: zeros, parts, factors: Adam::new(weights) };
+            Self { rows: zeros.clone(), gradient: zeros, base, parts, factors: Adam::new(weights) };
         table.step(0.0, 0.0);
         table
     }
@@ -76,8 +82,8 @@ impl<const WIDTH: usize> Factored<WIDTH> {
             *gradient = [0.0; WIDTH];
         }
         self.factors.step(rate, decay);
+        self.rows.copy_from_slice(&self.base);
         for (parts, row) in self.parts.iter().zip(&mut self.rows) {
-            *row = [0.0; WIDTH];
             for &part in parts {
                 add(row, &self.factors.weights.as_chunks().0[part], 1.0);
             }
@@ -93,6 +99,10 @@ pub fn add<const N: usize>(sums: &mut [f32; N], terms: &[f32; N], factor: f32) {
 /// The learning rate at a share of the way through: a short rise, then a straight fall to zero.
 pub fn schedule(peak: f32, progress: f32) -> f32 {
     peak * (progress * 30.0).min(1.0) * (1.0 - progress)
+}
+
+pub fn real(stored: i16, scale: i32) -> f32 {
+    f32::from(stored) / scale as f32
 }
 
 pub fn quantised(weight: f32, scale: i32) -> i16 {

@@ -38,6 +38,9 @@ enum Command {
         /// How many of the latest positions to use.
         #[arg(long)]
         positions: usize,
+        /// Weights to refine, in place of beginning with none.
+        #[arg(long)]
+        from: Option<PathBuf>,
     },
     /// Play two sets of weights against each other, and print the first one's Elo.
     Duel {
@@ -75,10 +78,10 @@ fn main() -> Result<()> {
             print!("round {round}: {} games, {decided} won, {plies} plies", games.len());
             archive::write(&folder, round, &games)?;
         }
-        Command::Fit { folder, positions } => {
+        Command::Fit { folder, positions, from } => {
             let games = archive::read_latest(&folder, positions)?;
-            let mut network = Network::zeroed();
-            let mut priors = Network::zeroed();
+            let mut network = from.map_or(Ok(Network::zeroed()), |path| read_weights(&path))?;
+            let mut priors = network.clone();
             let (value_loss, prior_loss) = std::thread::scope(|scope| {
                 let prior_loss = scope.spawn(|| prior::fit(&games, &mut priors));
                 (value::fit(&games, &mut network), prior_loss.join())

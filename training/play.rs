@@ -75,7 +75,7 @@ pub fn self_play(
         let (mut game, mut engine, mut plies) = (new_game(random), new_engine(), Vec::new());
         let opening = random.random_range(2..10);
         // Without weights every move looks alike, and the first one would be played for ever.
-        let is_blind = network.output.iter().all(|&weight| weight == 0);
+        let is_blind = network.is_untrained();
         while game.outcome().is_none() && game.position().ply() < MAX_PLIES {
             let Line { moves, score, .. } = best_line(&mut engine, network, &game, nodes);
             let explores = game.position().ply() < opening || random.random_bool(EXPLORATION);

@@ -10,11 +10,12 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 
 use crate::Random;
-use crate::factors::{Factored, quantised, schedule};
+use crate::factors::{Factored, quantised, real, schedule};
 use crate::play::LabelledGame;
 
 const GAMES_PER_BATCH: usize = 16;
 const RATE: f32 = 0.02;
+const REFINING_RATE: f32 = 0.006;
 
 /// A position's rows for each piece, and each move with its own rows.
 #[derive(Default)]
@@ -73,7 +74,9 @@ impl Choices {
 
 /// One pass. Returns the mean cross-entropy of its last tenth, each position before it was learned.
 pub fn fit(games: &[LabelledGame], network: &mut Network) -> f32 {
-    let mut table = Factored::<1>::new(&[POSITION_GROUPS, MOVE_GROUPS].concat(), || 0.0);
+    let base = network.priors.iter().map(|&stored| [real(stored, PRIOR_SCALE)]).collect();
+    let mut table = Factored::<1>::new(&[POSITION_GROUPS, MOVE_GROUPS].concat(), base, || 0.0);
+    let rate = if network.is_untrained() { RATE } else { REFINING_RATE };
     let mut games: Vec<_> = games.iter().collect();
     games.shuffle(&mut Random::seed_from_u64(0));
     let (mut choices, mut loss, mut count) = (Choices::default(), 0.0, 0.0);
@@ -93,7 +96,7 @@ pub fn fit(games: &[LabelledGame], network: &mut Network) -> f32 {
                 position.play(ply.played);
             }
         }
-        table.step(schedule(RATE, progress), 0.01);
+        table.step(schedule(rate, progress), 0.01);
     }
     for (stored, [weight]) in network.priors.iter_mut().zip(table.rows) {
         *stored = quantised(weight, PRIOR_SCALE);

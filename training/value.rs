@@ -9,14 +9,20 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
 use crate::Random;
-use crate::factors::{Adam, Factored, add, quantised, schedule};
+use crate::factors::{Adam, Factored, add, quantised, real, schedule};
 use crate::play::LabelledGame;
 
 const LAMBDA: f32 = 0.8;
-/// These three gave the least held-out error in `train fit`, among a few that were tried.
-const EPOCHS: usize = 5;
-const RATE: f32 = 0.003;
-const DECAY: f32 = 0.4;
+
+struct Plan {
+    epochs: usize,
+    rate: f32,
+    decay: f32,
+}
+
+/// These gave the least held-out error in `train fit`, among a few that were tried.
+const FROM_NOTHING: Plan = Plan { epochs: 5, rate: 0.003, decay: 0.4 };
+const REFINING: Plan = Plan { epochs: 6, rate: 0.0005, decay: 3.2 };
 
 const BATCH: usize = 4096;
 /// One game in so many is held out.
@@ -73,6 +79,44 @@ struct Model {
 }
 
 impl Model {
+    /// The network's weights, or random ones if it has none.
+    fn of(network: &Network, random: &mut Random) -> Self {
+        let spread = if network.is_untrained() { 1.0 } else { 0.0 };
+        let mut weight = |stored| {
+            real(stored, Network::WEIGHT_SCALE) + spread * random.random_range(-0.25..0.25)
+        };
+        let mut hidden = Vec::new();
+        for input in 0..WIDTH {
+            hidden.extend(network.hidden.0[input / 2].map(|pair| weight(pair[input % 2])));
+        }
+        let output = network.output.map(weight).into();
+        let embedding = |stored| real(stored, Network::EMBEDDING_SCALE);
+        hidden.extend(network.biases.map(embedding));
+        let rows = network.embeddings.iter().map(|row| row.0.map(embedding)).collect();
+        Self {
+            embeddings: Factored::new(POSITION_GROUPS, rows, || {
+                spread * random.random_range(-0.02..0.022)
+            }),
+            hidden: Adam::new(hidden),
+            output: Adam::new(output),
+        }
+    }
+
+    fn store(&self, network: &mut Network) {
+        for (stored, row) in network.embeddings.iter_mut().zip(&self.embeddings.rows) {
+            stored.0 = row.map(|weight| quantised(weight, Network::EMBEDDING_SCALE));
+        }
+        let hidden = self.hidden.weights.as_chunks::<HIDDEN>().0;
+        for unit in 0..HIDDEN {
+            for (input, row) in hidden[..WIDTH].iter().enumerate() {
+                network.hidden.0[input / 2][unit][input % 2] =
+                    quantised(row[unit], Network::WEIGHT_SCALE);
+            }
+            network.biases[unit] = quantised(hidden[WIDTH][unit], Network::EMBEDDING_SCALE);
+            network.output[unit] = quantised(self.output.weights[unit], Network::WEIGHT_SCALE);
+        }
+    }
+
     /// The squared error. With `learns`, the gradient of the cross-entropy is added up too.
     #[inline(always)]
     fn run(&mut self, sample: &Sample, learns: bool) -> f32 {
@@ -127,15 +171,10 @@ pub fn fit(games: &[LabelledGame], network: &mut Network) -> f32 {
         add_samples(game, if number % HOLD_OUT == 1 { &mut held_out } else { &mut samples });
     }
     let random = &mut Random::seed_from_u64(0);
-    let mut noise =
-        |count, size: f32| (0..count).map(|_| random.random_range(-size..size)).collect();
-    let mut model = Model {
-        hidden: Adam::new(noise((WIDTH + 1) * HIDDEN, 0.25)),
-        output: Adam::new(noise(HIDDEN, 0.25)),
-        embeddings: Factored::new(POSITION_GROUPS, || random.random_range(-0.02..0.022)),
-    };
-    let (steps, mut step) = (EPOCHS * samples.len().div_ceil(BATCH), 0);
-    for _ in 0..EPOCHS {
+    let mut model = Model::of(network, random);
+    let plan = if network.is_untrained() { FROM_NOTHING } else { REFINING };
+    let (steps, mut step) = (plan.epochs * samples.len().div_ceil(BATCH), 0);
+    for _ in 0..plan.epochs {
         samples.shuffle(random);
         for batch in samples.chunks(BATCH) {
             // Touching a batch's rows first lets their cache misses overlap.
@@ -145,23 +184,12 @@ pub fn fit(games: &[LabelledGame], network: &mut Network) -> f32 {
                 model.run(sample, true);
             }
             step += 1;
-            let rate = schedule(RATE, step as f32 / steps as f32);
-            model.embeddings.step(rate, DECAY);
+            let rate = schedule(plan.rate, step as f32 / steps as f32);
+            model.embeddings.step(rate, plan.decay);
             model.hidden.step(rate, 0.0);
             model.output.step(rate, 0.0);
         }
     }
-    for (stored, row) in network.embeddings.iter_mut().zip(&model.embeddings.rows) {
-        stored.0 = row.map(|weight| quantised(weight, Network::EMBEDDING_SCALE));
-    }
-    let hidden = model.hidden.weights.as_chunks::<HIDDEN>().0;
-    for unit in 0..HIDDEN {
-        for (input, row) in hidden[..WIDTH].iter().enumerate() {
-            network.hidden.0[input / 2][unit][input % 2] =
-                quantised(row[unit], Network::WEIGHT_SCALE);
-        }
-        network.biases[unit] = quantised(hidden[WIDTH][unit], Network::EMBEDDING_SCALE);
-        network.output[unit] = quantised(model.output.weights[unit], Network::WEIGHT_SCALE);
-    }
+    model.store(network);
     held_out.iter().map(|sample| model.run(sample, false)).sum::<f32>() / held_out.len() as f32
 }

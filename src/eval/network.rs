@@ -62,6 +62,10 @@ impl Network {
         }
     }
 
+    pub fn is_untrained(&self) -> bool {
+        self.output == [0; HIDDEN]
+    }
+
     fn numbers(&mut self) -> impl Iterator<Item = &mut i16> {
         let embeddings = self.embeddings.iter_mut().flat_map(|row| &mut row.0);
         let hidden = self.hidden.0.as_flattened_mut().as_flattened_mut();
