@@ -11,9 +11,11 @@ mod around;
 mod avx2;
 mod backend;
 mod bits;
+mod cell;
 mod coast;
 mod dense;
 mod directions;
+mod locations;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
 mod portable;
@@ -28,13 +30,15 @@ use std::ops::{BitAnd, BitOr, BitXor};
 pub use around::Around;
 pub use backend::{Backend, BackendJob, BackendKind, Portable};
 pub use bits::list_bits;
+pub use cell::Cell;
 pub use coast::{Coast, Slides};
 pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 pub use directions::Directions;
+pub use locations::Locations;
 pub use portable::Words;
 pub use rings::Rings;
 pub use topology::{Topology, hole_count};
-pub use window::{Cell, Locations, Narrow, Wide, Window};
+pub use window::{Narrow, Wide, Window};
 
 use crate::piece::{Piece, PieceSet};
 

@@ -11,9 +11,9 @@ use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
 
 use super::arguments::{self, Integer};
-use super::errors::{HiveError, interruptible};
+use super::errors::interruptible;
 use super::moves::{self, GivenMove};
-use crate::error::Error;
+use super::pickle;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{MoveText, read_game, write_game};
@@ -21,10 +21,6 @@ use crate::parallel::Interrupt;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
 use crate::rules::{AnyPosition, GameType, Move, MoveTable, Outcome};
-
-const PICKLE_VERSION: u32 = 1;
-/// The version, the game string, the two rule options, and the key as a check on the moves.
-type PickleState = (u32, String, bool, bool, u64);
 
 /// A game of Hive, from a game type or a whole UHP game string.
 ///
@@ -290,38 +286,14 @@ impl Board {
     fn __reduce__<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>, PickleState)> {
-        let game = self.snapshot()?;
-        let Options { tournament, repetition } = game.options();
-        let state =
-            (PICKLE_VERSION, write_game(&game), tournament, repetition, game.position().key());
+    ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>, pickle::State)> {
+        let state = pickle::state_of(&self.snapshot()?);
         Ok((py.get_type::<Self>(), PyTuple::empty(py), state))
     }
 
     #[pyo3(signature = (state, /))]
     fn __setstate__(&self, state: &Bound<'_, PyAny>) -> PyResult<()> {
-        let damaged = |cause| HiveError::new_err(format!("the pickled board is damaged: {cause}"));
-        let version = state.get_item(0).and_then(|first| first.extract::<u32>());
-        if let Ok(later) = version
-            && later > PICKLE_VERSION
-        {
-            return Err(HiveError::new_err(format!(
-                "the pickled board has format {later}: it is damaged, or from a later release"
-            )));
-        }
-        let Ok::<PickleState, _>((PICKLE_VERSION, text, tournament, repetition, key)) =
-            state.extract()
-        else {
-            return Err(damaged("its state has the wrong shape".into()));
-        };
-        let options = Options { tournament, repetition };
-        let game = read_game(&text, options).map_err(|error| match error {
-            Error::Memory(_) => error.into(),
-            _ => damaged(error.to_string()),
-        })?;
-        if game.position().key() != key {
-            return Err(damaged("its moves don't lead to its position".into()));
-        }
+        let game = pickle::game_of(state)?;
         **self.game() = game;
         Ok(())
     }

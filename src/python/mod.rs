@@ -8,6 +8,7 @@ mod env;
 mod errors;
 mod mcts;
 mod moves;
+mod pickle;
 mod search;
 mod values;
 

@@ -1,5 +1,6 @@
 //! The rules, written once over any bitboard.
 
+mod any_position;
 mod climb;
 mod count;
 mod explain;
@@ -19,9 +20,9 @@ mod slide;
 mod table;
 mod throw;
 
+pub use any_position::{AnyPosition, PositionJob};
 pub use count::MoveCount;
 pub use explain::why_illegal;
-pub use frame::{AnyPosition, PositionJob};
 pub use game_type::GameType;
 pub use generate::{Destinations, MoveSink};
 pub use hive::Hive;
