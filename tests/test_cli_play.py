@@ -189,7 +189,8 @@ def test_on_a_terminal_tab_completes_and_ctrl_c_keeps_the_game():
 
     try:
         assert "\x1b[1;48;5;" in answer("", "white> ")
-        assert WINNING_MOVE in answer("wQ \t", "wQ /wA2")
+        # libedit, which macOS has in place of readline, lists the choices at the second Tab.
+        assert WINNING_MOVE in answer("wQ \t\t", "wQ /wA2")
         answer("-b\t\n", "White wins")
         answer("lev\t\n", "level 2.\r\n")
         time.sleep(0.5)  # readline misses a signal that comes just before it waits for a key.
