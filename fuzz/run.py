@@ -40,7 +40,9 @@ def prepare(name: str) -> list[str]:
     dictionary = corpus.with_suffix(".dict")
     dictionary.write_text("".join(f'"{word}"\n' for word in escaped))
     # Steps and edits cost far more by the byte than text does.
-    options = [f"-dict={dictionary}", "-max_len=3000"] if words else ["-max_len=300"]
+    options = (
+        [f"-dict={dictionary}", "-max_len=3000"] if words else ["-len_control=0", "-max_len=300"]
+    )
     return [str(corpus), f"-artifact_prefix={artifacts}/", "-timeout=10", *options]
 
 
