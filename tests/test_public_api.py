@@ -44,5 +44,5 @@ def test_everything_public_has_a_docstring_and_a_public_home():
         if is_code and not name.endswith("_"):
             assert value.__doc__, name
         # A pickle names its class by module. A client holds a process, so it is never pickled.
-        if isinstance(value, type) and name != "hive_core.uhp.Client":
+        if isinstance(value, type):
             assert f"{value.__module__}.{value.__name__}" == name

@@ -146,7 +146,7 @@ def test_the_games_before_the_end_of_a_cut_gz_are_kept():
         (zipped({"a": GAME}, zipfile.ZIP_STORED).replace(b"bG1", b"bA1"), "Bad CRC"),
         (zipped({"a": GAME}, zipfile.ZIP_BZIP2), "only stored and deflated"),
         (zipped({}), "holds no files"),
-        (GAME.encode("utf-16")[:-1], "utf-16"),
+        (GAME.encode("utf-16")[:-1], "UTF-16 text is damaged"),
     ],
     ids=range(5),
 )
