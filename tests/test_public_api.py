@@ -43,6 +43,6 @@ def test_everything_public_has_a_docstring_and_a_public_home():
         )
         if is_code and not name.endswith("_"):
             assert value.__doc__, name
-        # A pickle names its class by module. A client holds a process, so it is never pickled.
+        # A pickle names its class by module.
         if isinstance(value, type):
             assert f"{value.__module__}.{value.__name__}" == name
