@@ -85,7 +85,7 @@ pub trait Bitboard:
         Self::load(&Self::Window::toward(cell, directions))
     }
 
-    /// The cells that have a neighbour in the set.
+    /// The cells that have a neighbour in the set. Unlike a shift, it is exact on the border too.
     #[inline(always)]
     fn neighbors(self) -> Self {
         let (east, west) = (self.east(), self.west());
@@ -109,7 +109,7 @@ pub trait Bitboard:
         locations.pieces_at(cell)
     }
 
-    /// The pieces located beside a cell. It may hold pieces in hand, or on the border.
+    /// The pieces located beside a cell. It may hold pieces in hand.
     #[inline(always)]
     fn pieces_beside(cell: Cell<Self::Window>, locations: &Locations<Self::Window>) -> PieceSet {
         Self::cell(cell).neighbors().pieces(locations)

@@ -98,6 +98,15 @@ impl<W: Window> Bitboard for Words<W> {
         })
     }
 
+    /// The shifts here carry a row's end into the next row, so the ends are dropped first.
+    #[inline(always)]
+    fn neighbors(self) -> Self {
+        let row_starts = u64::MAX / ((1 << W::WIDTH) - 1);
+        let east = each_word!(|index| self.0.word(index) << 1 & !row_starts);
+        let west = each_word!(|index| (self.0.word(index) & !row_starts) >> 1);
+        east | west | (self | east).north_west() | (self | west).south_east()
+    }
+
     #[inline(always)]
     fn row_spans(self) -> Self {
         each_word!(|index| {

@@ -66,6 +66,9 @@ fn check_operations<B: Bitboard>(hive: &Cells, random: &mut Random) {
     assert_eq!(cells(set.north_west()), shifted(Direction::NorthWest));
     assert_eq!(cells(set.south_east()), shifted(Direction::SouthEast));
     assert_eq!(cells(set.neighbors()), Direction::ALL.into_iter().flat_map(shifted).collect());
+    let near: Cells = cells(set.neighbors()).iter().flat_map(|hex| hex.neighbors()).collect();
+    let in_window = near.into_iter().filter(|&hex| Cell::<B::Window>::at(hex).is_some());
+    assert_eq!(cells(set.neighbors().neighbors()), in_window.collect());
     let pairs = hive.iter().flat_map(|a| hive.iter().filter(|b| b.r == a.r).map(move |b| (a, b)));
     let spans = pairs.flat_map(|(a, b)| (a.q..=b.q).map(|q| Hex::new(q, a.r)));
     assert_eq!(cells(set.row_spans()), spans.collect());
