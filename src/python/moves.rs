@@ -26,9 +26,8 @@ pub struct PyMove {
     to: OnceLock<Py<PyAny>>,
 }
 
-/// Moves within half this distance of the origin, along both axes, are interned. With a power
-/// of two, all rows would compete for the same few sets of the processor's cache.
-const INTERNED_SPAN: usize = 60;
+/// Moves within half this distance of the origin, along both axes, are interned.
+const INTERNED_SPAN: usize = 64;
 type Slot = OnceLock<Py<PyMove>>;
 type Slots = [Slot; INTERNED_SPAN * INTERNED_SPAN];
 static INTERNED: [OnceLock<Box<Slots>>; Piece::INDICES] =
