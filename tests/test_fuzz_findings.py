@@ -1,8 +1,10 @@
 """Inputs of the kinds that the fuzzers in `fuzz/` found faults with."""
 
+import io
+
 import pytest
 
-from hive_core.records import loads
+from hive_core.records import loads, read
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
@@ -14,3 +16,17 @@ def test_the_games_before_damage_in_wide_text_are_read(encoding, rest):
     assert [game.moves[0].piece for game in games] == ["wA1", "wG1"]
     (error,) = errors
     assert error.reason.startswith(f"its {encoding[:6].upper()} text is damaged")
+
+
+@pytest.mark.parametrize("size", range(1, 60, 7))
+def test_json_in_a_comment_stays_there_wherever_a_block_ends(size):
+    class Pipe(io.BytesIO):
+        def read(self, _=-1):
+            return super().read(size)
+
+        read1 = read
+
+    comment = 'engine\n{"depth": 3,\n"score": 12,\n"nodes": 5000\n}'
+    text = f'[GameType "Base"]\n\n{{{comment}}}\n1. wA1\n2. bA1 wA1-\n'
+    (game,) = read(Pipe(text.encode()))
+    assert (len(game.moves), game.comments) == (2, {0: comment})

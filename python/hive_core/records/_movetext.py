@@ -12,7 +12,8 @@ from hive_core.records._result import result_in, says_unfinished
 
 # A comment that nobody closed ends at the next game, so that it spoils only its own.
 _WORDS = r"[^{}\[]++|\[(?!GameType\b)"
-COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}\}}")
+# Inner braces that are open at the end of the text may close in the stream's next block.
+COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}(?:\}}|\Z)")
 
 _CELL = rf"[-/\\]?{PIECE}[-/\\]?"
 _MARKED_CELL = rf"(?:[-/\\]{PIECE}|{PIECE}[-/\\])"
