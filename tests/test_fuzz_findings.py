@@ -4,6 +4,7 @@ import io
 
 import pytest
 
+from hive_core import RecordError
 from hive_core.records import loads, read
 
 
@@ -30,3 +31,10 @@ def test_json_in_a_comment_stays_there_wherever_a_block_ends(size):
     text = f'[GameType "Base"]\n\n{{{comment}}}\n1. wA1\n2. bA1 wA1-\n'
     (game,) = read(Pipe(text.encode()))
     assert (len(game.moves), game.comments) == (2, {0: comment})
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\n\n"])
+def test_json_that_is_cut_short_is_refused_at_its_last_line(ending):
+    with pytest.raises(RecordError, match="Expecting ':'") as refusal:
+        loads('{\n"format": "hive-analysis",\n"nodes"' + ending)
+    assert refusal.value.line == 3

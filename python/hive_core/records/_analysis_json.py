@@ -72,7 +72,8 @@ def _load(text: str) -> dict[str, Any]:
     if any(depth > _limits.NESTING for depth in accumulate(steps)):
         raise RecordError(f"the JSON is nested past the limit of {_limits.NESTING}")
     try:
-        document: dict[str, Any] = json.loads(text, object_pairs_hook=_without_repeats)
+        # A text that is cut short has its error on its last line, not the one after.
+        document: dict[str, Any] = json.loads(text.rstrip(), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         reason = f"the JSON is damaged at column {error.colno}: {error.msg}"
         raise RecordError(reason, line=error.lineno) from None
