@@ -8,8 +8,8 @@ use crate::encoding::{self, ACTIONS, Action, Describe, Observation, PASS};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::parallel::for_each;
+use crate::position::{AnyPosition, Move, Outcome, PieceSum};
 use crate::repetition::KeyLog;
-use crate::rules::{AnyPosition, Move, Outcome, PieceSum};
 
 /// Fewer games than this aren't worth a thread.
 const GAMES_PER_THREAD: usize = 128;

@@ -5,8 +5,9 @@ use std::collections::hash_map::Entry;
 use crate::error::{Error, Result};
 use crate::hex::Hex;
 use crate::piece::Piece;
+use crate::position::{AnyPosition, GameType, Move, Outcome};
 use crate::repetition::Occurrences;
-use crate::rules::{AnyPosition, GameType, Move, Outcome, why_illegal};
+use crate::rules::why_illegal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {

@@ -19,6 +19,7 @@ pub mod notation;
 pub mod parallel;
 pub mod perft;
 pub mod piece;
+pub mod position;
 #[cfg(feature = "python")]
 mod python;
 pub mod repetition;

@@ -2,7 +2,7 @@
 
 use crate::bitboard::{Backend, Bitboard};
 use crate::parallel::{Interrupt, share_out};
-use crate::rules::{AnyPosition, Move, MoveCount, MoveList, Position, PositionJob};
+use crate::position::{AnyPosition, Move, MoveCount, MoveList, Position, PositionJob};
 
 pub const MAX_DEPTH: usize = 64;
 

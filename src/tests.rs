@@ -17,9 +17,10 @@ use crate::notation::{read_game, write_game};
 use crate::parallel::Interrupt;
 use crate::perft::Perft;
 use crate::piece::Color;
-use crate::rules::{
-    AnyPosition, GameType, Hive, Move, MoveList, MovePicker, Outcome, Position, PositionJob,
+use crate::position::{
+    AnyPosition, GameType, Move, MoveList, MovePicker, Outcome, Position, PositionJob,
 };
+use crate::rules::Hive;
 use crate::search::{Engine, Limits, Request, WinningMove};
 
 /// Calls `check` on every position of some random games.

@@ -6,7 +6,7 @@ use hive_core::eval::Network;
 use hive_core::game::{Game, Options};
 use hive_core::parallel::{Interrupt, share_out};
 use hive_core::piece::{Bug, Color};
-use hive_core::rules::{GameType, Move};
+use hive_core::position::{GameType, Move};
 use hive_core::search::{Engine, Limits, Line, Request};
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};

@@ -3,7 +3,8 @@
 use hive_core::bitboard::Bitboard;
 use hive_core::eval::layout::POSITION_GROUPS;
 use hive_core::eval::{HIDDEN, Network, SCORE_SCALE, Survey, WIDTH};
-use hive_core::rules::{AnyPosition, Hive, Position, PositionJob};
+use hive_core::position::{AnyPosition, Position, PositionJob};
+use hive_core::rules::Hive;
 use hive_core::search::score::WIN;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};

@@ -6,10 +6,10 @@ use hive_core::error::Error;
 use hive_core::eval::{Network, Survey};
 use hive_core::game::{Game, Options};
 use hive_core::hex::Hex;
-use hive_core::rules::{
-    AnyPosition, GameType, Hive, Move, MoveCount, MoveList, MovePicker, Position, PositionJob,
-    WindowMove,
+use hive_core::position::{
+    AnyPosition, GameType, Move, MoveCount, MoveList, MovePicker, Position, PositionJob, WindowMove,
 };
+use hive_core::rules::Hive;
 
 /// Random play seldom leaves a small, flat hive, so a move is chosen among those of a style.
 #[derive(Clone, Copy)]

@@ -13,7 +13,8 @@ use hive_core::game::{Game, Options};
 use hive_core::hex::Hex;
 use hive_core::notation::{read_game, write_game};
 use hive_core::piece::{Bug, Piece, PieceSet};
-use hive_core::rules::{GameType, Hive, Move, Position, PositionJob};
+use hive_core::position::{GameType, Move, Position, PositionJob};
+use hive_core::rules::Hive;
 use hive_core_fuzz::{Style, View, agreed_view, check_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::hex::{Direction, Hex};
 use crate::piece::Piece;
-use crate::rules::{AnyPosition, Move};
+use crate::position::{AnyPosition, Move};
 
 pub type Action = u16;
 

@@ -7,7 +7,8 @@ use super::slot;
 use crate::bitboard::{Bitboard, Cell, Window};
 use crate::hex::Direction;
 use crate::piece::Piece;
-use crate::rules::{Hive, MoveTable, Position};
+use crate::position::{MoveTable, Position};
+use crate::rules::Hive;
 
 /// Appends the actions of a game that isn't over, in the order of the legal moves.
 #[inline(always)]

@@ -14,7 +14,8 @@ pub use observation::{COLUMNS, Observation, Observe};
 
 use crate::bitboard::Bitboard;
 use crate::piece::{Color, Piece};
-use crate::rules::{Hive, Position, PositionJob};
+use crate::position::{Position, PositionJob};
+use crate::rules::Hive;
 
 #[inline(always)]
 fn slot(piece: Piece, turn: Color) -> usize {

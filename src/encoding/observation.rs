@@ -4,7 +4,8 @@ use super::slot;
 use crate::bitboard::Bitboard;
 use crate::hex::Hex;
 use crate::piece::{Color, Piece};
-use crate::rules::{Hive, Position, PositionJob};
+use crate::position::{Position, PositionJob};
+use crate::rules::Hive;
 
 /// In hand, on the board, q, r, level, covered, pinned, stunned, may be placed now, white.
 pub const COLUMNS: usize = 10;

@@ -3,7 +3,8 @@
 use super::geometry::Ruler;
 use crate::bitboard::{Bitboard, Directions, Window};
 use crate::piece::{Color, Piece, PieceSet};
-use crate::rules::{Destinations, Hive, MoveSink, Position};
+use crate::position::{Destinations, MoveSink, Position};
+use crate::rules::Hive;
 
 pub(super) struct Activity<B> {
     /// The cells beside the enemy Queen.

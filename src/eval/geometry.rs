@@ -3,7 +3,7 @@
 use crate::bitboard::{Cell, Directions, Window};
 use crate::hex::{Direction, Hex};
 use crate::piece::Color;
-use crate::rules::Position;
+use crate::position::Position;
 
 const SPAN: usize = 64;
 const NO_QUEEN: u8 = 7;

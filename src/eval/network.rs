@@ -10,7 +10,7 @@ use super::{Landing, MoveFeatures, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Wide, Window};
 use crate::error::{Error, Result};
 use crate::piece::Piece;
-use crate::rules::{MoveTable, WindowMove};
+use crate::position::{MoveTable, WindowMove};
 
 pub const WIDTH: usize = DENSE_INPUTS;
 pub const HIDDEN: usize = DENSE_OUTPUTS;

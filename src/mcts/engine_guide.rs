@@ -2,7 +2,8 @@
 
 use crate::bitboard::Bitboard;
 use crate::eval::{Network, PRIOR_SCALE, SCORE_SCALE, Survey};
-use crate::rules::{Hive, MoveTable, Position, PositionJob};
+use crate::position::{MoveTable, Position, PositionJob};
+use crate::rules::Hive;
 
 /// Appends the priors of the legal moves, and gives the value from -1 to 1.
 pub struct EngineGuide<'a>(pub &'a mut Vec<f32>);

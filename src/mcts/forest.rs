@@ -13,7 +13,7 @@ use crate::encoding;
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::parallel::{Interrupt, for_each, share_out};
-use crate::rules::Move;
+use crate::position::Move;
 
 /// Fewer leaves than this aren't worth a thread.
 const LEAVES_PER_TASK: usize = 32;

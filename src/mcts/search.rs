@@ -10,7 +10,7 @@ use crate::bitboard::BackendKind;
 use crate::encoding::{self, Action, Describe, Observation};
 use crate::error::{Error, Result};
 use crate::game::{Game, Options};
-use crate::rules::{AnyPosition, GameType};
+use crate::position::{AnyPosition, GameType};
 use crate::search::WinningMove;
 
 /// A round of proven leaves needs no evaluation, but must end so that Ctrl-C is seen.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Settings;
 use crate::encoding::Action;
 use crate::error::{Error, Result};
-use crate::rules::{AnyPosition, PieceSum};
+use crate::position::{AnyPosition, PieceSum};
 
 /// It is nobody's child or sibling, so it also ends those lists.
 pub const ROOT: usize = 0;

@@ -6,7 +6,7 @@ use super::MoveText;
 use crate::error::{Error, Result, quoted};
 use crate::game::{Game, Options};
 use crate::piece::{Bug, Color};
-use crate::rules::{AnyPosition, GameType, Outcome};
+use crate::position::{AnyPosition, GameType, Outcome};
 
 const STATES: [&str; 6] = ["", "NotStarted", "InProgress", "Draw", "WhiteWins", "BlackWins"];
 const SIDES: [&str; 2] = ["White", "Black"];

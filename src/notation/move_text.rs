@@ -6,7 +6,7 @@ use crate::error::{Error, Result, quoted};
 use crate::game::Game;
 use crate::hex::{Direction, Hex};
 use crate::piece::{Bug, Color, Piece};
-use crate::rules::{AnyPosition, Move};
+use crate::position::{AnyPosition, Move};
 
 /// The marks before and after a piece that name its neighbours, clockwise from east.
 const MARKS: [(&str, &str); 6] =

@@ -20,7 +20,7 @@ use crate::notation::{MoveText, read_game, write_game};
 use crate::parallel::Interrupt;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::rules::{AnyPosition, GameType, Move, MoveTable, Outcome};
+use crate::position::{AnyPosition, GameType, Move, MoveTable, Outcome};
 
 /// A game of Hive, from a game type or a whole UHP game string.
 ///

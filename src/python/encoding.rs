@@ -6,7 +6,7 @@ use super::arguments::Integer;
 use super::board::Board;
 use super::moves::GivenMove;
 use crate::encoding::{self, Action, Describe, Observation, Observe};
-use crate::rules::Move;
+use crate::position::Move;
 
 /// The action of a legal move.
 #[pyfunction]

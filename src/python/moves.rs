@@ -14,7 +14,7 @@ use crate::game::Game;
 use crate::hex::Hex;
 use crate::notation::MoveText;
 use crate::piece::Piece;
-use crate::rules::{Frame, Move, MoveTable};
+use crate::position::{Move, MoveTable, WindowFrame};
 
 /// A piece and its destination, or `Move.PASS`. It is immutable, hashable and picklable.
 ///
@@ -56,7 +56,7 @@ fn slot(value: Move) -> Option<&'static Slot> {
 pub fn as_list<'py>(
     py: Python<'py>,
     table: &MoveTable,
-    frame: Frame,
+    frame: WindowFrame,
 ) -> PyResult<Bound<'py, PyList>> {
     match interned(table, frame) {
         Some(objects) => PyList::new(py, objects),
@@ -66,7 +66,7 @@ pub fn as_list<'py>(
 
 /// The usual case, which needs no coordinates: a narrow window whose moves all have their objects.
 #[inline(always)]
-fn interned(table: &MoveTable, frame: Frame) -> Option<Vec<&'static Py<PyMove>>> {
+fn interned(table: &MoveTable, frame: WindowFrame) -> Option<Vec<&'static Py<PyMove>>> {
     const LAST: usize = (Narrow::WIDTH - 1) * (INTERNED_SPAN + 1);
     let corner = place(frame.corner, frame.width).filter(|_| frame.width == Narrow::WIDTH)?;
     let (mut objects, stand_in) = (Vec::with_capacity(table.move_count()), PASS.get()?);

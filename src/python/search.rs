@@ -172,7 +172,7 @@ pub fn search_once(
 
 /// Every move that forces a win within `plies` plies, this one included. The answer is exact.
 #[pyfunction]
-pub fn solve(board: &Bound<'_, Board>, plies: Integer) -> PyResult<Vec<crate::rules::Move>> {
+pub fn solve(board: &Bound<'_, Board>, plies: Integer) -> PyResult<Vec<crate::position::Move>> {
     let (plies, game) = (plies.count("plies", 0..=MAX_PLIES)?, board.get().snapshot()?);
     if game.outcome().is_some() {
         return Err(HiveError::new_err("the game is over, so there is nothing to solve"));

@@ -6,7 +6,7 @@ use pyo3::types::PyTuple;
 
 use crate::hex::Hex;
 use crate::piece::{Color, Piece};
-use crate::rules::Outcome;
+use crate::position::Outcome;
 
 struct Classes {
     module: Py<PyModule>,

@@ -1,9 +1,9 @@
 //! Steps up, across and down: the Beetle and the Ladybug.
 
 use super::Hive;
-use super::generate::Steps;
 use crate::bitboard::{Around, Bitboard, Cell, Directions, Window};
 use crate::piece::Piece;
+use crate::position::Steps;
 
 impl<B: Bitboard> Hive<'_, B> {
     /// The directions in which a step from a cell passes between two stacks.

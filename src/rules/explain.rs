@@ -1,9 +1,9 @@
 //! Words for why a move is illegal. Nothing here decides whether it is.
 
 use super::placement::{queen_is_banned, queen_is_due};
-use super::{AnyPosition, Move};
 use crate::hex::Hex;
 use crate::piece::{Bug, Piece, PieceSet};
+use crate::position::{AnyPosition, Move};
 
 /// The first rule that an illegal move breaks, in a game that isn't over.
 pub fn why_illegal(position: &AnyPosition, illegal: Move) -> String {

@@ -1,95 +1,32 @@
 //! The move generator. It hands each piece with its destinations to a sink, and each piece once.
 
 use super::Hive;
-use crate::bitboard::{Bitboard, Cell, Directions, Window};
+use crate::bitboard::Bitboard;
 use crate::piece::{Bug, Color, Piece, PieceSet};
+use crate::position::{Anywhere, Destinations, MoveSink, MoveSource, Position};
 
-/// A set of cells, in whichever form was cheapest to find.
-pub trait Destinations<B: Bitboard>: Copy {
-    fn count(self) -> u32;
-    fn board(self) -> B;
-    fn for_each(self, visit: impl FnMut(Cell<B::Window>));
-
-    /// Where there is one cell in each of some directions from the piece: those directions.
+impl<B: Bitboard> MoveSource<B> for Hive<'_, B> {
     #[inline(always)]
-    fn directions(self) -> Option<Directions> {
-        None
+    fn send_moves(&self, sink: &mut impl MoveSink<B>) {
+        self.generate(self.position.turn(), sink);
     }
 
-    /// The indices of the cells, padded to eight, where they can be had without a loop.
     #[inline(always)]
-    fn as_block(self) -> Option<[u16; 8]> {
-        None
+    fn position(&self) -> &Position<B::Window> {
+        self.position
     }
 }
 
-pub trait MoveSink<B: Bitboard> {
-    /// Each of `pieces` can be placed on each of `cells`. Either may be empty.
-    fn placements(&mut self, pieces: PieceSet, cells: B);
-    /// `to` may be empty.
-    fn moves(&mut self, piece: Piece, to: impl Destinations<B>);
-}
+/// Counts each piece's destinations.
+struct Mobility([u8; Piece::INDICES]);
 
-#[derive(Clone, Copy)]
-struct Anywhere<B>(B);
-
-impl<B: Bitboard> Destinations<B> for Anywhere<B> {
+impl<B: Bitboard> MoveSink<B> for Mobility {
     #[inline(always)]
-    fn count(self) -> u32 {
-        self.0.len()
-    }
+    fn placements(&mut self, _: PieceSet, _: B) {}
 
     #[inline(always)]
-    fn board(self) -> B {
-        self.0
-    }
-
-    #[inline(always)]
-    fn for_each(self, mut visit: impl FnMut(Cell<B::Window>)) {
-        let cells = self.0.store();
-        for index in 0..B::Window::WORDS {
-            let mut word = cells.word(index);
-            while word != 0 {
-                visit(Cell::from_index(64 * index + word.trailing_zeros() as usize));
-                word &= word - 1;
-            }
-        }
-    }
-}
-
-/// Some neighbours of one cell.
-#[derive(Clone, Copy)]
-pub(super) struct Steps<W> {
-    pub from: Cell<W>,
-    pub directions: Directions,
-}
-
-impl<B: Bitboard> Destinations<B> for Steps<B::Window> {
-    #[inline(always)]
-    fn count(self) -> u32 {
-        self.directions.len()
-    }
-
-    #[inline(always)]
-    fn board(self) -> B {
-        B::toward(self.from, self.directions)
-    }
-
-    #[inline(always)]
-    fn for_each(self, mut visit: impl FnMut(Cell<B::Window>)) {
-        for direction in self.directions {
-            visit(self.from.neighbor(direction));
-        }
-    }
-
-    #[inline(always)]
-    fn directions(self) -> Option<Directions> {
-        Some(self.directions)
-    }
-
-    #[inline(always)]
-    fn as_block(self) -> Option<[u16; 8]> {
-        Some(self.from.neighbor_indices(self.directions))
+    fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        self.0[piece.index()] = to.count() as u8;
     }
 }
 
@@ -97,15 +34,37 @@ impl<B: Bitboard> Hive<'_, B> {
     /// Finds every move of a side but the pass, in a game that isn't over.
     #[inline(always)]
     pub fn generate(&self, color: Color, sink: &mut impl MoveSink<B>) {
-        let position = self.position;
-        sink.placements(position.placeable(color), self.placement_cells(color));
-        if !position.placed.contains(color.queen()) {
+        sink.placements(self.position.placeable(color), self.placement_cells(color));
+        self.movements(color, PieceSet::ALL, sink);
+    }
+
+    /// How many legal moves each piece on the board has on its own side's turn, by `Piece::index`.
+    /// That counts throws by its own side, and not those by the other. The waiting side is counted
+    /// as after a null move. A surrounded Queen makes all counts 0.
+    #[inline(always)]
+    pub fn mobility(&self) -> [u8; Piece::INDICES] {
+        let mut counts = Mobility([0; Piece::INDICES]);
+        if self.position.outcome().is_none() {
+            let mut hive = self.ready_for(self.rested().liftable());
+            let turn = self.position.turn();
+            for color in [turn, turn.other()] {
+                hive.movements(color, color.pieces(), &mut counts);
+                hive = hive.rested();
+            }
+        }
+        counts.0
+    }
+
+    /// Finds a side's walks, and its throws of the pieces in `throwable`.
+    #[inline(always)]
+    fn movements(&self, color: Color, throwable: PieceSet, sink: &mut impl MoveSink<B>) {
+        if !self.position.placed.contains(color.queen()) {
             return;
         }
         let throws = self.throws(color);
         let walkers = self.liftable() & color.pieces();
         // These can reach one cell in several ways, so their destinations are merged first.
-        let versatile = throws.pieces() | (walkers & Bug::Mosquito.pieces());
+        let versatile = (throws.pieces() & throwable) | (walkers & Bug::Mosquito.pieces());
         let plain = walkers - versatile;
         let ready = self.ready_for(walkers);
         for piece in plain & (Bug::Queen.pieces() | Bug::Pillbug.pieces()) {

@@ -1,8 +1,9 @@
 //! The Grasshopper's jump: in a straight line over one or more pieces, to the first empty cell.
 
-use super::{Destinations, Hive};
+use super::Hive;
 use crate::bitboard::{Bitboard, Cell, Directions, Window};
 use crate::piece::Piece;
+use crate::position::Destinations;
 
 /// There is one jump over each occupied neighbour, so they can be counted without being followed.
 #[derive(Clone, Copy)]

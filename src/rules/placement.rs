@@ -1,9 +1,10 @@
 //! Placing a piece from the hand.
 
-use super::{Hive, Position};
+use super::Hive;
 use crate::bitboard::{Around, Bitboard, Cell, Window};
 use crate::hex::Hex;
 use crate::piece::{Bug, Color, PieceSet};
+use crate::position::Position;
 
 /// The tournament rule bans the Queen on each side's first turn.
 #[inline(always)]

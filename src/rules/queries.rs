@@ -1,39 +1,42 @@
 //! The generator's answers for a position in any window, in the user's coordinates.
 
-use super::{AnyPosition, Hive, Move, MoveCount, MoveTable, Position, PositionJob};
+use super::Hive;
 use crate::bitboard::{Bitboard, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
+use crate::position::{
+    AnyPosition, Move, MoveCount, MoveList, MoveTable, Position, PositionJob, WindowFrame,
+    WindowMove,
+};
 
-/// A window's place on the grid, which gives the indices of its cells their meaning.
-#[derive(Clone, Copy)]
-pub struct Frame {
-    pub corner: Hex,
-    pub width: usize,
+impl MoveCount {
+    /// The number of legal moves. A side with no other move has one: the pass.
+    #[inline(always)]
+    pub fn of<B: Bitboard>(position: &Position<B::Window>) -> u32 {
+        if position.outcome().is_some() {
+            return 0;
+        }
+        Self::from_source(&Hive::<B>::of(position)).max(1)
+    }
 }
 
-impl Frame {
-    pub fn hex(self, index: u16) -> Hex {
-        let (index, width) = (i32::from(index), self.width as i32);
-        self.corner + Hex::new(index & (width - 1), index >> width.trailing_zeros())
-    }
-
-    /// A table's moves by piece, row and column; or the pass, if it has none.
-    pub fn moves(self, table: &MoveTable) -> Vec<Move> {
-        let mut moves = Vec::with_capacity(table.move_count().max(1));
-        for piece in table.pieces() {
-            moves
-                .extend(table.indices(piece).iter().map(|&index| Move::To(piece, self.hex(index))));
+impl MoveList {
+    /// Replaces the contents with a position's legal moves, the pass included.
+    #[inline(always)]
+    pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
+        if position.outcome().is_none() {
+            self.fill_from(&Hive::<B>::of(position));
+        } else {
+            self.clear();
         }
-        moves.extend(moves.is_empty().then_some(Move::Pass));
-        moves
+        self.as_slice()
     }
 }
 
 impl AnyPosition {
     /// Fills a table for a game that isn't over.
     #[inline(always)]
-    pub fn tabulate_moves(&self, table: &mut MoveTable) -> Frame {
+    pub fn tabulate_moves(&self, table: &mut MoveTable) -> WindowFrame {
         self.run(Tabulate(table))
     }
 
@@ -66,11 +69,11 @@ impl AnyPosition {
 struct Tabulate<'a>(&'a mut MoveTable);
 
 impl PositionJob for Tabulate<'_> {
-    type Output = Frame;
+    type Output = WindowFrame;
     #[inline(always)]
-    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Frame {
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> WindowFrame {
         self.0.fill(&Hive::<B>::of(position));
-        Frame { corner: position.corner, width: B::Window::WIDTH }
+        WindowFrame { corner: position.corner, width: B::Window::WIDTH }
     }
 }
 

@@ -3,9 +3,9 @@
 //! A ground step needs exactly one occupied flank. Two are a gate; with none it loses touch.
 
 use super::Hive;
-use super::generate::Steps;
 use crate::bitboard::{Bitboard, Slides};
 use crate::piece::Piece;
+use crate::position::Steps;
 
 impl<B: Bitboard> Hive<'_, B> {
     #[inline(always)]

@@ -14,7 +14,8 @@ use super::table::{Bound, Entry};
 use super::tactics::winning_move;
 use crate::bitboard::{Backend, Bitboard};
 use crate::eval::{Network, Scratch, Survey};
-use crate::rules::{Hive, Move, MoveTable, Position, PositionJob, WindowMove};
+use crate::position::{Move, MoveTable, Position, PositionJob, WindowMove};
+use crate::rules::Hive;
 
 const NODES_BETWEEN_POLLS: u64 = 256;
 

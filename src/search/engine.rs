@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::eval::Network;
 use crate::game::Game;
 use crate::parallel::{Interrupt, try_spawn};
-use crate::rules::Move;
+use crate::position::Move;
 
 pub const MAX_DEPTH: usize = 96;
 /// The plies that the solver checks, each once the search has spent so many nodes that it adds little.

@@ -1,7 +1,7 @@
 //! The order in which moves are tried: the learned prior, plus what this search has seen work.
 
 use crate::piece::Color;
-use crate::rules::WindowMove;
+use crate::position::WindowMove;
 
 /// For the table's best move, and for the last refutation at the same ply. One logit of a prior is 256.
 pub const HINT_BONUS: i32 = 20_000;

@@ -7,8 +7,9 @@ use crate::bitboard::Bitboard;
 use crate::game::Game;
 use crate::parallel::{Interrupt, share_out};
 use crate::piece::Color;
+use crate::position::{AnyPosition, MovePicker, Outcome, Position, PositionJob};
 use crate::repetition::{KeyLog, Occurrences};
-use crate::rules::{AnyPosition, Hive, MovePicker, Outcome, Position, PositionJob};
+use crate::rules::Hive;
 
 /// Games share a random stream in batches, which makes the result independent of the threads.
 const BATCH: usize = 32;

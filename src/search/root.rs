@@ -5,7 +5,7 @@ use super::engine::Line;
 use super::pruning::reduced_root_depth;
 use super::score::{self, INFINITE, WIN};
 use super::solve;
-use crate::rules::{AnyPosition, Move};
+use crate::position::{AnyPosition, Move};
 
 /// Half the width of the first window round a move's last score.
 const FIRST_MARGIN: i32 = 40;

@@ -1,7 +1,7 @@
 //! Scores, for the side to move. A proven win in `n` plies is `WIN - n`.
 
 use crate::piece::Color;
-use crate::rules::Outcome;
+use crate::position::Outcome;
 
 pub const WIN: i32 = 30_000;
 pub const INFINITE: i32 = WIN + 1;

@@ -5,7 +5,8 @@ use super::tactics::winning_move;
 use crate::bitboard::{Backend, Bitboard};
 use crate::game::Game;
 use crate::piece::Color;
-use crate::rules::{Hive, Move, MoveList, Outcome, Position, PositionJob, WindowMove};
+use crate::position::{Move, MoveList, Outcome, Position, PositionJob, WindowMove};
+use crate::rules::Hive;
 
 pub const MAX_PLIES: usize = 64;
 

@@ -4,7 +4,7 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::error::{Error, Result};
-use crate::rules::WindowMove;
+use crate::position::WindowMove;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {

@@ -2,9 +2,8 @@
 
 use crate::bitboard::{Backend, Bitboard, Window};
 use crate::piece::{Piece, PieceSet};
-use crate::rules::{
-    Destinations, Hive, Move, MoveSink, Outcome, Position, PositionJob, WindowMove,
-};
+use crate::position::{Destinations, Move, MoveSink, Outcome, Position, PositionJob, WindowMove};
+use crate::rules::Hive;
 
 pub struct WinningMove;
 

@@ -1,21 +1,18 @@
 //! The generator's output as a count.
 
-use super::{Destinations, Hive, MoveSink, Position};
+use super::{Destinations, MoveSink, MoveSource};
 use crate::bitboard::Bitboard;
 use crate::piece::{Piece, PieceSet};
 
 pub struct MoveCount(u32);
 
 impl MoveCount {
-    /// The number of legal moves. A side with no other move has one: the pass.
+    /// The number of moves other than the pass.
     #[inline(always)]
-    pub fn of<B: Bitboard>(position: &Position<B::Window>) -> u32 {
-        if position.outcome().is_some() {
-            return 0;
-        }
+    pub fn from_source<B: Bitboard>(source: &impl MoveSource<B>) -> u32 {
         let mut count = Self(0);
-        Hive::<B>::of(position).generate(position.turn(), &mut count);
-        count.0.max(1)
+        source.send_moves(&mut count);
+        count.0
     }
 }
 

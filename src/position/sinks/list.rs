@@ -1,8 +1,9 @@
 //! The generator's output as a list.
 
-use super::{Destinations, Hive, MoveSink, Position, WindowMove};
+use super::{Destinations, MoveSink, MoveSource};
 use crate::bitboard::{Bitboard, Cell, Window, list_bits};
 use crate::piece::{Piece, PieceSet};
+use crate::position::WindowMove;
 
 /// Legal moves, in an order that is the same on every back end.
 pub struct MoveList {
@@ -23,20 +24,22 @@ impl MoveList {
         Self { moves: [WindowMove::PASS; Self::CAPACITY + Self::SLACK], len: 0 }
     }
 
-    /// Replaces the contents with a position's legal moves, the pass included.
+    /// Replaces the contents with the moves of a game that isn't over, the pass included.
     #[inline(always)]
-    pub fn fill<B: Bitboard>(&mut self, position: &Position<B::Window>) -> &[WindowMove] {
+    pub fn fill_from<B: Bitboard>(&mut self, source: &impl MoveSource<B>) {
         let mut writer =
             ListWriter { moves: &mut self.moves, len: 0, placements: (PieceSet::EMPTY, 0) };
-        if position.outcome().is_none() {
-            Hive::<B>::of(position).generate(position.turn(), &mut writer);
-            writer.repeat_placements();
-            if writer.len == 0 {
-                writer.push(WindowMove::PASS);
-            }
+        source.send_moves(&mut writer);
+        writer.repeat_placements();
+        if writer.len == 0 {
+            writer.push(WindowMove::PASS);
         }
         self.len = writer.len;
-        self.as_slice()
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.len = 0;
     }
 
     #[inline(always)]

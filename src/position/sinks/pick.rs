@@ -1,8 +1,9 @@
 //! Picking one legal move by its number, without a list.
 
-use super::{Destinations, Hive, MoveList, MoveSink, WindowMove};
+use super::{Destinations, MoveList, MoveSink, MoveSource};
 use crate::bitboard::{Bitboard, Directions, Window};
 use crate::piece::{Bug, Piece, PieceSet};
+use crate::position::WindowMove;
 
 /// No piece has more destinations: at most 60 cells touch a hive, and a climber adds six.
 const MOST_DESTINATIONS: usize = 96;
@@ -38,15 +39,19 @@ impl<W: Window> MovePicker<W> {
 
     /// Turns to a position that isn't over, and returns its number of moves, the pass included.
     #[inline(always)]
-    pub fn fill<B: Bitboard<Window = W>>(&mut self, hive: &Hive<B>) -> u32 {
+    pub fn fill<B: Bitboard<Window = W>>(&mut self, source: &impl MoveSource<B>) -> u32 {
         let mut writer = Writer { picker: self, total: 0 };
-        hive.generate(hive.position.turn(), &mut writer);
+        source.send_moves(&mut writer);
         self.total = writer.total;
         self.total.max(1)
     }
 
     #[inline(always)]
-    pub fn nth<B: Bitboard<Window = W>>(&self, hive: &Hive<B>, number: u32) -> WindowMove {
+    pub fn nth<B: Bitboard<Window = W>>(
+        &self,
+        source: &impl MoveSource<B>,
+        number: u32,
+    ) -> WindowMove {
         if number < self.placements {
             let cells = self.placement_cells.len();
             let piece = self.placeable.into_iter().nth((number / cells) as usize);
@@ -62,9 +67,9 @@ impl<W: Window> MovePicker<W> {
         if directions.is_empty() {
             return WindowMove::new(piece, self.destinations[piece.index()].nth(rest));
         }
-        let (from, direction) = (hive.position.cell_of(piece), directions.nth(rest));
+        let (from, direction) = (source.position().cell_of(piece), directions.nth(rest));
         let to = if piece.alone().has(Bug::Grasshopper) {
-            hive.position.occupied().line_end(from, direction)
+            source.position().occupied().line_end(from, direction)
         } else {
             from.neighbor(direction)
         };

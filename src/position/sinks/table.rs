@@ -1,6 +1,6 @@
 //! The generator's output kept by piece. This gives the public order: by piece, row and column.
 
-use super::{Destinations, Hive, MoveSink};
+use super::{Destinations, MoveSink, MoveSource};
 use crate::bitboard::{Bitboard, Cell, Window, list_bits};
 use crate::piece::{Piece, PieceSet};
 
@@ -21,9 +21,9 @@ pub struct MoveTable {
 impl MoveTable {
     /// The moves of the side to move, but for the pass.
     #[inline(always)]
-    pub fn fill<B: Bitboard>(&mut self, hive: &Hive<B>) {
+    pub fn fill<B: Bitboard>(&mut self, source: &impl MoveSource<B>) {
         let mut writer = Writer { table: self, pieces: PieceSet::EMPTY, len: 0 };
-        hive.generate(hive.position.turn(), &mut writer);
+        source.send_moves(&mut writer);
         self.pieces = writer.pieces;
     }
 

@@ -1,9 +1,34 @@
 //! Keeping the hive inside a window.
 
-use super::{AnyPosition, Position, PositionJob, WindowMove};
+use super::{AnyPosition, Move, MoveTable, Position, PositionJob, WindowMove};
 use crate::bitboard::{Bitboard, Cell, Narrow, Window, Words, hole_count};
 use crate::hex::Hex;
 use crate::piece::Color;
+
+/// A window's place on the grid, which gives the indices of its cells their meaning.
+#[derive(Clone, Copy)]
+pub struct WindowFrame {
+    pub corner: Hex,
+    pub width: usize,
+}
+
+impl WindowFrame {
+    pub fn hex(self, index: u16) -> Hex {
+        let (index, width) = (i32::from(index), self.width as i32);
+        self.corner + Hex::new(index & (width - 1), index >> width.trailing_zeros())
+    }
+
+    /// A table's moves by piece, row and column; or the pass, if it has none.
+    pub fn moves(self, table: &MoveTable) -> Vec<Move> {
+        let mut moves = Vec::with_capacity(table.move_count().max(1));
+        for piece in table.pieces() {
+            moves
+                .extend(table.indices(piece).iter().map(|&index| Move::To(piece, self.hex(index))));
+        }
+        moves.extend(moves.is_empty().then_some(Move::Pass));
+        moves
+    }
+}
 
 impl<W: Window> Position<W> {
     /// Whether `reframed` must be called, now that a move has led here. It must when the hive has

@@ -1,8 +1,8 @@
 //! What the rules ask of a position as a whole: above all, which pieces the one-hive rule holds.
 
-use super::Position;
 use crate::bitboard::{Bitboard, Cell, Coast, Topology};
 use crate::piece::{Bug, Color, Piece, PieceSet};
+use crate::position::Position;
 
 /// A position, surveyed once for all the pieces of both sides.
 #[derive(Clone, Copy)]

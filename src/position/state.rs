@@ -22,28 +22,28 @@ impl Outcome {
 /// every destination is inside; `frame.rs` keeps it so.
 #[derive(Clone, Copy, Debug)]
 pub struct Position<W: Window> {
-    pub(super) occupied: W,
+    pub(crate) occupied: W,
     /// The cells whose top piece is black.
-    pub(super) black: W,
+    pub(crate) black: W,
     /// The cells with two or more pieces.
-    pub(super) stacked: W,
-    pub(super) locations: Locations<W>,
-    pub(super) rings: Rings,
+    pub(crate) stacked: W,
+    pub(crate) locations: Locations<W>,
+    pub(crate) rings: Rings,
     /// How many pieces lie under each piece.
     pub(super) levels: [u8; Piece::INDICES],
-    pub(super) placed: PieceSet,
-    pub(super) covered: PieceSet,
+    pub(crate) placed: PieceSet,
+    pub(crate) covered: PieceSet,
     /// The pieces that lie on another.
-    pub(super) elevated: PieceSet,
+    pub(crate) elevated: PieceSet,
     /// The piece that was moved or thrown, not placed, on the last ply.
-    pub(super) last_moved: PieceSet,
-    pub(super) ply: u32,
+    pub(crate) last_moved: PieceSet,
+    pub(crate) ply: u32,
     /// The user's coordinates of the window's first cell.
-    pub(super) corner: Hex,
+    pub(crate) corner: Hex,
     pub(super) game_type: GameType,
-    pub(super) tournament: bool,
+    pub(crate) tournament: bool,
     /// How many empty regions the hive encloses. For the empty board the same sum gives 1.
-    pub(super) holes: i8,
+    pub(crate) holes: i8,
 }
 
 impl<W: Window> Position<W> {
@@ -200,6 +200,13 @@ impl<W: Window> Position<W> {
             }
             self.put::<B>(piece, to);
         }
+    }
+
+    /// Gives the turn away, which leaves nothing stunned. A `PieceSum` stays good.
+    #[inline(always)]
+    pub fn play_null(&mut self) {
+        self.ply += 1;
+        self.last_moved = PieceSet::EMPTY;
     }
 
     /// Takes an uncovered piece off the board. Its location is left for the caller to set.

@@ -1,0 +1,20 @@
+//! A position as plain data, with its window and its keys, and the sinks that receive its moves.
+//! Which moves are legal is for `rules` to say.
+
+mod any_position;
+mod frame;
+mod game_type;
+mod key;
+mod moves;
+mod sinks;
+mod state;
+
+pub use any_position::{AnyPosition, PositionJob};
+pub use frame::WindowFrame;
+pub use game_type::GameType;
+pub use key::PieceSum;
+pub use moves::{Move, WindowMove};
+pub use sinks::{
+    Anywhere, Destinations, MoveCount, MoveList, MovePicker, MoveSink, MoveSource, MoveTable, Steps,
+};
+pub use state::{Outcome, Position};
