@@ -1,5 +1,10 @@
-"""Checks on the arguments of public functions."""
+"""Checks on the arguments of public functions.
 
+Each takes NumPy's numbers too, and returns a Python number. Compute with what it returns:
+arithmetic on an `np.int8` overflows, and JSON can't hold one.
+"""
+
+import math
 from operator import index
 from typing import Any
 
@@ -8,10 +13,39 @@ from hive_core._errors import HiveError
 
 def whole(name: str, value: Any, least: int, most: int = 2**63 - 1) -> int:
     """`value` as an int, if it is one and in range."""
-    if isinstance(value, bool) or not hasattr(value, "__index__"):
+    if _is_truth_value(value) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, not {type(value).__name__}")
     if index(value) < least:
         raise HiveError(f"{name} must be {least} or more, not {value}")
     if index(value) > most:
         raise HiveError(f"{name} must be {most} or less, not {value}")
     return index(value)
+
+
+def real(
+    name: str,
+    value: Any,
+    least: float = -math.inf,
+    most: float = math.inf,
+    *,
+    infinite: bool = False,
+) -> float:
+    """`value` as a float, if it is a number and in range. Infinity passes only on request."""
+    if _is_truth_value(value) or isinstance(value, str | bytes) or not hasattr(value, "__float__"):
+        raise TypeError(f"{name} must be a number, not {type(value).__name__}")
+    try:
+        number = float(value)
+    except OverflowError:
+        number = math.inf if value > 0 else -math.inf
+    if math.isnan(number) or (math.isinf(number) and not infinite):
+        raise HiveError(f"{name} must be a {'' if infinite else 'finite '}number, not {number}")
+    if number < least:
+        raise HiveError(f"{name} must be {least:g} or more, not {value}")
+    if number > most:
+        raise HiveError(f"{name} must be {most:g} or less, not {value}")
+    return number
+
+
+def _is_truth_value(value: object) -> bool:
+    # By name, so that NumPy's are known without importing it.
+    return type(value).__name__ in ("bool", "bool_")

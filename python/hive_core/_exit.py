@@ -1,6 +1,8 @@
 """How a program ends: with a status and at most a line, whatever became of its output."""
 
+import errno
 import os
+import signal
 import sys
 from collections.abc import Callable
 
@@ -9,6 +11,7 @@ from hive_core._printable import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def exit_status(program: Callable[[], int]) -> int:
@@ -21,6 +24,18 @@ def exit_status(program: Callable[[], int]) -> int:
         return _INTERRUPTED
     finally:
         drop_unwritable_output()
+
+
+def unhandled_end_signals() -> list[int]:
+    """Those of SIGTERM and SIGHUP that would now end the process with no clean-up."""
+    numbers = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    return [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
+
+
+def end_like_ctrl_c() -> None:
+    """Make a command clean up on those signals, which would leave its engines running."""
+    for number in unhandled_end_signals():
+        signal.signal(number, signal.default_int_handler)
 
 
 def drop_unwritable_output() -> None:
@@ -50,4 +65,7 @@ def _reporting_errors(program: Callable[[], int]) -> int:
 def _described(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and isinstance(error.filename, str):
         return f"{printable(error.filename)}: {error.strerror}"
+    if isinstance(error, OSError) and error.errno in _NO_ROOM and not sys.stdout.isatty():
+        # `_files` names every other file that we write.
+        return f"standard output: {error.strerror}"
     return str(error) or "out of memory"

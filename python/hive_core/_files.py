@@ -1,19 +1,24 @@
-"""Files: written whole or not at all, never over an input, and found under folders."""
+"""Files: written whole or not at all, by one job at a time, and found under folders."""
 
+import errno
 import io
 import os
 import shutil
+import signal
 import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import Any, BinaryIO, TextIO
 
 from hive_core._errors import HiveError
+from hive_core._exit import unhandled_end_signals
 from hive_core._printable import printable
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
+# The drafts that are being written, each with the id of its process, which a fork doesn't share.
+_drafts: dict[Path, int] = {}
 
 
 @contextmanager
@@ -30,7 +35,8 @@ def replacing(
         raise HiveError(f"can't write {printable(str(given))}: it is a folder")
     if given.exists() and not given.is_file():
         # A pipe or a device has no contents to lose, and must stay what it is.
-        with given.open("w", encoding="utf-8", newline="\n") as stream:
+        device = io.BufferedWriter(_NamedFile(given, "w", given))
+        with io.TextIOWrapper(device, encoding="utf-8", newline="\n") as stream:
             yield stream
         return
     if given.exists() and _is_among(given.stat(), inputs):
@@ -45,23 +51,83 @@ def replacing(
 
 @contextmanager
 def drafting(path: Path, pattern: str) -> Iterator[BinaryIO]:
-    """A new file beside `path`, named by `pattern`, that becomes `path` if the block ends well."""
+    """A new file beside `path`, named by `pattern`, that becomes `path` if the block ends well.
+
+    A write-protected `path` is refused, and a failed write names `path`. The draft is removed
+    after an error, Ctrl-C or SIGTERM.
+    """
+    check_writable(path)
     target = Path(os.path.realpath(path))
     draft = target.with_name(pattern.replace("*", os.urandom(6).hex()))
-    try:
-        file = draft.open("xb")
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from None
-    try:
-        with file:
+    with _removed_at_the_end(draft):
+        with io.BufferedWriter(_NamedFile(draft, "x", path)) as file:
             if target.exists():
-                shutil.copymode(target, draft)
+                with naming(path):
+                    shutil.copymode(target, draft)
             yield file
             file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+            with naming(path):
+                os.fsync(file.fileno())
+        with naming(path):
+            draft.replace(target)
+
+
+def append(path: Path, contents: bytes, *, at: int | None = None) -> None:
+    """Add to a file, which is made if it is missing. `at` cuts it to that many bytes first."""
+    check_writable(path)
+    with naming(path), path.open("ab") as file:
+        if at is not None:
+            file.truncate(at)
+        file.write(contents)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raise `PermissionError` if `path` exists and is write-protected.
+
+    The system lets a rename replace such a file, and lets root write it, so the mode is read too.
+    """
+    if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise PermissionError(errno.EACCES, "it is write-protected", os.fspath(path))
+
+
+@contextmanager
+def naming(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Make an `OSError` from the block name `path`. The error of a full disk names no file."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
+
+
+@contextmanager
+def exclusive(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Be the only job that works on a file or an existing folder, or raise `HiveError` at once.
+
+    Take it before reading what is to be resumed. It is the system's lock on a hidden file, beside
+    the file or in the folder, so it ends with the process even if that is killed.
+    """
+    target = Path(os.path.realpath(path))
+    is_folder = target.is_dir()
+    if is_folder and not os.access(target, os.W_OK):
+        yield  # This job can only read the folder.
+        return
+    lock = target / ".hive-core.lock" if is_folder else target.with_name(f".{target.name}.lock")
+    while True:
+        with naming(path):
+            file = lock.open("ab")
+        with file:
+            if not _try_lock(file.fileno()):
+                raise HiveError(f"another job is writing to {printable(os.fspath(path))}")
+            if not _is_among(os.fstat(file.fileno()), [lock]):
+                continue  # The last holder removed the file after we opened it.
+            try:
+                yield
+            finally:
+                if sys.platform == "win32":  # There, an open file can't be removed.
+                    file.close()
+                with suppress(OSError):
+                    lock.unlink()
+            return
 
 
 def is_stdout_among(inputs: Iterable[str | os.PathLike[str]]) -> bool:
@@ -96,6 +162,68 @@ def files_under(folder: str | os.PathLike[str]) -> Iterator[str | OSError]:
             pending += sorted(found, reverse=True)
         except OSError as error:
             yield error
+
+
+class _NamedFile(io.FileIO):
+    """A file whose errors give the name that the user knows it by."""
+
+    def __init__(self, path: Path, mode: str, shown: Path) -> None:
+        self._shown = shown
+        with naming(shown):
+            super().__init__(path, mode)
+
+    def write(self, contents: Any, /) -> int:
+        with naming(self._shown):
+            return super().write(contents)
+
+
+@contextmanager
+def _removed_at_the_end(draft: Path) -> Iterator[None]:
+    """Remove `draft` when the block ends, or when a signal ends the process within it."""
+    handled = []
+    with suppress(ValueError):  # Only the main thread can handle signals.
+        for number in unhandled_end_signals():
+            signal.signal(number, _remove_drafts_and_end)
+            handled.append(number)
+    _drafts[draft] = os.getpid()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+        del _drafts[draft]
+        for number in handled:
+            if signal.getsignal(number) is _remove_drafts_and_end:
+                signal.signal(number, signal.SIG_DFL)
+
+
+def _remove_drafts_and_end(number: int, _frame: object) -> None:
+    for draft, owner in list(_drafts.items()):
+        if owner == os.getpid():
+            with suppress(OSError):
+                draft.unlink()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    os._exit(128 + number)  # A container's first process isn't ended by a default action.
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    except OSError as error:
+        # Some network file systems have no locks. Work there must still be possible.
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise
+    return True
 
 
 def _is_among(file: os.stat_result, inputs: Iterable[str | os.PathLike[str]]) -> bool:

@@ -3,7 +3,7 @@
 import argparse
 
 from hive_core import match
-from hive_core.uhp._process_tree import end_like_ctrl_c
+from hive_core._exit import end_like_ctrl_c
 
 _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")

@@ -11,7 +11,7 @@ from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core.uhp._connection import Command, Connection, abridge
 from hive_core.uhp._errors import EngineError, RefusedError
-from hive_core.uhp._limits import Limit, clock_text
+from hive_core.uhp._limits import Limit, time_text
 
 _REFUSALS = ("err", "invalidmove")
 
@@ -120,7 +120,7 @@ class Client:
             return self._last_line(f"bestmove depth {depth}", timeout)
         whole = math.ceil(time)
         timeout = whole + self.timeout if timeout is None else timeout
-        forms = [f"seconds {time:.6f}", f"time {clock_text(time)}"] if time != whole else []
+        forms = [f"seconds {time:.6f}", f"time {time_text(time)}"] if time != whole else []
         for index in range(self._refused_time_forms, len(forms)):
             try:
                 move = self._last_line(f"bestmove {forms[index]}", timeout)
@@ -128,7 +128,7 @@ class Client:
                 continue
             self._refused_time_forms = index
             return move
-        move = self._last_line(f"bestmove time {clock_text(whole)}", timeout)
+        move = self._last_line(f"bestmove time {time_text(whole)}", timeout)
         if self._refused_time_forms < len(forms):
             self._refused_time_forms = len(forms)
             warnings.warn(f"{self.name} takes whole seconds only: it gets {whole} s", stacklevel=2)

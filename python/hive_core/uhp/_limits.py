@@ -1,34 +1,70 @@
 """The limit of a `bestmove` command, as a value and as text."""
 
-import math
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
+
+_MAX_SECONDS = 10**9 - 1
+_MAX_COUNT = 10**18 - 1
+_MOVES_TO_PLAN_FOR = 20
 
 
 class Limit(NamedTuple):
-    """What a player may spend on a move: seconds or plies."""
+    """What a player may spend on a move. One field is set."""
 
     time: float | None = None
     depth: int | None = None
+    nodes: int | None = None
+    clock: tuple[float, float] | None = None
+    """The seconds left, and those that are added after each move."""
 
     def checked(self) -> "Limit":
-        """This limit. Raises unless exactly one of the two is given, and makes sense."""
-        time, depth = self
-        if (time is None) == (depth is None):
-            raise HiveError("give either a time or a depth for a move")
-        if time is not None and not 0 <= time < math.inf:
-            raise HiveError(f"the time must be a finite number of seconds, 0 or more, not {time}")
-        if depth is not None and (not isinstance(depth, int) or depth < 1):
-            raise HiveError(f"the depth must be a whole number, 1 or more, not {depth!r}")
-        return self
+        """This limit in Python's own numbers. Raises unless one field is set, and makes sense."""
+        time, depth, nodes, clock = self
+        if len(self.given()) != 1:
+            raise HiveError("give one limit for a move: a time or a depth, nodes or a clock")
+        return Limit(
+            None if time is None else real("the time", time, 0),
+            None if depth is None else _count("the depth", depth),
+            None if nodes is None else _count("nodes", nodes),
+            None if clock is None else _clock(clock),
+        )
+
+    def given(self) -> dict[str, Any]:
+        """The fields that are set, by name."""
+        return {name: value for name, value in self._asdict().items() if value is not None}
 
 
-def clock_text(seconds: float) -> str:
+def _count(name: str, value: object) -> int:
+    try:
+        return whole(name, value, 1, _MAX_COUNT)
+    except TypeError:
+        raise HiveError(f"{name} must be a whole number, 1 or more, not {value!r}") from None
+
+
+def _clock(clock: Any) -> tuple[float, float]:
+    try:
+        seconds, increment = clock
+    except (TypeError, ValueError):
+        raise TypeError(f"a clock is a pair (seconds, increment), not {clock!r}") from None
+    return (
+        real("a clock's seconds", seconds, 0, _MAX_SECONDS),
+        real("a clock's increment", increment, 0, _MAX_SECONDS),
+    )
+
+
+def share_of(clock: tuple[float, float]) -> float:
+    """The seconds for one move, for a player that can't budget a clock itself."""
+    left, increment = clock
+    return min(left / _MOVES_TO_PLAN_FOR + increment, left / 4)
+
+
+def time_text(seconds: float) -> str:
     """`hh:mm:ss`, with milliseconds where there are any."""
-    whole, milliseconds = divmod(round(seconds * 1000), 1000)
-    text = f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}"
+    rest, milliseconds = divmod(round(seconds * 1000), 1000)
+    text = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
     return f"{text}.{milliseconds:03}" if milliseconds else text
 
 
@@ -45,9 +81,16 @@ def read_limit(text: str) -> Limit:
     match text.lower().split():
         case ["depth", plies]:
             return Limit(depth=read_count(plies, "the depth")).checked()
+        case ["nodes", nodes]:
+            return Limit(nodes=read_count(nodes, "nodes")).checked()
         case ["seconds", number] if re.fullmatch(seconds, number):
             return Limit(time=float(number))
-        case ["time", clock] if re.fullmatch(f"([0-9]{{1,9}}:){{2}}({seconds})", clock):
-            hours, minutes, rest = map(float, clock.split(":"))
+        case ["time", span] if re.fullmatch(f"([0-9]{{1,9}}:){{2}}({seconds})", span):
+            hours, minutes, rest = map(float, span.split(":"))
             return Limit(time=hours * 3600 + minutes * 60 + rest)
-    raise HiveError(f"bestmove takes 'time hh:mm:ss', 'seconds S' or 'depth N', not {text!r}")
+        case ["clock", left, added] if re.fullmatch(seconds, left) and re.fullmatch(seconds, added):
+            return Limit(clock=(float(left), float(added))).checked()
+    raise HiveError(
+        "bestmove takes 'time hh:mm:ss', 'seconds S', 'depth N', 'nodes N' or "
+        f"'clock SECONDS INCREMENT', not {text!r}"
+    )

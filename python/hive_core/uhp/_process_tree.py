@@ -8,14 +8,7 @@ import sys
 from collections.abc import Sequence
 from subprocess import PIPE
 
-
-def end_like_ctrl_c() -> None:
-    """Make a command clean up on these signals, which would leave its engines running."""
-    for name in ("SIGTERM", "SIGHUP"):
-        number = getattr(signal, name, None)
-        if number is not None and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, signal.default_int_handler)
-
+from hive_core._exit import end_like_ctrl_c as end_like_ctrl_c
 
 # On both systems the child is out of reach of the terminal's Ctrl-C: its owner decides its end.
 if sys.platform == "win32":

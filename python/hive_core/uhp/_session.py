@@ -71,7 +71,9 @@ class Session:
             return self._commands[name.lower()]("".join(rest).strip())
         except IllegalMoveError as error:
             return f"invalidmove {_one_line(str(error))}"
-        except (HiveError, MemoryError) as error:
+        except BrokenPipeError:
+            raise
+        except (HiveError, MemoryError, OSError) as error:
             return f"err {_one_line(str(error) or 'out of memory')}"
 
     def _info(self, arguments: str) -> str:
@@ -113,7 +115,7 @@ class Session:
         return self._thinker.choose(self._unfinished_game(), read_limit(arguments), self._host)
 
     def _list_or_set_options(self, arguments: str) -> str:
-        match arguments.split():
+        match arguments.split(maxsplit=2):
             case []:
                 return "\n".join(map(str, self._options))
             case [verb, name] if verb.lower() == "get":
