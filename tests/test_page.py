@@ -12,7 +12,7 @@ import pytest
 from short_games import HOSTILE, MISSED, MUST_PASS, PAST_REPETITION, REPEATED, STACKED, TALLEST
 
 from hive_core import Board, records, review
-from hive_core._page import page
+from hive_core._browser import page
 from hive_core.cli import main
 
 PATIENCE = 60
@@ -237,6 +237,15 @@ def test_only_a_review_has_a_graph(browser):
     assert browser.text("#remark") == "White misses a forced win in 1. Better: wQ -bQ"
     browser.press("ArrowUp")
     assert browser.text("#played").startswith("8. bG2")
+
+
+def test_a_turning_point_shows_the_better_move_from_where_the_piece_stood(browser):
+    browser.open(review.analyse(Board(MISSED), depth=2).to_html(), "#8")
+    winning = browser.each("[data-mark=arrow]", "e.outerHTML")
+    browser.press("ArrowRight")
+    assert browser.text("#played") == "9. wQ /wA2 ??"
+    assert browser.each("[data-mark=arrow]", "e.outerHTML") == winning != []
+    assert browser.text("#line") == "Better line: wQ -bQ"
 
 
 def test_a_long_game_s_page_grows_by_under_a_kilobyte_a_ply():

@@ -1,6 +1,5 @@
-"""One self-contained HTML page that steps through a game."""
+"""The static page, under the name that reviews import it by."""
 
-from hive_core._page._document import page
-from hive_core._page._frames import Note
+from hive_core._browser import Note, page
 
 __all__ = ["Note", "page"]

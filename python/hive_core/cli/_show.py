@@ -3,7 +3,7 @@
 import argparse
 from typing import TextIO
 
-from hive_core import Board, _page, _terminal, svg
+from hive_core import Board, _browser, _terminal, svg
 from hive_core.cli._game import add_game_argument, load_record
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 from hive_core.svg._board import destinations
@@ -46,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
     board = game.board(arguments.ply)
     with open_output(arguments) as output:
         if format == "html":
-            output.write(_page.page(game, start=arguments.ply or 0, pinned=arguments.pinned))
+            output.write(_browser.page(game, start=arguments.ply or 0, pinned=arguments.pinned))
         elif format == "svg":
             marks = {name: getattr(arguments, name) for name in ("legal", "pinned", "hands")}
             output.write(svg.board(board, arrows=arguments.arrow, **marks))

@@ -4,13 +4,13 @@ import math
 import operator
 from collections.abc import Iterable
 
+from hive_core._drawing import tiles
+from hive_core._drawing.geometry import CELL_WIDTH, Box, Point, number
+from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
 from hive_core._errors import HiveError
 from hive_core._narration import last_step, status
 from hive_core._native import Board, Move
 from hive_core._values import Color, Hex, Piece
-from hive_core.svg import _tiles
-from hive_core.svg._geometry import CELL_WIDTH, Box, Point, number
-from hive_core.svg._scene import Scene, scene
 
 _Cell = tuple[int, int]
 _HAND_HEIGHT = 84
@@ -33,6 +33,10 @@ def board(
     one piece can go, or with True where any can. `pinned` puts a padlock on each piece that the
     one-hive rule holds. Each of `arrows` is a `Move`, a legal move's UHP text, or a pair of
     cells. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
+
+    >>> from hive_core import Board, svg
+    >>> svg.board(Board("Base;;;wS1;bG1 wS1-"), legal="wQ", hands=True)[:4]
+    '<svg'
     """
     if not hasattr(board, "stacks"):
         raise TypeError(f"expected a Board, not {type(board).__name__}")
@@ -41,17 +45,17 @@ def board(
     if isinstance(arrows, str | Move):
         raise TypeError(f"arrows must be a list, such as [{arrows!r}]")
     board = board.copy()  # Another thread may be playing on it.
-    pointers = [_read_arrow(board, arrow) for arrow in arrows]
+    pointers = [pointer for arrow in arrows for pointer in _read_arrow(board, arrow)]
     last = last_step(board) if last_move else None
     drawing = scene(
-        board,
+        board.stacks(),
         last=(last.start, last.end) if last else (None, None),
         destinations=destinations(board, legal),
-        pinned=pinned,
+        pinned=board.pinned() if pinned else (),
         arrows=pointers,
     )
     pieces = [stack[-1] for stack in board.stacks().values()]
-    pieces += [move.piece for move in pointers if isinstance(move, Move) and move.piece]
+    pieces += [tail for tail, _ in pointers if isinstance(tail, Piece)]
     if hands:
         drawing = _with_hands(board, drawing)
         pieces += [piece for color in Color for piece in board.hand(color)]
@@ -61,9 +65,9 @@ def board(
         [
             '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
             f'viewBox="{box}" width="{number(box.width * scale)}" '
-            f'height="{number(box.height * scale)}" font-family="{_tiles.FONT}" role="img">',
+            f'height="{number(box.height * scale)}" font-family="{tiles.FONT}" role="img">',
             f"<title>Hive, ply {board.ply}. {status(board)}.</title>",
-            _tiles.definitions(pieces),
+            tiles.definitions(pieces),
             *elements,
             "</svg>\n",
         ]
@@ -78,20 +82,20 @@ def destinations(board: Board, legal: bool | Piece | str) -> set[Hex]:
     return {move.to for move in board.legal_moves() if move.to and piece in (None, move.piece)}
 
 
-def _read_arrow(board: Board, arrow: Move | str | tuple[_Cell, _Cell]) -> Move | tuple[Hex, Hex]:
+def _read_arrow(board: Board, arrow: Move | str | tuple[_Cell, _Cell]) -> list[Arrow]:
     if isinstance(arrow, str):
-        return board.parse_uhp(arrow)
+        return arrows_of(board, board.parse_uhp(arrow))
     if isinstance(arrow, Move):
         if arrow.to:
             _check_near(board, arrow.to)
-        return arrow
+        return arrows_of(board, arrow)
     try:
         tail, head = (Hex(*map(operator.index, cell)) for cell in arrow)
     except (TypeError, ValueError):
         raise TypeError(f"an arrow is a Move, UHP text or a pair of cells, not {arrow!r}") from None
     _check_near(board, tail)
     _check_near(board, head)
-    return tail, head
+    return [Arrow(tail, head)]
 
 
 def _check_near(board: Board, cell: Hex) -> None:
@@ -108,7 +112,7 @@ def _with_hands(board: Board, drawing: Scene) -> Scene:
     rows = {Color.BLACK: box.top - _HAND_HEIGHT, Color.WHITE: box.bottom}
     for color, top in rows.items():
         if pieces := board.hand(color):
-            reach = (len({piece.bug for piece in pieces}) + 0.25) * _tiles.HAND_PITCH / 2
+            reach = (len({piece.bug for piece in pieces}) + 0.25) * tiles.HAND_PITCH / 2
             box |= Box(middle - reach, top, middle + reach, top + _HAND_HEIGHT)
-            elements = [*elements, _tiles.hand(pieces, Point(middle, top + _HAND_HEIGHT / 2))]
+            elements = [*elements, tiles.hand(pieces, Point(middle, top + _HAND_HEIGHT / 2))]
     return Scene(elements, box)

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from hive_core._drawing.geometry import Point, hexagon
+from hive_core._drawing.icons import icon
 from hive_core._values import Bug, Color, Piece
-from hive_core.svg._geometry import Point, hexagon
-from hive_core.svg._icons import icon
 
 HAND_PITCH = 64
 FONT = "system-ui,'Segoe UI',Helvetica,Arial,sans-serif"

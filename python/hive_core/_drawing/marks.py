@@ -2,9 +2,9 @@
 
 import math
 
+from hive_core._drawing.geometry import Point, hexagon
+from hive_core._drawing.tiles import tile
 from hive_core._values import Piece
-from hive_core.svg._geometry import Point, hexagon
-from hive_core.svg._tiles import tile
 
 _LAST = "#f2790f"
 _LEGAL = "#2f8fe8"

@@ -1,0 +1,66 @@
+"""A position and its marks, as SVG elements in the order that they are painted."""
+
+from collections.abc import Container, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from hive_core._drawing import marks, tiles
+from hive_core._drawing.geometry import Box, centre
+from hive_core._native import Board, Move
+from hive_core._values import Hex, Piece
+
+
+class Scene(NamedTuple):
+    elements: list[str]
+    box: Box
+
+
+class Arrow(NamedTuple):
+    """A pointer from one cell to another, or from the hand if `tail` is a piece."""
+
+    tail: Hex | Piece
+    head: Hex
+
+    def element(self) -> str:
+        """An arrow, or for a placement a faint piece."""
+        if isinstance(self.tail, Piece):
+            return marks.placement(self.tail, centre(self.head))
+        return marks.arrow(centre(self.tail), centre(self.head))
+
+
+def arrows_of(board: Board, move: Move | None) -> list[Arrow]:
+    """The arrow of a move that could be played on `board`. A pass has none."""
+    if move is None or move.piece is None or move.to is None:
+        return []
+    return [Arrow(board.location(move.piece) or move.piece, move.to)]
+
+
+def scene(
+    stacks: Mapping[Hex, Sequence[Piece]],
+    *,
+    last: tuple[Hex | None, Hex | None] = (None, None),
+    destinations: Iterable[Hex] = (),
+    pinned: Container[Piece] = (),
+    arrows: Iterable[Arrow] = (),
+) -> Scene:
+    """Draw any stacks. `last` is the cell that the last move left and the one that it reached."""
+    stacks = dict(sorted(stacks.items()))
+    cells = list(stacks)
+    left, reached = last
+    elements = [tiles.stack(pieces, centre(cell)) for cell, pieces in stacks.items()]
+    if left is not None:
+        cells.append(left)
+        elements.append(marks.departure(centre(left)))
+    if reached is not None:
+        elements.append(marks.arrival(centre(reached)))
+    for cell in sorted(destinations):
+        cells.append(cell)
+        elements.append(marks.destination(centre(cell), occupied=cell in stacks))
+    for cell, pieces in stacks.items():
+        if len(pieces) > 1:
+            elements.append(tiles.covered(pieces, centre(cell)))
+        elif pieces[0] in pinned:
+            elements.append(marks.pin(centre(cell)))
+    for arrow in arrows:
+        cells += [end for end in arrow if isinstance(end, Hex)]
+        elements.append(arrow.element())
+    return Scene(elements, Box.around(cells))
