@@ -1,0 +1,76 @@
+"""Single calls from Python, beside `legal_moves()`, and that beside OpenSpiel."""
+
+import pytest
+from peers import open_spiel_state
+from table import Ratio, cost
+
+from hive_core import encoding
+
+UNIT = "a call"
+REPEATS = 20
+"""Each position is used so often in one timing, which is then far longer than reading the clock."""
+
+
+def against_legal_moves(work, target):
+    return cost(work, "legal_moves", "`legal_moves()`", target)
+
+
+def calling(function, *columns):
+    """Work that calls the function on each row of the columns."""
+    rows = list(zip(*columns, strict=True)) * REPEATS
+
+    def work():
+        for row in rows:
+            function(*row)
+        return len(rows)
+
+    return work
+
+
+def calling_method(name, objects):
+    return calling(getattr(type(objects[0]), name), objects)
+
+
+def test_open_spiel(measure, open_spiel, boards):
+    states = [open_spiel_state(open_spiel, board) for board in boards]
+    measure(calling_method("legal_actions", states), UNIT)
+
+
+def test_legal_moves(measure, boards):
+    ratio = Ratio("`legal_moves()`", "open_spiel", "OpenSpiel", 100)
+    measure(calling_method("legal_moves", boards), UNIT, ratio)
+
+
+@pytest.mark.parametrize("name", ["stacks"])
+def test_board(measure, boards, name):
+    measure(calling_method(name, boards), UNIT, against_legal_moves(f"`{name}()`", 3))
+
+
+def test_neighbors(measure, boards):
+    cells = [cell for board in boards for cell in board.stacks()]
+    measure(calling_method("neighbors", cells), UNIT, against_legal_moves("`Hex.neighbors()`", 3))
+
+
+@pytest.mark.parametrize("name", ["observe", "legal_actions", "action_mask"])
+def test_encoding(measure, boards, name):
+    ratio = against_legal_moves(f"`encoding.{name}`", 3)
+    measure(calling(getattr(encoding, name), boards), UNIT, ratio)
+
+
+def test_encode_move(measure, boards):
+    moves = [board.legal_moves()[-1] for board in boards]
+    ratio = against_legal_moves("`encoding.encode_move`", 3)
+    measure(calling(encoding.encode_move, boards, moves), UNIT, ratio)
+
+
+def test_decode_move(measure, boards):
+    actions = [int(encoding.legal_actions(board)[-1]) for board in boards]
+    ratio = against_legal_moves("`encoding.decode_move`", 3)
+    measure(calling(encoding.decode_move, boards, actions), UNIT, ratio)
+
+
+@pytest.mark.parametrize("name", ["planes", "neighbors", "action_cells", "stacks"])
+def test_view(measure, boards, name):
+    """These take a board or its observation."""
+    ratio = against_legal_moves(f"`encoding.{name}`", 3)
+    measure(calling(getattr(encoding, name), boards), UNIT, ratio)

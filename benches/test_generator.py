@@ -1,0 +1,82 @@
+"""Perft, beside nokamute and the earlier release. A unit is a position whose moves are counted."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from peers import ReportedTime, nokamute_perft, real_positions
+from table import Ratio
+from workloads import perft
+
+from hive_core import Board, uhp
+
+UNIT = "a position"
+REPORTED = ReportedTime()
+
+
+@pytest.fixture(scope="module")
+def depth(smoke):
+    return 2 if smoke else 4
+
+
+@pytest.fixture(scope="module")
+def leaves(pytestconfig, smoke, games, depth):
+    """The count that each way must reach: the one in perft.tsv, where that applies."""
+    if (data := pytestconfig.getoption("--data")) and not smoke:
+        return sum(count for _, _, count in real_positions(data))
+    return sum(Board(game).perft(depth) for game in games)
+
+
+def test_released(measure, release, games, depth, leaves):
+    measure(release.prepare(perft, games, depth, leaves), UNIT)
+
+
+def test_counted(measure, games, depth, leaves):
+    work = "Perft, the last ply counted"
+    ratios = Ratio(work, "nokamute", "nokamute"), Ratio(work, "released", "the release", 1)
+    measure(perft(games, depth, leaves), UNIT, *ratios)
+
+
+@pytest.fixture(scope="module")
+def clock(tmp_path_factory):
+    if not shutil.which("rustc"):
+        pytest.skip("needs rustc")
+    program = tmp_path_factory.mktemp("clock") / "clock"
+    subprocess.run(["rustc", "-O", Path(__file__).with_name("clock.rs"), "-o", program], check=True)
+    return program
+
+
+@pytest.mark.benchmark(timer=REPORTED.now)
+def test_cycle(measure, clock):
+    """One cycle of the processor, for the distance of counted perft from its limit."""
+
+    def work():
+        REPORTED.seconds += 1e9 * float(subprocess.check_output([clock]))
+        return 10**9
+
+    measure(work, "a cycle", once=True)
+
+
+@pytest.mark.benchmark(timer=REPORTED.now)
+def test_nokamute(measure, given_path, games, boards, depth, leaves):
+    counted = sum(board.perft(depth - 1) for board in boards)
+
+    def work():
+        counts, times = zip(*(nokamute_perft(engine, game, depth) for game in games), strict=True)
+        assert sum(counts) == leaves
+        REPORTED.seconds += sum(times)
+        return counted
+
+    with uhp.Client([given_path("--nokamute"), "uhp"]) as engine:
+        measure(work, UNIT, once=True)
+
+
+def test_listed(measure, games, depth, leaves):
+    ratio = Ratio("Perft, the last ply written to a list", "nokamute", "nokamute")
+    measure(perft(games, depth, leaves, "_perft_listed"), UNIT, ratio, once=True)
+
+
+def test_portable(measure, portable, games, depth, leaves):
+    ratio = Ratio("Perft, counted, portable back end", "nokamute", "nokamute")
+    measure(portable.prepare(perft, games, depth, leaves), UNIT, ratio, once=True)

@@ -1,0 +1,65 @@
+"""The benchmarks still run, and their table says what was measured. Nothing here is timed."""
+
+import json
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+BENCHES = Path(__file__).parents[1] / "benches"
+TABLE = runpy.run_path(str(BENCHES / "table.py"))
+PEERS = ("HIVE_CORE_DATA", "NOKAMUTE", "NOKAMUTE_PLAYOUTS", "HIVE_CORE_RELEASE_PYTHON")
+
+
+def run_benches(folder, *options):
+    """With no peer, so that the run is the same on every machine."""
+    pytest.importorskip("pytest_benchmark")
+    pytest.importorskip("resource", reason="the benchmarks need POSIX")
+    environment = {name: value for name, value in os.environ.items() if name not in PEERS}
+    command = [sys.executable, "-m", "pytest", BENCHES, "--smoke", "-p", "no:cacheprovider"]
+    done = subprocess.run(
+        [*command, *options], cwd=folder, env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout + done.stderr
+
+
+def test_every_benchmark_runs_and_can_be_compared(tmp_path):
+    output = run_benches(tmp_path, "--rounds=1", "--benchmark-autosave", "-k", "not open_spiel")
+    assert "needs nokamute's executable, built with LTO: give --nokamute=PATH" in output
+    assert "| Perft, the last ply counted |" in output
+    (file,) = tmp_path.glob(".benchmarks/*/*.json")
+    saved = json.loads(file.read_text())["benchmarks"]
+    groups = {path.stem.removeprefix("test_") for path in BENCHES.glob("test_*.py")}
+    assert {each["group"] for each in saved} == groups
+    assert all(line in output for line in TABLE["ratio_table"](saved).splitlines())
+
+    options = "--rounds=2", "-k", "two_threads and env", "--benchmark-compare", "-v"
+    output = run_benches(tmp_path, *options)
+    assert "(0001_" in output
+    assert "(NOW)" in output
+    order = [line.split("[")[1].split("]")[0] for line in output.splitlines() if "PASSED" in line]
+    assert [case.count("round2") for case in order] == [0, 0, 1, 1]
+
+
+def test_a_ratio_compares_the_times_of_one_round():
+    def measured(name, seconds, units, *ratios):
+        info = {"name": name, "units": units, "unit": "a call", "ratios": ratios}
+        return [
+            {"group": "calls", "stats": {"median": each}, "extra_info": info | {"round": number}}
+            for number, each in enumerate(seconds)
+        ]
+
+    faster, slower = TABLE["Ratio"]("A", "peer", "it", 5), TABLE["cost"]("A", "peer", "it", 0.5)
+    absent = TABLE["Ratio"]("A", "other", "another")
+    ours = measured("ours", [1e-6, 9e-6, 2e-6], 10, faster, slower, absent)
+    peer = measured("peer", [8e-6, 54e-6, 20e-6], 20)
+    times = TABLE["TIMES"]
+    assert list(TABLE["rows"](ours + peer)) == [
+        ("A", "200 ns a call", f"4{times} it", "3 to 5", "5 or more: missed"),
+        ("A", "200 ns a call", f"0.25{times} the time of it", "0.2 to 0.333", "Under 0.5: met"),
+        ("A", "200 ns a call", "No measurement of another", "", ""),
+    ]
