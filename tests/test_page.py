@@ -9,9 +9,19 @@ import signal
 import subprocess
 
 import pytest
-from short_games import HOSTILE, MISSED, MUST_PASS, PAST_REPETITION, REPEATED, STACKED, TALLEST
+from short_games import (
+    HOSTILE,
+    MISSED,
+    MUST_PASS,
+    PAST_REPETITION,
+    REPEATED,
+    STACKED,
+    TALLEST,
+    WIN_IN_ONE,
+    WINNING_MOVE,
+)
 
-from hive_core import Board, records, review
+from hive_core import Board, records, review, svg
 from hive_core._browser import page
 from hive_core.cli import main
 
@@ -240,11 +250,10 @@ def test_only_a_review_has_a_graph(browser):
 
 
 def test_a_turning_point_shows_the_better_move_from_where_the_piece_stood(browser):
-    browser.open(review.analyse(Board(MISSED), depth=2).to_html(), "#8")
-    winning = browser.each("[data-mark=arrow]", "e.outerHTML")
-    browser.press("ArrowRight")
+    browser.open(review.analyse(Board(MISSED), depth=2).to_html(), "#9")
     assert browser.text("#played") == "9. wQ /wA2 ??"
-    assert browser.each("[data-mark=arrow]", "e.outerHTML") == winning != []
+    (arrow,) = browser.each("[data-mark=arrow]", "e.outerHTML.replace('></path>', '/>')")
+    assert arrow in svg.board(Board(WIN_IN_ONE), arrows=[WINNING_MOVE])
     assert browser.text("#line") == "Better line: wQ -bQ"
 
 
