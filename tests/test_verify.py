@@ -9,8 +9,8 @@ import pytest
 from faulty_engine import Rules
 
 from hive_core import Board, HiveError, reference, verify
+from hive_core._sampling.cases import CASES
 from hive_core.uhp import EngineError
-from hive_core.verify._cases import CASES
 
 
 def test_a_correct_engine_passes_however_it_spells():

@@ -9,14 +9,14 @@ from typing import Any
 
 from hive_core import Board, HiveError
 from hive_core._arguments import whole
+from hive_core._sampling.cases import CASES
+from hive_core._sampling.steering import GAME_TYPES, pilots
 from hive_core.uhp import Client
 from hive_core.uhp._connection import Command
-from hive_core.verify._cases import CASES
 from hive_core.verify._coverage import HARD_CASES
 from hive_core.verify._examiner import Examiner
 from hive_core.verify._report import Repetition, Report
 from hive_core.verify._session import Session, Subject
-from hive_core.verify._steering import GAME_TYPES, pilots
 
 # Past this many faults an engine is too broken for more examples to help.
 _ENOUGH_FAULTS = 30

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from operator import countOf
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core.verify._shapes import (
+from hive_core._sampling.shapes import (
     NARROW,
     arcs_around,
     distance,

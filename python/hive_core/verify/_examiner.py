@@ -6,13 +6,13 @@ from random import Random
 
 from hive_core import Board, IllegalMoveError, Piece
 from hive_core._narration import SPELLINGS
-from hive_core.verify._cases import Case
+from hive_core._sampling.cases import Case
+from hive_core._sampling.steering import Pilot
 from hive_core.verify._coverage import hard_cases
 from hive_core.verify._faults import Fault, Kind, signature
 from hive_core.verify._probes import doubtful_move, spell
 from hive_core.verify._session import GameStoppedError, Session
 from hive_core.verify._shrink import shrink
-from hive_core.verify._steering import Pilot
 
 _SHRINK_BUDGET = 400
 _UNDO_RATE = 0.1

@@ -4,7 +4,7 @@ from random import Random
 
 from hive_core import Board, Hex, Move, Piece
 from hive_core._narration import SPELLINGS
-from hive_core.verify._shapes import neighbors
+from hive_core._sampling.shapes import neighbors
 
 _PIECES = tuple(Piece)
 

@@ -1,0 +1,1 @@
+"""Where test positions come from: the rule cases, steered games and random set-ups."""

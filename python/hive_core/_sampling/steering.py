@@ -1,0 +1,53 @@
+"""Random games, steered by each style in turn."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import cycle
+from random import Random
+
+from hive_core import Board, Hex, Move
+from hive_core._sampling.styles import STYLES, View
+
+GAME_TYPES = ("Base", "Base+M", "Base+L", "Base+P", "Base+ML", "Base+MP", "Base+LP", "Base+MLP")
+
+
+class Pilot:
+    """Chooses the moves of one game, for both sides."""
+
+    def __init__(self, style: str, game_type: str, random: Random) -> None:
+        self.style = STYLES[style]
+        self.game_type = game_type
+        self._random = random
+        self._heading = random.choice(Hex(0, 0).neighbors())
+        self._seen: Counter[int] = Counter()
+
+    def choose(self, board: Board, moves: list[Move]) -> Move:
+        """One of the board's legal `moves`. The board is left as it was."""
+        view = View(board, self._heading)
+        rate, noise = self.style.rate, self._random.random
+
+        def rating(move: Move) -> float:
+            piece, to = move.piece, move.to
+            return noise() + (0 if piece is None or to is None else rate(view, piece, to))
+
+        def is_fresh(move: Move) -> bool:
+            board.push(move)
+            key = board.key
+            board.pop()
+            return self.style.repeats or self._seen[key] < 2
+
+        self._seen[board.key] += 1
+        sample = self._random.sample(moves, min(self.style.choices, len(moves)))
+        sample.sort(key=rating, reverse=True)
+        return next(filter(is_fresh, sample), sample[0])
+
+
+def pilots(random: Random, game_types: tuple[str, ...] = GAME_TYPES) -> Iterator[Pilot]:
+    """An endless series of games: each style in turn, half of them with every bug there is."""
+    fullest = max(game_types, key=len)
+    played: Counter[str] = Counter()
+    for name, style in cycle(STYLES.items()):
+        fitting = [game for game in game_types if set(style.needs) <= set(game)] or [fullest]
+        game_type = random.choice([fullest, min(fitting, key=played.__getitem__)])
+        played[game_type] += 1
+        yield Pilot(name, game_type, random)
