@@ -1,5 +1,6 @@
 """Reading and writing records: PGN, game strings, pasted lists, and what all formats share."""
 
+import json
 import pickle
 import random
 import re
@@ -10,7 +11,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hive_core import Board, HiveError, RecordError
+from hive_core import Board, HiveError, Piece, RecordError
 from hive_core.records import Game, dumps, loads
 
 ROOT = Path(__file__).parents[1]
@@ -143,11 +144,80 @@ def test_pasted_layouts(text):
     assert (game.moves, game.tags) == (HISTORY, {"GameType": "Base+L"})
 
 
-def test_a_pasted_list_is_renumbered_but_pgn_and_game_strings_are_not():
+def test_like_pieces_are_renumbered_in_any_format():
     pasted = "wA3;bG2 -wA3;wA1 wA3-;bG3 -bG2;wA2 wA1-"
     assert only(pasted).board() == Board("Base;;;wA1;bG1 -wA1;wA2 wA1-;bG2 -bG1;wA3 wA2-")
-    assert refusal(f"Base;;;{pasted}").ply == refusal(f'[White "First"]\n{pasted}').ply == 1
+    moves = only(pasted).moves
+    assert only(f"Base;;;{pasted}").moves == only(f'[White "First"]\n{pasted}').moves == moves
+    assert only(json.dumps({"game_type": "Base", "history": pasted})).moves == moves
     assert "renumbered from 'wA1 wA3'" in refusal("wA3;bG2 -wA3;wA1 wA3").reason
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_numbering_of_like_pieces_gives_the_same_game(seed):
+    chance, names = random.Random(seed), {}
+    for kind in (color + bug for color in "wb" for bug in "SBGA"):
+        usual = [piece for piece in Piece if piece.startswith(kind)]
+        names |= zip(usual, chance.sample(usual, len(usual)), strict=True)
+    for board in BENCH["random_boards"](3, seed):
+        for write in BENCH["WRITERS"].values():
+            text = re.sub(r"[wb][SBGA][123]", lambda found: names[found[0]], write(board))
+            assert only(text).moves == board.history
+
+
+SHORT = "wS1;bG1 wS1-;wQ -wS1;bQ bG1-"
+AS_LIST = {
+    "game string": lambda entries: "Base;InProgress;;" + ";".join(entries),
+    "lines": "\n".join,
+    "numbered": lambda entries: "\n".join(f"{n}. {entry}" for n, entry in enumerate(entries, 1)),
+    "bot API": lambda entries: json.dumps({"history": ";".join(entries) + ";"}),
+}
+
+
+@pytest.mark.parametrize("form", AS_LIST)
+@pytest.mark.parametrize(
+    ("entries", "more", "result"),
+    [
+        ("resign", "", "BlackWins"),
+        ("wA1 -wQ;Resign", "wA1 -wQ", "WhiteWins"),
+        ("offer-draw;accept-draw", "", "Draw"),
+        ("offer-draw", "", None),
+        ("offer-draw;decline-draw;wA1 -wQ", "wA1 -wQ", None),
+        ("offer-draw;decline-draw;resign", "", "BlackWins"),
+        ("wB1 -wQ;bA1 bQ-;wB1 wQ.", "wB1 -wQ;bA1 bQ-;wB1 wQ", None),
+    ],
+)
+def test_lists_as_sites_write_them(form, entries, more, result):
+    game = only(AS_LIST[form](f"{SHORT};{entries}".replace("wS1;", "wS1 .;", 1).split(";")))
+    assert (game.board(), game.result) == (Board(f"Base;;;{SHORT};{more}"), result)
+
+
+@pytest.mark.parametrize("form", AS_LIST)
+def test_no_move_follows_a_resignation(form):
+    assert "'resign'" in refusal(AS_LIST[form](f"{SHORT};resign;wA1 -wQ".split(";"))).reason
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "https://hivegame.com/analysis?uhp=" + STRING.replace(" ", "%20"),
+        "hivegame.com/analysis?move=3&uhp=" + STRING.replace(" ", "+") + "&x=1#top",
+        "https://www.hivegame.com/analysis?uhp=" + ";".join(MOVES),
+        "https://hivegame.com/analysis?uhp=Base%2BL;" + ";".join(MOVES),
+        dumps(Game.from_board(Board(STRING)), "link"),
+    ],
+)
+def test_links(link):
+    assert [game.board() for game in loads(f"{PGN}{link}\n{link}")] == [Board(STRING)] * 3
+
+
+def test_a_link_escapes_all_that_a_browser_would_change():
+    game = Game.from_board(Board("Base+L;;;wL;bG1 \\wL"))
+    address = "https://hivegame.com/analysis?uhp="
+    assert (
+        dumps(game, "link") == address + "Base%2BL%3BInProgress%3BWhite%5B2%5D%3BwL%3BbG1%20%5CwL"
+    )
+    assert "holds no game" in refusal(address).reason
 
 
 def test_a_missing_game_type_is_base_unless_the_moves_show_more():
@@ -352,7 +422,7 @@ def test_a_game_is_made_only_from_a_board_a_record_or_a_sound_pickle():
     with pytest.raises(TypeError, match="from_board"):
         Game(Board())
     game = Game.from_board(Board(), tags={"White": "A"})
-    for state in [None, (1, "Base", {}, {}), (2, Board(), {}, {})]:
+    for state in [None, (1, "Base", {}, {}), (2, Board(), {}, {}), (3, Board())]:
         with pytest.raises(HiveError, match="pickled Game"):
             game.__setstate__(state)
     assert game.tags == {"White": "A"}

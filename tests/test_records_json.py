@@ -5,7 +5,7 @@ import json
 import pytest
 
 from hive_core import Board, RecordError
-from hive_core.records import loads
+from hive_core.records import MAX_VARIATION_DEPTH, Variation, dumps, loads
 
 # Each node's parent and move. Two lines part after the first ply.
 TREE = {1: (0, "wP"), 2: (1, "bG1 -wP"), 3: (1, "bA1 wP\\"), 4: (3, "wQ -wP"), 5: (2, "wQ wP-")}
@@ -70,6 +70,9 @@ def test_the_older_export(has_start_node):
         ('"position": "-wP"', '"position": "wP"', "ply 2: 'bG1 wP'"),
         ('"position": "wP-"', '"position": "wP-;bQ -bG1"', "ply 3: can't read"),
         ('"root_id": 0', '"root_id": 0,', "damaged at column"),
+        ('"root_id": 0', '"start_hop": "QSsq,w", "root_id": 0', "notation that we don't read"),
+        ('"piece": "bA1"', '"piece": "wA1"', "ply 2: .*in a variation"),
+        ('"root_id": 0', '"annotations": {"1": {"arrows": [{}]}}, "root_id": 0', "'from' is miss"),
     ],
     ids=lambda text: text[:30],
 )
@@ -97,3 +100,69 @@ def test_a_nan_is_refused_only_where_a_number_is_needed():
     document["nodes"][0]["children"] = [float("nan")]
     with pytest.raises(RecordError, match="a child of node 0 isn't a whole number"):
         loads(json.dumps(document))
+
+
+@pytest.mark.parametrize(("selected", "other"), [(5, SIDE), (4, MAIN)])
+def test_the_other_lines_are_variations(selected, other):
+    (game,) = loads(json.dumps(analysis(selected) | {"start_hop": None}))
+    assert game.variations == {2: [Variation(other.history[1:])]}
+    assert loads(dumps(game)) == [game]
+
+
+def test_drawings_become_comments():
+    def at(q, r):
+        return {"q": 16 + q, "r": 16 + r}
+
+    arrow = {"from": at(-1, 0), "to": at(0, 1), "color": "Red"}
+    marker = {"position": at(0, 1), "shape": "Cross", "color": "Green"}
+    annotations = {
+        "0": {"highlights": [{"position": at(3, 0), "color": "White"}], "arrows": []},
+        "2": {"arrows": [arrow]},
+        "3": {"markers": [marker]},
+        "5": {"arrows": []},
+    }
+    (game,) = loads(json.dumps(analysis() | {"annotations": annotations}))
+    assert game.comments == {
+        0: "White highlight at the cell (3, 0).",
+        2: "Red arrow from bG1 to wP\\.",
+    }
+    assert game.variations[2][0].comments == {2: "Green cross at bA1."}
+
+
+@pytest.mark.parametrize("depth", [MAX_VARIATION_DEPTH, MAX_VARIATION_DEPTH + 1, 3000])
+def test_variations_have_a_limit(depth):
+    # At each ply the first child is a dead end, and the second goes on.
+    opening = ["wQ", "bQ wQ-", "wA1 -wQ", "bA1 bQ-"]
+    moves = opening + ["wA1 \\wQ", "bA1 bQ/", "wA1 -wQ", "bA1 bQ-"] * depth
+    nodes = [{"id": 0}]
+    for ply, move in enumerate(moves[:depth], 1):
+        nodes += [{"id": n, "parent": ply - 1, "move_delta": delta(move)} for n in (-ply, ply)]
+    text = json.dumps(analysis() | {"nodes": nodes})
+    if depth == MAX_VARIATION_DEPTH:
+        assert loads(dumps(*loads(text))) == loads(text)
+    else:
+        with pytest.raises(RecordError, match="ply 51: variations are nested past the limit of 50"):
+            loads(text)
+
+
+BOT_GAME = {
+    "id": "1",
+    "nanoid": "abc",
+    "game_type": "Base+MLP",
+    "game_status": "Finished(0-1)",
+    "history": "wP ;bG1 -wP;wQ wP-;",
+    "created_at": "2025-03-01T10:00:00Z",
+}
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+@pytest.mark.parametrize(
+    "wrap", [list, lambda games: {"success": True, "data": {"bot": "b", "games": games}}]
+)
+def test_the_games_of_the_bot_api(wrap, indent):
+    games = [BOT_GAME, BOT_GAME | {"history": "wP;wQ"}, BOT_GAME | {"game_status": "InProgress"}]
+    text, errors = json.dumps(wrap(games), indent=indent) + "\n" + json.dumps(BOT_GAME), []
+    won, going, alone = loads(text, on_error=errors.append)
+    tags = {"GameType": "Base+MLP", "Date": "2025.03.01", "GameId": "abc"}
+    assert (won.board(), going.tags, won.result, alone) == (MAIN, tags, "BlackWins", won)
+    assert [(error.game, error.ply) for error in errors] == [(2, 2)]

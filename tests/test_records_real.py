@@ -29,9 +29,10 @@ def test_every_file_loads_and_survives_a_round_trip(shared_data, folder):
     assert [game.board() for game in loads(strings)] == [game.board() for game in games]
 
 
-def test_boardspace_prose_gives_a_result_that_agrees_with_the_board(shared_data):
-    games = [game for game in read(shared_data / "boardspace") if "SgfResult" in game.tags]
-    assert len(games) > 100
+@pytest.mark.parametrize(("folder", "count"), [("boardspace", 103), ("boardspace-2024", 264)])
+def test_every_boardspace_game_has_a_result_that_agrees_with_the_board(shared_data, folder, count):
+    games = list(read(shared_data / folder))
+    assert len(games) == count
     for game in games:
         state = game.board().game_string().split(";")[1]
         assert game.result is not None

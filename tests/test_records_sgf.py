@@ -1,6 +1,9 @@
 """BoardSpace's SGF logs."""
 
+import random
+
 import pytest
+from short_games import REPEATED, WON
 
 from hive_core import Board, RecordError
 from hive_core.records import loads
@@ -80,6 +83,20 @@ def test_a_game_goes_on_past_a_third_repetition():
         ("First", "guest", "Partida ganada por invitado1000", "BlackWins"),
         ("First", "Second", "The game is a draw", "Draw"),
         ("First", "Second", "Game won by Third", None),
+        ("guest", "Robot", "客人1234获胜", "WhiteWins"),
+        ("guest", "Robot", "Robot获胜", "BlackWins"),
+        ("Robot", "guest", "Partie gagnée par invité.Julie", "BlackWins"),
+        ("Robot", "guest.Ana", "Partida ganada por invitado", "BlackWins"),
+        ("guest1400", "guest1500", "客人1500获胜", "BlackWins"),
+        ("guest.Ana", "guest", "Partida ganada por invitado.Ana", "WhiteWins"),
+        ("guest.Ana", "guest", "Game won by guest", None),
+        ("guest", "guest", "Game won by guest.Ana", None),
+        ("guest", "Robot", "游戏平局", "Draw"),
+        ("La", "Second", "La partida finaliza en empate", "Draw"),
+        ("First", "Second", "De partij is remise", "Draw"),
+        ("First", "Second", "Игра закончилась вничью", "Draw"),
+        ("First", "remise", "De partij is gewonnen door remise", "BlackWins"),
+        ("guest", "Robot", "words that nobody knows", None),
     ],
 )
 def test_the_prose_names_the_winner(white, black, prose, result):
@@ -87,10 +104,79 @@ def test_the_prose_names_the_winner(white, black, prose, result):
     assert (game.result, game.tags["SgfResult"]) == (result, prose)
 
 
-def test_the_log_gives_a_result_too():
-    assert only(sgf([*OPENING, "0 resign", "0 done"])).result == "BlackWins"
-    agreed = ["0 offerdraw", "0 done", "1 acceptdraw", "1 done"]
-    assert only(sgf(OPENING + agreed)).result == "Draw"
+@pytest.mark.parametrize(
+    ("commands", "moves", "result"),
+    [
+        ("0 resign;0 done", "", "BlackWins"),
+        ("0 resign", "", "BlackWins"),
+        ("0 resign;0 resign", "", None),
+        ("0 resign;0 resign;0 resign;0 done", "", "BlackWins"),
+        ("0 dropb wA1 M 13 .;0 resign;0 resign;0 done", "wA1 -wQ", None),
+        ("0 dropb wA1 M 13 .;0 resign;0 done", "", "BlackWins"),
+        ("0 resign;0 undo;0 pleaseundo;1 dontundo", "", None),
+        ("0 offerdraw;0 done;1 acceptdraw;1 done", "", "Draw"),
+        ("0 offerdraw;0 done;1 acceptdraw;1 acceptdraw", "", None),
+        ("0 offerdraw;0 done;1 acceptdraw;1 acceptdraw;1 declinedraw;1 done", "", None),
+        ("0 offerdraw;0 done;1 done;0 movedone W wL M 13", "wL -wQ", None),
+        ("0 WinOnTime", "", "WhiteWins"),
+        ("0 dropb wA1 M 13 .;1 WinOnTime", "", "BlackWins"),
+    ],
+)
+def test_the_log_gives_a_result_too(commands, moves, result):
+    game = only(sgf(OPENING + commands.split(";")))
+    assert (game.moves, game.result) == (history(moves), result)
+
+
+def cell(q, r, wraps):
+    """The site's name for a cell, counted from A 1."""
+    if wraps:
+        return f"{chr(ord('A') + q % 26)} {r % 26 + 1}"
+    return f"{f'{-q}A' if q < 0 else f'{q - 25}Z' if q > 25 else chr(ord('A') + q)} {r + 1}"
+
+
+def logged(board, origin=(13, 12), wraps=False):
+    return [
+        f"{ply % 2} movedone W {move.piece} "
+        + cell(origin[0] + move.to.q, origin[1] - move.to.r, wraps)
+        for ply, move in enumerate(board.history)
+    ]
+
+
+@pytest.mark.parametrize("origin", [(0, 0), (25, 25), (0, 25), (25, 1)])
+@pytest.mark.parametrize("variant", ["Hive-PLM", "hive-plm 2 0 100", "hive-plm 2 0 101"])
+def test_a_hive_at_the_edge_of_the_board(variant, origin):
+    board, chance = Board(), random.Random(1)
+    while board.ply < 60:
+        board.push(chance.choice(board.legal_moves()))
+    commands = logged(board, origin, wraps=not variant.endswith("101"))
+    assert only(sgf(commands, f"GM[27]SU[{variant}]")).moves == board.history
+
+
+def test_only_the_older_board_wraps():
+    with pytest.raises(RecordError, match="ply 2"):
+        loads(sgf(["0 movedone W wQ Z 1", "1 movedone B bQ A 1"], "GM[27]SU[hive 2 0 101]"))
+
+
+@pytest.mark.parametrize("prose", ["", "RE[Game won by First]", "RE[Game won by Second]"])
+@pytest.mark.parametrize("game", [WON, REPEATED])
+def test_a_game_that_ended_on_the_board(game, prose):
+    board = Board(game)
+    said = {"": "Draw", "RE[Game won by First]": "WhiteWins"}.get(prose, "BlackWins")
+    expected = said if game is REPEATED else board.game_string().split(";")[1]
+    assert only(sgf(logged(board), HEAD + prose)).result == expected
+
+
+@pytest.mark.parametrize(
+    ("choice", "white"),
+    [
+        ("1 swap;1 done;0 movedone B bA1 O 13;1 dropb wL M 13 .;1 done;0 resign;0 done", "Second"),
+        ("1 swap;1 done;0 resign;0 done", "Second"),
+        ("1 swap;1 swap;1 movedone B bA1 O 13;0 movedone W wL M 13;1 resign;1 done", "First"),
+    ],
+)
+def test_the_second_player_of_the_pie_variant_may_swap(choice, white):
+    game = only(sgf(["0 movedone W wP N 13", *choice.split(";")], HEAD.replace("PLM", "PieLM")))
+    assert (game.game_type, game.tags["White"], game.result) == ("Base+MLP", white, "WhiteWins")
 
 
 def test_white_is_whoever_starts():

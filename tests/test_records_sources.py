@@ -9,8 +9,7 @@ from pathlib import Path
 import pytest
 
 from hive_core import RecordError
-from hive_core.records import _limits, loads, read
-from hive_core.records._zip_index import zip_parts
+from hive_core.records import _read, _syntax, loads, read
 
 GAME = "Base;InProgress;White[2];wA1;bG1 -wA1\n"
 BAD = "Base;;;wA1;wA2 -wA1\n"
@@ -56,12 +55,10 @@ def test_a_folder_is_read_in_order_whatever_its_files_are_called(tmp_path):
 
 
 @pytest.mark.parametrize("is_zip64", [False, True])
-def test_a_zip_of_many_files_is_opened_in_parts(monkeypatch, is_zip64):
+def test_a_zip_of_many_files_is_read_in_order(monkeypatch, is_zip64):
     if is_zip64:
         monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 10)
     data = zipped({f"{n:0100}": f'[Round "{n}"]\n1. wA1' for n in range(1500)})
-    sizes = [len(part.infolist()) for part in zip_parts(io.BytesIO(data))]
-    assert max(sizes) < 500
     assert [game.tags["Round"] for game in loads(data)] == [str(n) for n in range(1500)]
     before, _, after = data.rpartition(b"PK\x01\x02")
     with pytest.raises(RecordError, match="damaged"):
@@ -78,6 +75,16 @@ def test_the_caller_chooses_to_stop_or_go_on(tmp_path):
     games, errors = games_and_errors(path)
     assert len(games) == 3
     assert [Path(error.file).name for error in errors] == ["a", "b.png"]
+
+
+def test_a_game_knows_its_file_and_its_number_there(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped({"x/y": GAME + BAD + PGN}))
+    (tmp_path / "b").write_text(SGF)
+    games, _ = games_and_errors(tmp_path)
+    member, plain = f"{tmp_path / 'a.zip'}/x/y", str(tmp_path / "b")
+    assert [(game.file, game.number) for game in games] == [(member, 1), (member, 3), (plain, 1)]
+    assert loads(GAME)[0].file is None
+    assert loads(GAME)[0] == games[0]
 
 
 def test_an_exception_in_on_error_reaches_the_caller():
@@ -175,7 +182,7 @@ def test_an_endless_game_is_refused_at_the_limit(start, repeated):
     games, errors = games_and_errors(endless)
     assert games == []
     assert ["limit" in error.reason for error in errors] == [True]
-    assert endless.given < 2.1 * _limits.GAME_CHARACTERS
+    assert endless.given < 2.1 * _syntax.GAME_CHARACTERS
 
 
 def test_limits_hold_inside_archives_and_spare_the_other_files():
@@ -195,7 +202,7 @@ def test_limits_hold_inside_archives_and_spare_the_other_files():
 
 
 def test_a_zip_that_must_be_copied_has_a_limit(monkeypatch):
-    monkeypatch.setattr(_limits, "COPIED_ZIP_BYTES", 100_000)
+    monkeypatch.setattr(_read, "_COPIED_ZIP_BYTES", 100_000)
     with pytest.raises(RecordError, match="over the limit of 100,000 bytes"):
         list(read(Trickle(b"PK\x03\x04", b"\0")))
 

@@ -1,4 +1,4 @@
-"""`hive-core convert`: write game records as PGN or game strings."""
+"""`hive-core convert`: write game records as PGN, game strings or links."""
 
 import argparse
 import io
@@ -19,7 +19,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "files", nargs="+", metavar="FILE", help="a record file, a folder, a .zip, a .gz, or -"
     )
     parser.add_argument(
-        "--to", required=True, choices=["pgn", "uhp"], help="uhp is one game string a line"
+        "--to",
+        required=True,
+        choices=["pgn", "uhp", "link"],
+        help="uhp is one game string a line, and link one link to hivegame.com a line",
     )
     parser.add_argument(
         "-o", "--output", metavar="FILE", help="write here instead of to standard output"
@@ -50,8 +53,12 @@ def run(arguments: argparse.Namespace) -> int:
         shows_bar = sys.stderr.isatty() and not file.isatty()
         games = _games(arguments.files, report)
         for game in tqdm(games, unit=" games", delay=1, leave=False, disable=not shows_bar):
-            text = records.dumps(game, arguments.to)
-            if arguments.to == "uhp":
+            try:
+                text = records.dumps(game, arguments.to)
+            except HiveError as error:
+                report(RecordError(str(error), file=game.file, game=game.number))
+                continue
+            if arguments.to != "pgn":
                 file.write(text + "\n")
             else:
                 file.write("\n" + text if converted else text)

@@ -1,39 +1,94 @@
-"""A recorded game: a checked board, with what the record says about it."""
+"""A recorded game: a checked board, with the tags, comments, marks and variations of its record."""
 
-from collections.abc import Mapping
-from typing import Self
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from operator import index
+from typing import Any, Self, TypeVar
 
 from hive_core._errors import HiveError
-from hive_core._frozen import damaged, unpickled
+from hive_core._frozen import Versioned, damaged, unpickled
+from hive_core._narration import opening
 from hive_core._native import Board, Move
 from hive_core.records._result import Result, result_of
 
-_PICKLE_VERSION = 1
+MAX_VARIATION_DEPTH = 50
+"""How many variations may lie inside one another. Python can still pickle and copy such a game."""
+TOO_DEEP = f"variations are nested past the limit of {MAX_VARIATION_DEPTH}"
+
+MARK = r"[!?]++|\$[0-9]++"
+_GLYPHS = {"$1": "!", "$2": "?", "$3": "!!", "$4": "??", "$5": "!?", "$6": "?!"}
+_PICKLE_VERSION = 2
+
+_T = TypeVar("_T")
+
+
+@dataclass(init=False)
+class Variation(Versioned):
+    """A line that is played instead of a move. It has comments, marks and variations as a `Game`.
+
+    Its keys also count from the start of the game: in `game.variations[5][0]`, the first move is
+    ply 5. `moves` may be given as UHP text, which `Game.from_board` turns into `Move`s.
+    """
+
+    __module__ = "hive_core.records"
+
+    moves: list[Move]
+    comments: dict[int, str] = field(default_factory=dict)
+    marks: dict[int, str] = field(default_factory=dict)
+    variations: "dict[int, list[Variation]]" = field(default_factory=dict)
+
+    def __init__(
+        self,
+        moves: Iterable[Move | str],
+        comments: Mapping[int, str] | None = None,
+        marks: Mapping[int, str] | None = None,
+        variations: "Mapping[int, Sequence[Variation]] | None" = None,
+    ) -> None:
+        if isinstance(moves, str):
+            raise TypeError("moves must be a list of moves, not one str")
+        self.moves = list[Any](moves)
+        self.comments, self.marks = dict(comments or {}), dict(marks or {})
+        self.variations = dict[int, Any](variations or {})
 
 
 class Game:
     """A game from a record, or from `Game.from_board`. All its moves are legal.
 
-    `tags` maps names such as `White` and `Date` to text. `comments` maps a number of plies played
-    to the text that follows them, so 0 is before the first move. Both may be changed.
+    `tags` maps names such as `White` and `Date` to text. The keys of three more dicts count plies
+    from the game's first position. `comments[n]` follows ply n, so 0 is before the first move.
+    `marks[n]` is ply n's mark, such as `"!?"`. `variations[n]` lists the lines that are played
+    instead of ply n. All four may be changed.
+
+    `file` and `number` say where `read` found the game. They don't count in a comparison.
     """
 
     __module__ = "hive_core.records"
-    __slots__ = ("_board", "comments", "tags")
+    __slots__ = ("_board", "comments", "file", "marks", "number", "tags", "variations")
 
     _board: Board
     tags: dict[str, str]
     comments: dict[int, str]
+    marks: dict[int, str]
+    variations: dict[int, list[Variation]]
+    file: str | None
+    number: int | None
 
     def __init__(self, *_: object, **__: object) -> None:
         """Not to be called: games come from `read`, `loads` and `Game.from_board`."""
         raise TypeError("make a game with Game.from_board(board)")
 
     @classmethod
-    def _owning(cls, board: Board, tags: dict[str, str], comments: dict[int, str]) -> Self:
-        """A game that keeps these very objects."""
+    def _owning(cls, board: Board, tags: dict[str, str], line: Variation | None = None) -> Self:
+        """A game that keeps these very objects. `line` holds the main line's annotations."""
         game = object.__new__(cls)
-        game._board, game.tags, game.comments = board, tags, comments
+        game._board = board
+        game.tags = tags
+        game.file = game.number = None
+        if line is None:
+            game.comments, game.marks, game.variations = {}, {}, {}
+        else:
+            game.comments, game.marks, game.variations = line.comments, line.marks, line.variations
         return game
 
     @classmethod
@@ -43,11 +98,42 @@ class Game:
         *,
         tags: Mapping[str, str] | None = None,
         comments: Mapping[int, str] | None = None,
+        marks: Mapping[int, str] | None = None,
+        variations: Mapping[int, Sequence[Variation]] | None = None,
     ) -> Self:
-        """The game that was played on `board`, with its rule options. Everything is copied."""
+        """The game that was played on `board`, with its rule options. Everything is copied.
+
+        Raises `HiveError` if a variation has an illegal move, or a mark can't be written.
+
+        >>> from hive_core import Board
+        >>> other = Variation(["bA1 wL-", "wQ -wL"], marks={2: "?!"})
+        >>> game = Game.from_board(Board("Base+L;;;wL;bG1 -wL"), variations={2: [other]})
+        >>> game.board(1).uhp_line(game.variations[2][0].moves)
+        ['bA1 wL-', 'wQ -wL']
+        """
         if not isinstance(board, Board):
             raise TypeError(f"board must be a hive_core.Board, not {type(board).__name__}")
-        return cls._owning(board.copy(), dict(tags or {}), dict(comments or {}))
+        line = None
+        if marks or variations:
+            line = checked_line(opening(board), Variation(board.history, {}, marks, variations))
+        game = cls._owning(board.copy(), dict(tags or {}), line)
+        game.comments = dict(comments or {})
+        return game
+
+    def with_board(self, board: Board) -> Self:
+        """A copy of the game on `board`, which has the same moves, or only the first of them.
+
+        `game.with_board(game.board(20))` cuts a game after 20 plies, with its annotations.
+        """
+        game = self.from_board(board, tags=self.tags)
+        plies = len(game.moves)
+        if start_of(board) != start_of(self._board) or game.moves != self.moves[:plies]:
+            raise HiveError("the board's moves aren't the first moves of this game")
+        marks, variations = _up_to(plies, self.marks), _up_to(plies, self.variations)
+        if marks or variations:
+            game = self.from_board(board, tags=self.tags, marks=marks, variations=variations)
+        game.comments, game.file, game.number = _up_to(plies, self.comments), self.file, self.number
+        return game
 
     @property
     def game_type(self) -> str:
@@ -56,7 +142,7 @@ class Game:
 
     @property
     def moves(self) -> list[Move]:
-        """The moves, passes included, as a new list."""
+        """The main line, passes included, as a new list."""
         return self._board.history
 
     @property
@@ -68,22 +154,31 @@ class Game:
         return result_of(self.tags)
 
     def board(self, ply: int | None = None) -> Board:
-        """A new board, at the end of the game or after its first `ply` plies."""
+        """A new board, at the end of the main line or after its first `ply` plies."""
         board = self._board.copy()
         if ply is not None:
-            if not 0 <= ply <= board.ply:
-                raise HiveError(f"ply must be from 0 to {board.ply} in this game, not {ply}")
-            for _ in range(board.ply - ply):
+            plies = len(board.history)
+            if not 0 <= index(ply) <= plies:
+                raise HiveError(f"ply must be from 0 to {plies} in this game, not {ply}")
+            for _ in range(plies - index(ply)):
                 board.pop()
         return board
 
-    def __getstate__(self) -> tuple[int, Board, dict[str, str], dict[int, str]]:
-        return _PICKLE_VERSION, self._board, self.tags, self.comments
+    def __getstate__(self) -> tuple[object, ...]:
+        annotations = self.comments, self.marks, self.variations
+        return _PICKLE_VERSION, self._board, self.tags, *annotations, self.file, self.number
 
     def __setstate__(self, state: object) -> None:
+        match state:
+            case 1, board, tags, comments:  # Version 1 had none of the later fields.
+                state = _PICKLE_VERSION, board, tags, comments, {}, {}, None, None
         match unpickled("Game", state, _PICKLE_VERSION):
-            case Board() as board, dict(tags), dict(comments):
+            case Board() as board, dict(tags), dict(comments), dict(marks), dict(lines), *place if (
+                len(place) == 2
+            ):
                 self._board, self.tags, self.comments = board, tags, comments
+                self.marks, self.variations = marks, lines
+                self.file, self.number = list[Any](place)
             case _:
                 raise damaged("Game")
 
@@ -93,7 +188,84 @@ class Game:
         return self._contents() == other._contents()
 
     def __repr__(self) -> str:
-        return f"<Game {self.game_type}, {self._board.ply} plies, tags={self.tags!r}>"
+        return f"<Game {self.game_type}, {len(self.moves)} plies, tags={self.tags!r}>"
+
+    def _repr_html_(self) -> str:
+        from hive_core import _browser  # Here, because it imports this package.
+
+        return _browser.notebook(self)
+
+    def _repr_svg_(self) -> str:
+        """The last position, for notebook viewers that run no scripts."""
+        return self._board._repr_svg_()
 
     def _contents(self) -> tuple[object, ...]:
-        return self.moves, self.tags | {"GameType": self.game_type}, self.comments
+        tags = self.tags | {"GameType": self.game_type}
+        return start_of(self._board), self.moves, tags, self.comments, self.marks, self.variations
+
+
+def start_of(board: Board) -> str:
+    return board.game_string().partition(";")[0]
+
+
+def usual_marks(marks: Iterable[str]) -> str:
+    """One move's marks as a `Game` holds them: each once, and `$1` to `$6` as `!` to `?!`."""
+    return " ".join(dict.fromkeys(_GLYPHS.get(mark, mark) for mark in marks))
+
+
+def checked_line(board: Board, line: Variation, first: int = 1, depth: int = 0) -> Variation:
+    """A deep copy of `line`, whose first move is ply `first` and is played on `board`.
+
+    The copy's moves are all legal `Move`s, and its keys all name plies of their own lines. The
+    board ends as it began.
+    """
+    if not isinstance(line, Variation):
+        raise TypeError(f"a variation must be a records.Variation, not {type(line).__name__}")
+    if depth > MAX_VARIATION_DEPTH:
+        raise HiveError(TOO_DEEP)
+    if depth and not line.moves:
+        raise HiveError(f"a variation at ply {first} has no move")
+    plies = range(first, first + len(line.moves))
+    where = "variation" if depth else "game"
+    copy = Variation(
+        [],
+        _keyed("comment", line.comments, range(first - 1, plies.stop), where),
+        _keyed("mark", line.marks, plies, where),
+    )
+    for text in copy.comments.values():
+        if not isinstance(text, str):
+            raise TypeError(f"a comment must be a str, not {type(text).__name__}")
+    copy.marks = {ply: _checked_marks(text) for ply, text in copy.marks.items()}
+    branches = _keyed("variation", line.variations, plies, where)
+    for ply, move in zip(plies, line.moves, strict=True):
+        others = branches.get(ply, ())
+        if isinstance(others, Variation):
+            raise TypeError(f"variations[{ply}] must be a list of variations")
+        for other in others:
+            copy.variations.setdefault(ply, []).append(checked_line(board, other, ply, depth + 1))
+        try:
+            board.push(move)
+        except HiveError as error:
+            raise type(error)(f"ply {ply} of a variation: {error}") from None
+    copy.moves = [board.pop() for _ in plies][::-1]
+    return copy
+
+
+def _keyed(what: str, notes: Mapping[int, _T], plies: range, where: str) -> dict[int, _T]:
+    for ply in notes:
+        if ply not in plies:
+            span = f"from {plies.start} to {plies.stop - 1}"
+            raise HiveError(f"a {what}'s ply must be {span} in this {where}, not {ply!r}")
+    return {int(ply): note for ply, note in notes.items()}
+
+
+def _checked_marks(text: object) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"a mark must be a str, not {type(text).__name__}")
+    if not text.split() or not all(re.fullmatch(MARK, mark) for mark in text.split()):
+        raise HiveError(f"a mark must be such as '!', '?!' or '$14', not {text!r}")
+    return usual_marks(text.split())
+
+
+def _up_to(last: int, notes: Mapping[int, _T]) -> dict[int, _T]:
+    return {ply: note for ply, note in notes.items() if ply <= last}

@@ -1,101 +1,211 @@
-"""The moves of a PGN game or a pasted list, with their numbers, comments and closing result."""
+"""The moves of a PGN game or a pasted list, with their numbers, annotations and closing result."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from typing import NamedTuple
 
 from hive_core._errors import RecordError
-from hive_core.records import _limits
-from hive_core.records._escapes import unescape_comment
-from hive_core.records._messages import line_at, quoted
-from hive_core.records._patterns import BLANK, PIECE, REMARK, RULE, many
+from hive_core.records._escapes import COMMENT_TEXT, unescape_comment, without_commands
+from hive_core.records._game import MARK, MAX_VARIATION_DEPTH, TOO_DEEP, usual_marks
+from hive_core.records._replay import WrittenLine, ends_game
 from hive_core.records._result import result_in, says_unfinished
-
-# A comment that nobody closed ends at the next game, so that it spoils only its own.
-_WORDS = r"[^{}\[]++|\[(?!GameType\b)"
-# Inner braces that are open at the end of the text may close in the stream's next block.
-COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}(?:\}}|\Z)")
+from hive_core.records._syntax import (
+    ACTION,
+    BLANK,
+    PIECE,
+    REMARK,
+    RULE,
+    TITLE_LINES,
+    line_at,
+    many,
+    quoted,
+)
 
 _CELL = rf"[-/\\]?{PIECE}[-/\\]?"
 _MARKED_CELL = rf"(?:[-/\\]{PIECE}|{PIECE}[-/\\])"
-_END = r"[!?+#]*+(?![^\s;,{])"
-_GAP = many(rf"[\s;,]++|(?<!\S){REMARK}|\$[0-9]++|[!?]++|\.\.++")
+_END = r"(?=[!?+#]*+(?![^\s;,{()$]))"
+_GAP = many(rf"[\s;,]++|(?<!\S){REMARK}|(?<=\S)[+#]++|\.\.++")
+_ENTRY = rf"(?:{PIECE}|pass\b|{ACTION})"
 _TOKEN = re.compile(
     rf"""{_GAP}
-    (?: \{{(?P<comment>{COMMENT_TEXT})\}}
-      | (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}(?:{PIECE}|pass\b)))
+    (?: (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}{_ENTRY}))
       | (?P<piece>{PIECE}|pass){_END}
+      | \{{(?P<comment>{COMMENT_TEXT})\}}
+      | (?P<mark>{MARK})
+      | (?P<open>\()(?=\s*+(?:[0-9]++[.):]|[0-9]*+{BLANK}{_ENTRY}|\{{|\.\.))
+      | (?P<close>\))
+      | (?P<action>{ACTION})\.?(?={BLANK}(?:[\n;,{{)0-9]|{_ENTRY}|\Z))
       | (?P<end>\Z)
       | (?P<other>[^\n{{]++|\{{) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-# The first ply has no destination, so only a marked cell after it is taken for one.
+# A pass and the first ply have no destination, but may have a dot in its place. Only a marked cell
+# after the first ply is taken for a destination, to be refused: a bare piece is the next mover.
+_NO_DESTINATION = re.compile(rf"{BLANK}()\.{_END}")
 _FIRST_DESTINATION = re.compile(rf"{BLANK}(?:({_MARKED_CELL})|\.){_END}", re.IGNORECASE)
 # A line may wrap inside a move, but a piece at the start of a line is usually the next mover.
 _DESTINATION = re.compile(
-    rf"(?:{BLANK}|\s++(?={_MARKED_CELL}|{PIECE}\s++[0-9]++\.))({_CELL}){_END}", re.IGNORECASE
+    rf"(?:{BLANK}|\s++(?={_MARKED_CELL}|{PIECE}\s++[0-9]++\.))({_CELL})\.?{_END}", re.IGNORECASE
 )
 _LIKE_A_MOVE = re.compile(rf"\A[0-9]++[.):](?![0-9])|\A[0-9]+\s*\Z|\b{PIECE}|[{{}}\0]", re.I)
-_NUMBERED_PIECE = re.compile(r"\b(?:[wb][SB][12]|[wb][GA][123])\b", re.IGNORECASE)
+_CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
+
+
+class _Number(NamedTuple):
+    """A move's number as it is written, with the ply and the count of actions before it."""
+
+    written: int
+    ply: int
+    actions: int
+    place: int
+
+
+class _OpenLine:
+    """A line that is being read. Its first move is ply `first`, and `index` is its place."""
+
+    def __init__(self, first: int, index: int) -> None:
+        self.written = WrittenLine()
+        self.first = first
+        self.index = index
+        self.ply = first - 1
+        self.comments: defaultdict[int, list[str]] = defaultdict(list)
+        self.marks: defaultdict[int, list[str]] = defaultdict(list)
+
+    def closed(self) -> WrittenLine:
+        self.written.comments = {ply: "\n".join(texts) for ply, texts in self.comments.items()}
+        self.written.marks = {
+            ply: usual_marks(marks) for ply, marks in self.marks.items() if ply >= self.first
+        }
+        return self.written
 
 
 class Movetext:
-    """What `text` holds from `start` on. `indexes` has the place of each of `moves` in it."""
+    """What a game's text holds from `start` on.
 
-    def __init__(self, text: str, start: int) -> None:
-        self._text = text
-        self._numbers: list[tuple[int, int, int]] = []
-        self.moves: list[str] = []
-        self.indexes: list[int] = []
+    `line` is the main line, whose places are in `text`. `actions` are the resignations and draw
+    offers after the last move, and `closing` the result that ends the text.
+    """
+
+    def __init__(self, text: str, start: int, *, is_set_up: bool) -> None:
+        self.text = text = text[:start] + without_commands(text[start:])
+        self.actions: list[str] = []
         self.closing = ""
         self.closing_index = 0
-        notes: dict[int, list[str]] = {}
+        self._is_set_up = is_set_up
+        self._lines = [_OpenLine(1, start)]
+        self._numbers: list[_Number] = []
+        self._action_count = 0
+        self._unused_number: int | None = None
         # Prose is a footer, or the next game's title, unless more moves follow it.
         prose: re.Match[str] | None = None
         at, prose_lines = start, 0
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
-            at = token.end()
+            at, line = token.end(), self._lines[-1]
             if kind == "comment":
-                notes.setdefault(len(self.moves), []).append(unescape_comment(token[kind]))
+                line.comments[line.ply].append(unescape_comment(token[kind]))
+            elif kind == "other" and len(self._lines) > 1:
+                at = self._skip_result(token.start(kind))
             elif kind == "other":
                 self._add_prose(token, is_first=prose is None)
                 prose, prose_lines = prose or token, prose_lines + 1
-                if prose_lines > _limits.TITLE_LINES:
-                    reason = f"text follows the moves past the limit of {_limits.TITLE_LINES} lines"
+                if prose_lines > TITLE_LINES:
+                    reason = f"text follows the moves past the limit of {TITLE_LINES} lines"
                     raise RecordError(reason, line=line_at(text, at))
             elif prose:
-                raise self._unreadable(prose.start("other"))
+                if kind != "mark":
+                    raise self._unreadable(prose.start("other"))
             elif kind == "number":
-                self._numbers.append((int(token[kind]), len(self.moves) + 1, token.start(kind)))
-            else:
+                self._unused_number = index = token.start(kind)
+                number = _Number(int(token[kind]), line.ply + 1, self._action_count, index)
+                self._numbers.append(number)
+            elif kind == "piece":
                 at = self._add_move(token)
-        if self._numbers and self._numbers[-1][1] > len(self.moves):
-            index = self._numbers[-1][2]
-            if not index < self.closing_index < index + len(self._line_from(index)):
-                raise self._unreadable(index)
-        self.comments = {ply: "\n".join(texts) for ply, texts in notes.items()}
+            elif kind == "mark":
+                line.marks[line.ply].append(token[kind])
+            elif kind == "open":
+                self._open_variation(token.start(kind))
+            elif kind == "close":
+                self._close_variation(token.start(kind))
+            else:
+                self._add_action(token)
+        self.line = self._main_line()
 
     def check_numbers(self) -> None:
         """Refuse numbers that count neither plies nor turns: a move was lost, or is there twice."""
-        faults = [
-            next((entry for entry in self._numbers if entry[0] != -(-entry[1] // step)), None)
-            for step in (1, 2)
-        ]
-        if faults[0] and faults[1]:
-            number, ply, index = max(faults[0], faults[1], key=lambda entry: entry[2])
-            reason = f"the move is numbered {number}, so one before it is missing or misnumbered"
-            raise RecordError(reason, line=line_at(self._text, index), ply=ply)
+        faults = []
+        for step in (1, 2):
+            for actions_count in (False, True):
+                for number in self._numbers:
+                    if number.written != -(-(number.ply + actions_count * number.actions) // step):
+                        faults.append(number)
+                        break
+                else:
+                    return
+        written, ply, _, index = max(faults, key=lambda number: number.place)
+        reason = f"the move is numbered {written}, so one before it is missing or misnumbered"
+        raise RecordError(reason, line=line_at(self.text, index), ply=ply)
+
+    def _main_line(self) -> WrittenLine:
+        if len(self._lines) > 1:
+            raise self._error("a variation opens here and isn't closed", self._lines[-1].index)
+        # A result may stand where the next move would.
+        if (index := self._unused_number) is not None and not (
+            index < self.closing_index < index + len(self._rest_of_line(index))
+        ):
+            raise self._unreadable(index)
+        return self._lines[0].closed()
 
     def _add_move(self, token: re.Match[str]) -> int:
-        move, end = token["piece"], token.end()
-        pattern = _DESTINATION if self.moves else _FIRST_DESTINATION
-        if move.lower() != "pass":
-            if found := pattern.match(self._text, end):
-                move, end = f"{move} {found[1] or ''}".strip(), found.end()
-            elif self.moves and self._line_from(end).strip()[:1] not in ("", ";", ",", "{"):
-                raise self._unreadable(token.start("piece"))
-        self.moves.append(move)
-        self.indexes.append(token.start("piece"))
+        move, end, index, line = token["piece"], token.end(), token.start("piece"), self._lines[-1]
+        if self.actions and len(self._lines) == 1:
+            if any(map(ends_game, self.actions)):
+                raise self._error(f"a move follows {quoted(self.actions[-1])}", index)
+            self.actions = []
+        if move.lower() == "pass":
+            pattern = _NO_DESTINATION
+        else:
+            pattern = _DESTINATION if line.ply or self._is_set_up else _FIRST_DESTINATION
+        if found := pattern.match(self.text, end):
+            move, end = f"{move} {found[1] or ''}".strip(), found.end()
+        elif pattern is _DESTINATION and self._rest_of_line(end).strip()[:1] not in ";,{()":
+            raise self._unreadable(index)
+        line.written.moves.append(move)
+        line.written.places.append(index)
+        line.ply += 1
+        self._unused_number = None
         return end
+
+    def _add_action(self, token: re.Match[str]) -> None:
+        self._unused_number = None
+        if len(self._lines) == 1:
+            self.actions.append(token["action"])
+            self._action_count += 1
+
+    def _open_variation(self, index: int) -> None:
+        if not self._lines[-1].written.moves:
+            raise self._error("a variation must follow the move that it replaces", index)
+        if len(self._lines) > MAX_VARIATION_DEPTH:
+            raise self._error(TOO_DEEP, index)
+        self._lines.append(_OpenLine(self._lines[-1].ply, index))
+
+    def _close_variation(self, index: int) -> None:
+        if len(self._lines) == 1:
+            raise self._error("a variation closes here, but none is open", index)
+        if self._unused_number is not None:
+            raise self._unreadable(self._unused_number)
+        line = self._lines.pop()
+        if not line.written.moves:
+            raise self._error("the variation has no move", line.index)
+        self._lines[-1].written.variations.setdefault(line.first, []).append(line.closed())
+
+    def _skip_result(self, index: int) -> int:
+        """A variation may end in a result, and holds no other prose."""
+        found = _CLOSING_RESULT.match(self.text, index)
+        if found and (result_in(found[0]) or says_unfinished(found[0])):
+            return found.end()
+        if result_in(self._rest_of_line(index)):
+            raise self._error("a variation opens here and isn't closed", self._lines[-1].index)
+        raise self._unreadable(index)
 
     def _add_prose(self, token: re.Match[str], *, is_first: bool) -> None:
         words, index = token["other"].strip(" \t;,"), token.start("other")
@@ -104,33 +214,20 @@ class Movetext:
                 raise self._unreadable(index)
             self.closing, self.closing_index = words, index
         elif words == "{":
-            line = line_at(self._text, index)
-            raise RecordError("a comment opens here and isn't closed", line=line)
+            raise self._error("a comment opens here and isn't closed", index)
         elif not says_unfinished(words) and not re.fullmatch(RULE, words):
             # Among numbered moves a new line sets prose apart. Elsewhere it takes a blank one.
-            newlines = self._text.count("\n", token.start(), index)
+            newlines = self.text.count("\n", token.start(), index)
             is_apart = not is_first or newlines >= (1 if self._numbers else 2)
             if not is_apart or _LIKE_A_MOVE.search(words):
                 raise self._unreadable(index)
 
-    def _line_from(self, index: int) -> str:
-        return self._text[index : index + 80].partition("\n")[0]
+    def _rest_of_line(self, index: int) -> str:
+        return self.text[index : index + 80].partition("\n")[0]
+
+    def _error(self, reason: str, index: int) -> RecordError:
+        return RecordError(reason, line=line_at(self.text, index))
 
     def _unreadable(self, index: int) -> RecordError:
-        reason = f"can't read {quoted(self._line_from(index))} as a move, such as 'wA1 -bQ'"
-        return RecordError(reason, line=line_at(self._text, index), ply=len(self.moves) + 1)
-
-
-def renumbered(moves: list[str]) -> list[str]:
-    """`moves`, with like pieces numbered in the order in which they enter."""
-    names: dict[str, str] = {}
-    entered: Counter[str] = Counter()
-
-    def rename(found: re.Match[str]) -> str:
-        name = found[0].lower()
-        if name not in names:
-            entered[name[:2]] += 1
-            names[name] = str(entered[name[:2]])
-        return found[0][:2] + names[name]
-
-    return [_NUMBERED_PIECE.sub(rename, move) for move in moves]
+        reason = f"can't read {quoted(self._rest_of_line(index))} as a move, such as 'wA1 -bQ'"
+        return RecordError(reason, line=line_at(self.text, index), ply=self._lines[-1].ply + 1)

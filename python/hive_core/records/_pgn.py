@@ -1,36 +1,61 @@
-"""PGN, and pasted move lists, which are PGN without the tags."""
+"""Reading PGN, and pasted move lists, which are PGN without the tags."""
 
 import re
 
 from hive_core._errors import RecordError
 from hive_core._native import Board
+from hive_core.records._escapes import COMMENT_TEXT, unescape_tag
 from hive_core.records._game import Game
-from hive_core.records._game_type import game_type_named, game_type_shown
-from hive_core.records._messages import line_at, quoted
-from hive_core.records._movetext import COMMENT_TEXT, Movetext, renumbered
-from hive_core.records._patterns import (
+from hive_core.records._movetext import Movetext
+from hive_core.records._replay import (
+    add_result,
+    all_moves,
+    game_type_named,
+    game_type_shown,
+    replay,
+    replay_plain,
+    settled,
+)
+from hive_core.records._result import RESULTS, result_in, result_of
+from hive_core.records._syntax import (
     BLANK,
     GAME_STRING,
     GAME_TYPE_LINE,
     GAP,
     JSON,
+    LINK,
     PIECE,
     REMARK,
     SGF,
+    line_at,
     many,
+    quoted,
 )
-from hive_core.records._replay import replay
-from hive_core.records._result import RESULTS, result_in, result_of
-from hive_core.records._tags import NAME, read_tags
+
+NAME = r"\w[\w.+:=-]*+"
+
+_USUAL = ("GameType", "Event", "Site", "Date", "Round", "White", "Black", "Result", "Position")
+_BY_LOWER_CASE = {name.lower(): name for name in _USUAL}
+# The usual names, or others that can't be one of them in another letter case.
+_PLAIN = re.compile(rf'\[({"|".join(_USUAL)}|(?!(?i:{"|".join(_USUAL)}) )\w++) "([^"\\&\n]*+)"\]\n')
+_PLAIN_OVERHEAD = len('[ ""]\n')
+_OPEN, _CLOSE = rf"\[{BLANK}({NAME}){BLANK}", rf"{BLANK}\]"
+_VALUE = many(r'[^"\\\n]++|\\.')
+_TAG = re.compile(rf'{_OPEN}"({_VALUE})"{_CLOSE}(?={BLANK}[\n\[{{0-9wW])')
+# Quotes that nobody escaped, or that an editor curled.
+_LOOSE_TAG = re.compile(rf"""{_OPEN}["'“„](.*)["'”“]{_CLOSE}(?={BLANK}\n)""")
+_GAP = re.compile(GAP)
 
 _TAG_LINE = rf"{BLANK}\[[^\n]*+\n?"
 _TAG_BLOCK = re.compile(_TAG_LINE + many(_TAG_LINE) + GAP)
 _TAG_NAME = re.compile(rf"\[{BLANK}({NAME})")
 _TYPE_LINE = re.compile(GAME_TYPE_LINE, re.IGNORECASE)
+_POSITION = re.compile(r"\s*+hive[0-9]++:", re.IGNORECASE)
 
 _COMMENT = rf"\{{{COMMENT_TEXT}\}}?"
-_LINE = many(rf"[^\n{{]++|{_COMMENT}") + r"\n?"
-_OTHER_START = rf"{BLANK}(?:\[|{SGF}|{JSON}|{GAME_STRING}|{GAME_TYPE_LINE})"
+# A variation on the first ply may have its bracket on the line before, and starts no new game.
+_LINE = many(rf"[^\n{{(]++|\((?:\s*+(?=1))?|{_COMMENT}") + r"\n?"
+_OTHER_START = rf"{BLANK}(?:\[|{SGF}|{JSON}|{LINK}|{GAME_STRING}|{GAME_TYPE_LINE})"
 _WHITE = rf"(?=w){PIECE}{BLANK}"
 _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
@@ -68,46 +93,69 @@ def end_of(text: str, start: int) -> int:
 
 def parse(text: str) -> Game:
     """The one game in `text`."""
-    tags, at = read_tags(text)
-    is_pasted = not tags
-    if is_pasted and (type_line := _TYPE_LINE.match(text)):
+    tags, at = _read_tags(text)
+    if not tags and (type_line := _TYPE_LINE.match(text)):
         tags["GameType"], at = type_line[0].strip(), type_line.end()
     stated = game_type_named(tags["GameType"]) if tags.get("GameType") else None
-    if stated and (board := _replay_plain(stated, text[at:], tags)):
+    position = tags.pop("Position").strip() if sets_up(tags) else None
+    if stated and not position and (board := _replay_numbered(stated, text[at:], tags)):
         tags["GameType"] = stated
-        return Game._owning(board, tags, {})
-    written = Movetext(text, at)
-    if not tags and not written.moves:
+        return Game._owning(settled(board, tags), tags)
+    written = Movetext(text, at, is_set_up=position is not None)
+    if not (tags or position or written.line.moves):
         raise RecordError("there is a comment here, but no game")
     if written.closing:
-        _close(tags, written.closing, line_at(text, written.closing_index))
-    tags["GameType"] = stated or game_type_shown(written.moves)
-    moves = renumbered(written.moves) if is_pasted else written.moves
-    try:
-        board = replay(tags["GameType"], moves, tags)
-    except RecordError as error:
-        index = (error.ply or 1) - 1
-        error.line = line_at(text, written.indexes[index])
-        if moves[index] != written.moves[index]:
-            error.reason += f" (renumbered from {quoted(written.moves[index])})"
-        raise
+        _close(tags, written.closing, line_at(written.text, written.closing_index))
+    if position and ";" in position:
+        raise RecordError("the Position tag must hold one position string, and no moves")
+    start = position or stated or game_type_shown(all_moves(written.line))
+    game = replay(start, written.line, tags, written.text)
+    if stated not in (None, game.game_type):
+        raise RecordError(f"the GameType tag says {stated}, but the Position tag {game.game_type}")
+    tags["GameType"] = game.game_type
     written.check_numbers()
-    return Game._owning(board, tags, written.comments)
+    add_result(game, written.actions)
+    return game
 
 
-def _replay_plain(game_type: str, body: str, tags: dict[str, str]) -> Board | None:
+def sets_up(tags: dict[str, str]) -> bool:
+    """Whether the `Position` tag holds a position string. Any other text there is a plain tag."""
+    return "Position" in tags and _POSITION.match(tags["Position"]) is not None
+
+
+def usual_name(name: str) -> str:
+    """The name of a tag, in its usual letter case if it is a standard one."""
+    return _BY_LOWER_CASE.get(name.lower(), name)
+
+
+def _read_tags(text: str) -> tuple[dict[str, str], int]:
+    """The tags at the start of `text`, and the index after them."""
+    end = text.find("\n\n") + 1
+    plain = dict(_PLAIN.findall(text, 0, end))
+    length = len("".join(plain)) + len("".join(plain.values())) + _PLAIN_OVERHEAD * len(plain)
+    tags, at = (plain, end) if length == end else ({}, 0)
+    while (gap := _GAP.match(text, at)) and text.startswith("[", start := gap.end()):
+        found = _TAG.match(text, start) or _LOOSE_TAG.match(text, start)
+        if found is None:
+            shown = quoted(text[start:].partition("\n")[0])
+            reason = f"""can't read {shown} as a tag, such as [Result "1-0"]"""
+            raise RecordError(reason, line=line_at(text, start))
+        name, value = usual_name(found[1]), unescape_tag(found[2])
+        if tags.setdefault(name, value) != value:
+            reason = f"the tag {name} is both {quoted(tags[name])} and {quoted(value)}"
+            raise RecordError(reason, line=line_at(text, start))
+        at = found.end()
+    return tags, at
+
+
+def _replay_numbered(game_type: str, body: str, tags: dict[str, str]) -> Board | None:
     """The quick way, for nothing but numbered plies, one a line, and the tag's own result."""
     lines, _, closing = body.strip().partition("\n\n")
     if closing and (closing not in RESULTS or closing != tags.get("Result")):
         return None
     fields = lines.replace(". ", "\n").split("\n")
     moves = fields[1::2]
-    if fields[::2] != _NUMBERS[: len(moves)]:
-        return None
-    try:
-        return replay(game_type, moves, tags)
-    except RecordError:
-        return None
+    return replay_plain(game_type, moves) if fields[::2] == _NUMBERS[: len(moves)] else None
 
 
 def _close(tags: dict[str, str], closing: str, line: int) -> None:

@@ -1,14 +1,43 @@
-"""The public readers, which stop at a bad game or go on, as the caller chooses."""
+"""The public readers: from folders, files and archives to streams, which are scanned for games.
 
+Below `read`, errors are yielded beside the games, so that reading can go on past them.
+"""
+
+import gzip
 import io
 import os
+import tempfile
+import zipfile
+import zlib
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from threading import RLock
-from typing import IO
+from typing import IO, Any, cast
 
 from hive_core._errors import RecordError
+from hive_core._files import files_under, is_hidden
 from hive_core.records._game import Game
-from hive_core.records._sources import games_at, games_in_stream
+from hive_core.records._scan import decoded, games_in_text, whole_lines
+
+_Found = Iterator[Game | RecordError]
+
+_ARCHIVE_NESTING = 4
+_COPIED_ZIP_BYTES = 256_000_000
+_BLOCK = 1 << 16
+_MAGIC_BYTES = 4
+_GZIP = b"\x1f\x8b"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_ENCRYPTED = 1
+# zipfile raises RuntimeError for a feature that it lacks, and others for a bad offset.
+_DAMAGE = (
+    OSError,
+    EOFError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def read(
@@ -24,18 +53,23 @@ def read(
     """
     if isinstance(source, str | os.PathLike):
         os.stat(source)
-        return _GameIterator(_good_games(games_at(os.fsdecode(source)), on_error))
+        return _GameIterator(_good_games(_games_at(os.fsdecode(source)), on_error))
     if not hasattr(source, "read"):
         raise TypeError(f"source must be a path or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
-    found = games_in_stream(source, name if isinstance(name, str) else None)
+    found = _games_in_stream(source, name if isinstance(name, str) else None)
     return _GameIterator(_good_games(found, on_error))
 
 
 def loads(
     text: str | bytes, *, on_error: Callable[[RecordError], object] | None = None
 ) -> list[Game]:
-    """The games in `text`, or in the bytes of a file. Errors are as in `read`."""
+    """The games in `text`, or in the bytes of a file. Errors are as in `read`.
+
+    >>> (game,) = loads("1. wL 2. bG1 -wL!? (2. bA1 wL-) {Both are played.}")
+    >>> game.game_type, game.marks, game.comments, len(game.variations[2])
+    ('Base+L', {2: '!?'}, {2: 'Both are played.'}, 1)
+    """
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be a str or bytes, not {type(text).__name__}")
     stream = io.StringIO(text) if isinstance(text, str) else io.BytesIO(text)
@@ -55,7 +89,7 @@ def _good_games(
 
 
 class _GameIterator(Iterator[Game]):
-    """A generator refuses a second thread, where this makes it wait."""
+    """Lets threads share a generator, which by itself raises if a second thread enters it."""
 
     def __init__(self, games: Iterator[Game]) -> None:
         self._games = games
@@ -64,3 +98,131 @@ class _GameIterator(Iterator[Game]):
     def __next__(self) -> Game:
         with self._lock:
             return next(self._games)
+
+
+def _games_at(path: str) -> _Found:
+    """The games of a file, or of each file under a folder."""
+    if not os.path.isdir(path):
+        yield from _games_in_file(path)
+        return
+    is_empty = True
+    for entry in files_under(path):
+        is_empty = False
+        if isinstance(entry, OSError):
+            yield _unreadable(entry, entry.filename)
+        elif os.path.exists(entry) and not os.path.isfile(entry):
+            yield RecordError("it is a link to a folder, a pipe or a device", file=entry)
+        else:
+            yield from _games_in_file(entry)
+    if is_empty:
+        yield RecordError("the folder holds no files", file=path)
+
+
+def _games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Found:
+    """The games of an open file, which lies inside `depth` archives."""
+    try:
+        blocks = _blocks(stream)
+        head = next(blocks, "")
+        if isinstance(head, str):
+            yield from games_in_text(whole_lines(chain([head], blocks)), name)
+            return
+        while len(head) < _MAGIC_BYTES and (block := next(blocks, None)):
+            head += block
+        blocks = chain([head], blocks)
+        if not head.startswith((_GZIP, *_ZIP)):
+            yield from games_in_text(whole_lines(decoded(head, blocks)), name)
+        elif depth == _ARCHIVE_NESTING:
+            raise RecordError(f"archives are nested past the limit of {depth}")
+        elif head.startswith(_GZIP):
+            with gzip.GzipFile(fileobj=_Rejoined(blocks)) as inner:
+                yield from _games_in_stream(cast(IO[bytes], inner), name, depth + 1)
+        elif depth == 0 and hasattr(stream, "seekable") and stream.seekable():
+            yield from _games_in_zip(stream, name, depth + 1)
+        else:
+            # A zip's index is at its end, which a pipe or a compressed stream can't go back from.
+            with tempfile.TemporaryFile() as copy:
+                _copy_zip(blocks, copy)
+                yield from _games_in_zip(copy, name, depth + 1)
+    except RecordError as error:
+        error.file = name
+        yield error
+    except _DAMAGE as error:
+        yield _unreadable(error, name)
+
+
+def _games_in_file(path: str) -> _Found:
+    try:
+        with open(path, "rb") as file:
+            yield from _games_in_stream(file, path)
+    except OSError as error:
+        yield _unreadable(error, path)
+
+
+def _games_in_zip(stream: IO[bytes], name: str | None, depth: int) -> _Found:
+    is_empty = True
+    # zipfile holds the archive's whole index in memory, unlike the games.
+    with zipfile.ZipFile(stream) as archive:
+        for member in archive.infolist():
+            parts = member.filename.split("/")
+            if parts[-1] and not any(map(is_hidden, parts)):
+                is_empty = False
+                path = f"{name}/{member.filename}" if name else member.filename
+                yield from _games_in_member(archive, member, path, depth)
+    if is_empty:
+        raise RecordError("the archive holds no files")
+
+
+def _games_in_member(
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, depth: int
+) -> _Found:
+    if member.flag_bits & _ENCRYPTED:
+        yield RecordError("it is locked with a password", file=name)
+    elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # zipfile unpacks the other methods with no bound on memory.
+        yield RecordError("only stored and deflated zip files are read", file=name)
+    else:
+        try:
+            with archive.open(member) as file:
+                yield from _games_in_stream(file, name, depth)
+        except _DAMAGE as error:
+            yield _unreadable(error, name)
+
+
+def _copy_zip(blocks: Iterator[bytes], copy: IO[bytes]) -> None:
+    for block in blocks:
+        copy.write(block)
+        if copy.tell() > _COPIED_ZIP_BYTES:
+            raise RecordError(
+                f"a zip in a pipe or an archive is over the limit of {_COPIED_ZIP_BYTES:,} "
+                "bytes: save it as a file"
+            )
+
+
+def _blocks(stream: IO[Any]) -> Iterator[Any]:
+    # read1 returns what a pipe holds now, where read would wait for a whole block.
+    has_read1 = isinstance(stream, io.BufferedReader | gzip.GzipFile)
+    read = cast(io.BufferedIOBase, stream).read1 if has_read1 else stream.read
+    while block := read(_BLOCK):
+        yield block
+
+
+def _unreadable(error: Exception, name: str | None) -> RecordError:
+    cause = getattr(error, "strerror", None) or str(error) or "it is cut short"
+    if isinstance(error, zipfile.BadZipFile):
+        cause = f"the zip is damaged or cut short ({cause})"
+    return RecordError(f"can't read it: {cause}", file=name)
+
+
+class _Rejoined(io.RawIOBase):
+    """Blocks as a stream again, after the first was taken to see the format."""
+
+    def __init__(self, blocks: Iterator[bytes]) -> None:
+        self._blocks = blocks
+        self._block = io.BytesIO()
+
+    def read(self, size: int = -1) -> bytes:
+        data = self._block.read(size)
+        while len(data) != size and (block := next(self._blocks, None)):
+            self._block = io.BytesIO(block)
+            data += self._block.read(size - len(data))
+        return data

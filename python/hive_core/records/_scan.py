@@ -1,33 +1,40 @@
-"""From a stream of text to games: find where each one starts and ends, and have it parsed.
+"""From a stream to games: decode it, find where each game starts and ends, and have it parsed.
 
 Each format has `end_of(text, start)`, which takes in a damaged game too, and `parse(text)`, whose
 errors count lines from the game's first. Only one game's text and one block are held at a time.
 """
 
+import codecs
+import io
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from hive_core._errors import RecordError
-from hive_core.records import _analysis_json, _game_string, _limits, _patterns, _pgn, _sgf
+from hive_core.records import _game_string, _json, _pgn, _sgf, _syntax
 from hive_core.records._game import Game
-from hive_core.records._messages import quoted
+from hive_core.records._syntax import GAME_CHARACTERS, TITLE_LINES, quoted
 
-_TITLE_IN_BRACES = rf"(?!{_patterns.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
-_GAP = _patterns.many(
-    rf"\s++|{_patterns.REMARK}|{_patterns.RULE}{_patterns.BLANK}\n|{_TITLE_IN_BRACES}"
-)
+_FALLBACK = "hive_core.latin-1"
+# Windows-1252 is Latin-1 with letters and quotes in place of controls that no text holds.
+_LATIN_1 = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_END_OF_DOS_FILE = "\x1a"
+
+_TITLE_IN_BRACES = rf"(?!{_syntax.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
+_GAP = _syntax.many(rf"\s++|{_syntax.REMARK}|{_syntax.RULE}{_syntax.BLANK}\n|{_TITLE_IN_BRACES}")
 _NEXT = re.compile(
     rf"""{_GAP}
-    (?: (?P<json>{_patterns.JSON}) | (?P<sgf>{_patterns.SGF}) | (?P<tags>[\[{{])
-      | (?P<string>{_patterns.GAME_STRING})
-      | (?P<type>{_patterns.GAME_TYPE_LINE}) | (?P<moves>{_patterns.FIRST_MOVE})
+    (?: (?P<json>(?:\[\s*+)?{_syntax.JSON}) | (?P<sgf>{_syntax.SGF}) | (?P<tags>[\[{{])
+      | (?P<link>{_syntax.LINK}) | (?P<string>{_syntax.GAME_STRING})
+      | (?P<type>{_syntax.GAME_TYPE_LINE}) | (?P<moves>{_syntax.FIRST_MOVE})
       | (?P<end>\Z) | (?P<prose>) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # What a title doesn't hold, and the remains of a game do.
 _DEBRIS = re.compile(r'"\]|\b(?:GM|P[01])\[|"(?:nodes|move_delta|node_id)"|;[^;]*;[^;]+;|\0')
 _MORE = re.compile(r"\S")
-_FORMATS_READ = "PGN, SGF, hivegame.com's JSON, game strings or a list of moves"
+_FORMATS_READ = "PGN, SGF, hivegame.com's JSON or links, game strings or a list of moves"
 
 
 def _refuse(text: str) -> Game:
@@ -35,17 +42,56 @@ def _refuse(text: str) -> Game:
     raise RecordError(f"can't read {quoted(first_line)} as the start of a game")
 
 
-_FORMATS: dict[str, tuple[Callable[[str, int], int], Callable[[str], Game]]] = {
+# One JSON document may hold several games, each of which is good or bad by itself.
+_Parsed = Game | list[Game | RecordError]
+_FORMATS: dict[str, tuple[Callable[[str, int], int], Callable[[str], _Parsed]]] = {
+    "link": (_game_string.end_of, _game_string.parse_link),
     "string": (_game_string.end_of, _game_string.parse),
     "tags": (_pgn.end_of, _pgn.parse),
     "type": (_pgn.end_of, _pgn.parse),
     "moves": (_pgn.end_of, _pgn.parse),
     "sgf": (_sgf.end_of, _sgf.parse),
-    "json": (_analysis_json.end_of, _analysis_json.parse),
+    "json": (_json.end_of, _json.parse),
     "prose": (_game_string.end_of, _refuse),
     "debris": (_pgn.end_of, _refuse),
     "end": (lambda text, start: start, _refuse),
 }
+
+
+def decoded(head: bytes, blocks: Iterable[bytes]) -> Iterator[str]:
+    """The text of `blocks`, whose first is `head`. Bytes that aren't UTF-8 are read as Latin-1."""
+    encoding = _encoding(head)
+    if encoding == "utf-8" and b"\0" in head[:1024]:
+        raise RecordError("it isn't text, a .zip or a .gz")
+    decoder = codecs.getincrementaldecoder(encoding)(_FALLBACK if encoding == "utf-8" else "strict")
+    try:
+        for block in blocks:
+            yield decoder.decode(block)
+        yield decoder.decode(b"", final=True)
+    except UnicodeDecodeError as error:
+        yield error.object[: error.start].decode(encoding)  # It may hold whole games.
+        raise RecordError(f"its {encoding[:6].upper()} text is damaged: {error.reason}") from None
+
+
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    r"""`blocks`, cut again so that each ends a line, with `\n` for every kind of line end.
+
+    A line over the size limit is given out unfinished, for the scanner to refuse.
+    """
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    unfinished = ""
+    for block in blocks:
+        # Files that were joined together have byte-order marks in the middle too.
+        lines, end, rest = newlines.decode(block).replace("\ufeff", "").rpartition("\n")
+        if end:
+            yield unfinished + lines + end
+            unfinished = ""
+        unfinished += rest
+        if len(unfinished) > GAME_CHARACTERS:
+            yield unfinished
+            unfinished = ""
+    if unfinished := unfinished.removesuffix(_END_OF_DOS_FILE):
+        yield unfinished + "\n"
 
 
 class _Window:
@@ -72,7 +118,7 @@ class _Window:
             raise self.failure
         self.line_of(self.at)
         parts = [self.text[self.at :]]
-        missing = min(len(parts[0]), _limits.GAME_CHARACTERS - len(parts[0]))
+        missing = min(len(parts[0]), GAME_CHARACTERS - len(parts[0]))
         try:
             for block in self._blocks:
                 parts.append(block)
@@ -103,10 +149,10 @@ def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | Re
             kind = "debris"  # The rest of a game string that was broken across lines.
         end_of, parse = _FORMATS[kind]
         end = end_of(text, start)
-        if end - window.at > _limits.GAME_CHARACTERS:
+        if end - window.at > GAME_CHARACTERS:
             raise _too_long(count + 1, window.line_of(start))
         if kind != "string" and not window.is_last and not _MORE.search(text, end):
-            if len(text) - window.at > _limits.GAME_CHARACTERS:
+            if len(text) - window.at > GAME_CHARACTERS:
                 raise _too_long(count + 1, window.line_of(start))
             window.extend()
             continue
@@ -116,19 +162,26 @@ def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | Re
         # Among game strings every line is a game, so prose there is a damaged one.
         if kind == "prose" and last_kind != "string":
             titles += 1
-            if titles > _limits.TITLE_LINES:
-                reason = f"no game starts within the limit of {_limits.TITLE_LINES} lines of text"
+            if titles > TITLE_LINES:
+                reason = f"no game starts within the limit of {TITLE_LINES} lines of text"
                 raise RecordError(reason, line=window.line_of(start))
             continue
-        count += 1
         titles = 0
         if kind != "prose":
             last_kind = kind
         try:
-            yield parse(text[start:end])
+            parsed = parse(text[start:end])
         except RecordError as error:
-            line = window.line_of(start) + (error.line or 1) - 1
-            yield RecordError(error.reason, file=name, game=count, line=line, ply=error.ply)
+            parsed = [error]
+        for item in parsed if isinstance(parsed, list) else (parsed,):
+            count += 1
+            if isinstance(item, Game):
+                item.file = name
+                item.number = count
+                yield item
+            else:
+                line = window.line_of(start) + (item.line or 1) - 1
+                yield RecordError(item.reason, file=name, game=count, line=line, ply=item.ply)
     if count == 0:
         raise RecordError(f"found no game: expected {_FORMATS_READ}")
 
@@ -138,6 +191,24 @@ def _is_debris(text: str, start: int) -> bool:
 
 
 def _too_long(game: int, line: int) -> RecordError:
-    limit = f"the limit of {_limits.GAME_CHARACTERS:,} characters"
+    limit = f"the limit of {GAME_CHARACTERS:,} characters"
     reason = f"the game doesn't end within {limit}, so the rest of the file is unread"
     return RecordError(reason, game=game, line=line)
+
+
+def _encoding(head: bytes) -> str:
+    if 0 not in head[:4] and head[:2] not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
+        return "utf-8"
+    for encoding in _WIDE_ENCODINGS:
+        start = head[:4].decode(encoding, "replace")
+        if start.startswith("\ufeff") or (start.isascii() and "\0" not in start):
+            return encoding
+    return "utf-8"
+
+
+def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return "".join(_LATIN_1[byte] for byte in error.object[error.start : error.end]), error.end
+
+
+codecs.register_error(_FALLBACK, _as_latin_1)

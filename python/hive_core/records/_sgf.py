@@ -5,14 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 from hive_core._errors import RecordError
-from hive_core.records import _limits
+from hive_core._native import Board
 from hive_core.records._game import Game
-from hive_core.records._game_type import game_type_named, game_type_shown
-from hive_core.records._messages import line_at, quoted
-from hive_core.records._patterns import many
-from hive_core.records._replay import settled
-from hive_core.records._result import result_in, winner_named
+from hive_core.records._replay import game_type_named, game_type_shown, settled
+from hive_core.records._result import Result, result_in_prose, result_on
 from hive_core.records._sgf_log import Log
+from hive_core.records._syntax import NESTING, line_at, many, quoted
 
 _VALUE = r"[^\]\\]*+" + many(r"\\.[^\]\\]*+")
 _ROOT = re.compile(r"\(\s*+;\s*+(?:\w++\[[^\](]*+\]\s*+){0,8}?GM\[[0-9]++\]", re.IGNORECASE)
@@ -40,7 +38,10 @@ _TAGS = {
 }
 _SWALLOWED_NODE = re.compile(r";\s?P[01]\[[0-9]")
 _ACT = re.compile(r"[\W0-9]*[0-9] (?:p?dropb|p?move|done|pass|edit)", re.IGNORECASE)
-_SETUP = re.compile(r"hive(?:-([mlp]+))?(?:\s.*)?", re.IGNORECASE | re.DOTALL | re.ASCII)
+# The variant, and then the number of players, a random seed and the revision of the rules.
+_SETUP = re.compile(r"hive(?:-(pielm|[mlp]+))?(?:\s.*)?", re.IGNORECASE | re.DOTALL | re.ASCII)
+_REVISION = re.compile(r"\S++\s++\S++\s++\S++\s++([0-9]{1,9}+)")
+_FIRST_GROWING_BOARD = 101
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"\b(?P<month>{'|'.join(_MONTHS)})[a-z]*+"
 _DATES = [
@@ -72,7 +73,10 @@ def parse(text: str) -> Game:
         if name and (name := name.strip().upper()) in ("P0", "P1") and value[:1].isdigit():
             break
         head.setdefault(name, value)
-    log = Log(_game_type(head, main_line))
+    variant = head.get("SU", "").strip().lower()
+    revision = _REVISION.match(variant)
+    wraps = revision is None or int(revision[1]) < _FIRST_GROWING_BOARD
+    log = Log(_game_type(head, main_line), wraps=wraps, may_swap=variant.startswith("hive-pie"))
     properties: dict[str, str] = {}
     name = ""
     for index, (player, drop, given_name, value, fault) in enumerate(entries):
@@ -99,8 +103,10 @@ def parse(text: str) -> Game:
             error.line = line_at(text, entry.start(2 if drop else 5 if fault else 4))
             raise
     board = log.board()
-    tags = _tags(board.game_type, properties, log)
-    return Game._owning(settled(board, tags), tags, log.comments())
+    tags = _tags(board, properties, log)
+    game = Game._owning(settled(board, tags), tags)
+    game.comments = log.comments()
+    return game
 
 
 def _depths(text: str, start: int) -> Iterator[tuple[int, int]]:
@@ -110,7 +116,7 @@ def _depths(text: str, start: int) -> Iterator[tuple[int, int]]:
         depth += 1 if found[1] == "(" else -1
         start = found.end()
         yield start, depth
-        if depth > _limits.NESTING:
+        if depth > NESTING:
             return
 
 
@@ -120,8 +126,8 @@ def _end_of_main_line(text: str) -> int:
         return len(text) - 1
     first_close, last_depth = 0, 0
     for end, depth in _depths(text, 0):
-        if depth > _limits.NESTING:
-            reason = f"variations are nested past the limit of {_limits.NESTING}"
+        if depth > NESTING:
+            reason = f"variations are nested past the limit of {NESTING}"
             raise RecordError(reason, line=line_at(text, end - 1))
         if depth < last_depth:
             first_close = first_close or end - 1
@@ -138,18 +144,25 @@ def _game_type(head: dict[str, str], text: str) -> str:
     if "SU" not in head:
         return game_type_shown(re.findall(r"(?i)(?:dropb|move\w*+ [WB]) (\w++)", text))
     if setup := _SETUP.fullmatch(head["SU"].strip()):
-        return game_type_named(setup[1] or "Base")
+        return game_type_named((setup[1] or "Base").lower().replace("pie", "p"))
     raise RecordError(f"the variant {quoted(head['SU'])} isn't supported")
 
 
-def _tags(game_type: str, properties: dict[str, str], log: Log) -> dict[str, str]:
-    tags = {"GameType": game_type}
+def _tags(board: Board, properties: dict[str, str], log: Log) -> dict[str, str]:
+    tags = {"GameType": board.game_type}
     written = " ".join(properties.get("SgfDate", "")[:60].split())
     if date := _DATES[0].fullmatch(written) or _DATES[1].fullmatch(written):
         month = _MONTHS.index(date["month"].lower()) + 1
         tags["Date"] = f"{date['year']}.{month:02}.{date['day']:0>2}"
     tags |= log.players()
-    prose = properties.get("SgfResult", "")
-    if result := result_in(prose) or winner_named(prose, tags) or log.result():
+    if result := _result(board, log, properties.get("SgfResult", ""), tags):
         tags["Result"] = result
     return tags | properties
+
+
+def _result(board: Board, log: Log, prose: str, tags: dict[str, str]) -> Result | None:
+    """The surest evidence comes first. The prose can't always tell two players apart."""
+    if board.outcome and board.outcome.reason != "repetition":
+        return result_on(board)
+    # Players may go on after a repetition, so it decides only a game that nothing else does.
+    return log.result() or result_in_prose(prose, tags) or log.pending_result() or result_on(board)

@@ -29,6 +29,7 @@ def analyse(
     nodes: int | None = None,
     threads: int = 1,
     progress: bool = False,
+    on_progress: Callable[[int, int], object] | None = None,
 ) -> Review:
     """Review a record, or the moves that were played on a board.
 
@@ -38,7 +39,7 @@ def analyse(
     if isinstance(game, Board):
         game = Game.from_board(game)
     elif isinstance(game, Game):
-        game = Game.from_board(game.board(), tags=game.tags, comments=game.comments)
+        game = game.with_board(game.board())
     else:
         raise TypeError(f"game must be a Board or a records.Game, not {type(game).__name__}")
     if time is None and depth is None and nodes is None:
@@ -59,6 +60,8 @@ def analyse(
             played = board.uhp(board.pop())
             moves.append(_review_move(board, played, after, search))
             after = moves[-1].before
+            if on_progress:
+                on_progress(len(moves), final.ply)
             bar.update()
     return Review(game=game, start=after, moves=tuple(reversed(moves)))
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from hive_core import _page
+from hive_core import _browser
 from hive_core._frozen import Versioned
 from hive_core._narration import opening, status, title
 from hive_core._printable import printable
@@ -70,7 +70,7 @@ class Review(Versioned):
 
     def to_html(self) -> str:
         """One self-contained page that steps through the game, with a graph of the evaluation."""
-        return _page.page(self.game, notes=list(self._notes()))
+        return _browser.page(self.game, notes=list(self._notes()))
 
     def __str__(self) -> str:
         board = self.game.board()
@@ -92,19 +92,22 @@ class Review(Versioned):
     def __repr__(self) -> str:
         return f"<Review of {len(self.moves)} plies, {len(self.turning_points)} turning points>"
 
+    def _repr_html_(self) -> str:
+        return _browser.notebook(self.game, notes=list(self._notes()))
+
     def _tally(self, color: Color) -> str:
         verdicts: list[str | None] = [move.verdict for move in self.moves if move.color is color]
         names = {"mistake": "mistakes", "blunder": "blunders", "missed_win": "missed wins"}
         counts = (f"{name} {verdicts.count(verdict)}" for verdict, name in names.items())
         return f"{color.title()}: {', '.join(counts)}"
 
-    def _notes(self) -> Iterator[_page.Note]:
+    def _notes(self) -> Iterator[_browser.Note]:
         board = opening(self.game.board())
         for move, view in zip([None, *self.moves], self.evaluations, strict=True):
             if move:
                 board.push(move.move)
             verdict = move.verdict if move else None
-            yield _page.Note(
+            yield _browser.Note(
                 expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
                 best=board.parse_uhp(view.line[0]) if view.line else None,

@@ -1,0 +1,55 @@
+"""What the text formats share: limits, patterns, and how an error shows the input.
+
+All patterns are for `re.IGNORECASE`.
+"""
+
+# Far above real files. They keep a damaged or hostile one from using up time or memory.
+GAME_CHARACTERS = 4_000_000
+TITLE_LINES = 1000
+NESTING = 200
+
+_SHOWN_CHARACTERS = 60
+
+
+def many(pattern: str) -> str:
+    """`pattern` any number of times, with no backtracking, so that bad input can't make it slow."""
+    # Before Python 3.11.5, a possessive group keeps the position of its last failed attempt. A
+    # final branch that always fails resets it.
+    return f"(?:{pattern}|(?!))*+"
+
+
+BLANK = r"[^\S\n]*+"
+PIECE = r"[wb][QSBGAMLP][0-9]?\b"
+# What a list of moves may hold that isn't a move.
+ACTION = r"(?:resign|(?:offer|accept|decline)[-_ ]?draw)\b"
+GAME_TYPE = r"Base(?:\+\w*+)?"
+POSITION = r"hive[0-9]++:Base"
+STATE = "(?:NotStarted|InProgress|Draw|WhiteWins|BlackWins)"
+
+# How each format begins.
+LINK = r"(?:https?://)?(?:www\.)?hivegame\.com/analysis/?\?(?:[^\s&]*+&){0,9}?uhp="
+# The last form has a damaged game type, and is recognised so that it can be refused.
+GAME_STRING = rf"(?:{GAME_TYPE}{BLANK};|{POSITION}|[^\n;{{\[]*+;{BLANK}{STATE}{BLANK};)"
+SGF = r"\(\s*+;"
+JSON = r'\{\s*+"[^"\n]*+"\s*+:'
+GAME_TYPE_LINE = rf"{GAME_TYPE}{BLANK}\n"
+FIRST_MOVE = (
+    r"(?:[0-9]++[.):]++\s*+[wb]\w{0,2}\b"
+    rf"|(?:[0-9]++{BLANK}[;,]?{BLANK})?{PIECE}{BLANK}(?:[\n;,.{{(!?$]|[-/\\]?{PIECE}))"
+)
+
+# A hash or a percent sign hides the rest of its line.
+REMARK = r"[#%][^\n]*+"
+GAP = many(rf"\s++|{REMARK}")
+# A line that only separates games: dashes, a code fence or a spreadsheet's empty row.
+RULE = r"[-=_*~`;,]{3,}+"
+
+
+def quoted(text: str) -> str:
+    """Input as an error shows it."""
+    return f"'{text[:_SHOWN_CHARACTERS]}{'...' if len(text) > _SHOWN_CHARACTERS else ''}'"
+
+
+def line_at(text: str, index: int) -> int:
+    """The number of the line that holds `text[index]`."""
+    return text.count("\n", 0, index) + 1
