@@ -1,13 +1,14 @@
 //! A game: a position with its history, so that moves can be checked, taken back and repeated.
 
 use std::collections::hash_map::Entry;
+use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::hex::Hex;
 use crate::piece::Piece;
 use crate::position::{AnyPosition, GameType, Move, Outcome};
 use crate::repetition::Occurrences;
-use crate::rules::why_illegal;
+use crate::rules::{SetUp, why_illegal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
@@ -29,14 +30,20 @@ struct Record {
     played: Move,
     /// The way back from the destination, unless the piece came from the hand.
     back: Option<[i8; 2]>,
+    /// The turn was given away. `played` is then the pass.
+    is_null: bool,
 }
 
 #[derive(Clone, Debug)]
 pub struct Game {
     position: AnyPosition,
+    /// `None` for a game from the empty board.
+    set_up: Option<Arc<AnyPosition>>,
     history: Vec<Record>,
     /// `None` without the repetition rule. The empty board can't recur, and is left out.
     occurrences: Option<Occurrences>,
+    /// For each null move in the history, the counts that it put aside.
+    before_nulls: Vec<Option<Occurrences>>,
     outcome: Option<Outcome>,
 }
 
@@ -44,10 +51,27 @@ impl Game {
     pub fn new(game_type: GameType, options: Options) -> Self {
         Self {
             position: AnyPosition::new(game_type, options.tournament),
+            set_up: None,
             history: Vec::new(),
             occurrences: options.repetition.then(Occurrences::default),
+            before_nulls: Vec::new(),
             outcome: None,
         }
+    }
+
+    /// A game that starts from a position, or what is impossible about that position.
+    pub fn set_up(set_up: &SetUp, options: Options) -> Result<Self> {
+        let position = set_up.position(options.tournament)?;
+        let mut game = Self::new(set_up.game_type, options);
+        if !position.placed().is_empty() {
+            if let Some(occurrences) = &mut game.occurrences {
+                occurrences.insert(position.key(), 1);
+            }
+            game.outcome = position.outcome();
+            game.set_up = Some(Arc::new(position.clone()));
+            game.position = position;
+        }
+        Ok(game)
     }
 
     /// A copy, or an error where the system refuses the memory.
@@ -55,16 +79,18 @@ impl Game {
         let mut history = Vec::new();
         history.try_reserve_exact(self.history.len()).map_err(|_| self.too_long())?;
         history.extend_from_slice(&self.history);
-        if let Some(occurrences) = self.occurrences.as_ref().filter(|map| map.len() > 1024) {
+        let maps = self.before_nulls.iter().chain([&self.occurrences]).flatten();
+        let entries: usize = maps.map(Occurrences::capacity).sum();
+        if entries > 2048 {
             // A map is copied as one block, with no way to fail, so the room is tried first.
-            Occurrences::default()
-                .try_reserve(occurrences.capacity())
-                .map_err(|_| self.too_long())?;
+            Occurrences::default().try_reserve(entries).map_err(|_| self.too_long())?;
         }
         Ok(Self {
             position: self.position.clone(),
+            set_up: self.set_up.clone(),
             history,
             occurrences: self.occurrences.clone(),
+            before_nulls: self.before_nulls.clone(),
             outcome: self.outcome,
         })
     }
@@ -78,6 +104,17 @@ impl Game {
         &self.position
     }
 
+    /// The position before the first move of the history.
+    pub fn start(&self) -> AnyPosition {
+        let empty = || AnyPosition::new(self.position.game_type(), self.position.tournament());
+        self.set_up.as_deref().cloned().unwrap_or_else(empty)
+    }
+
+    /// Whether the game starts anywhere but on the empty board.
+    pub fn is_set_up(&self) -> bool {
+        self.set_up.is_some()
+    }
+
     pub fn options(&self) -> Options {
         Options { tournament: self.position.tournament(), repetition: self.occurrences.is_some() }
     }
@@ -86,16 +123,40 @@ impl Game {
         self.outcome
     }
 
+    /// A null move appears as the pass.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = Move> + ExactSizeIterator {
         self.history.iter().map(|record| record.played)
     }
 
-    /// The moves that lead here from an earlier moment of the same game, if `earlier` is one.
+    /// The legal moves that lead here from an earlier moment of the same game, if there are any.
     pub fn moves_since(&self, earlier: &Self) -> Option<impl Iterator<Item = Move> + use<'_>> {
-        let has_same_rules = self.position.game_type() == earlier.position.game_type()
-            && self.options() == earlier.options();
-        let later = self.history.strip_prefix(&earlier.history[..]).filter(|_| has_same_rules)?;
-        Some(later.iter().map(|record| record.played))
+        let later = self.history.strip_prefix(&earlier.history[..])?;
+        let leads_here =
+            self.starts_like(earlier) && self.before_nulls.len() == earlier.before_nulls.len();
+        leads_here.then(|| later.iter().map(|record| record.played))
+    }
+
+    fn starts_like(&self, other: &Self) -> bool {
+        self.position.game_type() == other.position.game_type()
+            && self.options() == other.options()
+            && self.set_up == other.set_up
+    }
+
+    pub fn has_null_move(&self) -> bool {
+        !self.before_nulls.is_empty()
+    }
+
+    /// For whatever writes the game out.
+    pub fn check_no_null_move(&self) -> Result<()> {
+        if !self.has_null_move() {
+            return Ok(());
+        }
+        let later = self.history.iter().skip_while(|record| !record.is_null).count();
+        let ply = self.position.ply() as usize - later + 1;
+        Err(Error::Invalid(format!(
+            "the game can't be written out: ply {ply} is a null move, which no notation has. \
+             Take it back with pop(), or write the position with position_string()"
+        )))
     }
 
     /// `None` without the repetition rule.
@@ -136,13 +197,33 @@ impl Game {
         Ok(())
     }
 
+    /// Gives the turn away. No position before a null move, nor the one that it leads to, counts
+    /// toward a repetition after it.
+    pub fn push_null(&mut self) -> Result<()> {
+        self.check_not_over()?;
+        let turn = self.position.turn();
+        if !self.position.placed().contains(turn.queen()) {
+            return Err(Error::illegal(format!(
+                "{turn} can't give the turn away: {turn}'s Queen isn't placed yet"
+            )));
+        }
+        if self.history.try_reserve(1).is_err() || self.before_nulls.try_reserve(1).is_err() {
+            return Err(self.too_long());
+        }
+        self.history.push(Record { played: Move::Pass, back: None, is_null: true });
+        self.before_nulls.push(self.occurrences.as_mut().map(std::mem::take));
+        self.position.play_null();
+        Ok(())
+    }
+
     /// Plays a move that is known to be legal.
     pub fn push_legal(&mut self, played: Move) {
         let back = match played {
             Move::Pass => None,
             Move::To(piece, to) => self.position.location(piece).map(|from| from - to),
         };
-        self.history.push(Record { played, back: back.map(|Hex { q, r }| [q as i8, r as i8]) });
+        let back = back.map(|Hex { q, r }| [q as i8, r as i8]);
+        self.history.push(Record { played, back, is_null: false });
         self.position.play(played);
         self.outcome = self.position.outcome();
         if let Some(occurrences) = &mut self.occurrences {
@@ -155,8 +236,10 @@ impl Game {
     }
 
     pub fn pop(&mut self) -> Option<Move> {
-        let Record { played, back } = self.history.pop()?;
-        if let Some(occurrences) = &mut self.occurrences
+        let Record { played, back, is_null } = self.history.pop()?;
+        if is_null {
+            self.occurrences = self.before_nulls.pop().flatten();
+        } else if let Some(occurrences) = &mut self.occurrences
             && let Entry::Occupied(mut count) = occurrences.entry(self.position.key())
         {
             *count.get_mut() -= 1;
@@ -183,18 +266,16 @@ impl Game {
     }
 
     fn last_moved(&self) -> Option<Piece> {
-        match self.history.last()? {
-            Record { played: Move::To(piece, _), back: Some(_) } => Some(*piece),
-            _ => None,
+        match self.history.last() {
+            Some(Record { played: Move::To(piece, _), back: Some(_), .. }) => Some(*piece),
+            Some(_) => None,
+            None => self.set_up.as_ref()?.last_moved(),
         }
     }
 }
 
 impl PartialEq for Game {
     fn eq(&self, other: &Self) -> bool {
-        self.position.game_type() == other.position.game_type()
-            && self.options() == other.options()
-            && self.outcome == other.outcome
-            && self.history == other.history
+        self.starts_like(other) && self.outcome == other.outcome && self.history == other.history
     }
 }

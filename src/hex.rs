@@ -15,6 +15,12 @@ impl Hex {
         Self { q, r }
     }
 
+    /// The nearest cell that 32 bits hold.
+    pub fn clamped(q: i64, r: i64) -> Self {
+        let [q, r] = [q, r].map(|axis| axis.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
+        Self::new(q, r)
+    }
+
     pub fn neighbor(self, direction: Direction) -> Self {
         self + direction.offset()
     }

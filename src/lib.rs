@@ -15,6 +15,7 @@ pub mod eval;
 pub mod game;
 pub mod hex;
 pub mod mcts;
+pub mod memory;
 pub mod notation;
 pub mod parallel;
 pub mod perft;

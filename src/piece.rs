@@ -84,6 +84,16 @@ impl Piece {
     pub const COUNT: usize = 28;
     /// The length of an array that `index` can address.
     pub const INDICES: usize = 32;
+    /// In the order of `ordinal`.
+    pub const ALL: [Self; Self::COUNT] = {
+        let (mut all, mut ordinal) = ([Self(0); Self::COUNT], 0);
+        while ordinal < Self::COUNT {
+            all[ordinal] =
+                Self::new(Color::BOTH[ordinal / Self::PER_SIDE], (ordinal % Self::PER_SIDE) as u8);
+            ordinal += 1;
+        }
+        all
+    };
 
     /// A side's slots are Q, S1, S2, B1, B2, G1, G2, G3, A1, A2, A3, M, L, P.
     #[inline(always)]
@@ -188,11 +198,33 @@ impl PieceSet {
         if self.is_empty() { None } else { Some(Piece(self.0.ilog2() as u8)) }
     }
 
-    /// The pieces whose like piece of the next lower number isn't in the set.
+    /// The piece of lowest number of each bug and colour in the set.
     #[inline(always)]
     pub const fn first_of_each_bug(self) -> Self {
         const SECOND_AND_THIRD: PieceSet = PieceSet::of_both_sides(0b110_1101_0100);
-        Self(self.0 & !(self.0 << 1 & SECOND_AND_THIRD.0))
+        const THIRD: PieceSet = PieceSet::of_both_sides(0b100_1000_0000);
+        Self(self.0 & !(self.0 << 1 & SECOND_AND_THIRD.0 | self.0 << 2 & THIRD.0))
+    }
+}
+
+impl From<Option<Piece>> for PieceSet {
+    #[inline(always)]
+    fn from(piece: Option<Piece>) -> Self {
+        piece.map_or(Self::EMPTY, Piece::alone)
+    }
+}
+
+impl FromIterator<Piece> for PieceSet {
+    fn from_iter<I: IntoIterator<Item = Piece>>(pieces: I) -> Self {
+        pieces.into_iter().fold(Self::EMPTY, |set, piece| set | piece.alone())
+    }
+}
+
+/// The names, with commas between them.
+impl fmt::Display for PieceSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let names: Vec<_> = self.into_iter().map(|piece| piece.to_string()).collect();
+        f.write_str(&names.join(", "))
     }
 }
 

@@ -43,6 +43,15 @@ impl KeyLog {
         self.older.clear();
     }
 
+    /// Makes room for so many more keys, so that adding them allocates nothing.
+    #[inline]
+    pub fn reserve(&mut self, keys: usize) -> crate::error::Result<()> {
+        if self.recent.len() + keys >= Self::MOST_RECENT {
+            self.older.try_reserve(Self::MOST_RECENT).map_err(crate::memory::refused)?;
+        }
+        crate::memory::reserve(&mut self.recent, keys)
+    }
+
     /// Adds a key, and returns how often it has come up before.
     #[inline(always)]
     pub fn add(&mut self, key: u64) -> u32 {

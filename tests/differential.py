@@ -15,10 +15,10 @@ from time import process_time
 import hive_core
 from hive_core import Board, IllegalMoveError, NotationError, Piece, reference
 from hive_core._narration import SPELLINGS
+from hive_core._sampling.steering import GAME_TYPES, pilots
 from hive_core.verify._coverage import HARD_CASES, hard_cases
 from hive_core.verify._probes import doubtful_move
 from hive_core.verify._shrink import shrink
-from hive_core.verify._steering import GAME_TYPES, pilots
 
 PIECES = list(Piece)
 ALWAYS = [("outcome",), ("stunned",), ("pinned",), ("stacks",)]
@@ -26,6 +26,8 @@ SOMETIMES = [
     *[(name,) for name in ("turn", "ply", "game_type", "history", "peek", "__str__")],
     *[(name, color) for name in ("hand", "queen_neighbors") for color in ("white", "black")],
     *[("location", piece) for piece in PIECES],
+    *[("moves_of", piece) for piece in PIECES],
+    *[(name,) for name in ("mobility", "position_string", "start")],
     ("is_legal", "pass"),
 ]
 
@@ -97,6 +99,7 @@ class Pair:
         if isinstance(verdict, str):
             self.expect(("is_legal", move), True)
             self.ask("parse_uhp", verdict)
+            self.expect(("unpack_move", self.ask("pack_move", move)), self.core.parse_uhp(verdict))
             return None
         self.expect(("is_legal", move), False)
         self.expect(("push", move), verdict)
@@ -115,7 +118,7 @@ class Pair:
             return first != second
 
         board = self.core
-        if still_differ(board):
+        if board.start == board.game_type and still_differ(board):
             board = shrink(board, still_differ, budget=300)
             actual, expected = answers(board)
         if question == ("legal_moves",) and set(actual) != set(expected):
@@ -151,7 +154,7 @@ def play(pair, pilot, random, limit, counts):
             pair.compare_thoroughly(moves)
             counts["perft(2) checks"] += 1
         if random.random() < (0.03 if moves else 0.7):
-            for _ in range(min(core.ply, random.randint(1, 3))):
+            for _ in range(min(len(core.history), random.randint(1, 3))):
                 pair.ask("pop")
                 counts["pops"] += 1
             moves = pair.compare()

@@ -15,13 +15,13 @@ from hypothesis import strategies as st
 
 import hive_core
 from hive_core import Board, Bug, Hex, Move, Piece
+from hive_core._sampling.cases import CASES
+from hive_core._sampling.shapes import hole_count
+from hive_core._sampling.steering import GAME_TYPES, Pilot
+from hive_core._sampling.styles import STYLES, View
 from hive_core.reference import _hive, _movement, _placement, _position, _throw
 from hive_core.reference._one_hive import pinned_pieces
-from hive_core.verify._cases import CASES
 from hive_core.verify._coverage import HARD_CASES, hard_cases
-from hive_core.verify._shapes import hole_count
-from hive_core.verify._steering import GAME_TYPES, Pilot
-from hive_core.verify._styles import STYLES, View
 
 seeded = settings(max_examples=12, derandomize=True, deadline=None, database=None)
 AT_A_POCKET = ["free Ant and a pocket", "free Ant beside a pocket"]

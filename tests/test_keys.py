@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from hive_core import Board, Move
-from hive_core.verify._steering import pilots
+from hive_core._sampling.steering import pilots
 
 
 def turned(cell, sixths, mirrored):

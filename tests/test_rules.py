@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from hive_core import Board, Hex, IllegalMoveError, Move, Outcome
-from hive_core.verify._cases import CASES
+from hive_core._sampling.cases import CASES
 
 BY_NAME = {case.name: case for case in CASES}
 FOUR_IN_A_ROW = "Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-"

@@ -25,15 +25,18 @@ def step(board: Board, move: Move) -> Step:
 
 def last_step(board: Board) -> Step | None:
     """Describe the move that led here, if there is one."""
-    if not board.ply:
-        return None
     before = board.copy()
-    return step(before, before.pop())
+    try:
+        move = before.pop()
+    except IndexError:
+        return None
+    is_null = not before.is_legal(move)
+    return Step("null move", None, None) if is_null else step(before, move)
 
 
 def opening(board: Board) -> Board:
-    """An empty board that takes all of this one's moves, also those after a repetition."""
-    return Board(board.game_type, tournament=board.tournament, repetition=False)
+    """A board at this one's start that takes all its moves, also those after a repetition."""
+    return Board(board.start, tournament=board.tournament, repetition=False)
 
 
 def status(board: Board) -> str:
@@ -55,9 +58,4 @@ def title(tags: Mapping[str, str]) -> str:
 
 def line_text(board: Board, moves: Iterable[Move]) -> list[str]:
     """The UHP text of moves that follow one another from this position."""
-    board = board.copy()
-    texts = []
-    for move in moves:
-        texts.append(board.uhp(move))
-        board.push(move)
-    return texts
+    return board.uhp_line(moves)

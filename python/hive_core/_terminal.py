@@ -4,7 +4,6 @@ import os
 from collections.abc import Collection
 from typing import TextIO
 
-from hive_core._diagram import diagram
 from hive_core._narration import last_step, status
 from hive_core._native import Board
 from hive_core._values import Bug, Color, Hex, Piece
@@ -48,7 +47,7 @@ def position(board: Board, *, color: bool, destinations: Collection[Hex] = ()) -
             return paint("o", _LEGAL)
         return paint(text, _LEFT if last and cell == last.start else _FAINT)
 
-    lines = [diagram(stacks, style=style), ""]
+    lines = [Board._draw_diagram(stacks, style), ""]
     if climbs := sorted(stacks[cell][-1] for cell in destinations if cell in stacks):
         lines.append(f"Can climb onto: {' '.join(climbs)}")
     for side in Color:

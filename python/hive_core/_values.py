@@ -1,6 +1,7 @@
 """The values that boards take and give. `Move` is native, so that `push` can read it quickly."""
 
 from enum import StrEnum
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hive_core._frozen import Frozen
@@ -95,15 +96,20 @@ class Hex(NamedTuple):
 
     def neighbors(self) -> tuple["Hex", ...]:
         """The six cells around this one, clockwise from east."""
-        q, r = self
-        return (
-            Hex(q + 1, r),
-            Hex(q, r + 1),
-            Hex(q - 1, r + 1),
-            Hex(q - 1, r),
-            Hex(q, r - 1),
-            Hex(q + 1, r - 1),
-        )
+        return _neighbors(self)
+
+
+@lru_cache(maxsize=4096)  # Making six cells takes longer than listing a position's moves.
+def _neighbors(cell: Hex) -> tuple[Hex, ...]:
+    q, r = cell
+    return (
+        Hex(q + 1, r),
+        Hex(q, r + 1),
+        Hex(q - 1, r + 1),
+        Hex(q - 1, r),
+        Hex(q, r - 1),
+        Hex(q + 1, r - 1),
+    )
 
 
 class Outcome(NamedTuple):

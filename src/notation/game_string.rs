@@ -1,40 +1,20 @@
-//! Whole games as text: `GameType;State;Turn;move;move;...`.
+//! Whole games as text: `Start;State;Turn;move;move;...`. The start is a game type, or for a game
+//! that was set up, a position string.
 
 use std::fmt::Write;
 
-use super::MoveText;
-use crate::error::{Error, Result, quoted};
+use super::position_string::is_position_string;
+use super::{
+    MoveText, read_game_type, read_position, strip_prefix_in_any_case, unreadable,
+    write_any_position,
+};
+use crate::error::{Result, quoted};
 use crate::game::{Game, Options};
-use crate::piece::{Bug, Color};
-use crate::position::{AnyPosition, GameType, Outcome};
+use crate::piece::Color;
+use crate::position::Outcome;
 
 const STATES: [&str; 6] = ["", "NotStarted", "InProgress", "Draw", "WhiteWins", "BlackWins"];
 const SIDES: [&str; 2] = ["White", "Black"];
-
-fn unreadable(text: &str, what: &str) -> Error {
-    Error::Notation(format!("can't read {} as {what}", quoted(text)))
-}
-
-fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
-    let (start, rest) = text.split_at_checked(prefix.len())?;
-    start.eq_ignore_ascii_case(prefix).then_some(rest)
-}
-
-/// `Base`, or `Base+` and the expansions' letters in any order.
-pub fn read_game_type(text: &str) -> Result<GameType> {
-    let read = || match strip_prefix_in_any_case(text, "Base")?.as_bytes() {
-        [] => Some(GameType::BASE),
-        [b'+', letters @ ..] if !letters.is_empty() => {
-            letters.iter().try_fold(GameType::BASE, |so_far, letter| {
-                let mut unused =
-                    Bug::EXPANSIONS.into_iter().filter(|&bug| !so_far.pieces().has(bug));
-                Some(so_far.with(unused.find(|bug| bug.letter().eq_ignore_ascii_case(letter))?))
-            })
-        }
-        _ => None,
-    };
-    read().ok_or_else(|| unreadable(text, "a game type, such as Base or Base+MLP"))
-}
 
 fn is_turn(text: &str) -> bool {
     let number = |side| strip_prefix_in_any_case(text, side)?.strip_prefix('[')?.strip_suffix(']');
@@ -42,15 +22,19 @@ fn is_turn(text: &str) -> bool {
     SIDES.into_iter().filter_map(number).any(is_number)
 }
 
-/// Reads a game type or a game string, and checks every move.
+/// Reads a game type, a position string or a game string, and checks every move.
 ///
 /// State and Turn are often stale, so they only have to be readable. A game that plays on after a
 /// third occurrence, or says `InProgress` at one, loads with that draw unclaimed.
 pub fn read_game(text: &str, options: Options) -> Result<Game> {
     let text = text.trim_end_matches(|c: char| c == ';' || c.is_ascii_whitespace());
     let mut fields = text.split(';').map(str::trim_ascii);
-    let [game_type, state, turn] = std::array::from_fn(|_| fields.next().unwrap_or(""));
-    let mut game = Game::new(read_game_type(game_type)?, options);
+    let [start, state, turn] = std::array::from_fn(|_| fields.next().unwrap_or(""));
+    let mut game = if is_position_string(start) {
+        Game::set_up(&read_position(start)?, options)?
+    } else {
+        Game::new(read_game_type(start)?, options)
+    };
     if !STATES.iter().any(|known| known.eq_ignore_ascii_case(state)) {
         return Err(unreadable(state, "a game state, such as InProgress"));
     }
@@ -70,6 +54,16 @@ pub fn read_game(text: &str, options: Options) -> Result<Game> {
     Ok(game)
 }
 
+/// The first field of the game's string.
+pub fn write_start(game: &Game) -> String {
+    if game.is_set_up() {
+        write_any_position(&game.start())
+    } else {
+        game.position().game_type().to_string()
+    }
+}
+
+/// For a game without a null move, which no text stands for.
 pub fn write_game(game: &Game) -> String {
     let now = game.position();
     let state = match game.outcome().map(Outcome::winner) {
@@ -80,8 +74,8 @@ pub fn write_game(game: &Game) -> String {
         Some(Some(Color::Black)) => "BlackWins",
     };
     let (side, turn) = (SIDES[now.turn() as usize], now.ply() / 2 + 1);
-    let mut text = format!("{};{state};{side}[{turn}]", now.game_type());
-    let mut position = AnyPosition::new(now.game_type(), now.tournament());
+    let mut text = format!("{};{state};{side}[{turn}]", write_start(game));
+    let mut position = game.start();
     for played in game.history() {
         write!(text, ";{}", MoveText::of(&position, played)).expect("a String takes any text");
         position.play(played);

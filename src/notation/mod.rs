@@ -1,7 +1,14 @@
-//! The text of the Universal Hive Protocol.
+//! Text: the moves and game strings of the Universal Hive Protocol, position strings and diagrams.
 
+mod diagram;
 mod game_string;
 mod move_text;
+mod names;
+mod position_string;
 
-pub use game_string::{read_game, read_game_type, write_game};
-pub use move_text::{MoveText, read_piece};
+pub use diagram::{draw_diagram, read_diagram, write_diagram};
+pub use game_string::{read_game, write_game, write_start};
+pub use move_text::MoveText;
+pub use names::{read_color, read_game_type, read_piece};
+use names::{strip_prefix_in_any_case, unreadable};
+pub use position_string::{read_position, write_any_position, write_position};

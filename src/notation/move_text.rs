@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use super::read_piece;
 use crate::error::{Error, Result, quoted};
 use crate::game::Game;
 use crate::hex::{Direction, Hex};
-use crate::piece::{Bug, Color, Piece};
+use crate::piece::Piece;
 use crate::position::{AnyPosition, Move};
 
 /// The marks before and after a piece that name its neighbours, clockwise from east.
@@ -22,25 +23,6 @@ pub enum MoveText {
         landmark: Piece,
         side: Option<Direction>,
     },
-}
-
-/// A name in any letter case. A bug that a side has one of may be numbered 1.
-pub fn read_piece(text: &str) -> Result<Piece> {
-    let read = || {
-        let (&[color, letter], number) = text.as_bytes().split_first_chunk()?;
-        let color =
-            Color::BOTH[b"wb".iter().position(|known| known.eq_ignore_ascii_case(&color))?];
-        let bug = Bug::ALL.into_iter().find(|bug| bug.letter().eq_ignore_ascii_case(&letter))?;
-        let earlier = match number {
-            [] if bug.count() == 1 => 0,
-            [digit] => digit.checked_sub(b'1').filter(|&earlier| earlier < bug.count())?,
-            _ => return None,
-        };
-        Some(Piece::new(color, bug.first_slot() + earlier))
-    };
-    read().ok_or_else(|| {
-        Error::Notation(format!("can't read {} as a piece, such as wQ or bA2", quoted(text)))
-    })
 }
 
 impl MoveText {

@@ -121,6 +121,30 @@ impl AnyPosition {
         key
     }
 
+    /// Gives the turn away, which leaves nothing stunned.
+    pub fn play_null(&mut self) {
+        either!(self, |position| position.play_null());
+    }
+
+    pub fn set_last_moved(&mut self, piece: Option<Piece>) {
+        either!(self, |position| position.last_moved = piece.into());
+    }
+
+    /// A legal move as a number that means the same in all positions with this key.
+    pub fn pack_move(&self, legal: Move) -> u32 {
+        either!(self, |position| {
+            position
+                .pack_move(position.window_move(legal).expect("a legal move ends in the window"))
+        })
+    }
+
+    /// The move that any number means here, if it means one. The move may be illegal.
+    pub fn unpack_move(&self, packed: u32) -> Option<Move> {
+        either!(self, |position| position
+            .unpack_move(packed)
+            .map(|found| position.user_move(found)))
+    }
+
     /// Takes back the last move. `from` is where its piece came from, unless that was the hand, and
     /// `moved_before` is the piece that was moved or thrown on the ply before it.
     pub fn take_back(
@@ -148,7 +172,7 @@ impl AnyPosition {
         }
         let reframed = either!(self, |position| {
             position.ply -= 1;
-            position.last_moved = moved_before.map_or(PieceSet::EMPTY, Piece::alone);
+            position.last_moved = moved_before.into();
             piece.and_then(|piece| put_back(position, piece, from))
         });
         if let Some(reframed) = reframed {
@@ -233,10 +257,25 @@ impl AnyPosition {
         (self.pieces_at(hex) - either!(self, |position| position.covered)).first()
     }
 
+    /// The top pieces of the cells around a cell.
+    pub fn tops_around(&self, hex: Hex) -> PieceSet {
+        hex.neighbors().into_iter().filter_map(|near| self.top_at(near)).collect()
+    }
+
     /// The pieces on a cell, from the bottom up.
     pub fn stack_at(&self, hex: Hex) -> Vec<Piece> {
         let mut stack: Vec<Piece> = self.pieces_at(hex).into_iter().collect();
         stack.sort_unstable_by_key(|&piece| self.level(piece));
         stack
+    }
+}
+
+/// The same pieces on the same cells under the same rules, whatever the window.
+impl PartialEq for AnyPosition {
+    fn eq(&self, other: &Self) -> bool {
+        let facts = |position: &Self| {
+            (position.game_type(), position.tournament(), position.ply(), position.last_moved())
+        };
+        facts(self) == facts(other) && self.layout() == other.layout()
     }
 }

@@ -134,7 +134,10 @@ impl<W: Window> Position<W> {
         let anchor = if self.placed.contains(queen) {
             place(queen)
         } else {
-            self.placed.into_iter().map(&place).min().unwrap_or(0)
+            // Far from the origin places wrap round, so only their differences can be compared.
+            let base = self.placed.first().map_or(0, &place);
+            let differences = self.placed.into_iter().map(|piece| place(piece).wrapping_sub(base));
+            base.wrapping_add(differences.min().unwrap_or(0))
         };
         let mut sum = PieceSum { sum: 0, anchor };
         for piece in self.placed {

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyList, PyString, PyTuple};
+use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple};
 
-use crate::error::{Error, quoted};
+use crate::error::Error;
 use crate::hex::Hex;
-use crate::notation::read_piece;
+use crate::notation::{read_color, read_piece};
 use crate::piece::{Color, Piece};
+use crate::position::Layout;
 
 const MAX_COORDINATE: i64 = 1 << 30;
 const MAX_THREADS: i64 = 1024;
@@ -35,26 +36,58 @@ pub fn piece(value: &Bound<'_, PyAny>) -> PyResult<Piece> {
 }
 
 pub fn color(value: &Bound<'_, PyAny>) -> PyResult<Color> {
-    match &*text("color", value)? {
-        "white" => Ok(Color::White),
-        "black" => Ok(Color::Black),
-        other => {
-            let other = quoted(other);
-            Err(Error::Notation(format!("can't read {other} as a color: use 'white' or 'black'")))?
-        }
+    Ok(read_color(&text("color", value)?)?)
+}
+
+fn coordinates(value: &Bound<'_, PyAny>) -> PyResult<[Integer; 2]> {
+    if let Ok(tuple) = value.cast::<PyTuple>()
+        && tuple.len() == 2
+    {
+        return Ok([
+            tuple.get_borrowed_item(0)?.extract()?,
+            tuple.get_borrowed_item(1)?.extract()?,
+        ]);
     }
+    if !value.is_instance_of::<PyList>() || value.len()? != 2 {
+        return Err(PyTypeError::new_err("a cell must be a pair of integers (q, r)"));
+    }
+    Ok([value.get_item(0)?.extract()?, value.get_item(1)?.extract()?])
 }
 
 pub fn cell(value: &Bound<'_, PyAny>) -> PyResult<Hex> {
-    let is_sequence = value.is_instance_of::<PyTuple>() || value.is_instance_of::<PyList>();
-    if !is_sequence || value.len()? != 2 {
-        return Err(PyTypeError::new_err("a cell must be a pair of integers (q, r)"));
-    }
-    let coordinate = |index| -> PyResult<i32> {
-        let integer: Integer = value.get_item(index)?.extract()?;
-        Ok(integer.within("a coordinate", -MAX_COORDINATE..=MAX_COORDINATE)? as i32)
+    let [q, r] = coordinates(value)?
+        .map(|axis| axis.within("a coordinate", -MAX_COORDINATE..=MAX_COORDINATE));
+    Ok(Hex::new(q? as i32, r? as i32))
+}
+
+/// A mapping from cells to stacks. A stack is a tuple or list from the bottom up, or one piece.
+pub fn layout(stacks: &Bound<'_, PyAny>) -> PyResult<Layout> {
+    let mut layout = Layout::default();
+    let mut add = |cell: Bound<'_, PyAny>, stack: Bound<'_, PyAny>| -> PyResult<()> {
+        let [q, r] = coordinates(&cell)?;
+        let mut put =
+            |name: &Bound<'_, PyAny>| Ok(layout.add(piece(name)?, Hex::clamped(q.0, r.0))?);
+        if let Ok(tuple) = stack.cast::<PyTuple>() {
+            tuple.iter_borrowed().try_for_each(|name| put(&name))
+        } else if let Ok(list) = stack.cast::<PyList>() {
+            list.iter().try_for_each(|name| put(&name))
+        } else if stack.is_instance_of::<PyString>() {
+            put(&stack)
+        } else {
+            Err(wrong_type("a stack", "a tuple or list of pieces", &stack))
+        }
     };
-    Ok(Hex::new(coordinate(0)?, coordinate(1)?))
+    if let Ok(dict) = stacks.cast_exact::<PyDict>() {
+        // Reading a coordinate can run Python code, which must not change what is being iterated.
+        dict.copy()?.iter().try_for_each(|(cell, stack)| add(cell, stack))?;
+    } else {
+        let mapping = stacks.cast::<PyMapping>();
+        let mapping = mapping.map_err(|_| wrong_type("stacks", "a mapping of cells", stacks))?;
+        for item in mapping.items()? {
+            add(item.get_item(0)?, item.get_item(1)?)?;
+        }
+    }
+    Ok(layout)
 }
 
 /// A seed from 0 to 2**64 - 1, or for None one from the system.
@@ -78,6 +111,10 @@ pub struct Integer(i64);
 impl Integer {
     pub const fn new(value: i64) -> Self {
         Self(value)
+    }
+
+    pub fn get(self) -> i64 {
+        self.0
     }
 
     pub fn within(self, name: &str, range: RangeInclusive<i64>) -> PyResult<i64> {

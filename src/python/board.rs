@@ -8,6 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
 
 use super::arguments::{self, Integer};
@@ -16,16 +17,23 @@ use super::moves::{self, GivenMove};
 use super::pickle;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
-use crate::notation::{MoveText, read_game, write_game};
+use crate::notation::{self, MoveText, read_game, write_game};
 use crate::parallel::Interrupt;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::position::{AnyPosition, GameType, Move, MoveTable, Outcome};
+use crate::position::{AnyPosition, GameType, Layout, Move, MoveTable, Outcome};
+use crate::rules::SetUp;
 
-/// A game of Hive, from a game type or a whole UHP game string.
+/// A game of Hive, from a game type, a whole UHP game string or a position string.
 ///
 /// `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
 /// occurrence of a position.
+///
+/// >>> board = Board("Base")
+/// >>> board.push("wS1")
+/// >>> board.push(board.legal_moves()[0])
+/// >>> board.game_string()
+/// 'Base;InProgress;White[2];wS1;bQ \\wS1'
 #[pyclass(module = "hive_core", frozen, weakref)]
 #[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
 pub struct Board {
@@ -54,6 +62,31 @@ impl Board {
     }
 }
 
+/// What draws a board in a notebook. The package hands it over, since this module imports nothing
+/// of the Python above it.
+static PICTURE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+/// What `from_stacks` and `from_diagram` share.
+fn set_up(
+    layout: Layout,
+    turn: &Bound<'_, PyAny>,
+    game: GameText<'_>,
+    last_moved: Option<&Bound<'_, PyAny>>,
+    ply: Option<Integer>,
+    options: Options,
+) -> PyResult<Board> {
+    let read_type =
+        |text: Bound<'_, PyString>| notation::read_game_type(text.to_string_lossy().trim_ascii());
+    let set_up = SetUp {
+        layout,
+        game_type: game.0.map_or(Ok(GameType::FULL), read_type)?,
+        turn: notation::read_color(&arguments::text("turn", turn)?)?,
+        last_moved: last_moved.map(arguments::piece).transpose()?,
+        ply: ply.map(Integer::get),
+    };
+    Ok(Game::set_up(&set_up, options)?.into())
+}
+
 fn counter<'a>(threads: usize, lists_last_ply: bool, interrupt: &'a Interrupt) -> Perft<'a> {
     Perft { threads, lists_last_ply, interrupt }
 }
@@ -77,6 +110,60 @@ impl Board {
         })
     }
 
+    /// A board that starts from these stacks, given as `stacks()` gives them.
+    ///
+    /// `last_moved` is the piece that was moved or thrown, not placed, on the last ply. `ply` is by
+    /// default the least that fits the pieces and the turn. An impossible position raises `HiveError`.
+    ///
+    /// >>> board = Board.from_stacks({(0, 0): ["wQ"], (1, 0): ["bQ", "wB1"]}, turn="black")
+    /// >>> board.ply, board.legal_moves()
+    /// (3, [Move.PASS])
+    #[staticmethod]
+    #[pyo3(
+        signature = (stacks, *, turn, game = GameText(None), last_moved = None, ply = None, tournament = false, repetition = true),
+        text_signature = "(stacks, *, turn, game='Base+MLP', last_moved=None, ply=None, tournament=False, repetition=True)"
+    )]
+    fn from_stacks(
+        stacks: &Bound<'_, PyAny>,
+        turn: &Bound<'_, PyAny>,
+        game: GameText<'_>,
+        last_moved: Option<&Bound<'_, PyAny>>,
+        ply: Option<Integer>,
+        tournament: bool,
+        repetition: bool,
+    ) -> PyResult<Self> {
+        let layout = arguments::layout(stacks)?;
+        set_up(layout, turn, game, last_moved, ply, Options { tournament, repetition })
+    }
+
+    /// Like `from_stacks`, from what `str(board)` prints, or the like typed by hand.
+    ///
+    /// The first piece of the top row goes on (0, 0). The dots are optional.
+    ///
+    /// >>> board = Board.from_diagram("""
+    /// ...     wQ  bQ
+    /// ...       wA1
+    /// ... """, turn="white")
+    /// >>> board.location("wA1")
+    /// Hex(q=0, r=1)
+    #[staticmethod]
+    #[pyo3(
+        signature = (text, *, turn, game = GameText(None), last_moved = None, ply = None, tournament = false, repetition = true),
+        text_signature = "(text, *, turn, game='Base+MLP', last_moved=None, ply=None, tournament=False, repetition=True)"
+    )]
+    fn from_diagram(
+        text: &Bound<'_, PyAny>,
+        turn: &Bound<'_, PyAny>,
+        game: GameText<'_>,
+        last_moved: Option<&Bound<'_, PyAny>>,
+        ply: Option<Integer>,
+        tournament: bool,
+        repetition: bool,
+    ) -> PyResult<Self> {
+        let layout = notation::read_diagram(&arguments::text("text", text)?)?;
+        set_up(layout, turn, game, last_moved, ply, Options { tournament, repetition })
+    }
+
     /// Each legal move once, by piece, then row, then column.
     ///
     /// A side that is stuck has `[Move.PASS]`. A finished game has none.
@@ -93,6 +180,32 @@ impl Board {
         if game.outcome().is_some() { 0 } else { game.position().legal_move_count() }
     }
 
+    /// The legal moves of one piece: its placements, its walks, and throws of it.
+    ///
+    /// >>> Board("Base;InProgress;White[2];wQ;bQ wQ-").moves_of("wQ")
+    /// [Move('wQ', (1, -1)), Move('wQ', (0, 1))]
+    fn moves_of(&self, piece: &Bound<'_, PyAny>) -> PyResult<Vec<Move>> {
+        let piece = arguments::piece(piece)?;
+        let game = self.game();
+        Ok(if game.outcome().is_some() { Vec::new() } else { game.position().moves_of(piece) })
+    }
+
+    /// How many legal moves each piece on the board has on its own side's turn, in the order of `Piece`.
+    ///
+    /// The waiting side is counted as after `push_null()`. A throw counts only for a piece of the
+    /// thrower's side. It is 0 for a piece in hand, and once the game is over.
+    ///
+    /// >>> counts = Board("Base;InProgress;White[2];wQ;bQ wQ-").mobility()
+    /// >>> sum(counts[:14]), sum(counts[14:])
+    /// (2, 2)
+    fn mobility<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let game = self.game();
+        let counts = game.outcome().is_none().then(|| game.position().mobility());
+        drop(game);
+        let counts = counts.unwrap_or_default();
+        PyList::new(py, Piece::ALL.map(|piece| counts[piece.index()]))
+    }
+
     /// Whether `push` would take the move. Unreadable text raises `NotationError`.
     fn is_legal(&self, r#move: &Bound<'_, PyAny>) -> PyResult<bool> {
         let given = GivenMove::read(r#move)?;
@@ -106,6 +219,16 @@ impl Board {
         let mut game = self.game();
         let candidate = given.resolve(&game)?;
         Ok(game.push(candidate)?)
+    }
+
+    /// Give the turn away, for a search's null move. `pop()` takes it back.
+    ///
+    /// It is refused while the mover's Queen is in hand. The history shows it as `Move.PASS`, and
+    /// while it is there the game can't be written out or pickled. It never counts toward a
+    /// repetition: the count starts afresh with the move after it.
+    fn push_null(&self) -> PyResult<()> {
+        let pushed = self.game().push_null();
+        Ok(pushed?)
     }
 
     /// Take back the last move and return it. Raises `IndexError` at the start.
@@ -131,9 +254,65 @@ impl Board {
         Ok(given.checked(&self.game())?)
     }
 
-    /// The game as `Type;State;Turn;move;move;...`.
-    fn game_string(&self) -> String {
-        write_game(&self.game())
+    /// Moves that follow one another from this position, such as a `pv`, as UHP text.
+    ///
+    /// >>> Board().uhp_line([Move("wS1", (0, 0)), Move("bG1", (1, 0))])
+    /// ['wS1', 'bG1 wS1-']
+    fn uhp_line(&self, moves: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+        if moves.is_instance_of::<PyString>() {
+            return Err(arguments::wrong_type("moves", "a sequence of moves", moves));
+        }
+        let (mut game, mut texts) = (self.snapshot()?, Vec::new());
+        for given in moves.try_iter()? {
+            let legal = GivenMove::read(&given?)?.checked(&game);
+            let legal = legal
+                .map_err(|error| error.within(format!("move {} of the line: ", texts.len() + 1)))?;
+            texts.push(MoveText::of(game.position(), legal).to_string());
+            game.push(legal)?;
+        }
+        Ok(texts)
+    }
+
+    /// A legal move as a number from 1 to 2**29 - 1, to keep in a table under `key`.
+    ///
+    /// >>> first = Board("Base;InProgress;White[2];wQ;bQ wQ-")
+    /// >>> drifted = Board.from_stacks({(5, 5): ["wQ"], (6, 5): ["bQ"]}, turn="white", game="Base")
+    /// >>> table = {first.key: first.pack_move(Move("wQ", (0, 1)))}
+    /// >>> drifted.unpack_move(table[drifted.key])
+    /// Move('wQ', (5, 6))
+    fn pack_move(&self, r#move: &Bound<'_, PyAny>) -> PyResult<u32> {
+        let given = GivenMove::read(r#move)?;
+        let game = self.game();
+        Ok(game.position().pack_move(given.checked(&game)?))
+    }
+
+    /// The legal move that a number from `pack_move` means here, or None. It takes any integer.
+    fn unpack_move(&self, code: Integer) -> Option<Move> {
+        let game = self.game();
+        let meant = game.position().unpack_move(code.get().try_into().ok()?);
+        meant.filter(|&candidate| game.is_legal(candidate))
+    }
+
+    /// The game as `Start;State;Turn;move;move;...`, where `Start` is `board.start`.
+    fn game_string(&self) -> PyResult<String> {
+        let game = self.game();
+        let text = game.check_no_null_move().map(|()| write_game(&game));
+        drop(game);
+        Ok(text?)
+    }
+
+    /// The position as one line, without its history. `Board(text)` reads it back.
+    ///
+    /// >>> Board("Base;InProgress;Black[2];wS1;bG1 wS1-;wQ /wS1").position_string()
+    /// 'hive1:Base:1,wS1,bG1/wQ:black:ply=3:at=-1,0'
+    fn position_string(&self) -> PyResult<String> {
+        Ok(notation::write_position(&self.position())?)
+    }
+
+    /// What `history` starts from: the game type, or the position string of a set-up.
+    #[getter]
+    fn start(&self) -> String {
+        notation::write_start(&self.game())
     }
 
     /// The side to move.
@@ -142,7 +321,7 @@ impl Board {
         self.game().position().turn()
     }
 
-    /// How many moves have been played, passes included.
+    /// How many moves have been played, passes included. A set-up board starts above 0.
     #[getter]
     fn ply(&self) -> u32 {
         self.game().position().ply()
@@ -187,6 +366,9 @@ impl Board {
     /// A 64-bit number that is equal for positions that the repetition rule calls the same.
     ///
     /// It is the same on every machine and in every release. It leaves out the game type.
+    ///
+    /// Equal keys don't mean equal `Move`s, since a key ignores where the hive has drifted to and
+    /// the numbers of like pieces. To keep a move under a key, use `pack_move` and `unpack_move`.
     #[getter]
     fn key(&self) -> u64 {
         self.game().position().key()
@@ -212,12 +394,8 @@ impl Board {
 
     /// The pieces on each occupied cell, from the bottom up.
     fn stacks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (position, stacks) = (self.position(), PyDict::new(py));
-        let grounded = position.placed().into_iter().filter(|&piece| position.level(piece) == 0);
-        for hex in grounded.filter_map(|piece| position.location(piece)) {
-            stacks.set_item(hex, PyTuple::new(py, position.stack_at(hex))?)?;
-        }
-        Ok(stacks)
+        let layout = self.game().position().layout();
+        layout.into_pyobject(py)
     }
 
     /// The side's pieces that aren't placed yet.
@@ -287,7 +465,7 @@ impl Board {
         &self,
         py: Python<'py>,
     ) -> PyResult<(Bound<'py, PyType>, Bound<'py, PyTuple>, pickle::State)> {
-        let state = pickle::state_of(&self.snapshot()?);
+        let state = pickle::state_of(&self.snapshot()?)?;
         Ok((py.get_type::<Self>(), PyTuple::empty(py), state))
     }
 
@@ -303,16 +481,48 @@ impl Board {
         Ok(**self.game() == other)
     }
 
-    fn __str__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        py.import("hive_core._diagram")?.call_method1("diagram", (self.stacks(py)?,))
+    fn __str__(&self) -> String {
+        notation::write_diagram(&self.position().layout())
+    }
+
+    /// The diagram of these stacks. `style(cell, text)` may change or colour a cell's text, but
+    /// must keep its visible width.
+    #[staticmethod]
+    #[pyo3(signature = (stacks, style = None))]
+    fn _draw_diagram(
+        stacks: &Bound<'_, PyAny>,
+        style: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<String> {
+        notation::draw_diagram(&arguments::layout(stacks)?, |hex, text| match style {
+            Some(style) => style.call1((hex, text))?.extract(),
+            None => Ok(text),
+        })
+    }
+
+    /// The stacks of a diagram, for the reference board.
+    #[staticmethod]
+    fn _read_diagram<'py>(text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
+        notation::read_diagram(&arguments::text("text", text)?)?.into_pyobject(text.py())
+    }
+
+    #[staticmethod]
+    fn _set_picture(draw: Bound<'_, PyAny>) {
+        PICTURE.get_or_init(draw.py(), || draw.clone().unbind());
     }
 
     fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        this.py().import("hive_core.svg")?.call_method1("board", (this,))
+        match PICTURE.get(this.py()) {
+            Some(draw) => draw.bind(this.py()).call1((this,)),
+            None => this.py().import("hive_core.svg")?.call_method1("board", (this,)),
+        }
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
         let game = self.snapshot()?;
+        if game.has_null_move() {
+            let position = notation::write_any_position(game.position());
+            return Ok(format!("<Board with a null move in its history, at {position}>"));
+        }
         let Options { tournament, repetition } = game.options();
         let text = PyString::new(py, &write_game(&game)).repr()?;
         let tournament = if tournament { ", tournament=True" } else { "" };
@@ -321,7 +531,7 @@ impl Board {
     }
 }
 
-/// The constructor's first argument. `None` stands for the default, and can't be passed.
+/// The argument `game`. `None` stands for the default, and can't be passed.
 struct GameText<'py>(Option<Bound<'py, PyString>>);
 
 impl<'py> FromPyObject<'_, 'py> for GameText<'py> {

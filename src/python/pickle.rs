@@ -1,4 +1,5 @@
-//! A board's pickled state. Users store it: this is version 1.
+//! A board's pickled state. Users store it: this is version 1. The game string of a set-up
+//! board begins with a position string, which has a version of its own.
 
 use pyo3::prelude::*;
 
@@ -11,9 +12,10 @@ const VERSION: u32 = 1;
 /// The version, the game string, the two rule options, and the key as a check on the moves.
 pub type State = (u32, String, bool, bool, u64);
 
-pub fn state_of(game: &Game) -> State {
+pub fn state_of(game: &Game) -> PyResult<State> {
+    game.check_no_null_move()?;
     let Options { tournament, repetition } = game.options();
-    (VERSION, write_game(game), tournament, repetition, game.position().key())
+    Ok((VERSION, write_game(game), tournament, repetition, game.position().key()))
 }
 
 pub fn game_of(state: &Bound<'_, PyAny>) -> PyResult<Game> {

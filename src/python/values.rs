@@ -1,17 +1,21 @@
 //! The core's values as the Python classes of `hive_core._values`.
 
+use std::sync::OnceLock;
+
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::PyTuple;
+use pyo3::types::{PyDict, PyTuple};
 
 use crate::hex::Hex;
 use crate::piece::{Color, Piece};
-use crate::position::Outcome;
+use crate::position::{Layout, Outcome};
 
 struct Classes {
     module: Py<PyModule>,
     colors: Vec<Py<PyAny>>,
     pieces: Vec<Py<PyAny>>,
+    /// Each piece as a stack of one.
+    lone_stacks: Vec<Py<PyTuple>>,
     hex: Py<PyAny>,
     outcome: Py<PyAny>,
     /// `tuple.__new__`, which makes a named tuple without running Python code.
@@ -25,10 +29,13 @@ pub fn load(py: Python<'_>) -> PyResult<()> {
     let members = |name| -> PyResult<Vec<_>> {
         module.getattr(name)?.try_iter()?.map(|member| Ok(member?.unbind())).collect()
     };
+    let pieces = members("Piece")?;
+    let lone_stacks = pieces.iter().map(|piece| Ok(PyTuple::new(py, [piece])?.unbind()));
     let classes = Classes {
         module: module.clone().unbind(),
         colors: members("Color")?,
-        pieces: members("Piece")?,
+        lone_stacks: lone_stacks.collect::<PyResult<_>>()?,
+        pieces,
         hex: module.getattr("Hex")?.unbind(),
         outcome: module.getattr("Outcome")?.unbind(),
         new_tuple: py.get_type::<PyTuple>().getattr("__new__")?.unbind(),
@@ -72,8 +79,42 @@ impl<'py> IntoPyObject<'py> for Hex {
     type Error = PyErr;
 
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        // Making a cell costs more than finding a move, so those near the origin are made once.
+        const SPAN: usize = 64;
+        static INTERNED: OnceLock<Vec<OnceLock<Py<PyAny>>>> = OnceLock::new();
+        let slots = INTERNED.get_or_init(|| (0..SPAN * SPAN).map(|_| OnceLock::new()).collect());
+        let [column, row] =
+            [self.q, self.r].map(|axis| axis.wrapping_add(SPAN as i32 / 2) as usize);
+        let slot = (column.max(row) < SPAN).then(|| &slots[row * SPAN + column]);
+        if let Some(interned) = slot.and_then(OnceLock::get) {
+            return Ok(interned.bind(py).clone());
+        }
         let classes = classes(py);
-        classes.new_tuple.bind(py).call1((&classes.hex, (self.q, self.r)))
+        let cell = classes.new_tuple.bind(py).call1((&classes.hex, (self.q, self.r)))?;
+        if let Some(slot) = slot {
+            _ = slot.set(cell.clone().unbind());
+        }
+        Ok(cell)
+    }
+}
+
+/// The stack on each occupied cell, from the bottom up.
+impl<'py> IntoPyObject<'py> for &Layout {
+    type Target = PyDict;
+    type Output = Bound<'py, PyDict>;
+    type Error = PyErr;
+
+    fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
+        let (stacks, lone_stacks) = (PyDict::new(py), &classes(py).lone_stacks);
+        for piece in self.placed().into_iter().filter(|&piece| self.level(piece) == 0) {
+            let hex = self.cell(piece);
+            if self.tops().contains(piece) {
+                stacks.set_item(hex, &lone_stacks[piece.ordinal()])?;
+            } else {
+                stacks.set_item(hex, PyTuple::new(py, self.stack_at(hex))?)?;
+            }
+        }
+        Ok(stacks)
     }
 }
 

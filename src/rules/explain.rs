@@ -1,6 +1,7 @@
 //! Words for why a move is illegal. Nothing here decides whether it is.
 
 use super::placement::{queen_is_banned, queen_is_due};
+use super::throw::throwers;
 use crate::hex::Hex;
 use crate::piece::{Bug, Piece, PieceSet};
 use crate::position::{AnyPosition, Move};
@@ -95,7 +96,7 @@ impl Attempt<'_> {
     fn why_not_walked(&self, from: Hex) -> String {
         let on_ground = self.height(from) == 0;
         let copies = on_ground && self.piece.bug() == Bug::Mosquito;
-        let like = if copies { self.tops_around(from) } else { self.piece.alone() };
+        let like = if copies { self.position.tops_around(from) } else { self.piece.alone() };
         let why = match self.piece.bug() {
             _ if on_ground && self.height(self.to) > 0 && !like.has(Bug::Beetle) => {
                 "the cell is occupied"
@@ -140,22 +141,7 @@ impl Attempt<'_> {
         self.to.neighbors().iter().any(|&near| self.height(near) > 0)
     }
 
-    fn tops_around(&self, hex: Hex) -> PieceSet {
-        let tops = hex.neighbors().into_iter().filter_map(|near| self.position.top_at(near));
-        tops.fold(PieceSet::EMPTY, |set, top| set | top.alone())
-    }
-
-    /// The pieces of the side to move that touch the cell and have the power, stunned or not.
     fn throwers_beside(&self, hex: Hex) -> PieceSet {
-        let candidates =
-            self.tops_around(hex) & self.position.lone() & self.position.turn().pieces();
-        let mut throwers = candidates & Bug::Pillbug.pieces();
-        for mosquito in candidates & Bug::Mosquito.pieces() {
-            let location = self.position.location(mosquito);
-            if location.is_some_and(|hex| self.tops_around(hex).has(Bug::Pillbug)) {
-                throwers = throwers | mosquito.alone();
-            }
-        }
-        throwers
+        throwers(self.position, self.position.turn(), hex)
     }
 }

@@ -7,8 +7,10 @@ mod jump;
 mod one_hive;
 mod placement;
 mod queries;
+mod set_up;
 mod slide;
 mod throw;
 
 pub use explain::why_illegal;
 pub use one_hive::Hive;
+pub use set_up::SetUp;

@@ -40,9 +40,10 @@ impl<B: Bitboard> Hive<'_, B> {
     #[inline(always)]
     pub fn placement_cells(&self, color: Color) -> B {
         let beside = Around::of(self.occupied).any();
-        if self.position.ply >= 2 {
+        let placed = self.position.placed;
+        if placed.len() >= 2 {
             beside.without(self.occupied | self.held_by(color.other()).neighbors())
-        } else if self.position.ply == 1 {
+        } else if !placed.is_empty() {
             beside
         } else {
             B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE))

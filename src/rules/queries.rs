@@ -5,8 +5,8 @@ use crate::bitboard::{Bitboard, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
 use crate::position::{
-    AnyPosition, Move, MoveCount, MoveList, MoveTable, Position, PositionJob, WindowFrame,
-    WindowMove,
+    AnyPosition, Anywhere, Destinations, Move, MoveCount, MoveList, MoveTable, Position,
+    PositionJob, WindowFrame, WindowMove,
 };
 
 impl MoveCount {
@@ -60,6 +60,16 @@ impl AnyPosition {
         }
     }
 
+    /// The legal moves of one piece, by row and column.
+    pub fn moves_of(&self, piece: Piece) -> Vec<Move> {
+        self.run(MovesOf(piece))
+    }
+
+    /// See `Hive::mobility`.
+    pub fn mobility(&self) -> [u8; Piece::INDICES] {
+        self.run(Mobility)
+    }
+
     /// The pieces of both sides that the one-hive rule holds.
     pub fn pinned(&self) -> PieceSet {
         self.run(Pinned)
@@ -96,6 +106,32 @@ impl PositionJob for Reaches {
         let Some(to) = position.cell(self.1) else { return false };
         position.outcome().is_none()
             && Hive::<B>::of(position).destinations(self.0).store().contains(to)
+    }
+}
+
+struct MovesOf(Piece);
+
+impl PositionJob for MovesOf {
+    type Output = Vec<Move>;
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Vec<Move> {
+        if position.outcome().is_some() {
+            return Vec::new();
+        }
+        let cells = Anywhere(Hive::<B>::of(position).destinations(self.0));
+        let mut moves = Vec::with_capacity(cells.count() as usize);
+        cells.for_each(|cell| moves.push(Move::To(self.0, position.hex(cell))));
+        moves
+    }
+}
+
+struct Mobility;
+
+impl PositionJob for Mobility {
+    type Output = [u8; Piece::INDICES];
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
+        Hive::<B>::of(position).mobility()
     }
 }
 

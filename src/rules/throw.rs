@@ -2,7 +2,9 @@
 
 use super::Hive;
 use crate::bitboard::{Bitboard, Directions};
+use crate::hex::Hex;
 use crate::piece::{Bug, Color, Piece, PieceSet};
+use crate::position::AnyPosition;
 
 /// What a side's Pillbug can throw and where, and the same for its Mosquito.
 pub struct Throws<B>([(PieceSet, B); 2]);
@@ -51,4 +53,19 @@ impl<B: Bitboard> Hive<'_, B> {
         }
         (thrown, sides.without(self.occupied))
     }
+}
+
+/// A side's pieces that touch a cell and have the power to throw, stunned or not. It serves error
+/// messages, where speed doesn't matter.
+pub(super) fn throwers(position: &AnyPosition, color: Color, beside: Hex) -> PieceSet {
+    let touches_pillbug = |piece| {
+        position.location(piece).is_some_and(|hex| position.tops_around(hex).has(Bug::Pillbug))
+    };
+    let candidates = position.tops_around(beside) & position.lone() & color.pieces();
+    let has_power = |piece: &Piece| match piece.bug() {
+        Bug::Pillbug => true,
+        Bug::Mosquito => touches_pillbug(*piece),
+        _ => false,
+    };
+    candidates.into_iter().filter(has_power).collect()
 }

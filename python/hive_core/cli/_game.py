@@ -10,6 +10,7 @@ from hive_core import Board, HiveError, IllegalMoveError, RecordError, records
 from hive_core._printable import printable
 
 _GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
+_POSITION = re.compile(r"\s*hive\d+:", re.IGNORECASE)
 
 
 def add_game_argument(
@@ -21,8 +22,8 @@ def add_game_argument(
         metavar="GAME",
         nargs="?" if default else None,
         default=default,
-        help="a game type, a UHP game string, a record file, or - for standard input"
-        + (f" (default: {default})" if default else ""),
+        help="a game type, a UHP game string, a position string, a record file, "
+        "or - for standard input" + (f" (default: {default})" if default else ""),
     )
     parser.add_argument(
         "--game", dest="game_number", type=int, metavar="N", help="the Nth game of a file, from 1"
@@ -79,7 +80,7 @@ def _names_record(text: str) -> bool:
         return False
     if text == "-" or os.path.exists(text):
         return True
-    if ";" in text:
+    if ";" in text or _POSITION.match(text):
         return False
     raise HiveError(
         f"can't read '{printable(text[:200])}' as a game type, such as Base or Base+MLP, "

@@ -1,19 +1,24 @@
 """The board: a game's positions in order, behind the interface of `hive_core.Board`."""
 
 from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from operator import index
 from typing import ClassVar
 
-from hive_core._diagram import diagram
-from hive_core._errors import IllegalMoveError, NotationError
+from hive_core import _native
+from hive_core._errors import HiveError, IllegalMoveError, NotationError
 from hive_core._frozen import damaged, unpickled
 from hive_core._native import Move
 from hive_core._values import Color, Hex, Outcome, Piece
 from hive_core.reference import _legal
-from hive_core.reference._arguments import as_cell, as_color, checked, in_range
+from hive_core.reference._arguments import as_cell, as_color, as_hive, as_piece, checked, in_range
 from hive_core.reference._explain import why_illegal
-from hive_core.reference._notation import read_game, read_move, read_piece, resolve, write_move
+from hive_core.reference._notation import read_expansions, read_game, read_move, resolve, write_move
+from hive_core.reference._packed_move import pack
 from hive_core.reference._position import Position, Rules
+from hive_core.reference._position_string import is_position_string, read_position, write_position
+from hive_core.reference._set_up import MAX_COORDINATE, MAX_PLY, set_up, too_far
 
 _MAX_DEPTH = 64
 _MAX_THREADS = 1024
@@ -21,7 +26,7 @@ _PICKLE_VERSION = 1
 
 
 class Board:
-    """A game of Hive, from a game type or a whole UHP game string.
+    """A game of Hive, from a game type, a whole UHP game string or a position string.
 
     `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
     occurrence of a position.
@@ -34,12 +39,11 @@ class Board:
         self, game: str = "Base+MLP", *, tournament: bool = False, repetition: bool = True
     ) -> None:
         text = read_game(checked("game", game, str))
-        start = Position(Rules(text.expansions, checked("tournament", tournament, bool)), {})
-        self._repetition = checked("repetition", repetition, bool)
-        self._positions = [start]
-        self._moves: list[Move] = []
-        self._occurrences = Counter([start.identity])
-        self._drawn_by_repetition = False
+        checked("tournament", tournament, bool)
+        if is_position_string(text.start):
+            self._begin(read_position(text.start, tournament), repetition)
+        else:
+            self._begin(Position(Rules(read_expansions(text.start), tournament), {}), repetition)
         for ply, move in enumerate(text.moves, 1):
             self._drawn_by_repetition = False  # The game went on, so nobody claimed the draw.
             try:
@@ -50,6 +54,68 @@ class Board:
                 raise NotationError(f"ply {ply} ('{move}'): {error}") from None
         if text.in_progress:
             self._drawn_by_repetition = False
+
+    def _begin(self, start: Position, repetition: bool) -> None:
+        self._repetition = checked("repetition", repetition, bool)
+        self._positions = [start]
+        self._moves: list[Move] = []
+        # The index in the history of each null move. Positions are counted since the last.
+        self._nulls: list[int] = []
+        self._occurrences = Counter([self._counted_as(start)])
+        self._drawn_by_repetition = False
+
+    def _counted_as(self, position: Position) -> Hashable:
+        return len(self._nulls), position.identity
+
+    @classmethod
+    def from_stacks(
+        cls,
+        stacks: Mapping[Hex, Sequence[str]] | Mapping[tuple[int, int], Sequence[str]],
+        *,
+        turn: Color | str,
+        game: str = "Base+MLP",
+        last_moved: Piece | str | None = None,
+        ply: int | None = None,
+        tournament: bool = False,
+        repetition: bool = True,
+    ) -> "Board":
+        """A board that starts from these stacks, given as `stacks()` gives them."""
+        hive = as_hive(stacks)
+        expansions = read_expansions(checked("game", game, str))
+        start = set_up(
+            Rules(expansions, checked("tournament", tournament, bool)),
+            hive,
+            as_color(checked("turn", turn, str)),
+            None if last_moved is None else as_piece(last_moved),
+            None if ply is None else index(ply),
+        )
+        board = object.__new__(cls)
+        board._begin(start, repetition)
+        return board
+
+    @classmethod
+    def from_diagram(
+        cls,
+        text: str,
+        *,
+        turn: Color | str,
+        game: str = "Base+MLP",
+        last_moved: Piece | str | None = None,
+        ply: int | None = None,
+        tournament: bool = False,
+        repetition: bool = True,
+    ) -> "Board":
+        """Like `from_stacks`, from what `str(board)` prints, or the like typed by hand."""
+        # Where the text puts the pieces is no rule, so the core reads and draws diagrams for both.
+        return cls.from_stacks(
+            _native.Board._read_diagram(text),
+            turn=turn,
+            game=game,
+            last_moved=last_moved,
+            ply=ply,
+            tournament=tournament,
+            repetition=repetition,
+        )
 
     @property
     def _now(self) -> Position:
@@ -62,6 +128,15 @@ class Board:
     def legal_move_count(self) -> int:
         """The length of `legal_moves()`."""
         return len(self.legal_moves())
+
+    def moves_of(self, piece: Piece | str) -> list[Move]:
+        """The legal moves of one piece: its placements, its walks, and throws of it."""
+        piece = as_piece(piece)
+        return [] if self.outcome else _legal.moves_of(self._now, piece)
+
+    def mobility(self) -> list[int]:
+        """How many legal moves each piece on the board has on its own side's turn."""
+        return [0] * len(Piece) if self.outcome else _legal.mobility(self._now)
 
     def is_legal(self, move: Move | str) -> bool:
         """Whether `push` would take the move. Unreadable text raises `NotationError`."""
@@ -77,14 +152,32 @@ class Board:
         position = self._now.after(move)
         self._positions.append(position)
         self._moves.append(move)
-        self._occurrences[position.identity] += 1
-        self._drawn_by_repetition = self._repetition and self._occurrences[position.identity] >= 3
+        self._occurrences[self._counted_as(position)] += 1
+        is_third = self._occurrences[self._counted_as(position)] >= 3
+        self._drawn_by_repetition = self._repetition and is_third
+
+    def push_null(self) -> None:
+        """Give the turn away. The count of repetitions starts afresh with the move after it."""
+        if self.outcome:
+            raise IllegalMoveError("the game is over")
+        if not self._now.queen_is_placed:
+            turn = self.turn
+            raise IllegalMoveError(
+                f"{turn} can't give the turn away: {turn}'s Queen isn't placed yet"
+            )
+        self._nulls.append(len(self._moves))
+        self._positions.append(self._now.after_null())
+        self._moves.append(Move.PASS)
 
     def pop(self) -> Move:
         """Take back the last move and return it. Raises `IndexError` at the start."""
         move = self.peek()
         self._moves.pop()
-        self._occurrences[self._positions.pop().identity] -= 1
+        position = self._positions.pop()
+        if self._nulls and self._nulls[-1] == len(self._moves):
+            self._nulls.pop()
+        else:
+            self._occurrences[self._counted_as(position)] -= 1
         self._drawn_by_repetition = False
         return move
 
@@ -113,15 +206,58 @@ class Board:
         """The legal move that UHP text means in this position."""
         return self._validated(checked("text", text, str))
 
+    def uhp_line(self, moves: Iterable[Move | str]) -> list[str]:
+        """Moves that follow one another from this position, as UHP text."""
+        if isinstance(moves, str):
+            raise TypeError("moves must be a sequence of moves, not str")
+        board, texts = self.copy(), []
+        for number, move in enumerate(moves, 1):
+            try:
+                texts.append(board.uhp(move))
+            except IllegalMoveError as error:
+                message = f"move {number} of the line: {error}"
+                raise IllegalMoveError(message, error.reason) from None
+            board.push(move)
+        return texts
+
+    def pack_move(self, move: Move | str) -> int:
+        """A legal move as a number that ignores drift and the numbers of like pieces."""
+        return pack(self._now, self._validated(move))
+
+    def unpack_move(self, code: int) -> Move | None:
+        """The legal move that a number from `pack_move` means here, or None."""
+        return {pack(self._now, move): move for move in self.legal_moves()}.get(index(code))
+
     def game_string(self) -> str:
-        """The game as `Type;State;Turn;move;move;...`."""
+        """The game as `Start;State;Turn;move;move;...`, where `Start` is `board.start`."""
+        if self._nulls:
+            ply = self._positions[self._nulls[0]].ply + 1
+            raise HiveError(
+                f"the game can't be written out: ply {ply} is a null move, which no notation has. "
+                "Take it back with pop(), or write the position with position_string()"
+            )
         if self.outcome is None:
-            state = "InProgress" if self._moves else "NotStarted"
+            state = "InProgress" if self.ply else "NotStarted"
         else:
             state = f"{self.outcome.winner.title()}Wins" if self.outcome.winner else "Draw"
         turn = f"{self.turn.title()}[{self.ply // 2 + 1}]"
         moves = map(write_move, self._positions, self._moves)
-        return ";".join([self.game_type, state, turn, *moves])
+        return ";".join([self.start, state, turn, *moves])
+
+    def position_string(self) -> str:
+        """The position as one line, without its history. `Board(text)` reads it back."""
+        if too_far(self._now.hive) or self.ply > MAX_PLY:
+            raise HiveError(
+                f"a position string holds coordinates up to {MAX_COORDINATE} and plies up to "
+                f"{MAX_PLY}: this game has gone further"
+            )
+        return write_position(self._now)
+
+    @property
+    def start(self) -> str:
+        """What `history` starts from: the game type, or the position string of a set-up."""
+        first = self._positions[0]
+        return write_position(first) if first.hive else self.game_type
 
     @property
     def turn(self) -> Color:
@@ -130,7 +266,7 @@ class Board:
 
     @property
     def ply(self) -> int:
-        """How many moves have been played, passes included."""
+        """How many moves have been played, passes included. A set-up board starts above 0."""
         return self._now.ply
 
     @property
@@ -167,7 +303,7 @@ class Board:
 
     def location(self, piece: Piece | str) -> Hex | None:
         """The piece's cell, or None if it isn't on the board."""
-        return self._now.locations.get(read_piece(checked("piece", piece, str)))
+        return self._now.locations.get(as_piece(piece))
 
     def stack_at(self, cell: tuple[int, int]) -> tuple[Piece, ...]:
         """The pieces on a cell, from the bottom up."""
@@ -227,11 +363,17 @@ class Board:
     def __eq__(self, other: object, /) -> bool:
         if not isinstance(other, Board):
             return NotImplemented
-        return self.__getstate__() == other.__getstate__()
+        return self._contents() == other._contents()
+
+    def _contents(self) -> tuple[object, ...]:
+        return self.start, self._moves, self._nulls, self.outcome, self.tournament, self.repetition
 
     def __str__(self) -> str:
-        return diagram(self.stacks())
+        return _native.Board._draw_diagram(self.stacks())
 
     def __repr__(self) -> str:
+        if self._nulls:
+            position = write_position(self._now)
+            return f"<reference.Board with a null move in its history, at {position}>"
         options = f"tournament={self.tournament}, repetition={self.repetition}"
         return f"reference.Board({self.game_string()!r}, {options})"

@@ -4,7 +4,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from hive_core._native import Move
-from hive_core._values import Color, Hex, Piece
+from hive_core._values import Hex, Piece
 from hive_core.reference._hive import lift
 from hive_core.reference._movement import WALKS
 from hive_core.reference._placement import placements
@@ -37,13 +37,23 @@ def legal_moves(position: Position) -> list[Move]:
     """The moves by piece, then by row and column of the destination."""
     if position.outcome:
         return []
-    pieces = position.rules.pieces
-    moves = [
-        Move(piece, to)
-        for piece in pieces[Color.WHITE] + pieces[Color.BLACK]
-        for to in sorted(destinations(position, piece), key=attrgetter("r", "q"))
-    ]
+    moves = [move for piece in Piece for move in moves_of(position, piece)]
     return moves or [Move.PASS]
+
+
+def moves_of(position: Position, piece: Piece) -> list[Move]:
+    """One piece's moves in a game that isn't over, by row and column of the destination."""
+    cells = sorted(destinations(position, piece), key=attrgetter("r", "q"))
+    return [Move(piece, to) for to in cells]
+
+
+def mobility(position: Position) -> list[int]:
+    """How many moves each piece on the board has on its side's turn, in a game that isn't over."""
+    turns = {position.turn: position, position.turn.other: position.after_null()}
+    return [
+        len(destinations(turns[piece.color], piece)) if piece in position.locations else 0
+        for piece in Piece
+    ]
 
 
 def is_legal(position: Position, move: Move) -> bool:

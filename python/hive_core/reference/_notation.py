@@ -9,7 +9,7 @@ from hive_core._values import Bug, Piece
 from hive_core.reference._hive import ORIGIN, neighbors
 from hive_core.reference._position import Position
 
-_SPACE = " \t\n\r\f"
+SPACE = " \t\n\r\f"
 _ANY_CASE = re.ASCII | re.IGNORECASE
 _GAME_TYPE = re.compile(r"Base(?:\+([MLP]+))?", _ANY_CASE)
 _STATE = re.compile("|NotStarted|InProgress|Draw|WhiteWins|BlackWins", _ANY_CASE)
@@ -34,7 +34,7 @@ class MoveText(NamedTuple):
 class GameText(NamedTuple):
     """The fields of a game string that matter."""
 
-    expansions: frozenset[Bug]
+    start: str
     in_progress: bool
     moves: list[str]
 
@@ -48,7 +48,7 @@ def read_piece(text: str) -> Piece:
 
 def read_move(text: str) -> MoveText:
     """Read a move without looking at any position."""
-    words = re.split(f"[{_SPACE}]+", text.strip(_SPACE))
+    words = re.split(f"[{SPACE}]+", text.strip(SPACE))
     if len(words) == 1:
         return MoveText(None if words[0].lower() == "pass" else read_piece(words[0]))
     destination = _DESTINATION.fullmatch(words[1])
@@ -90,18 +90,23 @@ def write_move(position: Position, move: Move) -> str:
     return f"{piece} {before}{landmark}{after}"
 
 
-def read_game(text: str) -> GameText:
-    """Split a game type or a game string into its fields, and check all but the moves."""
-    fields = [field.strip(_SPACE) for field in text.split(";")]
-    while fields and not fields[-1]:
-        fields.pop()
-    game_type, state, turn = [*fields[:3], "", "", ""][:3]
-    match = _GAME_TYPE.fullmatch(game_type)
+def read_expansions(game_type: str) -> frozenset[Bug]:
+    """The expansions of a game type."""
+    match = _GAME_TYPE.fullmatch(game_type.strip(SPACE))
     letters = (match[1] or "").upper() if match else ""
     if not match or len(set(letters)) < len(letters):
         raise NotationError(f"can't read '{game_type}' as a game type, such as Base or Base+MLP")
+    return frozenset(map(Bug, letters))
+
+
+def read_game(text: str) -> GameText:
+    """Split a game string, or its first field alone, and check its state and turn."""
+    fields = [field.strip(SPACE) for field in text.split(";")]
+    while fields and not fields[-1]:
+        fields.pop()
+    start, state, turn = [*fields[:3], "", "", ""][:3]
     if not _STATE.fullmatch(state):
         raise NotationError(f"can't read '{state}' as a game state, such as InProgress")
     if not _TURN.fullmatch(turn):
         raise NotationError(f"can't read '{turn}' as a turn, such as White[1]")
-    return GameText(frozenset(map(Bug, letters)), state.lower() == "inprogress", fields[3:])
+    return GameText(start, state.lower() == "inprogress", fields[3:])

@@ -15,10 +15,10 @@ def placements(position: Position, piece: Piece) -> set[Hex]:
         return set()
     if queen_is_due(position) and piece.bug is not Bug.QUEEN:
         return set()
-    if position.ply == 0:
+    if not position.hive:
         return {ORIGIN}
-    if position.ply == 1:
-        return set(neighbors(ORIGIN))
+    if len(position.locations) == 1:
+        return set(neighbors(*position.hive))
     return position.friendly_cells
 
 

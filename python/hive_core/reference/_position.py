@@ -52,6 +52,10 @@ class Position:
             hive = put(hive, piece, to)
         return Position(self.rules, hive, self.ply + 1, moved)
 
+    def after_null(self) -> "Position":
+        """The position when the side to move gives the turn away."""
+        return Position(self.rules, self.hive, self.ply + 1)
+
     @cached_property
     def turn(self) -> Color:
         """The side to move."""
