@@ -127,7 +127,7 @@ class Game:
         """
         game = self.from_board(board, tags=self.tags)
         plies = len(game.moves)
-        if start_of(board) != start_of(self._board) or game.moves != self.moves[:plies]:
+        if board.start != self._board.start or game.moves != self.moves[:plies]:
             raise HiveError("the board's moves aren't the first moves of this game")
         marks, variations = _up_to(plies, self.marks), _up_to(plies, self.variations)
         if marks or variations:
@@ -201,11 +201,7 @@ class Game:
 
     def _contents(self) -> tuple[object, ...]:
         tags = self.tags | {"GameType": self.game_type}
-        return start_of(self._board), self.moves, tags, self.comments, self.marks, self.variations
-
-
-def start_of(board: Board) -> str:
-    return board.game_string().partition(";")[0]
+        return self._board.start, self.moves, tags, self.comments, self.marks, self.variations
 
 
 def usual_marks(marks: Iterable[str]) -> str:

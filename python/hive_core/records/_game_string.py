@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote_plus
 
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board
-from hive_core.records._game import Game, start_of
+from hive_core.records._game import Game
 from hive_core.records._replay import game_type_named, game_type_shown, replay_list
 from hive_core.records._result import RESULTS
 from hive_core.records._syntax import STATE
@@ -52,7 +52,7 @@ def parse_link(text: str) -> Game:
 
 def link(board: Board) -> str:
     """The address that opens a game on hivegame.com's analysis board."""
-    if start_of(board) != board.game_type:
+    if board.start != board.game_type:
         raise HiveError("a link to hivegame.com can't hold a game from a set-up position")
     return _ANALYSIS_BOARD + quote(board.game_string(), safe="")
 
@@ -61,13 +61,13 @@ def _parse_loosely(text: str) -> Game:
     """A string that the core refuses may only need tidying. If not, this names its fault."""
     fields = " ".join(text.split()).split(";")  # Web pages give no-break spaces.
     try:
-        start = Board(";".join(fields[:3]))
+        board = Board(";".join(fields[:3]))
     except HiveError as error:
         raise RecordError(str(error)) from None
     state = "".join(fields[1:2]).strip()
     # The state also says whether a last repetition was claimed as a draw.
-    tags = {"GameType": start.game_type, "Result": _RESULTS.get(state.lower(), state)}
-    game = replay_list(start_of(start), fields[3:], tags)
+    tags = {"GameType": board.game_type, "Result": _RESULTS.get(state.lower(), state)}
+    game = replay_list(board.start, fields[3:], tags)
     if game.result is None:
         del game.tags["Result"]
     return game

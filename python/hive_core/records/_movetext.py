@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from typing import NamedTuple
 
 from hive_core._errors import RecordError
 from hive_core.records._escapes import COMMENT_TEXT, unescape_comment, without_commands
@@ -26,9 +25,11 @@ _MARKED_CELL = rf"(?:[-/\\]{PIECE}|{PIECE}[-/\\])"
 _END = r"(?=[!?+#]*+(?![^\s;,{()$]))"
 _GAP = many(rf"[\s;,]++|(?<!\S){REMARK}|(?<=\S)[+#]++|\.\.++")
 _ENTRY = rf"(?:{PIECE}|pass\b|{ACTION})"
+# Most lines are a number and a move, which the first branch takes in one step.
 _TOKEN = re.compile(
     rf"""{_GAP}
-    (?: (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}{_ENTRY}))
+    (?: (?P<usual_number>[0-9]{{1,9}}+)\.[ ](?P<usual_move>{PIECE}[ ]{_CELL})(?=\n)
+      | (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}{_ENTRY}))
       | (?P<piece>{PIECE}|pass){_END}
       | \{{(?P<comment>{COMMENT_TEXT})\}}
       | (?P<mark>{MARK})
@@ -49,15 +50,6 @@ _DESTINATION = re.compile(
 )
 _LIKE_A_MOVE = re.compile(rf"\A[0-9]++[.):](?![0-9])|\A[0-9]+\s*\Z|\b{PIECE}|[{{}}\0]", re.I)
 _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
-
-
-class _Number(NamedTuple):
-    """A move's number as it is written, with the ply and the count of actions before it."""
-
-    written: int
-    ply: int
-    actions: int
-    place: int
 
 
 class _OpenLine:
@@ -93,7 +85,8 @@ class Movetext:
         self.closing_index = 0
         self._is_set_up = is_set_up
         self._lines = [_OpenLine(1, start)]
-        self._numbers: list[_Number] = []
+        # Each as it is written, with its ply, the count of actions before it, and its index.
+        self._numbers: list[tuple[int, int, int, int]] = []
         self._action_count = 0
         self._unused_number: int | None = None
         # Prose is a footer, or the next game's title, unless more moves follow it.
@@ -101,7 +94,10 @@ class Movetext:
         at, prose_lines = start, 0
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
             at, line = token.end(), self._lines[-1]
-            if kind == "comment":
+            if kind == "usual_move" and not prose:
+                self._add_number(line, token, "usual_number")
+                self._add_move(line, token[kind], token.start(kind))
+            elif kind == "comment":
                 line.comments[line.ply].append(unescape_comment(token[kind]))
             elif kind == "other" and len(self._lines) > 1:
                 at = self._skip_result(token.start(kind))
@@ -115,11 +111,10 @@ class Movetext:
                 if kind != "mark":
                     raise self._unreadable(prose.start("other"))
             elif kind == "number":
-                self._unused_number = index = token.start(kind)
-                number = _Number(int(token[kind]), line.ply + 1, self._action_count, index)
-                self._numbers.append(number)
+                self._add_number(line, token, kind)
+                self._unused_number = token.start(kind)
             elif kind == "piece":
-                at = self._add_move(token)
+                at = self._read_move(line, token)
             elif kind == "mark":
                 line.marks[line.ply].append(token[kind])
             elif kind == "open":
@@ -135,13 +130,13 @@ class Movetext:
         faults = []
         for step in (1, 2):
             for actions_count in (False, True):
-                for number in self._numbers:
-                    if number.written != -(-(number.ply + actions_count * number.actions) // step):
-                        faults.append(number)
+                for written, ply, actions, index in self._numbers:
+                    if written != -(-(ply + actions_count * actions) // step):
+                        faults.append((index, written, ply))
                         break
                 else:
                     return
-        written, ply, _, index = max(faults, key=lambda number: number.place)
+        index, written, ply = max(faults)
         reason = f"the move is numbered {written}, so one before it is missing or misnumbered"
         raise RecordError(reason, line=line_at(self.text, index), ply=ply)
 
@@ -155,12 +150,13 @@ class Movetext:
             raise self._unreadable(index)
         return self._lines[0].closed()
 
-    def _add_move(self, token: re.Match[str]) -> int:
-        move, end, index, line = token["piece"], token.end(), token.start("piece"), self._lines[-1]
-        if self.actions and len(self._lines) == 1:
-            if any(map(ends_game, self.actions)):
-                raise self._error(f"a move follows {quoted(self.actions[-1])}", index)
-            self.actions = []
+    def _add_number(self, line: _OpenLine, token: re.Match[str], group: str) -> None:
+        written = int(token[group])
+        self._numbers.append((written, line.ply + 1, self._action_count, token.start(group)))
+
+    def _read_move(self, line: _OpenLine, token: re.Match[str]) -> int:
+        """Add the move that begins with this piece, and give the index after it."""
+        move, end, index = token["piece"], token.end(), token.start("piece")
         if move.lower() == "pass":
             pattern = _NO_DESTINATION
         else:
@@ -169,11 +165,18 @@ class Movetext:
             move, end = f"{move} {found[1] or ''}".strip(), found.end()
         elif pattern is _DESTINATION and self._rest_of_line(end).strip()[:1] not in ";,{()":
             raise self._unreadable(index)
+        self._add_move(line, move, index)
+        return end
+
+    def _add_move(self, line: _OpenLine, move: str, index: int) -> None:
+        if self.actions and len(self._lines) == 1:
+            if any(map(ends_game, self.actions)):
+                raise self._error(f"a move follows {quoted(self.actions[-1])}", index)
+            self.actions = []
         line.written.moves.append(move)
         line.written.places.append(index)
         line.ply += 1
         self._unused_number = None
-        return end
 
     def _add_action(self, token: re.Match[str]) -> None:
         self._unused_number = None

@@ -103,8 +103,8 @@ def result_in_prose(prose: str, tags: Mapping[str, str]) -> Result | None:
     if result := result_in(prose):
         return result
     white, black = tags.get("White", ""), tags.get("Black", "")
-    draw = _DRAW.search(prose)
-    if draw and draw[0] not in (white, black) and not _VICTORY.search(prose.replace(draw[0], "")):
+    draw = None if _VICTORY.search(prose) else _DRAW.search(prose)
+    if draw and draw[0] not in (white, black):
         return "Draw"
     is_white, is_black = _named_players(prose, white, black)
     return None if is_white == is_black else win_for(Color.WHITE if is_white else Color.BLACK)
@@ -112,7 +112,7 @@ def result_in_prose(prose: str, tags: Mapping[str, str]) -> Result | None:
 
 def _named_players(prose: str, white: str, black: str) -> tuple[bool, bool]:
     guests = [_GUEST.fullmatch(name) for name in (white, black)]
-    named_guest = _GUEST_IN_PROSE.search(prose)
+    named_guest = _GUEST_IN_PROSE.search(prose) if any(guests) else None
     if guests[0] and guests[1]:
         # Either of two guests may be called just "guest", so only what follows that can decide.
         ending = (named_guest[1] or named_guest[2]) if named_guest else None
