@@ -11,7 +11,7 @@ from pathlib import Path
 from hive_core import Board, Color, Hex, HiveError, Move, NotationError, _terminal, records
 from hive_core._files import replacing
 from hive_core._narration import line_text, status
-from hive_core._play._completion import legal_texts
+from hive_core._play._completion import legal_texts, meant_move
 from hive_core._play._opponent import LEVELS, Opponent
 from hive_core._printable import printable
 from hive_core.svg._board import destinations
@@ -22,6 +22,7 @@ _HELP = rf"""A move names a piece, then its cell by a piece beside it. The first
      -bQ   bQ   bQ-        wB1 bQ    wB1 climbs onto bQ
        /bQ   bQ\           pass      when there is no other move
 
+Leave out a colour or a number where only one move can be meant: A -Q for wA1 -bQ.
 Tab completes a move or a command.
 
   moves [PIECE]  list the legal moves, and mark a piece's on the board
@@ -103,7 +104,7 @@ class Session:
     def _move(self, text: str) -> None:
         self._require_play()
         try:
-            self.board.push(text)
+            self.board.push(meant_move(self.board, text))
         except NotationError as error:
             raise HiveError(f"{error}; type help for the commands") from None
         self._go_on()
@@ -157,7 +158,7 @@ class Session:
             self._resigned = False
         else:
             plies = 2 if self.board.turn is self.side else 1
-            if plies > self.board.ply:
+            if plies > len(self.board.history):
                 raise HiveError("you have no move to take back")
             for _ in range(plies):
                 self.board.pop()
