@@ -14,8 +14,8 @@ from time import process_time
 
 import hive_core
 from hive_core import Board, IllegalMoveError, NotationError, Piece, reference
-from hive_core._narration import SPELLINGS
 from hive_core._sampling.steering import GAME_TYPES, pilots
+from hive_core._text.narration import SPELLINGS
 from hive_core.verify._coverage import HARD_CASES, hard_cases
 from hive_core.verify._probes import doubtful_move
 from hive_core.verify._shrink import shrink

@@ -6,8 +6,8 @@ from hive_core._browser.tree import Node, Note, Tree
 from hive_core._drawing import tiles
 from hive_core._drawing.geometry import Point, centre
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
-from hive_core._narration import status
 from hive_core._native import Board
+from hive_core._text.narration import status
 from hive_core._values import Color
 
 

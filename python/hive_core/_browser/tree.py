@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hive_core._narration import Step, opening, step
 from hive_core._native import Board, Move
+from hive_core._text.narration import Step, opening, step
 from hive_core.records import Game
 
 ROOT = 0

@@ -3,7 +3,7 @@
 import re
 
 from hive_core import Board, HiveError, Move, Piece
-from hive_core._narration import SPELLINGS
+from hive_core._text.narration import SPELLINGS
 
 # In "b1" the letter is the Beetle's, and in "bB" the first is the colour.
 _NAME = r"[wb]?[qsbgamlp][1-3]?"

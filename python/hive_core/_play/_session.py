@@ -8,12 +8,13 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-from hive_core import Board, Color, Hex, HiveError, Move, NotationError, _terminal, records
+from hive_core import Board, Color, Hex, HiveError, Move, NotationError, records
 from hive_core._files import replacing
-from hive_core._narration import line_text, status
 from hive_core._play._completion import legal_texts, meant_move
 from hive_core._play._opponent import LEVELS, Opponent
 from hive_core._printable import printable
+from hive_core._text import terminal as _terminal
+from hive_core._text.narration import line_text, status
 from hive_core.svg._board import destinations
 
 _HELP = rf"""A move names a piece, then its cell by a piece beside it. The first needs no cell.

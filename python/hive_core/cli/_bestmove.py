@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from hive_core import Board, Engine, SearchResult
-from hive_core._narration import line_text
+from hive_core._text.narration import line_text
 from hive_core.cli._game import add_game_argument, load_game
 
 _DEFAULT_SECONDS = 1.0

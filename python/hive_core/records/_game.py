@@ -8,8 +8,8 @@ from typing import Any, Self, TypeVar
 
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned, damaged, unpickled
-from hive_core._narration import opening
 from hive_core._native import Board, Move
+from hive_core._text.narration import opening
 from hive_core.records._result import Result, result_of
 
 MAX_VARIATION_DEPTH = 50

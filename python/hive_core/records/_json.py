@@ -9,8 +9,8 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from hive_core._errors import RecordError
-from hive_core._narration import SPELLINGS
 from hive_core._native import Board
+from hive_core._text.narration import SPELLINGS
 from hive_core._values import Hex
 from hive_core.records._game import MAX_VARIATION_DEPTH, TOO_DEEP, Game
 from hive_core.records._replay import (

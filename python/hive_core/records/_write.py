@@ -4,8 +4,8 @@ import re
 from typing import Literal
 
 from hive_core._errors import HiveError
-from hive_core._narration import opening
 from hive_core._native import Board
+from hive_core._text.narration import opening
 from hive_core.records._escapes import annotation, escape_tag, inner_comment
 from hive_core.records._game import Game, Variation, checked_line
 from hive_core.records._game_string import link

@@ -7,8 +7,8 @@ from functools import partial
 from tqdm import tqdm
 
 from hive_core import Board, Color, Engine, SearchResult
-from hive_core._narration import line_text, opening
 from hive_core._native import WIN_SCORE
+from hive_core._text.narration import line_text, opening
 from hive_core.records import Game
 from hive_core.review._review import Review
 from hive_core.review._values import Evaluation, ReviewedMove, Verdict

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 
 from hive_core import _browser
 from hive_core._frozen import Versioned
-from hive_core._narration import opening, status, title
 from hive_core._printable import printable
+from hive_core._text.narration import opening, status, title
 from hive_core._values import Color
 from hive_core.records import Game
 from hive_core.review._values import Evaluation, ReviewedMove

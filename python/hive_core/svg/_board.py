@@ -8,8 +8,8 @@ from hive_core._drawing import tiles
 from hive_core._drawing.geometry import CELL_WIDTH, Box, Point, number
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
 from hive_core._errors import HiveError
-from hive_core._narration import last_step, status
 from hive_core._native import Board, Move
+from hive_core._text.narration import last_step, status
 from hive_core._values import Color, Hex, Piece
 
 _Cell = tuple[int, int]

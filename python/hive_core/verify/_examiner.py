@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from hive_core import Board, IllegalMoveError, Piece
-from hive_core._narration import SPELLINGS
 from hive_core._sampling.cases import Case
 from hive_core._sampling.steering import Pilot
+from hive_core._text.narration import SPELLINGS
 from hive_core.verify._coverage import hard_cases
 from hive_core.verify._faults import Fault, Kind, signature
 from hive_core.verify._probes import doubtful_move, spell

@@ -3,8 +3,8 @@
 from random import Random
 
 from hive_core import Board, Hex, Move, Piece
-from hive_core._narration import SPELLINGS
 from hive_core._sampling.shapes import neighbors
+from hive_core._text.narration import SPELLINGS
 
 _PIECES = tuple(Piece)
 

@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection
 from typing import TextIO
 
-from hive_core._narration import last_step, status
 from hive_core._native import Board
+from hive_core._text.narration import last_step, status
 from hive_core._values import Bug, Color, Hex, Piece
 
 # Numbers in the 256-colour palette. A piece sets its own ground, so any theme will do.
