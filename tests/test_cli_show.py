@@ -109,3 +109,11 @@ def test_a_record_is_shown_and_never_replaced(capsys, tmp_path):
     assert main(["show", str(record), "--format", "html", "-o", str(record)]) == 1
     assert "also an input" in capsys.readouterr().err
     assert record.read_text(encoding="utf-8") == text
+
+
+def test_a_set_up_is_shown_at_any_of_its_plies(capsys):
+    board = Board.from_stacks({(0, 0): ["wQ"], (1, 0): ["bQ"]}, turn="white", ply=20)
+    start = svg.board(board)
+    board.push("wA1 -wQ")
+    assert show(capsys, board.game_string()).endswith("After ply 21 (wA1 -wQ). Black to move.\n")
+    assert show(capsys, board.game_string(), "--ply", 0, "--format", "svg") == start

@@ -166,3 +166,13 @@ def test_bad_options_name_the_cause(options, error, cause):
 def test_a_game_string_is_not_a_board():
     with pytest.raises(TypeError, match="expected a Board, not str"):
         svg.board(STACKED)
+
+
+def test_a_set_up_is_drawn_the_same_however_far_it_is_from_the_origin():
+    def picture(q, r):
+        stacks = {(q, r): ["wQ"], (q + 1, r): ["bQ", "wB1"], (q - 1, r): ["wA1"]}
+        board = Board.from_stacks(stacks, turn="white")
+        return svg.board(board, legal="wA1", pinned=True, arrows=["wB1 wQ", "wS1 -wA1"])
+
+    assert picture(999_999_000, -999_999_000) == picture(0, 0)
+    assert marks(ElementTree.fromstring(picture(0, 0)), "pinned") == [(0, 0)]

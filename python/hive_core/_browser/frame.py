@@ -37,8 +37,7 @@ def caption(tree: Tree, node: Node, board: Board) -> dict[str, Any]:
     """The state of the game, what a review says, and how far the last piece travelled."""
     words: dict[str, Any] = {"status": status(board)}
     if node.step and node.step.start and node.step.end:
-        start, end = centre(node.step.start), centre(node.step.end)
-        words["path"] = [round(end.x - start.x), round(end.y - start.y)]
+        words["path"] = [round(axis) for axis in centre(node.step.end, node.step.start)]
     if node.note:
         words |= {"score": node.note.score, "remark": node.note.remark, "line": node.note.line}
     if before := _before_mistake(tree, node):

@@ -1,12 +1,13 @@
 """A game with its variations, as numbered nodes that a page can point to."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
+from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._text.narration import Step, opening, step
-from hive_core.records import Game
+from hive_core.records import MAX_VARIATION_DEPTH, Game, Variation
 
 ROOT = 0
 
@@ -23,20 +24,28 @@ class Note(NamedTuple):
     remark: str
 
 
-@dataclass
+@dataclass(eq=False)
 class Node:
     """A position, and the move that led to it. The root has no move, and is its own parent."""
 
     id: int
     parent: int
     ply: int
+    """The plies played since the root."""
     move: Move | None = None
     step: Step | None = None
     children: list[int] = field(default_factory=list)
     """The first goes on with this line, and the others begin variations."""
+    preface: str = ""
+    """The comment that stands before the move, where it begins a variation."""
     comment: str = ""
     mark: str = ""
     note: Note | None = None
+
+    @property
+    def sign(self) -> str:
+        """The move's own mark, or else the review's."""
+        return self.mark or (self.note.sign if self.note else "")
 
 
 class Tree:
@@ -44,26 +53,61 @@ class Tree:
 
     def __init__(self, game: Game) -> None:
         self.start = game.board(0)
-        board = opening(self.start)
         self.tags = dict(game.tags)
-        self.nodes = {ROOT: Node(ROOT, ROOT, board.ply, comment=game.comments.get(0, ""))}
+        self.nodes = {ROOT: Node(ROOT, ROOT, 0, comment=game.comments.get(0, ""))}
         self._last_id = ROOT
-        node = self.nodes[ROOT]
-        for move in game.moves:
-            node = self.add(node, board, move)
-            node.comment = game.comments.get(node.id, "")
-            board.push(move)
+        self._add_recorded(self.nodes[ROOT], opening(self.start), game)
 
-    def add(self, parent: Node, board: Board, move: Move) -> Node:
-        """The child for a legal move, which is made if it is new. `board` is at `parent`."""
-        for child in parent.children:
-            if self.nodes[child].move == move:
-                return self.nodes[child]
-        node = Node(self._last_id + 1, parent.id, parent.ply + 1, move, step(board, move))
-        self._last_id = node.id
-        self.nodes[node.id] = node
-        parent.children.append(node.id)
+    def copy(self) -> Self:
+        """A tree that later changes to this one leave alone."""
+        tree = object.__new__(type(self))
+        tree.start, tree.tags, tree._last_id = self.start, dict(self.tags), self._last_id
+        tree.nodes = {n.id: replace(n, children=[*n.children]) for n in self.nodes.values()}
+        return tree
+
+    def play(self, node: Node, moves: Iterable[Move | str]) -> Node:
+        """Follow moves from a node, adding those that are new. If one is refused, none is added."""
+        board, steps = opening(self.start), []
+        for earlier in self.path(node):
+            if earlier.move is not None:
+                board.push(earlier.move)
+        for move in moves:
+            move = board.parse_uhp(move) if isinstance(move, str) else move
+            steps.append((move, step(board, move)))
+            board.push(move)
+        for move, described in steps:
+            known = (self.nodes[id] for id in node.children if self.nodes[id].move == move)
+            if child := next(known, None):
+                node = child
+                continue
+            if node.children:
+                _check_depth(self.depth(node) + 1)
+            node = self._add(node, move, described)
         return node
+
+    def promote(self, node: Node) -> None:
+        """Make the line through this node the main line."""
+        if not self.depth(node):
+            return
+        order = {n.parent: [n.id] for n in self.path(node)[1:]}
+        for parent, children in order.items():
+            children += [id for id in self.nodes[parent].children if id != children[0]]
+        # The old main line becomes a variation, so all of its own go one deeper.
+        pending = [(ROOT, 0)]
+        while pending:
+            id, depth = pending.pop()
+            _check_depth(depth)
+            children = order.get(id, self.nodes[id].children)
+            pending += [(child, depth + (child != children[0])) for child in children]
+        for parent, children in order.items():
+            self.nodes[parent].children = children
+
+    def remove(self, node: Node) -> None:
+        """Delete a move and all that follows it."""
+        self.nodes[node.parent].children.remove(node.id)
+        pending = [node.id]
+        while pending:
+            pending += self.nodes.pop(pending.pop()).children
 
     def path(self, node: Node) -> list[Node]:
         """The nodes from the root to this one."""
@@ -72,18 +116,19 @@ class Tree:
             path.append(self.nodes[path[-1].parent])
         return path[::-1]
 
+    def depth(self, node: Node) -> int:
+        """How many variations this node is inside."""
+        return sum(self.nodes[n.parent].children[0] != n.id for n in self.path(node)[1:])
+
     def main_line(self) -> list[Node]:
         """The root, its first child, and so on."""
-        line = [self.nodes[ROOT]]
-        while line[-1].children:
-            line.append(self.nodes[line[-1].children[0]])
-        return line
+        return self._line_from(self.nodes[ROOT])
 
     def board(self, node: Node) -> Board:
         """A new board at this node, under the game's rule options."""
         # Unlike `push`, a game string may play on past a repetition, as records do.
         moves = [earlier.step.text for earlier in self.path(node) if earlier.step]
-        text = ";".join([self.start.game_type, "", "", *moves])
+        text = ";".join([self.start.start, "", "", *moves])
         return Board(text, tournament=self.start.tournament, repetition=self.start.repetition)
 
     def walk(self) -> Iterator[tuple[Node, Board]]:
@@ -92,27 +137,93 @@ class Tree:
         while pending:
             node = self.nodes[pending.pop()]
             if node.move is not None:
-                while board.ply >= node.ply:
+                while board.ply >= self.start.ply + node.ply:
                     board.pop()
                 board.push(node.move)
             # Only a line's end can be a draw by repetition, which `board` doesn't count.
             yield node, board if node.children else self.board(node)
             pending += reversed(node.children)
 
+    def game(self) -> Game:
+        """The whole tree as a record, with a review's marks and remarks."""
+        root, *played = self.main_line()
+        line, board, tags = self._variation(played), self.board([root, *played][-1]), self.tags
+        if opening_words := _joined(root.comment, line.comments.pop(0, "")):
+            line.comments[0] = opening_words
+        if board.outcome and board.outcome.reason != "repetition":
+            winner = board.outcome.winner
+            tags = tags | {"Result": f"{winner.title()}Wins" if winner else "Draw"}
+        return Game.from_board(
+            board, tags=tags, comments=line.comments, marks=line.marks, variations=line.variations
+        )
+
     def rows(self) -> dict[int, dict[str, Any]]:
         """What the list of moves and the graph show of each node."""
-        return {node.id: _row(node) for node in self.nodes.values()}
+        return {node.id: self._row(node) for node in self.nodes.values()}
+
+    def _add(self, parent: Node, move: Move, described: Step) -> Node:
+        self._last_id += 1
+        node = Node(self._last_id, parent.id, parent.ply + 1, move, described)
+        self.nodes[node.id] = node
+        parent.children.append(node.id)
+        return node
+
+    def _add_recorded(self, parent: Node, board: Board, line: Game | Variation) -> None:
+        """Add a line and then its variations. `board` is at `parent`, and ends there."""
+        nodes = [parent]
+        for move in line.moves:
+            node = self._add(nodes[-1], move, step(board, move))
+            node.comment, node.mark = line.comments.get(node.ply, ""), line.marks.get(node.ply, "")
+            nodes.append(node)
+            board.push(move)
+        if isinstance(line, Variation):
+            nodes[1].preface = line.comments.get(parent.ply, "")
+        for node in reversed(nodes[:-1]):
+            board.pop()
+            for variation in line.variations.get(node.ply + 1, ()):
+                self._add_recorded(node, board, variation)
+
+    def _line_from(self, node: Node) -> list[Node]:
+        line = [node]
+        while line[-1].children:
+            line.append(self.nodes[line[-1].children[0]])
+        return line
+
+    def _variation(self, nodes: Sequence[Node]) -> Variation:
+        line = Variation([node.move for node in nodes if node.move is not None])
+        for node in nodes:
+            if before := _joined(line.comments.get(node.ply - 1, ""), node.preface):
+                line.comments[node.ply - 1] = before
+            if after := _joined(node.comment, node.note.remark if node.note else ""):
+                line.comments[node.ply] = after
+            if node.sign:
+                line.marks[node.ply] = node.sign
+            first, *others = self.nodes[node.parent].children
+            if first == node.id and others:
+                lines = (self._line_from(self.nodes[other]) for other in others)
+                line.variations[node.ply] = [self._variation(other) for other in lines]
+        return line
+
+    def _row(self, node: Node) -> dict[str, Any]:
+        row: dict[str, Any] = {
+            "parent": node.parent,
+            "ply": self.start.ply + node.ply,
+            "children": [*node.children],
+        }
+        move = node.step.text if node.step else ""
+        words = {"move": move, "mark": node.sign, "preface": node.preface, "comment": node.comment}
+        row |= {name: text for name, text in words.items() if text}
+        if node.note:
+            row |= {"expected": node.note.expected, "verdict": node.note.verdict}
+        return row
 
 
-def _row(node: Node) -> dict[str, Any]:
-    row: dict[str, Any] = {"parent": node.parent, "ply": node.ply, "children": [*node.children]}
-    if node.step:
-        row["move"] = node.step.text
-    if mark := node.mark or (node.note.sign if node.note else ""):
-        row["mark"] = mark
-    if node.comment:
-        row["comment"] = node.comment
-    if node.note:
-        row["expected"] = node.note.expected
-        row["verdict"] = node.note.verdict
-    return row
+def _check_depth(depth: int) -> None:
+    """A deeper tree couldn't be saved."""
+    if depth > MAX_VARIATION_DEPTH:
+        raise HiveError(f"variations can't be nested more than {MAX_VARIATION_DEPTH} deep")
+
+
+def _joined(first: str, second: str) -> str:
+    """Both comments. A record that was reviewed before may hold the second already."""
+    return first if second in first else f"{first}\n{second}" if first else second

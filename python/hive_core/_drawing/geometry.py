@@ -9,6 +9,7 @@ from hive_core._values import Hex
 RADIUS = 50
 CELL_WIDTH = RADIUS * math.sqrt(3)
 _MARGIN = 8
+_ORIGIN_SPACING = 1000
 
 
 class Point(NamedTuple):
@@ -31,9 +32,9 @@ class Box(NamedTuple):
     bottom: float
 
     @classmethod
-    def around(cls, cells: Iterable[Hex]) -> "Box":
-        """The box that holds these cells, or the first piece's cell if there are none."""
-        xs, ys = zip(*([centre(cell) for cell in cells] or [Point(0, 0)]), strict=True)
+    def around(cls, centres: Iterable[Point]) -> "Box":
+        """The box that holds the cells at these points, or one at the origin if there are none."""
+        xs, ys = zip(*(list(centres) or [Point(0, 0)]), strict=True)
         reach = RADIUS + _MARGIN
         return cls(min(xs) - reach, min(ys) - reach, max(xs) + reach, max(ys) + reach)
 
@@ -53,9 +54,19 @@ class Box(NamedTuple):
         return " ".join(map(number, (self.left, self.top, self.width, self.height)))
 
 
-def centre(cell: Hex) -> Point:
+def origin_for(hive: Iterable[Hex]) -> Hex:
+    """The cell to draw at (0, 0), which is that cell itself unless the hive is far from it.
+
+    Browsers draw with 32-bit floats, so large coordinates would distort the tiles.
+    """
+    cell = min(hive, default=Hex(0, 0))
+    return Hex(*(round(axis / _ORIGIN_SPACING) * _ORIGIN_SPACING for axis in cell))
+
+
+def centre(cell: Hex, origin: Hex) -> Point:
     """The middle of a cell."""
-    return Point(CELL_WIDTH * (cell.q + cell.r / 2), RADIUS * 1.5 * cell.r)
+    q, r = cell.q - origin.q, cell.r - origin.r
+    return Point(CELL_WIDTH * (q + r / 2), RADIUS * 1.5 * r)
 
 
 def hexagon(radius: float) -> str:

@@ -45,10 +45,15 @@ def pin(at: Point) -> str:
     )
 
 
-def placement(piece: Piece, at: Point) -> str:
-    """A faint piece on the cell where it would be placed."""
-    ring = f'<path d="{_CELL}" fill="none" stroke="{_ARROW}" stroke-width="5"/>'
-    return _mark("placement", at, f'<g opacity=".7" transform="scale(.8)">{tile(piece)}</g>{ring}')
+def placement(piece: Piece, at: Point, *, occupied: bool) -> str:
+    """A small piece on the cell where it would be placed, or at its corner if another is there."""
+    paint = f'fill="{_ARROW}" fill-opacity=".25" stroke="{_ARROW}" stroke-width="5"'
+    drawing = f'<path d="{_CELL}" {paint}/><g transform="scale(.62)">{tile(piece)}</g>'
+    if occupied:
+        paint = f'fill="{_ARROW}" stroke="#fff" stroke-width="2"'
+        badge = f'<path d="{_RING}" {paint}/><g transform="scale(.8)">{tile(piece)}</g>'
+        drawing = f'<g transform="translate(29 -26)scale(.54)">{badge}</g>'
+    return _mark("placement", at, drawing)
 
 
 def arrow(tail: Point, head: Point) -> str:

@@ -4,10 +4,10 @@ import argparse
 from typing import TextIO
 
 from hive_core import Board, _browser, svg
+from hive_core._drawing.scene import destinations
 from hive_core._text import terminal as _terminal
 from hive_core.cli._game import add_game_argument, load_record
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
-from hive_core.svg._board import destinations
 
 _FORMATS = ("text", "svg", "html")
 _FORMATS_OF_MARK = {"legal": ("text", "svg"), "arrow": ("svg",)}

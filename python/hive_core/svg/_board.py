@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from hive_core._drawing import tiles
 from hive_core._drawing.geometry import CELL_WIDTH, Box, Point, number
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
+from hive_core._drawing.scene import destinations as destinations
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._text.narration import last_step, status
@@ -72,14 +73,6 @@ def board(
             "</svg>\n",
         ]
     )
-
-
-def destinations(board: Board, legal: bool | Piece | str) -> set[Hex]:
-    """The cells that the legal moves of one piece reach: of all with True, of none with False."""
-    if legal is False:
-        return set()
-    piece = None if legal is True else Move(legal, (0, 0)).piece
-    return {move.to for move in board.legal_moves() if move.to and piece in (None, move.piece)}
 
 
 def _read_arrow(board: Board, arrow: Move | str | tuple[_Cell, _Cell]) -> list[Arrow]:

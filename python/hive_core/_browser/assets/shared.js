@@ -81,7 +81,8 @@ export class MoveList {
     };
     for (const [way, [label, path]] of Object.entries(STEP_BUTTONS)) {
       const button = add(byId("steps"), "button");
-      Object.assign(button, { id: way, title: label, ariaLabel: label, onclick: () => onStep(way) });
+      Object.assign(button, { id: way, title: label, ariaLabel: label });
+      button.onclick = () => onStep(way);
       button.innerHTML = `<svg class="icon" viewBox="0 0 24 24"><path d="${path}"/></svg>`;
     }
   }
@@ -112,8 +113,8 @@ export class MoveList {
     const button = add(parent, "button", "", node.verdict ?? "");
     add(button, "span", node.ply, "number");
     button.append(signed(node));
-    Object.assign(button.dataset, { node: id, sign: node.mark ?? "" });
-    button.classList.toggle("commented", "comment" in node);
+    Object.assign(button.dataset, { node: id, sign: node.mark?.split(" ")[0] ?? "" });
+    if (node.comment) write(add(parent, "p", "", "aside"), node.comment);
     this.#buttons.set(id, button);
     return button;
   }
@@ -124,6 +125,7 @@ export class MoveList {
     if (main !== id) return;
     for (const first of others) {
       const variation = add(parent, "div", "", "variation");
+      write(add(variation, "p", "", "aside"), this.#nodes[first].preface);
       for (const next of lineFrom(this.#nodes, first)) {
         this.#addMove(variation, next);
         this.#addVariations(variation, next);
