@@ -1,5 +1,7 @@
 //! Words for why a move is illegal. Nothing here decides whether it is.
 
+use super::bugs::moves_like;
+use super::gates::Terrain;
 use super::placement::{queen_is_banned, queen_is_due};
 use super::throw::throwers;
 use crate::hex::Hex;
@@ -89,14 +91,32 @@ impl Attempt<'_> {
             Some(stunned) if throwers == stunned.alone() => {
                 format!("can't be thrown: {stunned} was thrown on the last ply")
             }
-            _ => "can't be thrown there: a gate of two stacks blocks the way".into(),
+            _ => self.gate_in_throw(from).unwrap_or_else(|| "can't be thrown there".into()),
         }
+    }
+
+    fn gate_in_throw(&self, from: Hex) -> Option<String> {
+        let throwers = self.throwers_beside(from) - self.position.last_moved().into();
+        let is_alone = self.height(from) == 0;
+        let [left, right] =
+            self.terrain().gate_in_throw(throwers, from, self.to).filter(|_| is_alone)?;
+        Some(format!(
+            "can't be thrown there: a gate of two stacks blocks the way, between {left} and {right}"
+        ))
     }
 
     fn why_not_walked(&self, from: Hex) -> String {
         let on_ground = self.height(from) == 0;
         let copies = on_ground && self.piece.bug() == Bug::Mosquito;
-        let like = if copies { self.position.tops_around(from) } else { self.piece.alone() };
+        let like = moves_like(self.piece, !on_ground, || self.position.tops_around(from));
+        if let Some([left, right]) = self.terrain().gate_in_walk(like, from, self.to) {
+            return format!(
+                "can't move there: the gap is too narrow: {left} and {right} form a gate"
+            );
+        }
+        if let Some(why) = self.gate_in_throw(from) {
+            return why;
+        }
         let why = match self.piece.bug() {
             _ if on_ground && self.height(self.to) > 0 && !like.has(Bug::Beetle) => {
                 "the cell is occupied"
@@ -110,7 +130,7 @@ impl Attempt<'_> {
                 "a Grasshopper jumps in a straight line over pieces, to the first empty cell"
             }
             Bug::Spider => "a Spider slides exactly three steps, without going back",
-            Bug::Ant => "an Ant can't slide through a narrow gap",
+            Bug::Ant => "an Ant slides along the hive, and no way leads there",
             Bug::Ladybug => "a Ladybug takes two steps on top of the hive, then one down",
             Bug::Queen => self.why_not_stepped(from, "a Queen Bee moves one step"),
             Bug::Pillbug => self.why_not_stepped(from, "a Pillbug moves one step"),
@@ -123,18 +143,17 @@ impl Attempt<'_> {
     }
 
     fn why_not_stepped(&self, from: Hex, too_far: &'static str) -> &'static str {
-        let Some(direction) = from.direction_to(self.to) else { return too_far };
-        let level = self.height(from).max(self.height(self.to));
-        if direction.flanks().iter().all(|&flank| self.height(from.neighbor(flank)) > level) {
-            "the gap is too narrow"
-        } else {
-            "it would lose touch with the hive on the way"
-        }
+        from.direction_to(self.to)
+            .map_or(too_far, |_| "it would lose touch with the hive on the way")
+    }
+
+    fn terrain(&self) -> Terrain<'_> {
+        Terrain { position: self.position, lifted: self.piece }
     }
 
     /// With the mover lifted.
     fn height(&self, hex: Hex) -> u32 {
-        (self.position.pieces_at(hex) - self.piece.alone()).len()
+        self.terrain().height(hex)
     }
 
     fn touches_hive(&self) -> bool {

@@ -1,8 +1,9 @@
 //! The move generator. It hands each piece with its destinations to a sink, and each piece once.
 
 use super::Hive;
+use super::bugs::Walkers;
 use crate::bitboard::Bitboard;
-use crate::piece::{Bug, Color, Piece, PieceSet};
+use crate::piece::{Color, Piece, PieceSet};
 use crate::position::{Anywhere, Destinations, MoveSink, MoveSource, Position};
 
 impl<B: Bitboard> MoveSource<B> for Hive<'_, B> {
@@ -62,32 +63,12 @@ impl<B: Bitboard> Hive<'_, B> {
             return;
         }
         let throws = self.throws(color);
-        let walkers = self.liftable() & color.pieces();
+        let walkers = Walkers::among(self, color.pieces());
         // These can reach one cell in several ways, so their destinations are merged first.
-        let versatile = (throws.pieces() & throwable) | (walkers & Bug::Mosquito.pieces());
-        let plain = walkers - versatile;
-        let ready = self.ready_for(walkers);
-        for piece in plain & (Bug::Queen.pieces() | Bug::Pillbug.pieces()) {
-            sink.moves(piece, self.one_slide(piece));
-        }
-        for piece in plain & Bug::Beetle.pieces() {
-            sink.moves(piece, self.one_step(piece));
-        }
-        for piece in plain & Bug::Grasshopper.pieces() {
-            sink.moves(piece, self.jumps(piece));
-        }
-        for piece in plain & Bug::Ant.pieces() {
-            sink.moves(piece, Anywhere(ready.any_slides(piece)));
-        }
-        for piece in plain & Bug::Spider.pieces() {
-            sink.moves(piece, Anywhere(self.three_slides(piece)));
-        }
-        for piece in plain & Bug::Ladybug.pieces() {
-            sink.moves(piece, Anywhere(self.up_across_down(piece)));
-        }
+        let versatile = (throws.pieces() & throwable) | walkers.mosquitoes();
+        walkers.send(versatile, sink);
         for piece in versatile {
-            let walks = if walkers.contains(piece) { ready.walks(piece) } else { B::empty() };
-            sink.moves(piece, Anywhere(walks | throws.landings(piece)));
+            sink.moves(piece, Anywhere(walkers.walks(piece) | throws.landings(piece)));
         }
     }
 
@@ -101,45 +82,7 @@ impl<B: Bitboard> Hive<'_, B> {
         if !self.position.placed.contains(color.queen()) || !self.liftable().contains(piece) {
             return B::empty();
         }
-        let walks = if piece.color() == color {
-            self.ready_for(piece.alone()).walks(piece)
-        } else {
-            B::empty()
-        };
-        walks | self.throws(color).landings(piece)
-    }
-
-    /// Where a liftable piece gets by its own power.
-    #[inline(always)]
-    fn walks(&self, piece: Piece) -> B {
-        // Only Beetles and Mosquitoes get on top of the hive, and there both move as Beetles.
-        if self.position.elevated.contains(piece) {
-            return self.one_step(piece).board();
-        }
-        // A Mosquito on the ground moves as the pieces that top the cells around it.
-        let is_mosquito = piece.alone().has(Bug::Mosquito);
-        let like = if is_mosquito { self.tops_beside(piece) } else { piece.alone() };
-        let mut ends = B::empty();
-        if like.has(Bug::Ant) {
-            // An Ant gets wherever a Queen or a Spider would.
-            ends = self.any_slides(piece);
-        } else {
-            if like.has(Bug::Queen) || like.has(Bug::Pillbug) {
-                ends = self.one_slide(piece).board();
-            }
-            if like.has(Bug::Spider) {
-                ends = ends | self.three_slides(piece);
-            }
-        }
-        if like.has(Bug::Beetle) {
-            ends = ends | self.one_step(piece).board();
-        }
-        if like.has(Bug::Grasshopper) {
-            ends = ends | self.jumps(piece).board();
-        }
-        if like.has(Bug::Ladybug) {
-            ends = ends | self.up_across_down(piece);
-        }
-        ends
+        let walkers = Walkers::among(self, piece.alone() & color.pieces());
+        walkers.walks(piece) | self.throws(color).landings(piece)
     }
 }

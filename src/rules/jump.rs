@@ -24,6 +24,11 @@ impl<'a, B: Bitboard> Hive<'a, B> {
 
 impl<B: Bitboard> Destinations<B> for Jumps<'_, B::Window> {
     #[inline(always)]
+    fn are_jumps(self) -> bool {
+        true
+    }
+
+    #[inline(always)]
     fn count(self) -> u32 {
         self.directions.len()
     }

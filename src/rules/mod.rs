@@ -1,7 +1,9 @@
 //! The rules, written once over any bitboard.
 
+mod bugs;
 mod climb;
 mod explain;
+mod gates;
 mod generate;
 mod jump;
 mod one_hive;

@@ -9,7 +9,7 @@ use crate::position::Position;
 pub struct Hive<'a, B: Bitboard> {
     pub position: &'a Position<B::Window>,
     pub occupied: B,
-    /// Charted by `ready_for`.
+    /// Charted by `ready_for`, and read only by `Walkers`.
     pub(super) coast: Coast<'a, B>,
     is_charted: bool,
     has_large_hole: bool,
@@ -35,7 +35,8 @@ impl<'a, B: Bitboard> Hive<'a, B> {
         }
     }
 
-    /// Ready for `any_slides` by these pieces.
+    /// The hive with its coast charted, if one of these pieces may need it. The generator sees to
+    /// that by itself: a caller does it first only so that both sides share one coast.
     #[inline(always)]
     pub fn ready_for(&self, walkers: PieceSet) -> Self {
         if self.is_charted || !(walkers.has(Bug::Ant) || walkers.has(Bug::Mosquito)) {

@@ -1,4 +1,4 @@
-//! Steps on the ground: the Queen, the Pillbug, the Spider and the Ant.
+//! Steps on the ground: one, or exactly three. `bitboard/coast.rs` finds any number of them.
 //!
 //! A ground step needs exactly one occupied flank. Two are a gate; with none it loses touch.
 
@@ -34,11 +34,5 @@ impl<B: Bitboard> Hive<'_, B> {
                 return ends.without(start);
             }
         }
-    }
-
-    /// One or more steps, to any cell but the start.
-    #[inline(always)]
-    pub(super) fn any_slides(&self, piece: Piece) -> B {
-        self.coast.reach(self.position.cell_of(piece), self.position.ring(piece))
     }
 }

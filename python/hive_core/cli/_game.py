@@ -11,6 +11,7 @@ from hive_core._printable import printable
 
 _GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
 _POSITION = re.compile(r"\s*hive\d+:", re.IGNORECASE)
+_SITE = "hivegame.com/"
 
 
 def add_game_argument(
@@ -53,13 +54,11 @@ def load_record(arguments: argparse.Namespace) -> records.Game:
     """The whole game, with its tags and comments, under the rule options. `--ply` is checked."""
     text = arguments.game
     if _names_record(text):
-        recorded = _chosen_game(text, arguments.game_number)
-        board = _board(recorded.board().game_string(), arguments)
-        game = records.Game.from_board(board, tags=recorded.tags, comments=recorded.comments)
+        game = _under_options(_chosen_game(text, arguments.game_number), arguments)
     elif arguments.game_number not in (None, 1):
         raise HiveError("--game chooses among the games of a record file")
     else:
-        game = records.Game.from_board(_board(text, arguments))
+        game = _game_of_text(text, arguments)
     if arguments.ply is not None and not 0 <= arguments.ply <= len(game.moves):
         plies = len(game.moves)
         raise HiveError(f"--ply must be from 0 to {plies} in this game, not {arguments.ply}")
@@ -80,12 +79,32 @@ def _names_record(text: str) -> bool:
         return False
     if text == "-" or os.path.exists(text):
         return True
-    if ";" in text or _POSITION.match(text):
+    if ";" in text or _POSITION.match(text) or _SITE in text:
         return False
     raise HiveError(
         f"can't read '{printable(text[:200])}' as a game type, such as Base or Base+MLP, "
         "and there is no such file"
     )
+
+
+def _game_of_text(text: str, arguments: argparse.Namespace) -> records.Game:
+    """The record reader also takes a site's links and game strings, which `Board` refuses."""
+    try:
+        return records.Game.from_board(_board(text, arguments))
+    except HiveError as refusal:
+        try:
+            recorded = list(records.loads(text))
+        except RecordError:
+            if _SITE in text:
+                raise
+            raise refusal from None
+        if len(recorded) != 1:
+            raise
+    return _under_options(recorded[0], arguments)
+
+
+def _under_options(recorded: records.Game, arguments: argparse.Namespace) -> records.Game:
+    return recorded.with_board(_board(recorded.board().game_string(), arguments))
 
 
 def _chosen_game(name: str, number: int | None) -> records.Game:

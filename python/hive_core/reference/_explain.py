@@ -2,7 +2,8 @@
 
 from hive_core._native import Move
 from hive_core._values import Bug, Hex, Piece
-from hive_core.reference._hive import Hive, is_gate, lift, neighbors, tops_around
+from hive_core.reference._gates import first_gate, walking_routes
+from hive_core.reference._hive import lift, neighbors, tops_around
 from hive_core.reference._movement import copied_bugs
 from hive_core.reference._placement import next_to_enter, queen_is_banned, queen_is_due
 from hive_core.reference._position import Position
@@ -17,7 +18,7 @@ _ONE_STEP_BUGS = {
 _LONG_WALKS = {
     Bug.GRASSHOPPER: "a Grasshopper jumps in a straight line over pieces, to the first empty cell",
     Bug.SPIDER: "a Spider slides exactly three steps, without going back",
-    Bug.ANT: "an Ant can't slide through a narrow gap",
+    Bug.ANT: "an Ant slides along the hive, and no way leads there",
     Bug.LADYBUG: "a Ladybug takes two steps on top of the hive, then one down",
 }
 
@@ -85,15 +86,35 @@ def _why_not_thrown(position: Position, piece: Piece, to: Hex) -> str:
         return "can't be thrown there: the cell isn't beside the thrower"
     if throwers == [position.last_moved]:
         return f"can't be thrown: {position.last_moved} was thrown on the last ply"
-    return "can't be thrown there: a gate of two stacks blocks the way"
+    return _gate_in_throw(position, piece, to) or "can't be thrown there"
+
+
+def _gate_in_throw(position: Position, piece: Piece, to: Hex) -> str | None:
+    if not position.is_alone(piece) or to in position.hive:
+        return None
+    start = position.locations[piece]
+    routes = [
+        [start, position.locations[thrower], to]
+        for thrower in throwers_beside(position, start)
+        if thrower is not position.last_moved and thrower in throwers_beside(position, to)
+    ]
+    if gate := first_gate(lift(position.hive, start), routes, to):
+        sides = " and ".join(gate)
+        return f"can't be thrown there: a gate of two stacks blocks the way, between {sides}"
+    return None
 
 
 def _why_not_walked(position: Position, piece: Piece, to: Hex) -> str:
     start = position.locations[piece]
     hive = lift(position.hive, start)
     copies = piece.bug is Bug.MOSQUITO and start not in hive
-    bugs = copied_bugs(hive, start) if copies else {piece.bug}
-    if to in hive and Bug.BEETLE not in bugs and start not in hive:
+    bugs = copied_bugs(hive, start) if copies else {Bug.BEETLE if start in hive else piece.bug}
+    routes = [route for bug in bugs for route in walking_routes(hive, bug, start)]
+    if gate := first_gate(hive, routes, to):
+        return f"can't move there: the gap is too narrow: {' and '.join(gate)} form a gate"
+    if why := _gate_in_throw(position, piece, to):
+        return why
+    if to in hive and Bug.BEETLE not in bugs:
         return "can't move there: the cell is occupied"
     if to not in hive and not tops_around(hive, to):
         return "can't move there: it wouldn't touch the hive"
@@ -102,13 +123,11 @@ def _why_not_walked(position: Position, piece: Piece, to: Hex) -> str:
     if copies:
         return "can't move there: no bug that it touches moves that way"
     if piece.bug in _ONE_STEP_BUGS:
-        return f"can't move there: {_why_not_stepped(hive, piece.bug, start, to)}"
+        return f"can't move there: {_why_not_stepped(piece.bug, start, to)}"
     return f"can't move there: {_LONG_WALKS[piece.bug]}"
 
 
-def _why_not_stepped(hive: Hive, bug: Bug, start: Hex, to: Hex) -> str:
+def _why_not_stepped(bug: Bug, start: Hex, to: Hex) -> str:
     if to not in neighbors(start):
         return f"{_ONE_STEP_BUGS[bug]} moves one step"
-    if is_gate(hive, start, to):
-        return "the gap is too narrow"
     return "it would lose touch with the hive on the way"

@@ -27,6 +27,12 @@ pub trait Destinations<B: Bitboard>: Copy {
         None
     }
 
+    /// Whether `directions` lead to the first empty cell of a line, and not to a neighbour.
+    #[inline(always)]
+    fn are_jumps(self) -> bool {
+        false
+    }
+
     /// The indices of the cells, padded to eight, where they can be had without a loop.
     #[inline(always)]
     fn as_block(self) -> Option<[u16; 8]> {

@@ -2,7 +2,7 @@
 
 use super::{Destinations, MoveList, MoveSink, MoveSource};
 use crate::bitboard::{Bitboard, Directions, Window};
-use crate::piece::{Bug, Piece, PieceSet};
+use crate::piece::{Piece, PieceSet};
 use crate::position::WindowMove;
 
 /// No piece has more destinations: at most 60 cells touch a hive, and a climber adds six.
@@ -21,6 +21,8 @@ pub struct MovePicker<W> {
     /// A piece has either one move in each of some directions, or a set of destinations.
     directions: [Directions; Piece::INDICES],
     destinations: [W; Piece::INDICES],
+    /// The pieces whose directions are those of jumps.
+    jumpers: PieceSet,
 }
 
 impl<W: Window> MovePicker<W> {
@@ -34,15 +36,16 @@ impl<W: Window> MovePicker<W> {
             firsts: [0; Piece::INDICES],
             directions: [Directions::NONE; Piece::INDICES],
             destinations: [W::EMPTY; Piece::INDICES],
+            jumpers: PieceSet::EMPTY,
         }
     }
 
     /// Turns to a position that isn't over, and returns its number of moves, the pass included.
     #[inline(always)]
     pub fn fill<B: Bitboard<Window = W>>(&mut self, source: &impl MoveSource<B>) -> u32 {
-        let mut writer = Writer { picker: self, total: 0 };
+        let mut writer = Writer { picker: self, total: 0, jumpers: PieceSet::EMPTY };
         source.send_moves(&mut writer);
-        self.total = writer.total;
+        (self.total, self.jumpers) = (writer.total, writer.jumpers);
         self.total.max(1)
     }
 
@@ -68,7 +71,7 @@ impl<W: Window> MovePicker<W> {
             return WindowMove::new(piece, self.destinations[piece.index()].nth(rest));
         }
         let (from, direction) = (source.position().cell_of(piece), directions.nth(rest));
-        let to = if piece.alone().has(Bug::Grasshopper) {
+        let to = if self.jumpers.contains(piece) {
             source.position().occupied().line_end(from, direction)
         } else {
             from.neighbor(direction)
@@ -87,6 +90,7 @@ impl<W: Window> Default for MovePicker<W> {
 struct Writer<'a, W> {
     picker: &'a mut MovePicker<W>,
     total: u32,
+    jumpers: PieceSet,
 }
 
 impl<B: Bitboard> MoveSink<B> for Writer<'_, B::Window> {
@@ -99,6 +103,9 @@ impl<B: Bitboard> MoveSink<B> for Writer<'_, B::Window> {
 
     #[inline(always)]
     fn moves(&mut self, piece: Piece, to: impl Destinations<B>) {
+        if to.are_jumps() {
+            self.jumpers = self.jumpers | piece.alone();
+        }
         let picker = &mut *self.picker;
         let movers = &mut picker.movers[self.total as usize % MoveList::CAPACITY..];
         if let Some(directions) = to.directions() {
