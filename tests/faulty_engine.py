@@ -47,7 +47,7 @@ def bestmove(board, arguments, faults):
         Path(faults["pids"], f"thinking-{os.getpid()}").touch()
     if faults.get("only", board.turn) == board.turn:
         if "crash" in faults:
-            sys.exit("out of cheese")
+            sys.exit(faults["crash"] or "out of cheese")
         if "hang" in faults:
             time.sleep(60)
         while "flood" in faults:
@@ -143,7 +143,8 @@ def main(faults):
     if "noisy" in faults:
         print("Welcome!\n")
         print("chatter\n" * 100_000 + "last words", file=sys.stderr)
-    print(f"id faulty 1.0\n{faults.get('bugs', 'Mosquito;Ladybug;Pillbug')}\nok", flush=True)
+    print(f"id {faults.get('id', 'faulty 1.0')}")
+    print(f"{faults.get('bugs', 'Mosquito;Ladybug;Pillbug')}\nok", flush=True)
     if "deaf" in faults:
         time.sleep(60)
     for line in sys.stdin:

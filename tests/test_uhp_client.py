@@ -111,6 +111,28 @@ def test_rounding_a_time_up_warns():
             assert engine.bestmove(time=0.1) == "time 00:00:01"
 
 
+def test_a_plain_engine_gets_a_share_of_a_clock_and_no_other_extension():
+    with Client(command("echo")) as engine:
+        engine.newgame()
+        assert engine.extensions() == set()
+        assert engine.bestmove(clock=(10, 0.25)) == "seconds 0.750000"
+        assert engine.bestmove(clock=(1, 30)) == "seconds 0.250000"
+        with pytest.raises(RefusedError, match="can't limit its nodes"):
+            engine.bestmove(nodes=100)
+        position = Board("Base;;;wA1;bA1 wA1-").position_string()
+        for game in (position, Board(position)):
+            with pytest.raises(RefusedError, match="can't start from a set-up position"):
+                engine.newgame(game)
+
+
+def test_whole_seconds_never_use_up_a_clock():
+    with Client(command("echo", "no-seconds", "no-fraction")) as engine:
+        engine.newgame()
+        with pytest.warns(UserWarning, match="whole seconds only"):
+            sent = [engine.bestmove(clock=(left, 0)) for left in (45, 3, 1.9)]
+    assert sent == ["time 00:00:02", "time 00:00:01", "depth 1"]
+
+
 def test_an_ignored_option_is_an_error():
     with Client(command()) as engine, pytest.raises(RefusedError, match="no such option"):
         engine.set_option("NumThreads", 1)

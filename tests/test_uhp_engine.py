@@ -1,12 +1,15 @@
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
 
 import pytest
+from faulty_engine import wait_until
+from short_games import STACKED, WON
 
-from hive_core import Board
+from hive_core import Board, HiveError, uhp
 from hive_core.cli import main
 from hive_core.uhp import Client, RefusedError
 
@@ -30,8 +33,9 @@ def converse(text, command=SCRIPT):
     return replies[1:], done.stderr.decode()
 
 
-def served(source):
-    return [sys.executable, "-c", f"from hive_core import uhp\n{source}\nuhp.serve(bot)"]
+def served(source, options=None):
+    code = f"from hive_core import uhp\n{source}\nuhp.serve(bot, options={options})"
+    return [sys.executable, "-c", code]
 
 
 def test_info_repeats_the_greeting(engine):
@@ -76,6 +80,7 @@ BAD_LINES = {
     "err": [
         *["", "dance", "play", "play xyz", "pass now", "info x", "validmoves x", "exit now"],
         *["newgame Chess", "undo 5", "undo 0", "undo -1", "undo x", "undo " + "9" * 5000],
+        *["bestmove nodes 0", "bestmove clock 1", "bestmove clock -1 0", "extensions x"],
         *["bestmove", "bestmove depth", "bestmove depth 0"],
         *["bestmove depth " + "9" * 19, "bestmove depth \N{SUPERSCRIPT TWO}"],
         *["bestmove time 5", "bestmove time 00:00:-1", "bestmove seconds nan"],
@@ -118,20 +123,88 @@ def test_the_search_finishes_after_the_input_is_closed():
     assert Board(game).is_legal(replies[1])
 
 
-@pytest.mark.parametrize("limit", ["time 00:00:00", "time 0:0:0.02", "seconds .02", "depth 2"])
-def test_each_form_of_limit(engine, limit):
+def test_each_form_of_limit(engine):
     engine.newgame(OPENED)
-    (move,) = engine.send(f"bestmove {limit}")
-    assert move in engine.validmoves()
+    times = ["time 00:00:00", "time 0:0:0.02", "seconds .02", "clock 0.2 0.01", "clock 0 0"]
+    for limit in [*times, "depth 2", "nodes 100"]:
+        (move,) = engine.send(f"bestmove {limit}")
+        assert move in engine.validmoves()
+    assert engine.extensions() == {"clock", "nodes", "setup"}
 
 
-def test_repetition_ends_the_game_unless_it_is_switched_off(engine):
+def test_a_repetition_is_reported_and_the_host_may_play_on(engine):
     engine.newgame(OPENED)
-    assert [engine.play(move) for move in SHUFFLE * 2][-1].startswith("Base;Draw;")
+    moves = engine.validmoves()
+    drawn = [engine.play(move) for move in SHUFFLE * 2][-1]
+    assert drawn.startswith("Base;Draw;")
+    assert engine.validmoves() == moves
+    assert engine.bestmove(depth=2) in moves
+    assert engine.send("play wQ bQ", check=False)[0].startswith("invalidmove ")
+    assert engine.play("wA1 -wQ") == drawn.replace("Draw;White", "InProgress;Black") + ";wA1 -wQ"
+    assert engine.undo().split(";")[2:] == drawn.split(";")[2:]
+    assert engine.validmoves() == moves
+    assert engine.play(SHUFFLE[0]).startswith("Base;Draw;")
+    engine.set_option("RepetitionDraw", False)
+    assert engine.play(SHUFFLE[1]).startswith("Base;InProgress;")
+
+
+def test_a_won_game_stays_over(engine):
+    engine.newgame(WON)
     for line in ["validmoves", "bestmove depth 1"]:
         assert engine.send(line, check=False) == ["err the game is over"]
-    engine.set_option("RepetitionDraw", False)
-    assert engine.play(SHUFFLE[0]).startswith("Base;InProgress;")
+
+
+def test_a_host_may_enter_like_pieces_in_any_order(engine):
+    game = r"Base;InProgress;White[3];wA2;bG3 wA2-;wQ -wA2;bG1 bG3-"
+    assert engine.newgame(game.replace("wA2;", "wa2 ;", 1)) == game
+    assert {move[:3] for move in engine.validmoves()} == {"wA1", "wB1", "wG1", "wS1", "wQ "}
+    assert engine.send("play wA2 bG1-", check=False)[0].startswith("invalidmove wA2 ")
+    assert engine.play("wA3 -wQ") == game.replace("White", "Black") + ";wA3 -wQ"
+    assert {move[:3] for move in engine.validmoves() if move[1] == "G"} == {"bG2"}
+    engine.set_option("ReportIntermediateBestMoves", True)
+    assert {line.split(";")[0] for line in engine.send("bestmove depth 3")} <= {
+        *engine.validmoves()
+    }
+    assert engine.undo(4) == "Base;InProgress;Black[1];wA2"
+    assert "bG1 wA2-" in engine.validmoves()
+    assert (
+        "ply 3 ('wA2 bG1-')" in engine.send("newgame Base;;;wA2;bG1 wA2-;wA2 bG1-", check=False)[0]
+    )
+    engine.newgame("Base")
+    assert engine.send("play wA2", check=False) == [
+        "invalidmove wA2 can't be placed: wA1 enters first"
+    ]
+
+
+def test_a_whole_game_in_a_hosts_names(engine):
+    """The host numbers like pieces backwards, and sends the game anew or the move alone."""
+
+    def backwards(text):
+        return re.sub(r"([wb][AG])(\d)", lambda m: f"{m[1]}{4 - int(m[2])}", text)
+
+    dice, board = random.Random(4), Board("Base;;;wA1", tournament=True)
+    engine.newgame(backwards(board.game_string()))
+    while board.ply < 60 and board.outcome is None:
+        placed = {piece for stack in board.stacks().values() for piece in stack}
+        listed = [backwards(move) for move in engine.validmoves()]
+        walks = [board.uhp(move) for move in board.legal_moves() if move.piece in placed]
+        assert [move for move in listed if move.split()[0] in placed] == walks
+        assert len(listed) == board.legal_move_count()
+        move = board.uhp(dice.choice(board.legal_moves()))
+        board.push(move)
+        game = backwards(board.game_string())
+        assert (engine.play(backwards(move)) if board.ply % 5 else engine.newgame(game)) == game
+
+
+def test_a_set_up_position_is_a_game_like_any_other(engine):
+    board = Board(Board(STACKED).position_string(), tournament=True)
+    assert engine.newgame(board.position_string()) == board.game_string()
+    assert list(map(board.parse_uhp, engine.validmoves())) == board.legal_moves()
+    board.push(move := engine.bestmove(depth=2))
+    assert engine.play(move) == engine.newgame(board) == board.game_string()
+    assert engine.send("undo 2", check=False) == ["err can't undo 2 of the 1 moves played"]
+    board.pop()
+    assert engine.undo() == board.game_string()
 
 
 def test_the_tournament_rule_is_on_but_a_queen_opening_loads(engine):
@@ -267,6 +340,57 @@ def test_a_served_function_gets_a_copy_and_its_limit_and_may_print():
     replies, stderr = converse(text, served(bot))
     assert replies[1:] == ["wA1", "wA1", "Base;InProgress;Black[1];wS1"]
     assert stderr.splitlines() == ["limits None 3", "limits 61.0 7"]
+
+
+def test_a_served_function_gets_its_options_its_clock_and_new_games():
+    bot = """def bot(board, Noise, options, new_game, time=None, nodes=None):
+        print(Noise, *options.values(), new_game, time, nodes, sep="|")
+        return board.legal_moves()[0]
+    """
+    options = {"Noise": (0.5, 0, 1), "Width": -3, "Style": ("calm", "wild"), "Book": "", "On": True}
+    with Client(served(bot, options)) as engine:
+        assert engine.send("options")[:5] == [
+            "Noise;double;0.5;0.5;0.0;1.0",
+            "Width;int;-3;-3",
+            "Style;enum;calm;calm;calm;wild",
+            "Book;enum;<empty>;<empty>;<empty>",
+            "On;bool;True;True",
+        ]
+        engine.newgame("Base")
+        engine.play(engine.bestmove(nodes=5))
+        for bad in ["Noise 2", "Noise nan", "Width 1.5", "Style mad", "Book a;b", "On 1"]:
+            assert engine.send(f"options set {bad}", check=False)[0].startswith("err "), bad
+        for name, value in {"noise": 1e-7, "Width": 9, "Style": "WILD", "Book": "a b"}.items():
+            engine.set_option(name, value)
+        engine.newgame("Base;;;wS1;bS1 wS1-")
+        engine.bestmove(clock=(20, 0.5))
+        engine.set_option("Book", "")
+        assert engine.options()["Book"] == ""
+        for game in ["Base;;;wS1;bS1 wS1-", "Base;;;wA1"]:
+            engine.newgame(game)
+            engine.bestmove(depth=1)
+        wait_until(lambda: len(engine.stderr.splitlines()) == 4)
+    assert engine.stderr.splitlines() == [
+        "0.5|0.5|-3|calm||True|True|None|5",
+        "1e-07|1e-07|9|wild|a b|True|False|1.5|None",
+        *["1e-07|1e-07|9|wild||True|True|None|None"] * 2,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"other": 1}, "needs an unbound parameter of that name"),
+        ({"two words": 1}, "one word"),
+        ({"width": (9, 1, 5)}, "from 1 to 5, not 9"),
+        ({"width": (1, 5)}, "must be a default"),
+        ({"width": "a;b"}, "can't hold ';'"),
+        ({"TournamentRule": True}, "two options named TournamentRule"),
+    ],
+)
+def test_options_that_cannot_be_served(options, message):
+    with pytest.raises(HiveError, match=message):
+        uhp.serve(lambda board, width=0, TournamentRule=0: None, options=options)
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ arithmetic on an `np.int8` overflows, and JSON can't hold one.
 """
 
 import math
+import os
 from operator import index
 from typing import Any
 
@@ -44,6 +45,19 @@ def real(
     if number > most:
         raise HiveError(f"{name} must be {most:g} or less, not {value}")
     return number
+
+
+def plain(name: str, value: Any) -> bool | int | float | str:
+    """`value` as Python's own bool, int, float or str, whichever it is. A path becomes text."""
+    if _is_truth_value(value):
+        return bool(value)
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value))
+    if hasattr(value, "__index__"):
+        return index(value)
+    if hasattr(value, "__float__"):
+        return real(name, value)
+    raise TypeError(f"{name} must be a bool, a number or text, not {type(value).__name__}")
 
 
 def _is_truth_value(value: object) -> bool:

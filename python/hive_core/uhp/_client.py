@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import math
+import re
 import warnings
 import weakref
 from typing import Self
 
+from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
 from hive_core._native import Board
+from hive_core._printable import printable
 from hive_core.uhp._connection import Command, Connection, abridge
 from hive_core.uhp._errors import EngineError, RefusedError
-from hive_core.uhp._limits import Limit, time_text
+from hive_core.uhp._limits import EXTENSIONS, Limit, share_of, time_text
+from hive_core.uhp._options import EMPTY_TEXT
 
 _REFUSALS = ("err", "invalidmove")
+_POSITION_STRING = re.compile(r"\s*hive[0-9]+:", re.IGNORECASE)
 
 
 class Client:
@@ -32,7 +37,7 @@ class Client:
     __module__ = "hive_core.uhp"
 
     name: str
-    """What follows `id` in the engine's greeting."""
+    """What follows `id` in the engine's greeting, with control characters as escapes."""
     capabilities: frozenset[str]
     """The expansions that it plays, of `Mosquito`, `Ladybug` and `Pillbug`."""
 
@@ -41,10 +46,11 @@ class Client:
         self._connection = Connection(command)
         weakref.finalize(self, self._connection.close, 0)
         self._refused_time_forms = 0
-        greeting = self._connection.exchange(None, timeout)
+        self._extensions: frozenset[str] | None = None
+        greeting = self._connection.exchange(None, self.timeout)
         while greeting and not greeting[0].startswith("id "):
             del greeting[0]
-        self.name = greeting[0][3:].strip() if greeting else self._connection.label
+        self.name = printable(greeting[0][3:].strip()) if greeting else self._connection.label
         self.capabilities = frozenset(
             word.strip() for line in greeting[1:2] for word in line.split(";") if word
         )
@@ -74,6 +80,13 @@ class Client:
         """The last 2,000 bytes of the engine's standard error."""
         return self._connection.stderr
 
+    def extensions(self) -> frozenset[str]:
+        """Which of hive-core's additions to the protocol it has: `clock`, `nodes` and `setup`."""
+        if self._extensions is None:
+            listed = "".join(self.send("extensions", check=False)[-1:]).split(";")
+            self._extensions = frozenset(map(str.strip, listed)).intersection(EXTENSIONS)
+        return self._extensions
+
     def send(self, line: str, *, timeout: float | None = None, check: bool = True) -> list[str]:
         """Send any command, and return the lines of the reply, without blank ones and `ok`.
 
@@ -85,12 +98,21 @@ class Client:
         reply = self._connection.exchange(line, seconds)
         for text in reply:
             if check and text.split()[0] in _REFUSALS:
-                raise RefusedError(f"{self.name} refused {abridge(line)}: {text}", reply=text)
+                message = f"{self.name} refused {abridge(line)}: {printable(text[:1000])}"
+                raise RefusedError(message, reply=text)
         return reply
 
     def newgame(self, game: Board | str = "Base+MLP") -> str:
-        """Start from a game type, a game string or a board. Returns the game string."""
-        return self._last_line(f"newgame {game if isinstance(game, str) else game.game_string()}")
+        """Start from a game type, a game string or a board. Returns the game string.
+
+        A set-up position raises `RefusedError`, unsent, if the engine lacks the extension `setup`.
+        """
+        text = game if isinstance(game, str) else game.game_string()
+        if _POSITION_STRING.match(text) and "setup" not in self.extensions():
+            raise RefusedError(
+                f"{self.name} can't start from a set-up position: it lacks the extension 'setup'"
+            )
+        return self._last_line(f"newgame {text}")
 
     def play(self, move: str) -> str:
         """Play a move in UHP text (see `Board.uhp`), or `pass`. Returns the game string."""
@@ -100,7 +122,7 @@ class Client:
 
     def undo(self, plies: int = 1) -> str:
         """Take moves back. Returns the game string."""
-        return self._last_line(f"undo {plies}")
+        return self._last_line(f"undo {whole('plies', plies, -(2**63))}")
 
     def validmoves(self) -> list[str]:
         """The legal moves, in the engine's order and with any duplicates that it lists."""
@@ -108,19 +130,48 @@ class Client:
         return [move for move in moves if move]
 
     def bestmove(
-        self, *, time: float | None = None, depth: int | None = None, timeout: float | None = None
+        self,
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
+        clock: tuple[float, float] | None = None,
+        timeout: float | None = None,
     ) -> str:
-        """The engine's choice after `time` seconds or at `depth` plies. It isn't played.
+        """The engine's choice within one limit. It isn't played.
 
         The protocol has only whole seconds. A fraction is tried as `seconds 0.1`, then as
         `time 00:00:00.100`; if the engine refuses both, it is rounded up with a warning.
+
+        `clock` is the seconds left and the increment. An engine without that extension is given a
+        share of it as its time. One without the extension `nodes` raises `RefusedError` for those.
         """
-        Limit(time, depth).checked()
-        if time is None:
+        time, depth, nodes, clock = Limit(time, depth, nodes, clock).checked()
+        if timeout is None:
+            timeout = self.timeout + math.ceil(clock[0] if clock else time or 0)
+        if depth is not None:
             return self._last_line(f"bestmove depth {depth}", timeout)
-        whole = math.ceil(time)
-        timeout = whole + self.timeout if timeout is None else timeout
-        forms = [f"seconds {time:.6f}", f"time {time_text(time)}"] if time != whole else []
+        if nodes is not None:
+            if "nodes" not in self.extensions():
+                raise RefusedError(f"{self.name} can't limit its nodes: it lacks that extension")
+            return self._last_line(f"bestmove nodes {nodes}", timeout)
+        if clock is None:
+            assert time is not None
+            return self._timed_move(time, f"time {time_text(math.ceil(time))}", timeout)
+        left, increment = clock
+        if "clock" in self.extensions():
+            return self._last_line(f"bestmove clock {left:.6f} {increment:.6f}", timeout)
+        # Some engines hang when they are given no time, and rounding up could lose the game.
+        share = max(share_of(clock), 0.001)
+        seconds = min(max(1, round(share)), math.floor(left / 2))
+        rounded = f"time {time_text(seconds)}" if seconds else "depth 1"
+        return self._timed_move(share, rounded, timeout)
+
+    def _timed_move(self, time: float, rounded: str, timeout: float) -> str:
+        """Ask with the first spelling of `time` that the engine takes, or else with `rounded`."""
+        if time.is_integer():
+            return self._last_line(f"bestmove time {time_text(time)}", timeout)
+        forms = [f"seconds {time:.6f}", f"time {time_text(time)}"]
         for index in range(self._refused_time_forms, len(forms)):
             try:
                 move = self._last_line(f"bestmove {forms[index]}", timeout)
@@ -128,20 +179,21 @@ class Client:
                 continue
             self._refused_time_forms = index
             return move
-        move = self._last_line(f"bestmove time {time_text(whole)}", timeout)
+        move = self._last_line(f"bestmove {rounded}", timeout)
         if self._refused_time_forms < len(forms):
             self._refused_time_forms = len(forms)
-            warnings.warn(f"{self.name} takes whole seconds only: it gets {whole} s", stacklevel=2)
+            message = f"{self.name} takes whole seconds only: it gets '{rounded}' for {time:g} s"
+            warnings.warn(message, stacklevel=3)
         return move
 
     def options(self) -> dict[str, str]:
         """The engine's options and their present values."""
         rows = (line.split(";") for line in self.send("options"))
-        return {row[0]: row[2] for row in rows if len(row) > 2}
+        return {row[0]: "" if row[2] == EMPTY_TEXT else row[2] for row in rows if len(row) > 2}
 
     def set_option(self, name: str, value: str | float | bool) -> None:
         """Set an option, and check that the engine knows it."""
-        line = f"options set {name} {value}"
+        line = f"options set {name} {str(value) or EMPTY_TEXT}"
         if not self.send(line) and name not in self.options():
             raise RefusedError(f"{self.name} ignored {abridge(line)}: it has no such option")
 
@@ -154,6 +206,7 @@ class Client:
 
 
 def _checked_timeout(seconds: float) -> float:
+    seconds = real("the time-out", seconds, infinite=True)
     if not seconds > 0:
         raise HiveError(f"the time-out must be more than 0 seconds, not {seconds}")
     return seconds

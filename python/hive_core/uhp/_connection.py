@@ -11,6 +11,7 @@ import threading
 from collections.abc import Sequence
 from typing import IO, TypeAlias, cast
 
+from hive_core._printable import printable
 from hive_core.uhp._errors import EngineError, EngineTimeoutError
 from hive_core.uhp._process_tree import ProcessTree
 
@@ -49,7 +50,7 @@ class Connection:
     """
 
     def __init__(self, command: Command) -> None:
-        self.label = command_text(command)
+        self.label = printable(command_text(command))
         try:
             arguments = _arguments(command)
             if not arguments:
@@ -127,7 +128,8 @@ class Connection:
 
     def _explain(self, message: str) -> str:
         self._stderr_reader.join(_EXIT_SECONDS)
-        last_words = "".join(f"\n    {line}" for line in self.stderr.splitlines()[-10:])
+        lines = self.stderr.expandtabs().splitlines()[-10:]
+        last_words = "".join(f"\n    {printable(line)}" for line in lines)
         return f"{self.label} {message}" + (last_words and f"; its standard error:{last_words}")
 
     def _converse(self) -> None:

@@ -4,39 +4,90 @@ from __future__ import annotations
 
 import inspect
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import TypeAlias
 
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
+from hive_core._printable import printable
 from hive_core.uhp._errors import EngineError
-from hive_core.uhp._limits import Limit
+from hive_core.uhp._limits import Limit, share_of
 
 MoveFunction: TypeAlias = Callable[..., Move | str]
 
 
-def function_name(function: MoveFunction) -> str:
-    """What to call a function, or another callable, in reports."""
-    return getattr(function, "__name__", type(function).__name__)
+class FunctionPlayer:
+    """Calls a function with those arguments for which it has a parameter.
 
-
-def ask(function: MoveFunction, board: Board, limit: Limit) -> Move | str:
-    """Call `function` on a copy of the board. What it raises becomes an `EngineError`.
-
-    It gets the limit too, if it has a parameter of that name, `time` or `depth`.
+    They are the fields of the limit, `new_game`, each option by its name, and `options` with them
+    all. A keyword that the user bound with `functools.partial` is never replaced.
     """
-    try:
-        parameters = set(inspect.signature(function).parameters)
-    except ValueError:  # A native function may have no signature.
-        parameters = set()
-    given = {name: value for name, value in limit._asdict().items() if value is not None}
-    try:
-        return function(board.copy(), **{name: given[name] for name in parameters & set(given)})
-    except Exception as error:
-        place = traceback.extract_tb(error.__traceback__)[-1]
-        raise EngineError(
-            f"{function_name(function)} raised {error!r} at {place.filename}:{place.lineno}"
-        ) from error
+
+    def __init__(self, function: MoveFunction, options: Iterable[str] = ()) -> None:
+        self.name = function_name(function)
+        self._function = function
+        self._bound = _bound_keywords(function)
+        try:
+            others = list(inspect.signature(function).parameters.values())[1:]
+        except ValueError:  # A native function may have no signature.
+            others = []
+        named = (p for p in others if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY))
+        self._parameters = {parameter.name for parameter in named} - self._bound
+        takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in others)
+        self._option_keywords = set()
+        for name in options:
+            if name in self._parameters or (takes_any and name not in self._bound):
+                self._option_keywords.add(name)
+            elif "options" not in self._parameters:
+                raise HiveError(
+                    f"{self.name} can't be given the option {name!r}: "
+                    "it needs an unbound parameter of that name, or one named 'options'"
+                )
+
+    def takes(self, limit: Limit) -> bool:
+        """Whether the function would be told of this limit."""
+        return not self._parameters.isdisjoint(self._limit_arguments(limit))
+
+    def ask(
+        self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
+    ) -> Move | str:
+        """Call the function on a copy of the board. What it raises becomes an `EngineError`."""
+        offered = self._limit_arguments(limit) | {"new_game": new_game}
+        if options:
+            offered["options"] = dict(options)
+        arguments = {name: offered[name] for name in self._parameters & offered.keys()}
+        arguments |= {name: options[name] for name in self._option_keywords}
+        try:
+            return self._function(board.copy(), **arguments)
+        except Exception as error:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            message = f"{self.name} raised {error!r} at {place.filename}:{place.lineno}"
+            raise EngineError(printable(message)) from error
+
+    def _limit_arguments(self, limit: Limit) -> dict[str, object]:
+        if limit.clock and "clock" not in self._parameters | self._bound:
+            return {"time": share_of(limit.clock)}
+        return limit.given()
+
+
+def function_name(function: Callable[..., object]) -> str:
+    """What to call a function, or another callable, in reports."""
+    if isinstance(function, partial) and not hasattr(function, "__name__"):
+        keywords = function.keywords.items()
+        shown = [f"{k}={v}" for k, v in keywords if isinstance(v, int | float | str)]
+        return function_name(function.func) + (f"({', '.join(shown)})" if shown else "")
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+def _bound_keywords(function: object) -> set[str]:
+    """The keywords of every `partial` in a function, also under decorators and in `__call__`."""
+    if isinstance(function, partial):
+        return {*function.keywords, *_bound_keywords(function.func)}
+    if hasattr(function, "__wrapped__"):
+        return _bound_keywords(function.__wrapped__)
+    call = getattr(function, "__call__", None)  # noqa: B004
+    return _bound_keywords(call) if isinstance(call, partial) else set()
 
 
 def checked_move(board: Board, move: Move | str, player: str) -> str:
@@ -44,4 +95,4 @@ def checked_move(board: Board, move: Move | str, player: str) -> str:
     try:
         return board.uhp(move)
     except (HiveError, TypeError) as error:
-        raise EngineError(f"{player} chose {move!r:.80}: {error!s:.200}") from None
+        raise EngineError(printable(f"{player} chose {move!r:.80}: {error!s:.200}")) from None

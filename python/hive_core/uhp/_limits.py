@@ -6,6 +6,9 @@ from typing import Any, NamedTuple
 from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
 
+# What `extensions` may list: two more limits, and `newgame` from a position string.
+EXTENSIONS = ("clock", "nodes", "setup")
+
 _MAX_SECONDS = 10**9 - 1
 _MAX_COUNT = 10**18 - 1
 _MOVES_TO_PLAN_FOR = 20

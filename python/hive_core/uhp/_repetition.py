@@ -11,7 +11,7 @@ def loose_occurrences(board: Board) -> int:
     """
     shape, earlier = _shape(board), board.copy()
     count = 1
-    while earlier.ply > 2:
+    for _ in range(len(board.history) // 2):
         earlier.pop()
         earlier.pop()
         count += _shape(earlier) == shape

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import re
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from hive_core._arguments import plain
+from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core.uhp._errors import EngineError
-from hive_core.uhp._function import MoveFunction, ask, checked_move, function_name
+from hive_core.uhp._function import FunctionPlayer, MoveFunction, checked_move
 from hive_core.uhp._limits import Limit
 from hive_core.uhp._options import Option
 from hive_core.uhp._session import Host
@@ -18,38 +22,75 @@ def serve(
     player: MoveFunction,
     *,
     name: str | None = None,
+    options: Mapping[str, Any] | None = None,
     tournament: bool = True,
     repetition: bool = True,
 ) -> None:
     """Be a UHP engine on standard input and output, until `exit` or the end of the input.
 
-    `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or UHP text. A
-    player with a parameter `time` (seconds) or `depth` is also given that limit, when the command
-    has it. An exception or an illegal move is answered with `err`. What the player prints goes to
-    standard error. SIGINT raises `KeyboardInterrupt` in the player, which may catch it to return
-    its best move so far.
+    `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or UHP text. An
+    exception or an illegal move is answered with `err`. What the player prints goes to standard
+    error. SIGINT raises `KeyboardInterrupt` in the player, which may catch it to return its best
+    move so far.
+
+    The player is also given these, if it has parameters of their names:
+
+    - `time`, `depth`, `nodes` or `clock`, whichever limit the command has. Without a parameter
+      `clock`, it gets a share of the clock as `time`.
+    - `new_game`: whether this is the first move that it is asked for in a game.
+    - Each of `options` under its name, or all of them as the dict `options`.
+
+    `options` maps the name of a UHP option to its default: a bool, a number or text. A number may
+    be `(default, least, most)`, and text `(default, other choice, ...)`.
     """
     if not callable(player):
         raise TypeError(f"the player must be a function from board to move, not {player!r}")
-    thinker = _FunctionThinker(player, name or function_name(player))
-    run(thinker, tournament=tournament, repetition=repetition)
+    if not isinstance(options, Mapping | None):
+        raise TypeError(f"options must map names to defaults, not be a {type(options).__name__}")
+    declared = [_declared(*option) for option in (options or {}).items()]
+    run(_FunctionThinker(player, name, declared), tournament=tournament, repetition=repetition)
+
+
+def _declared(name: str, declaration: Any) -> Option:
+    if not isinstance(name, str) or not re.fullmatch("[!-:<-~]+", name):
+        raise HiveError(f"an option's name is one word of ASCII without ';', not {name!r}")
+    is_list = isinstance(declaration, tuple | list) and len(declaration) > 0
+    values = [plain(f"the option {name}", v) for v in (declaration if is_list else [declaration])]
+    kinds = set(map(type, values))
+    if len(values) == 1:
+        option = Option(name, values[0])
+    elif kinds == {str}:
+        option = Option(name, values[0], tuple(dict.fromkeys(values)))
+    elif kinds <= {int, float} and len(values) == 3:
+        default, *bounds = map(float if float in kinds else int, values)
+        option = Option(name, default, tuple(bounds))
+    else:
+        raise HiveError(
+            f"the option {name} must be a default, (default, least, most) or "
+            f"(default, other choice, ...), not {declaration!r}"
+        )
+    for value in values:
+        option.read(str(value))  # Refuses a default out of range, and text that can't be sent.
+    return option
 
 
 class _FunctionThinker:
-    options: Sequence[Option] = ()
-
-    def __init__(self, function: MoveFunction, name: str) -> None:
-        self.name = name
-        self._function = function
+    def __init__(self, function: MoveFunction, name: str | None, options: list[Option]) -> None:
+        self._player = FunctionPlayer(function, [option.name for option in options])
+        self.name = name or self._player.name
+        self.options: Sequence[Option] = options
         self._thinking = False
+        self._new_game = True
 
     def choose(self, board: Board, limit: Limit, host: Host) -> str:
+        values = {option.name: option.value for option in self.options}
         try:
             try:
                 self._thinking = True
                 if host.cancelled:
                     raise KeyboardInterrupt
-                move = ask(self._function, board, limit)
+                new_game, self._new_game = self._new_game, False
+                move = self._player.ask(board, limit, values, new_game=new_game)
             finally:
                 self._thinking = False
         except KeyboardInterrupt:
@@ -60,7 +101,7 @@ class _FunctionThinker:
         return checked_move(board, move, self.name)
 
     def forget(self) -> None:
-        pass
+        self._new_game = True
 
     def interrupt(self) -> None:
         if self._thinking:

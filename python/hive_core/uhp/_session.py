@@ -7,7 +7,8 @@ from typing import Protocol
 
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board
-from hive_core.uhp._limits import Limit, read_count, read_limit
+from hive_core.uhp._host_names import HostNames
+from hive_core.uhp._limits import EXTENSIONS, Limit, read_count, read_limit
 from hive_core.uhp._options import Option
 
 _MAX_ERROR_LENGTH = 400
@@ -47,9 +48,15 @@ class Session:
         self._thinker = thinker
         self._host = host
         self._board: Board | None = None
+        self._names = HostNames()
+        self._has_searched_here = False
         self._tournament = Option("TournamentRule", bool(tournament), apply=self._reload)
         self._repetition = Option("RepetitionDraw", bool(repetition), apply=self._reload)
         self._options = [*thinker.options, self._repetition, self._tournament]
+        names = [option.name.lower() for option in self._options]
+        for option in thinker.options:
+            if names.count(option.name.lower()) > 1:
+                raise HiveError(f"there are two options named {option.name}, in any letter case")
         self._commands: dict[str, Callable[[str], str]] = {
             "info": self._info,
             "newgame": self._newgame,
@@ -59,6 +66,7 @@ class Session:
             "validmoves": self._validmoves,
             "bestmove": self._bestmove,
             "options": self._list_or_set_options,
+            "extensions": self._extensions,
         }
 
     def answer(self, line: str) -> str:
@@ -80,18 +88,27 @@ class Session:
         _expect_none("info", arguments)
         return f"id {_one_line(self._thinker.name)}\nMosquito;Ladybug;Pillbug"
 
+    def _extensions(self, arguments: str) -> str:
+        _expect_none("extensions", arguments)
+        return ";".join(EXTENSIONS)
+
     def _newgame(self, arguments: str) -> str:
-        board = self._load(arguments or "Base")
+        board, names = self._load_in_any_order(arguments or "Base")
         # Some hosts send the whole game before each move: what was learned still holds for them.
-        if self._board is not None and not _continues(board, self._board):
+        # A position that comes again after its search starts a game, as in the pairs of a match.
+        if self._board is not None and (
+            not _continues(board, self._board)
+            or (self._has_searched_here and board.ply == self._board.ply)
+        ):
             self._thinker.forget()
-        self._board = board
-        return board.game_string()
+        return self._go_to(board, names)
 
     def _play(self, arguments: str) -> str:
-        board = self._game()
-        board.push(arguments)
-        return board.game_string()
+        board = _past_repetition(self._game())
+        names = self._names.entering(board, [arguments])
+        with names.in_errors():
+            board.push(names.ours(arguments))
+        return self._go_to(board, names)
 
     def _pass(self, arguments: str) -> str:
         _expect_none("pass", arguments)
@@ -100,19 +117,27 @@ class Session:
     def _undo(self, arguments: str) -> str:
         board = self._game()
         plies = read_count(arguments or "1", "the number of moves to undo")
-        if not 1 <= plies <= board.ply:
-            raise HiveError(f"can't undo {plies} of the {board.ply} moves played")
+        played = len(board.history)
+        if not 1 <= plies <= played:
+            raise HiveError(f"can't undo {plies} of the {played} moves played")
         for _ in range(plies):
             board.pop()
-        return board.game_string()
+        return self._go_to(board, self._names.entering(board, []))
+
+    def _go_to(self, board: Board, names: HostNames) -> str:
+        self._board, self._names, self._has_searched_here = board, names, False
+        return names.theirs(board.game_string())
 
     def _validmoves(self, arguments: str) -> str:
         _expect_none("validmoves", arguments)
         board = self._unfinished_game()
-        return ";".join(map(board.uhp, board.legal_moves()))
+        return self._names.theirs(";".join(map(board.uhp, board.legal_moves())))
 
     def _bestmove(self, arguments: str) -> str:
-        return self._thinker.choose(self._unfinished_game(), read_limit(arguments), self._host)
+        board, limit = self._unfinished_game(), read_limit(arguments)
+        self._has_searched_here = True
+        host = _RenamingHost(self._host, self._names)
+        return self._names.theirs(self._thinker.choose(board, limit, host))
 
     def _list_or_set_options(self, arguments: str) -> str:
         match arguments.split(maxsplit=2):
@@ -138,10 +163,19 @@ class Session:
         return self._board
 
     def _unfinished_game(self) -> Board:
-        board = self._game()
+        board = _past_repetition(self._game())
         if board.outcome is not None:
             raise HiveError("the game is over")
         return board
+
+    def _load_in_any_order(self, game: str) -> tuple[Board, HostNames]:
+        try:
+            return self._load(game), HostNames()
+        except IllegalMoveError:
+            start, *fields = game.split(";")
+            names = HostNames(in_use=True).entering(Board(start), fields[2:])
+        with names.in_errors():
+            return self._load(names.ours(game)), names
 
     def _load(self, game: str) -> Board:
         repetition = bool(self._repetition.value)
@@ -157,8 +191,31 @@ class Session:
             self._board = self._load(self._board.game_string())
 
 
+class _RenamingHost:
+    """A host that is told of a search's progress in its own names."""
+
+    def __init__(self, host: Host, names: HostNames) -> None:
+        self._host, self._names = host, names
+
+    @property
+    def cancelled(self) -> bool:
+        return self._host.cancelled
+
+    def say(self, line: str) -> None:
+        self._host.say(self._names.theirs(line))
+
+
+def _past_repetition(board: Board) -> Board:
+    """`board`, or if it is drawn by repetition a copy that goes on, for hosts without that rule."""
+    if board.outcome is None or board.outcome.reason != "repetition":
+        return board
+    game = board.game_string().replace(";Draw;", ";InProgress;", 1)
+    return Board(game, tournament=board.tournament)
+
+
 def _continues(later: Board, earlier: Board) -> bool:
-    return later.game_type == earlier.game_type and later.history[: earlier.ply] == earlier.history
+    moves = earlier.history
+    return later.start == earlier.start and later.history[: len(moves)] == moves
 
 
 def _expect_none(command: str, arguments: str) -> None:
