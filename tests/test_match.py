@@ -8,7 +8,7 @@ import threading
 import pytest
 from faulty_engine import assert_all_ended, command, command_line, wait_until
 
-from hive_core import Board, Engine, HiveError, match
+from hive_core import Board, HiveError, match
 from hive_core.uhp import EngineError
 
 OURS = [sys.executable, "-m", "hive_core", "uhp"]
@@ -213,6 +213,15 @@ def test_an_engine_that_cannot_be_set_up_stops_the_match_before_it_begins(
         ({"max_plies": 4}, "max_plies must"),
         ({"depth": None}, "a time or a depth"),
         ({"time": 1}, "a time or a depth"),
+        ({"depth": None, "clock": (0, 1)}, "more than 0 seconds"),
+        ({"depth": None, "clock": (1, -1)}, "increment must be 0 or more"),
+        ({"depth": None, "nodes": 100}, "faulty 1.0 can't limit its nodes"),
+        ({"openings": []}, "empty"),
+        ({"openings": "Base;;;wA1"}, "put a game string in a list"),
+        ({"openings": ["Base", "Base;;;wQ"]}, "opening 2: .*tournament"),
+        ({"openings": ["Base"], "opening_plies": 2}, "played as they are"),
+        ({"openings": ["Base+M"], "game": "Base"}, r"opening 1 is of Base\+M, not of Base"),
+        ({"openings": ["Base;;;wA1"], "max_plies": 1, "games": 2}, "max_plies must be 2"),
         ({"timeout": 0}, "time-out"),
         ({"stop_after": -1}, "stop_after must"),
         ({"resume": True}, "output file"),
@@ -271,7 +280,11 @@ def test_a_half_written_game_is_completed_from_the_ledger(tmp_path):
         ("games", str, {"seed": 2}, "seed was 1, not 2"),
         ("games", str, {"depth": 3}, "depth was None, not 3"),
         ("games", lambda text: text + "Base\n", {}, "differs"),
-        ("games.match", lambda text: text[:-5], {}, "line 3 .* cut short"),
+        ("games.match", lambda text: text[:-5] + "\n", {}, "line 3"),
+        ("games.match", lambda text: "precious", {}, "isn't a ledger"),
+        ("games.match", lambda text: "", {"resume": False}, "exists"),
+        ("games", str, {"clock": (60, 1)}, r"clock was None, not \[60.0, 1.0\]"),
+        ("games", str, {"openings": ["Base", "Base+M"]}, "openings was None, not 'a list of 2"),
         ("games.match", lambda text: text + text.splitlines(True)[1], {}, "twice"),
         ("games.match", lambda text: text.replace('"version": 1', '"version": 2'), {}, "version"),
         ("games.match", lambda text: text.replace('"score": ', '"score": 7'), {}, "line 2"),
@@ -301,7 +314,7 @@ def test_the_report_gives_the_cause_of_the_first_forfeit():
     assert repr(result) == "<Result of wanderer against <lambda>: +2 =0 -0>"
 
 
-@pytest.mark.parametrize("player", [None, Engine(table_mb=1)])
+@pytest.mark.parametrize("player", [None, Board()])
 def test_what_is_no_player_is_named(player):
     with pytest.raises(TypeError, match=f"from board to move, not {type(player).__name__}"):
         match.play(wanderer, player, depth=1)

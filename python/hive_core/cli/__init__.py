@@ -21,6 +21,7 @@ _COMMANDS = {
     "bestmove": "search for the best move",
     "uhp": "run the UHP engine",
     "match": "play a match between two UHP engines",
+    "tournament": "rate several UHP engines by a round robin or a gauntlet",
     "verify": "test a UHP engine's rules",
     "convert": "convert game records to PGN or game strings",
     "show": "draw a position or a game, as text, SVG or HTML",

@@ -1,12 +1,48 @@
-"""`hive-core match`: play two UHP engines against each other."""
+"""`hive-core match`: play two UHP engines against each other. `tournament` shares most flags."""
 
 import argparse
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+from tqdm import tqdm
 
 from hive_core import match
 from hive_core._exit import end_like_ctrl_c
 
 _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")
+_SETTINGS = (
+    *("games", "game", "openings", "opening_plies", "max_plies", "seed"),
+    *("concurrency", "timeout", "stop_after", "output", "resume"),
+)
+
+
+def option(text: str) -> tuple[str, str]:
+    """The name and the value in `NAME=VALUE`."""
+    name, _, value = text.partition("=")
+    if not name or not value:
+        raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
+    return name, value
+
+
+def _clock(text: str) -> tuple[float, float]:
+    seconds, plus, increment = text.partition("+")
+    try:
+        return float(seconds), float(increment) if plus else 0.0
+    except ValueError:
+        message = f"a clock is SECONDS+INCREMENT, such as 60+0.5, not {text!r}"
+        raise argparse.ArgumentTypeError(message) from None
+
+
+# Each limit's reader, the name of its value, and its meaning.
+LIMITS: dict[str, tuple[Callable[[str], Any], str, str]] = {
+    "time": (float, "S", "seconds a move"),
+    "depth": (int, "N", "plies of search a move"),
+    "nodes": (int, "N", "nodes of search a move"),
+    "clock": (_clock, "S+INC", "seconds a game, and those added after each move"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -15,88 +51,92 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("first", metavar="ENGINE", help="a UHP engine's command line, as one argument")
     add("second", metavar="ENGINE", help="its opponent")
     add("--games", type=int, default=100, metavar="N", help="games in all (default: 100)")
+    add_shared_arguments(parser)
+    add("-o", "--output", metavar="FILE", help="save the games here, and a ledger in FILE.match")
+    add("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"), help="stop once decided")
+    add("--alpha", type=float, default=0.05, help="the SPRT's false H1 rate (default: 0.05)")
+    add("--beta", type=float, default=0.05, help="the SPRT's false H0 rate (default: 0.05)")
+    for seat in _SEATS:
+        group = parser.add_argument_group(f"for the {seat} engine alone")
+        group.add_argument(f"--{seat}-name", metavar="NAME", help="in the report (default: its id)")
+        _add_options_and_limits(group, f"--{seat}-")
+
+
+def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that a match and a tournament both have."""
+    add = parser.add_argument
     add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
-    limit = parser.add_mutually_exclusive_group()
-    limit.add_argument("--time", type=float, metavar="S", help="seconds a move (default: 1)")
-    limit.add_argument("--depth", type=int, metavar="N", help="plies of search a move")
+    add("--openings", metavar="FILE", help="start from these games or positions, not at random")
     add("--opening-plies", type=int, default=4, metavar="N", help="random moves (default: 4)")
     add("--max-plies", type=int, default=300, metavar="N", help="then a draw (default: 300)")
-    add("--seed", type=int, metavar="N", help="fixes the openings (default: random)")
+    add("--seed", type=int, metavar="N", help="fixes the random openings (default: random)")
     add("--concurrency", type=int, default=1, metavar="N", help="games at once (default: 1)")
     add(
         "--timeout",
         type=float,
         metavar="S",
-        help="silence beyond --time that forfeits a game (default: 10; with --depth, 120)",
+        help="silence beyond --time that forfeits a game (default: 10; 120 with --depth, --nodes)",
     )
-    for prefix, whom in [("", "both engines"), *((f"{s}-", f"the {s} engine") for s in _SEATS)]:
-        add(
-            f"--{prefix}option",
-            type=_option,
-            action="append",
-            default=[],
-            metavar="NAME=VALUE",
-            help=f"set a UHP option of {whom}; may be repeated",
-        )
-    for seat in _SEATS:
-        add(f"--{seat}-name", metavar="NAME", help="its name in the report (default: its id)")
-    add("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"), help="stop once decided")
-    add("--alpha", type=float, default=0.05, help="the SPRT's false H1 rate (default: 0.05)")
-    add("--beta", type=float, default=0.05, help="the SPRT's false H0 rate (default: 0.05)")
     add("--stop-after", type=float, metavar="S", help="start no more pairs after S seconds")
-    add("-o", "--output", metavar="FILE", help="save the games here, and a ledger in FILE.match")
-    add("--resume", action="store_true", help="go on with the match in --output, if there is one")
+    add("--resume", action="store_true", help="go on with the games in --output, if there are any")
+    _add_options_and_limits(parser.add_argument_group("for every engine (default: --time 1)"), "--")
+
+
+def _add_options_and_limits(group: argparse._ArgumentGroup, prefix: str) -> None:
+    group.add_argument(
+        f"{prefix}option",
+        type=option,
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set a UHP option; may be repeated",
+    )
+    limits = group.add_mutually_exclusive_group()
+    for name, (read, metavar, meaning) in LIMITS.items():
+        limits.add_argument(prefix + name, type=read, metavar=metavar, help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Play, and print the report: also of a match that is cut short."""
+    """Play, and print the report."""
+    given = vars(arguments)
     first, second = (
         match.Player(
-            getattr(arguments, seat),
-            name=getattr(arguments, f"{seat}_name"),
-            options=dict(arguments.option + getattr(arguments, f"{seat}_option")),
+            given[seat],
+            name=given[f"{seat}_name"],
+            options=dict(arguments.option + given[f"{seat}_option"]),
+            **{limit: given[f"{seat}_{limit}"] for limit in LIMITS},
         )
         for seat in _SEATS
     )
-    time, depth = arguments.time, arguments.depth
     sprt = None
     if arguments.sprt:
         sprt = match.Sprt(*arguments.sprt, alpha=arguments.alpha, beta=arguments.beta)
+    return play_and_report(arguments, match.play, first, second, sprt=sprt)
+
+
+def play_and_report(
+    arguments: argparse.Namespace, play: Callable[..., object], *players: object, **settings: object
+) -> int:
+    """Call `play` with the shared flags, and print its report: also if it is cut short."""
+    settings |= {name: getattr(arguments, name) for name in (*_SETTINGS, *LIMITS)}
+    if all(settings[limit] is None for limit in LIMITS):
+        settings["time"] = _DEFAULT_SECONDS
     latest = None
 
-    def remember(result: match.Result) -> None:
+    def remember(result: object) -> None:
         nonlocal latest
         latest = result
 
     end_like_ctrl_c()
     try:
-        latest = match.play(
-            first,
-            second,
-            games=arguments.games,
-            game=arguments.game,
-            time=_DEFAULT_SECONDS if time is None and depth is None else time,
-            depth=depth,
-            opening_plies=arguments.opening_plies,
-            max_plies=arguments.max_plies,
-            seed=arguments.seed,
-            concurrency=arguments.concurrency,
-            timeout=arguments.timeout,
-            sprt=sprt,
-            stop_after=arguments.stop_after,
-            output=arguments.output,
-            resume=arguments.resume,
-            progress=True,
-            on_game=remember,
-        )
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            latest = play(*players, **settings, progress=True, on_game=remember)
     finally:
         if latest is not None:
             print(latest)
     return 0
 
 
-def _option(text: str) -> tuple[str, str]:
-    name, _, value = text.partition("=")
-    if not name or not value:
-        raise argparse.ArgumentTypeError(f"an option is NAME=VALUE, not {text!r}")
-    return name, value
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    tqdm.write(f"hive-core: warning: {message}", file=sys.stderr)

@@ -1,8 +1,9 @@
-"""Matches between two players, each a UHP engine or a Python function."""
+"""Matches and tournaments between UHP engines, Python functions and `Engine`s."""
 
 from hive_core.match._match import play
 from hive_core.match._players import Player
 from hive_core.match._results import Game, Result, Timing
 from hive_core.match._statistics import Sprt
+from hive_core.match._tournament import Tournament, tournament
 
-__all__ = ["Game", "Player", "Result", "Sprt", "Timing", "play"]
+__all__ = ["Game", "Player", "Result", "Sprt", "Timing", "Tournament", "play", "tournament"]

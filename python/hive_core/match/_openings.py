@@ -1,23 +1,79 @@
-"""Random openings that a seed fixes."""
+"""The positions from which games start: random ones that a seed fixes, or the user's own."""
 
+import hashlib
+import os
 import random
+import warnings
+from collections.abc import Iterable
+from typing import TypeAlias
 
+from hive_core import records
+from hive_core._arguments import whole
 from hive_core._errors import HiveError
 from hive_core._native import Board
+from hive_core._printable import printable
+
+Book: TypeAlias = str | os.PathLike[str] | Iterable[str | Board | records.Game]
 
 _ATTEMPTS = 100
+_DEFAULT_GAME = "Base+MLP"
+_DEFAULT_PLIES = 4
 
 
 class Openings:
-    """An endless list of unfinished positions, `plies` random moves on from `start`.
+    """An endless list of unfinished positions."""
+
+    longest: int
+    """The most moves that one has."""
+
+    def __getitem__(self, index: int) -> Board:
+        raise NotImplementedError
+
+    def seed(self, seed: int) -> None:
+        """Fix the random choices, before the first opening is taken."""
+
+    def samples(self) -> list[Board]:
+        """One of each kind that an engine might be unable to play."""
+        return [self[0]]
+
+    def settings(self) -> dict[str, object]:
+        """What, with the seed, must stay the same when a match is resumed."""
+        raise NotImplementedError
+
+
+def choose_openings(book: Book | None, game: str, plies: int, games: int) -> Openings:
+    """The openings that the arguments of a match describe."""
+    start, plies = Board(game, tournament=True), whole("opening_plies", plies, 0)
+    if book is None:
+        return _RandomOpenings(start, plies)
+    if start.ply or plies not in (0, _DEFAULT_PLIES):
+        raise HiveError(
+            "the given openings are played as they are: leave out game and opening_plies"
+        )
+    boards = _read_book(book)
+    for number, board in enumerate(boards, 1):
+        if start.game_type not in (_DEFAULT_GAME, board.game_type):
+            raise HiveError(f"opening {number} is of {board.game_type}, not of {start.game_type}")
+    if games > 2 * len(boards):
+        warnings.warn(
+            f"{games} games repeat the {len(boards)} openings given: if the players then repeat "
+            "their moves too, the intervals are too narrow",
+            stacklevel=5,
+        )
+    return _GivenOpenings(boards)
+
+
+class _RandomOpenings(Openings):
+    """`plies` random moves on from `start`.
 
     No two are alike, even when turned or mirrored, until new ones get hard to find.
     """
 
-    def __init__(self, start: Board, plies: int, seed: int) -> None:
+    def __init__(self, start: Board, plies: int) -> None:
+        self.longest = len(start.history) + plies
         self._start = start
         self._plies = plies
-        self._random = random.Random(str(seed))  # An int would lose its sign.
+        self._random = random.Random()
         self._boards: list[Board] = []
         self._keys: set[int] = set()
 
@@ -26,6 +82,12 @@ class Openings:
             self._boards.append(self._next())
             self._keys.add(self._boards[-1].canonical_key())
         return self._boards[index].copy()
+
+    def seed(self, seed: int) -> None:
+        self._random.seed(str(seed))  # An int would lose its sign.
+
+    def settings(self) -> dict[str, object]:
+        return {"openings": None, "game": self._start.game_string(), "opening_plies": self._plies}
 
     def _next(self) -> Board:
         repeated = None
@@ -42,3 +104,56 @@ class Openings:
         if repeated is None:
             raise HiveError(f"the game is over within {self._plies} plies of every opening tried")
         return repeated
+
+
+class _GivenOpenings(Openings):
+    """The user's, in their order, and then again."""
+
+    def __init__(self, boards: list[Board]) -> None:
+        self.longest = max(len(board.history) for board in boards)
+        self._boards = boards
+
+    def __getitem__(self, index: int) -> Board:
+        return self._boards[index % len(self._boards)].copy()
+
+    def samples(self) -> list[Board]:
+        kinds = {(b.game_type, b.start == b.game_type): b for b in self._boards}
+        return [board.copy() for board in kinds.values()]
+
+    def settings(self) -> dict[str, object]:
+        text = "\n".join(board.game_string() for board in self._boards)
+        digest = hashlib.sha256(text.encode()).hexdigest()[:16]
+        summary = f"a list of {len(self._boards)}, with the digest {digest}"
+        return {"openings": summary, "game": None, "opening_plies": None}
+
+
+def _read_book(book: Book) -> list[Board]:
+    source = ""
+    if isinstance(book, str | os.PathLike):
+        if isinstance(book, str) and ";" in book and not os.path.exists(book):
+            raise HiveError("openings is a list or the path of a file: put a game string in a list")
+        source, book = f"{printable(os.fspath(book))}: ", records.read(book)
+    elif not isinstance(book, Iterable):
+        raise TypeError(f"openings must be a list or a path, not {type(book).__name__}")
+    boards = []
+    for number, opening in enumerate(book, 1):
+        try:
+            boards.append(_opening_board(opening))
+        except (HiveError, TypeError) as error:
+            raise type(error)(f"{source}opening {number}: {error}") from None
+    if not boards:
+        raise HiveError("the list of openings is empty")
+    return boards
+
+
+def _opening_board(opening: object) -> Board:
+    if isinstance(opening, records.Game):
+        opening = opening.board()
+    if isinstance(opening, Board):
+        opening = opening.game_string()
+    if not isinstance(opening, str):
+        raise TypeError(f"it must be text, a Board or a records.Game, not {type(opening).__name__}")
+    board = Board(opening, tournament=True)
+    if board.outcome:
+        raise HiveError("the game is over")
+    return board

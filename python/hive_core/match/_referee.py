@@ -2,9 +2,10 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from time import perf_counter
+from typing import NamedTuple
 
 from hive_core._native import Board
 from hive_core._values import Color
@@ -15,25 +16,19 @@ from hive_core.uhp._function import checked_move
 from hive_core.uhp._repetition import loose_occurrences
 
 
-class _ForfeitError(Exception):
-    def __init__(self, seat: Seat, cause: str) -> None:
-        super().__init__(cause)
-        self.seat = seat
+class Fixture(NamedTuple):
+    """A game to be played: its two players by index, its number between them, and its opening."""
 
-
-@contextlib.contextmanager
-def _at_risk(seat: Seat) -> Iterator[None]:
-    try:
-        yield
-    except EngineError as error:
-        raise _ForfeitError(seat, str(error)) from error
+    pairing: tuple[int, int]
+    number: int
+    board: Board
 
 
 class Table:
-    """The first player's seat and the second's, for one game at a time."""
+    """A seat for each player, and one game at a time. Only its two players keep a process."""
 
-    def __init__(self, first: Seat, second: Seat, max_plies: int) -> None:
-        self.seats = (first, second)
+    def __init__(self, seats: Sequence[Seat], max_plies: int) -> None:
+        self.seats = seats
         self._max_plies = max_plies
         self._closed = threading.Event()
 
@@ -44,55 +39,100 @@ class Table:
             for seat in self.seats:
                 stack.callback(seat.close)
 
-    def play(self, number: int, board: Board) -> Game:
-        """Play game `number` on from its opening."""
-        first, second = self.seats
+    def play(self, fixture: Fixture) -> Game:
+        """Play a game on from its opening."""
+        pairing, number, board = fixture
+        for index, seat in enumerate(self.seats):
+            if index not in pairing:
+                seat.release()
+        first, second = (_Side(self.seats[index]) for index in pairing)
         first_color = Color.WHITE if number % 2 else Color.BLACK
-        timings = {first: Timing(), second: Timing()}
         try:
-            reason, detail = self._play_out(
-                board, {first_color: first, first_color.other: second}, timings
-            )
+            reason, detail = self._play_out(board, {first_color: first, first_color.other: second})
             winner = board.outcome.winner if board.outcome else None
             score = 0.5 if winner is None else float(winner == first_color)
-        except _ForfeitError as forfeit:
-            forfeit.seat.reset()
-            reason, detail, score = "forfeit", str(forfeit), float(forfeit.seat is second)
+        except _LossError as loss:
+            if loss.reason == "forfeit":
+                loss.side.seat.release()
+            reason, detail, score = loss.reason, str(loss), float(loss.side is second)
         return Game(
             number=number,
             score=score,
             reason=reason,
             detail=detail,
             game_string=board.game_string(),
-            timings=(timings[first], timings[second]),
+            timings=(first.timing, second.timing),
         )
 
-    def _play_out(
-        self, board: Board, sides: dict[Color, Seat], timings: dict[Seat, Timing]
-    ) -> tuple[Reason, str]:
-        for seat in self.seats:
-            with _at_risk(seat):
-                seat.begin(board)
+    def _play_out(self, board: Board, sides: dict[Color, "_Side"]) -> tuple[Reason, str]:
+        # A set-up position may come at any ply, and only the moves made since then count.
+        last_ply = board.ply - len(board.history) + self._max_plies
+        for side in sides.values():
+            with side.at_risk():
+                side.seat.begin(board)
         while not self._closed.is_set():
-            mover = sides[board.turn]
-            with _at_risk(mover):
-                started = perf_counter()
-                choice = mover.choose(board)
-                seconds = perf_counter() - started
-                move = checked_move(board, choice, mover.name)
-            this_move = Timing(moves=1, total=seconds, worst=seconds)
-            timings[mover] = total_timing(timings[mover], this_move)
+            move = sides[board.turn].move(board)
             board.push(move)
             if board.outcome is not None:
                 return board.outcome.reason, ""
-            if board.ply >= self._max_plies:
+            if board.ply >= last_ply:
                 return "ply_cap", ""
-            for seat in self.seats:
-                with _at_risk(seat):
-                    claims_draw = seat.observe(move)
-                # An engine that has called a draw can't go on: nokamute crashes if asked to.
-                if claims_draw and loose_occurrences(board) >= 3:
-                    return "claimed_repetition", f"{seat.name} called the game drawn"
-                if claims_draw:
-                    raise _ForfeitError(seat, f"{seat.name} called a draw without a repetition")
+            for side in sides.values():
+                with side.at_risk():
+                    # An engine that has called a draw may not go on: nokamute crashes if asked to.
+                    if side.seat.observe(move):
+                        if loose_occurrences(board) < 3:
+                            raise EngineError(
+                                f"{side.seat.name} called a draw without a repetition"
+                            )
+                        return "claimed_repetition", f"{side.seat.name} called the game drawn"
         raise CancelledError
+
+
+class _Side:
+    """A player in one game, with its clock."""
+
+    def __init__(self, seat: Seat) -> None:
+        self.seat = seat
+        self.timing = Timing()
+        self._limit = seat.limit
+
+    @contextlib.contextmanager
+    def at_risk(self) -> Iterator[None]:
+        """A fault in the block forfeits the game."""
+        try:
+            yield
+        except EngineError as error:
+            raise _LossError(self, "forfeit", str(error)) from error
+
+    def move(self, board: Board) -> str:
+        """Its legal move, made in time."""
+        with self.at_risk():
+            started = perf_counter()
+            try:
+                choice = self.seat.choose(board, self._limit)
+            except EngineError:
+                self._check_flag(perf_counter() - started)
+                raise
+            seconds = perf_counter() - started
+            self._check_flag(seconds)
+            move = checked_move(board, choice, self.seat.name)
+        self.timing = total_timing(self.timing, Timing(moves=1, total=seconds, worst=seconds))
+        if self._limit.clock:
+            left, increment = self._limit.clock
+            self._limit = self._limit._replace(clock=(left - seconds + increment, increment))
+        return move
+
+    def _check_flag(self, seconds: float) -> None:
+        if self._limit.clock and seconds > (left := self._limit.clock[0]):
+            cause = f"{self.seat.name} took {seconds:.3f} s with {left:.3f} s left"
+            raise _LossError(self, "time", cause)
+
+
+class _LossError(Exception):
+    """A game is lost off the board."""
+
+    def __init__(self, side: _Side, reason: Reason, cause: str) -> None:
+        super().__init__(cause)
+        self.side = side
+        self.reason: Reason = reason

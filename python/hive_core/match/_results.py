@@ -1,16 +1,28 @@
-"""What a match gives back."""
+"""What a match gives back, and the tally that builds it as games end."""
+
+from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
+from hive_core import records
 from hive_core._frozen import Versioned
+from hive_core._native import Board
 from hive_core._printable import printable
 from hive_core.match import _statistics
 from hive_core.match._statistics import Sprt
 
 Reason: TypeAlias = Literal[
-    "surrounded", "both_surrounded", "repetition", "claimed_repetition", "ply_cap", "forfeit"
+    "surrounded",
+    "both_surrounded",
+    "repetition",
+    "claimed_repetition",
+    "ply_cap",
+    "forfeit",
+    "time",
 ]
 
 
@@ -51,10 +63,64 @@ class Game(Versioned):
     """The first player's: 1, 0.5 or 0."""
     reason: Reason
     detail: str
-    """The cause of a forfeit, or who claimed a draw."""
+    """The cause of a forfeit or a loss on time, or who claimed a draw."""
     game_string: str
     timings: tuple[Timing, Timing]
     """The first player's, then the second's."""
+
+
+def partner_of(number: int) -> int:
+    """The number of the other game with the same opening."""
+    return number + 1 if number % 2 else number - 1
+
+
+def pgn_of(game: Game, names: tuple[str, str]) -> str:
+    """A game between these two players as PGN, with the referee's result."""
+    is_first_white = game.number % 2 == 1
+    white, black = names if is_first_white else names[::-1]
+    whites_score = game.score if is_first_white else 1 - game.score
+    tags = {
+        "Round": str(game.number),
+        "White": white,
+        "Black": black,
+        "Result": ("BlackWins", "Draw", "WhiteWins")[round(2 * whites_score)],
+        "Termination": game.reason.replace("_", " "),
+    }
+    board = Board(game.game_string)
+    comments = {len(board.history): game.detail.partition("\n")[0]} if game.detail else {}
+    return records.dumps(records.Game.from_board(board, tags=tags, comments=comments))
+
+
+class Totals(NamedTuple):
+    """Sums over games, so that a result can be read without going through them all."""
+
+    endings: Counter[tuple[Reason, float]]
+    """How many games had each reason and score."""
+    examples: dict[tuple[Reason, float], Game]
+    """The first of each of those."""
+    timings: tuple[Timing, Timing]
+
+    @staticmethod
+    def of(games: Sequence[Game]) -> Totals:
+        """The totals of these games."""
+        examples: dict[tuple[Reason, float], Game] = {}
+        for game in games:
+            examples.setdefault((game.reason, game.score), game)
+        first, second = (total_timing(*(game.timings[seat] for game in games)) for seat in (0, 1))
+        return Totals(Counter((g.reason, g.score) for g in games), examples, (first, second))
+
+    def plus(self, game: Game) -> Totals:
+        """New totals, with one more game."""
+        ending = (game.reason, game.score)
+        endings, examples = self.endings.copy(), self.examples.copy()
+        endings[ending] += 1
+        examples.setdefault(ending, game)
+        first, second = map(total_timing, self.timings, game.timings)
+        return Totals(endings, examples, (first, second))
+
+    def scoring(self, score: float) -> int:
+        """How many games gave the first player this score."""
+        return sum(count for ending, count in self.endings.items() if ending[1] == score)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -76,17 +142,17 @@ class Result(Versioned):
     @property
     def wins(self) -> int:
         """The games that the first player won."""
-        return sum(game.score == 1 for game in self.games)
+        return self._totals.scoring(1)
 
     @property
     def losses(self) -> int:
         """The games that the first player lost."""
-        return sum(game.score == 0 for game in self.games)
+        return self._totals.scoring(0)
 
     @property
     def draws(self) -> int:
         """The drawn games, with those that reached the cap on plies."""
-        return len(self.games) - self.wins - self.losses
+        return self._totals.scoring(0.5)
 
     @property
     def forfeits(self) -> list[Game]:
@@ -106,19 +172,41 @@ class Result(Versioned):
     @property
     def timings(self) -> tuple[Timing, Timing]:
         """The first player's thinking time, then the second's."""
-        first, second = (total_timing(*(g.timings[seat] for g in self.games)) for seat in (0, 1))
-        return first, second
+        return self._totals.timings
+
+    def to_pgn(self) -> str:
+        """The games as PGN, with the players' names and the referee's results."""
+        return "\n".join(pgn_of(game, self.names) for game in self.games)
+
+    @cached_property
+    def _totals(self) -> Totals:
+        return Totals.of(self.games)
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name):
+            # `Tally` leaves `games` unmade: a copy after each game would cost quadratic time.
+            if name != "games" or "_growing_games" not in vars(self):
+                raise AttributeError(f"'Result' object has no attribute {name!r}")
+            games = tuple(self._growing_games[: self._totals.endings.total()])
+            return vars(self).setdefault("games", games)
+
+    def __getstate__(self) -> tuple[int, dict[str, object]]:
+        version, _ = super().__getstate__()
+        return version, {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def __repr__(self) -> str:
-        first, second = self.names
+        first, second = map(printable, self.names)
         return f"<Result of {first} against {second}: +{self.wins} ={self.draws} -{self.losses}>"
 
     def __str__(self) -> str:
-        first, second = self.names
-        endings = Counter(game.reason.replace("_", " ") for game in self.games).most_common()
+        names = first, second = [printable(name) for name in self.names]
+        counts, endings = self._totals.endings, Counter[str]()
+        for (reason, _), count in counts.items():
+            endings[reason.replace("_", " ")] += count
         lines = [
             f"{first} against {second}, seed {self.seed}",
-            f"Games: {len(self.games)} (+{self.wins} ={self.draws} -{self.losses})",
+            f"Games: {counts.total()} (+{self.wins} ={self.draws} -{self.losses})",
         ]
         if any(self.pairs):
             low, high = self.elo_interval
@@ -132,14 +220,54 @@ class Result(Versioned):
                 f"LLR {self.sprt.llr(self.pairs):.2f} (bounds {lower:.2f}, {upper:.2f})"
             )
         if endings:
-            lines.append("Endings: " + ", ".join(f"{reason} {count}" for reason, count in endings))
-        for seat, (name, timing) in enumerate(zip(self.names, self.timings, strict=True)):
-            forfeits = sum(game.score == seat for game in self.forfeits)
+            listed = (f"{ending} {count}" for ending, count in endings.most_common())
+            lines.append(f"Endings: {', '.join(listed)}")
+        for seat, (name, timing) in enumerate(zip(names, self.timings, strict=True)):
+            flags = f"losses on time {counts['time', seat]}, " if endings["time"] else ""
             lines.append(
                 f"{name}: {timing.mean * 1000:.1f} ms a move, worst {timing.worst * 1000:.1f} ms, "
-                f"forfeits {forfeits}"
+                f"{flags}forfeits {counts['forfeit', seat]}"
             )
-        for game in self.forfeits[:1]:
+        for game in [g for g in self._totals.examples.values() if g.reason == "forfeit"][:1]:
             cause = game.detail.partition("\n")[0]
             lines.append(f"First forfeit, in game {game.number}: {printable(cause)}")
         return "\n".join(lines)
+
+
+class Tally:
+    """Collects a match's games as they end, pairs them, and runs the sequential test."""
+
+    def __init__(self, names: tuple[str, str], seed: int, sprt: Sprt | None) -> None:
+        self.names, self._seed, self._sprt = names, seed, sprt
+        self.games: list[Game] = []
+        self.verdict: Literal["H0", "H1"] | None = None
+        self._unpaired: dict[int, Game] = {}
+        self._pairs = [0] * 5
+        self._totals = Totals.of(())
+        self._result: Result | None = None
+
+    def add(self, game: Game) -> None:
+        """Count a game."""
+        self.games.append(game)
+        self._totals, self._result = self._totals.plus(game), None
+        if partner := self._unpaired.pop(partner_of(game.number), None):
+            self._pairs[round(2 * (game.score + partner.score))] += 1
+            if self._sprt and not self.verdict:
+                self.verdict = self._sprt.verdict(self._pairs)
+        else:
+            self._unpaired[game.number] = game
+
+    def result(self) -> Result:
+        """The match so far, in a time that doesn't grow with it. Later games don't change it."""
+        if self._result is None:
+            self._result = object.__new__(Result)
+            vars(self._result).update(
+                names=self.names,
+                seed=self._seed,
+                pairs=tuple(self._pairs),
+                sprt=self._sprt,
+                verdict=self.verdict,
+                _totals=self._totals,
+                _growing_games=self.games,
+            )
+        return self._result

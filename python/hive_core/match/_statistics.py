@@ -11,6 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from statistics import NormalDist
 from typing import Literal
 
+from hive_core._arguments import real
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
 
@@ -39,14 +40,17 @@ class Sprt(Versioned):
             raise HiveError(f"an SPRT needs -{_MAX_ELO} <= elo0 < elo1 <= {_MAX_ELO}: {self}")
         if not (0 < self.alpha < 0.5 and 0 < self.beta < 0.5):
             raise HiveError(f"an SPRT needs alpha and beta between 0 and 0.5: {self}")
+        for name, value in vars(self).items():
+            vars(self)[name] = real(name, value)
 
     @property
     def bounds(self) -> tuple[float, float]:
         """The log-likelihood ratios at which H0 and H1 are accepted."""
         return math.log(self.beta / (1 - self.alpha)), math.log((1 - self.beta) / self.alpha)
 
-    def llr(self, pairs: Sequence[int]) -> float:
+    def llr(self, pairs: Sequence[float]) -> float:
         """The log-likelihood ratio of H1 to H0, for counts like `Result.pairs`."""
+        pairs = [real("a count of pairs", count, 0) for count in pairs]
         return _misfit(pairs, _score(self.elo0)) - _misfit(pairs, _score(self.elo1))
 
     def verdict(self, pairs: Sequence[int]) -> Literal["H0", "H1"] | None:
@@ -88,7 +92,7 @@ def _elo(score: float) -> float:
     return 400 * math.log10(score / (1 - score))
 
 
-def _misfit(pairs: Sequence[int], score: float) -> float:
+def _misfit(pairs: Sequence[float], score: float) -> float:
     """The log-likelihood lost by the best distribution over the worths whose mean is `score`.
 
     That distribution divides each observed frequency by 1 + tilt * (worth - score). The tilt is

@@ -1,0 +1,211 @@
+"""What a match and a tournament share: settings, the order of games, tables, saving and progress.
+
+A match is an event with one pairing of players, and a tournament is one with several.
+"""
+
+import contextlib
+import math
+import os
+import queue
+import secrets
+import sys
+import threading
+from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import dataclass
+from time import monotonic
+from typing import TypeAlias
+
+from tqdm import tqdm
+
+from hive_core._arguments import real, whole
+from hive_core._errors import HiveError
+from hive_core._files import exclusive
+from hive_core._printable import printable
+from hive_core.match._archive import Archive
+from hive_core.match._openings import Book, choose_openings
+from hive_core.match._players import Player, seat_for
+from hive_core.match._referee import Fixture, Table
+from hive_core.match._results import Game, Tally, partner_of
+from hive_core.match._statistics import Sprt
+from hive_core.uhp._limits import Limit
+
+Tallies: TypeAlias = dict[tuple[int, int], Tally]
+
+_WAKE_SECONDS = 0.2
+
+
+@dataclass(kw_only=True)
+class Event:
+    """Games between `pairings` of `players`. The other fields are the arguments of `match.play`."""
+
+    players: Sequence[Player]
+    pairings: Sequence[tuple[int, int]]
+    limit: Limit
+    games: int
+    game: str
+    openings: Book | None
+    opening_plies: int
+    max_plies: int
+    seed: int | None
+    concurrency: int
+    timeout: float | None
+    stop_after: float | None
+    output: str | os.PathLike[str] | None
+    resume: bool
+    progress: bool
+    sprt: Sprt | None = None
+
+    def __post_init__(self) -> None:
+        self.games = whole("games", self.games, 1)
+        self.concurrency = whole("concurrency", self.concurrency, 1)
+        if self.seed is not None:
+            self.seed = whole("seed", self.seed, -(2**63), 2**64 - 1)
+        if self.timeout is not None:
+            self.timeout = real("the time-out", self.timeout, infinite=True)
+        if self.resume and self.output is None:
+            raise HiveError("to resume, name the output file")
+        seconds = math.inf if self.stop_after is None else self.stop_after
+        self._deadline = monotonic() + real("stop_after", seconds, 0, infinite=True)
+        self._openings = choose_openings(self.openings, self.game, self.opening_plies, self.games)
+        self.max_plies = whole("max_plies", self.max_plies, self._openings.longest + 1)
+
+    def run(
+        self,
+        archive_class: type[Archive],
+        distinct: Callable[[list[str]], list[str]],
+        on_game: Callable[[Tallies], object] | None,
+    ) -> Tallies:
+        """Play the games that are missing. `distinct` makes the players' names differ."""
+        tables = [
+            Table([seat_for(p, self.limit, self.timeout) for p in self.players], self.max_plies)
+            for _ in range(min(self.concurrency, self.games * len(self.pairings)))
+        ]
+        with contextlib.ExitStack() as stack:
+            archive = None
+            if self.output is not None:
+                stack.enter_context(exclusive(self.output))
+                archive = archive_class(self.output, self.players, self.pairings, self.resume)
+            for table in tables:
+                stack.callback(table.close)
+            seed = self.seed
+            if seed is None:
+                saved_settings = archive.settings if archive else {}
+                seed = saved_settings.get("seed", secrets.randbits(32))
+            self._openings.seed(seed)
+            names = distinct(self._prepared_names(tables[0]))
+            tallies = {
+                (one, other): Tally((names[one], names[other]), seed, self.sprt)
+                for one, other in self.pairings
+            }
+            if archive:
+                settings = self.limit._asdict() | self._openings.settings()
+                archive.open(settings | {"max_plies": self.max_plies, "seed": seed})
+                for pairing, saved in archive.games:
+                    tallies[pairing].add(saved)
+            show = stack.enter_context(_progress(tallies, self.games)) if self.progress else None
+            played = contextlib.closing(_side_by_side(tables, self._fixtures(tallies)))
+            for pairing, ended in stack.enter_context(played):
+                if archive:
+                    archive.add(pairing, ended, tallies[pairing].names)
+                tallies[pairing].add(ended)
+                if show:
+                    show(tallies[pairing], ended)
+                if on_game:
+                    on_game(tallies)
+        return tallies
+
+    def _prepared_names(self, table: Table) -> list[str]:
+        """Try each player on each kind of opening, so that a bad setting stops no game."""
+        for seat in table.seats:
+            for board in self._openings.samples():
+                seat.prepare(board)
+            if len(table.seats) > 2:
+                seat.release()
+        return [seat.name for seat in table.seats]
+
+    def _fixtures(self, tallies: Tallies) -> Iterator[Fixture]:
+        """The games still to play, an opening at a time. After a stop, those that end a pair."""
+        begun = {(pairing, game.number) for pairing in tallies for game in tallies[pairing].games}
+        order = (
+            (pairing, number)
+            for first in range(1, self.games + 1, 2)
+            for pairing in tallies
+            for number in range(first, min(first + 1, self.games) + 1)
+        )
+        for pairing, number in order:
+            if tallies[pairing].verdict is not None or monotonic() >= self._deadline:
+                break
+            if (pairing, number) not in begun:
+                begun.add((pairing, number))
+                yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+        partners = {(pairing, partner_of(number)) for pairing, number in begun}
+        for pairing, number in sorted(partners - begun):
+            if number <= self.games:
+                yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+
+
+def _side_by_side(
+    tables: Sequence[Table], fixtures: Iterator[Fixture]
+) -> Generator[tuple[tuple[int, int], Game], None, None]:
+    """Yield the games as they end. A fixture is drawn only when a table is free for it."""
+    if len(tables) == 1:
+        # On the caller's thread, where a function's debugger and thread-local state are.
+        yield from ((fixture.pairing, tables[0].play(fixture)) for fixture in fixtures)
+        return
+
+    ended = queue.SimpleQueue[tuple[Table, Fixture, Game | BaseException]]()
+    busy: dict[Table, threading.Thread] = {}
+
+    def play(table: Table, fixture: Fixture) -> None:
+        try:
+            ended.put((table, fixture, table.play(fixture)))
+        except BaseException as error:
+            ended.put((table, fixture, error))
+
+    def fill(table: Table) -> None:
+        if fixture := next(fixtures, None):
+            # A daemon, since a function that never returns must not outlast Ctrl-C.
+            thread = threading.Thread(target=play, args=(table, fixture), daemon=True)
+            thread.start()
+            busy[table] = thread
+
+    try:
+        for table in tables:
+            fill(table)
+        while busy:
+            try:
+                table, fixture, game = ended.get(timeout=_WAKE_SECONDS)
+            except queue.Empty:  # Windows sees Ctrl-C only between waits.
+                continue
+            del busy[table]
+            if isinstance(game, BaseException):
+                raise game
+            yield fixture.pairing, game
+            fill(table)
+    finally:
+        for table in busy:
+            table.close()
+        for thread in busy.values():
+            thread.join(_WAKE_SECONDS)
+
+
+@contextlib.contextmanager
+def _progress(tallies: Tallies, games: int) -> Iterator[Callable[[Tally, Game], None]]:
+    total, done = games * len(tallies), sum(len(tally.games) for tally in tallies.values())
+    with tqdm(total=total, initial=done, unit="game", disable=None, leave=False) as bar:
+
+        def show(tally: Tally, game: Game) -> None:
+            pairing = "{} against {}".format(*tally.names) if len(tallies) > 1 else ""
+            if game.reason in ("forfeit", "time"):
+                place = f"game {game.number}{pairing and ' of '}{pairing}"
+                loses = "forfeits" if game.reason == "forfeit" else "loses on time"
+                cause = "\n".join(map(printable, game.detail.split("\n")))
+                loser = tally.names[int(game.score)]
+                bar.write(f"{place}: {loser} {loses}: {cause}", file=sys.stderr)
+            result = tally.result()
+            score = f"{pairing} +{result.wins} ={result.draws} -{result.losses}".strip()
+            elo = f", Elo {result.elo:+.0f}" if any(result.pairs) else ""
+            bar.set_postfix_str(score + elo, refresh=False)
+            bar.update()
+
+        yield show

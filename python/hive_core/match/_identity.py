@@ -1,0 +1,124 @@
+"""Tell whether a function is the one that played the earlier games of a saved match.
+
+A name can't say so: all lambdas have the same, and so do the functions that one factory makes.
+"""
+
+import hashlib
+import sys
+from collections.abc import Iterator
+from enum import Enum
+from functools import partial, reduce
+from itertools import count
+from numbers import Number
+from pathlib import PurePath
+from types import FunctionType, MethodType, ModuleType
+from typing import Any
+
+from hive_core._native import Engine
+
+UNKNOWN = "?"
+_MAX_DEPTH = 8
+_MAX_VALUES = 10_000
+_MAX_LENGTH = 200
+
+
+class _OpaqueError(Exception):
+    """A value that has no text which would be the same in another process."""
+
+
+class _Plain:
+    """A class with the memory layout of any that is written in plain Python."""
+
+
+def source_of(player: object) -> str:
+    """Where a function is defined and the plain values bound to it, or else `UNKNOWN`."""
+    try:
+        text = _described(player, _MAX_DEPTH, count())
+    except _OpaqueError:
+        return UNKNOWN
+    if len(text) <= _MAX_LENGTH:
+        return text
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return f"{text[:_MAX_LENGTH]}... {digest[:16]}"
+
+
+def is_known_by_name(player: object) -> bool:
+    """Whether it is a function with nothing bound to it, so that its name is all there is."""
+    if isinstance(player, FunctionType) and not _is_importable(player):
+        return player.__name__ != "<lambda>" and not _bound_values(player)
+    return _is_importable(player)
+
+
+def _described(value: Any, depth: int, visited: Iterator[int]) -> str:
+    def listed(*values: object, **named: object) -> str:
+        parts = [_described(item, depth - 1, visited) for item in values]
+        parts += [f"{name}={_described(named[name], depth - 1, visited)}" for name in sorted(named)]
+        return ", ".join(parts)
+
+    if depth == 0 or next(visited) > _MAX_VALUES:
+        raise _OpaqueError
+    match value:
+        case Number():
+            return str(value)
+        case None | str() | bytes() | Enum() | PurePath():
+            return repr(value)
+        case tuple() | list():
+            return f"[{listed(*value)}]"
+        case dict():
+            return f"{{{listed(*value.items())}}}"
+        case set() | frozenset():
+            return f"{{{', '.join(sorted(map(listed, value)))}}}"
+        case ModuleType():
+            return value.__name__
+        case Engine() if "<" not in repr(value):
+            return repr(value)
+        case FunctionType() if _is_importable(value):
+            # Its other defaults, such as a cache, say nothing of which function it is.
+            defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
+            plain = listed(*(item for item in defaults if isinstance(item, Number | str)))
+            return _full_name(value) + (plain and f"[defaults {plain}]")
+        case _ if _is_importable(value):
+            return _full_name(value)
+        case partial():
+            return f"{listed(value.func)}({listed(*value.args, **value.keywords)})"
+        case MethodType():
+            return f"{listed(value.__self__)}.{value.__name__}"
+        case FunctionType() if value.__name__ != "<lambda>":
+            return f"{_full_name(value)}({listed(**_bound_values(value))})"
+        case _ if _keeps_all_in_its_dict(type(value)):
+            return f"{_full_name(type(value))}({listed(**vars(value))})"
+    raise _OpaqueError
+
+
+def _full_name(value: Any) -> str:
+    return f"{value.__module__}.{value.__qualname__}"
+
+
+def _is_importable(value: Any) -> bool:
+    """Whether it is what its module holds under its name."""
+    try:
+        module = sys.modules[value.__module__]
+        return reduce(getattr, value.__qualname__.split("."), module) is value
+    except (AttributeError, KeyError):
+        return False
+
+
+def _bound_values(function: FunctionType) -> dict[str, object]:
+    """The values of its closure and its defaults, in which one factory's functions differ."""
+    values = dict(function.__kwdefaults__ or {})
+    if function.__defaults__:
+        values["defaults"] = function.__defaults__
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        try:
+            values[name] = cell.cell_contents
+        except ValueError:  # The variable isn't assigned yet.
+            continue
+    return values
+
+
+def _keeps_all_in_its_dict(kind: type) -> bool:
+    """Whether the instances of a class have no state in slots or in native code."""
+    return (kind.__basicsize__, kind.__dictoffset__) == (
+        _Plain.__basicsize__,
+        _Plain.__dictoffset__,
+    )
