@@ -1,0 +1,310 @@
+"""Every numeric argument of the public API takes NumPy's numbers, with the result of Python's.
+
+Where it is cheap, a value is near the top of `int8`, so that arithmetic on it would overflow.
+"""
+
+import ast
+import dataclasses
+import inspect
+import pickle
+import re
+import tempfile
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import public_api
+import pytest
+from short_games import STACKED, TALLEST, WIN_IN_ONE
+from test_match import OURS, essence, wanderer
+
+import hive_core
+from hive_core import (
+    MCTS,
+    Board,
+    Engine,
+    Hex,
+    Move,
+    RecordError,
+    VectorEnv,
+    encoding,
+    match,
+    records,
+    reference,
+    review,
+    selfplay,
+    svg,
+    uhp,
+    verify,
+)
+
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
+DTYPES = [np.int8, np.uint8, np.int16, np.uint64, np.float16, np.float32]
+ACTION = encoding.encode_move(Board(), "wA1")
+CASES = {}
+
+
+def case(name, call, **arguments):
+    """`call` uses `arguments` on the public object of that name, and returns what to compare."""
+    CASES.setdefault(name, []).append((call, arguments))
+
+
+def board():
+    return Board(STACKED)
+
+
+def found(result):
+    return result.move, result.score, result.depth
+
+
+for prefix, kind in [("", Board), ("reference.", reference.Board)]:
+    far = {(127, 127): ["wA1"], (126, 127): ["bA1"]}
+    diagram = partial(kind.from_diagram, "wA1 bA1", turn="white")
+    case(f"{prefix}Board.perft", kind(STACKED).perft, depth=1, threads=2)
+    case(f"{prefix}Board.divide", kind(STACKED).divide, depth=1, threads=2)
+    case(f"{prefix}Board.stack_at", kind(STACKED).stack_at, cell=(1, 0))
+    case(f"{prefix}Board.unpack_move", kind(STACKED).unpack_move, code=127)
+    case(f"{prefix}Board.from_diagram", lambda f=diagram, **a: f(**a).game_string(), ply=126)
+    case(
+        f"{prefix}Board.from_stacks",
+        lambda kind=kind, **a: kind.from_stacks(turn="white", **a).legal_moves(),
+        stacks=far,
+        ply=126,
+    )
+case("Hex", lambda **a: Hex(**a).neighbors(), q=127, r=0)
+case("Move", lambda to: Move("wQ", to).to.neighbors(), to=(127, 0))
+case("RecordError", lambda **a: str(RecordError("why", **a)), game=127, line=127, ply=127)
+
+LIMITS = [{"depth": 2}, {"nodes": 127}, {"time": 100.5, "depth": 1}]
+case("Engine", lambda **a: found(Engine(**a).search(board(), depth=1)), table_mb=2, threads=1)
+for limit in LIMITS:
+    case("search", lambda **a: found(hive_core.search(board(), **a)), threads=1, **limit)
+    case("Engine.search", lambda **a: found(Engine(table_mb=1).search(board(), **a)), **limit)
+    case(
+        "Engine.analyse",
+        lambda **a: list(map(found, Engine(table_mb=1).analyse(board(), **a))),
+        lines=2,
+        **limit,
+    )
+    case("review.analyse", lambda **a: review.analyse(Board(WIN_IN_ONE), **a).to_json(), **limit)
+case(
+    "review.analyse", lambda **a: review.analyse(Board("Base;;;wA1"), depth=1, **a).start, threads=2
+)
+case("solve", partial(hive_core.solve, Board(WIN_IN_ONE)), plies=3)
+case("playouts", partial(hive_core.playouts, board()), n=127, max_plies=127, seed=127, threads=2)
+
+
+def visits(tree, **arguments):
+    return tree.search([board()], **arguments)[0].visits
+
+
+def stepped(env):
+    env.reset()
+    return env.step(env.sample_actions())[0]
+
+
+TREE = {"simulations": 127, "leaves": 4, "c_puct": 1.5, "fpu_reduction": 0.25, "temperature": 0.5}
+case(
+    "MCTS", lambda **a: visits(MCTS(**a)), **TREE, noise=0.25, noise_alpha=0.5, seed=127, threads=2
+)
+case("MCTS", lambda **a: visits(MCTS(gumbel=True, seed=1, simulations=9, **a)), considered=127)
+case("MCTS.search", lambda **a: visits(MCTS(seed=1), **a), simulations=127, temperature=0.5)
+case("VectorEnv", lambda **a: stepped(VectorEnv(**a)), n=127, max_plies=127, seed=127, threads=2)
+case("VectorEnv.board", lambda i: VectorEnv(200).board(i).game_string(), i=127)
+
+
+def seeded(seed):
+    env = VectorEnv(3)
+    env.reset(seed=seed)
+    return env.sample_actions()
+
+
+case("VectorEnv.reset", seeded, seed=127)
+case("encoding.action_cells", partial(encoding.action_cells, Board(TALLEST)), size=19)
+case("encoding.planes", partial(encoding.planes, Board(TALLEST)), size=19)
+case("encoding.decode_move", partial(encoding.decode_move, Board()), action=ACTION)
+
+
+def zoo_game(make, max_plies=127, seed=0, action=ACTION):
+    env = getattr(pytest.importorskip("hive_core.pettingzoo"), make)(max_plies=max_plies)
+    env.reset(seed=seed)
+    env.step(action)
+    return env.last()[:4]
+
+
+case("pettingzoo.env", partial(zoo_game, "env"), max_plies=127)
+case("pettingzoo.HiveEnv", partial(zoo_game, "HiveEnv"), max_plies=127)
+case("pettingzoo.HiveEnv.reset", partial(zoo_game, "HiveEnv"), seed=127)
+case("pettingzoo.HiveEnv.step", partial(zoo_game, "HiveEnv"), action=ACTION)
+
+
+def shards(**arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        summary = selfplay.run(folder, **arguments)
+        return summary, selfplay.run(folder, resume=True, **arguments)
+
+
+SELFPLAY = {"max_plies": 2, "temperature_plies": 127, "shard_games": 100, "seed": 127, "workers": 1}
+case("selfplay.run", shards, games=127, **SELFPLAY, **TREE | {"simulations": 2})
+
+
+def annotated(variation=None, **notes):
+    if variation:
+        notes["variations"] = {1: [records.Variation(["wA1", "bA1 wA1-"], **variation)]}
+    return records.dumps(records.Game.from_board(board(), **notes))
+
+
+NOTES = {"comments": {1: "text"}, "marks": {2: "!"}}
+NOTES["variations"] = {2: [records.Variation(["bS1 wA1-"])]}
+case("records.Variation", lambda **a: annotated(a), **NOTES)
+case(
+    "records.Game.from_board",
+    annotated,
+    **NOTES | {"variations": {1: [records.Variation(["wA1"])]}},
+)
+case("records.Game.board", lambda ply: records.loads(TALLEST)[0].board(ply).game_string(), ply=3)
+case("svg.board", partial(svg.board, board()), size=127, arrows=[((0, 0), (1, 0))])
+
+
+def saved(play, *players, **arguments):
+    """The ledger's settings and the games."""
+    with tempfile.TemporaryDirectory() as folder:
+        played = play(*players, output=Path(folder, "games"), **arguments)
+        settings = next(Path(folder).glob("games.*")).read_text().partition("\n")[0]
+    results = played.matches.values() if hasattr(played, "matches") else [played]
+    return settings, list(map(essence, results))
+
+
+def limited(board, time=None, depth=None, nodes=None, clock=None, width=None):
+    assert all(type(value) in (int, float) for value in (time, depth, nodes) if value is not None)
+    return wanderer(board)
+
+
+EVENT = {"opening_plies": 2, "max_plies": 3, "seed": 127, "timeout": 127, "stop_after": 127}
+for name, players in [("play", [limited] * 2), ("tournament", [[limited] * 2])]:
+    call = partial(saved, getattr(match, name), *players)
+    case(f"match.{name}", call, games=3, concurrency=2, **EVENT)
+    case(f"match.{name}", partial(call, stop_after=0, seed=1), games=127)
+    for limit in [{"time": 0.5}, {"depth": 127}, {"nodes": 127}, {"clock": (127, 0.5)}]:
+        case(f"match.{name}", partial(call, games=1, max_plies=6, seed=1), **limit)
+for own in [
+    {"time": 0.5},
+    {"depth": 9},
+    {"nodes": 9},
+    {"clock": (9, 1)},
+    {"options": {"width": 9}},
+]:
+    case(
+        "match.Player",
+        lambda **a: saved(match.play, match.Player(limited, **a), wanderer, games=1, **EVENT),
+        **own,
+    )
+PAIRS = [100, 100, 120, 127, 127]
+case("match.Sprt", lambda **a: match.Sprt(**a).llr(PAIRS), elo0=1, elo1=127, alpha=0.25, beta=0.125)
+case("match.Sprt.llr", match.Sprt(0, 10).llr, pairs=PAIRS)
+case("match.Sprt.verdict", match.Sprt(0, 10).verdict, pairs=PAIRS)
+
+
+@cache
+def shared_client():
+    return uhp.Client(OURS)
+
+
+def client():
+    shared_client().newgame(WIN_IN_ONE)
+    return shared_client()
+
+
+def greeted(timeout):
+    with uhp.Client(OURS, timeout=timeout) as engine:
+        return engine.newgame(WIN_IN_ONE), engine.bestmove(time=1)
+
+
+def option_set(value):
+    client().set_option("TableSizeMiB", value)
+    return client().options()
+
+
+case("uhp.Client", greeted, timeout=127)
+for limit in [{"time": 0.5}, {"time": 1}, {"depth": 2}, {"nodes": 127}, {"clock": (127, 0.5)}]:
+    case("uhp.Client.bestmove", lambda **a: client().bestmove(**a), timeout=127, **limit)
+case("uhp.Client.send", lambda **a: client().send("info", **a), timeout=127)
+case("uhp.Client.undo", lambda plies: client().undo(plies), plies=2)
+case("uhp.Client.set_option", option_set, value=2)
+case(
+    "verify.check",
+    lambda **a: str(verify.check(client(), game_types=["Base"], illegal_moves=False, **a)),
+    positions=3,
+    seed=127,
+    timeout=127,
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def close_the_client():
+    yield
+    shared_client().close()
+
+
+def converted(value, dtype):
+    """`value` with each number as that dtype, if it is of that kind and fits."""
+    if isinstance(value, dict):
+        return {converted(key, dtype): converted(item, dtype) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(converted(item, dtype) for item in value)
+    if issubclass(dtype, np.floating):
+        return dtype(value) if type(value) is float else value
+    return dtype(value) if type(value) is int and value <= np.iinfo(dtype).max else value
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_numpy_numbers_give_the_same_result(name):
+    for call, arguments in CASES[name]:
+        expected = call(**arguments)
+        for dtype in DTYPES:
+            given = converted(arguments, dtype)
+            if b"numpy" in pickle.dumps(given):
+                np.testing.assert_equal(call(**given), expected, err_msg=f"with {dtype.__name__}")
+
+
+def numeric_parameters():
+    """Each public parameter whose annotation holds a number, but for callbacks and results."""
+    stubs = ast.parse(Path(hive_core.__file__).with_name("_native.pyi").read_text("utf-8"))
+    native = {node.name: node for node in stubs.body if isinstance(node, ast.FunctionDef)}
+    for kind in (node for node in stubs.body if isinstance(node, ast.ClassDef)):
+        for node in (node for node in kind.body if isinstance(node, ast.FunctionDef)):
+            native[f"{kind.name}.{node.name}".removesuffix(".__new__")] = node
+    for name, value in public_api.public_objects():
+        is_result = dataclasses.is_dataclass(value) and value.__name__ not in MADE_BY_USERS
+        if is_result or not callable(value):
+            continue
+        is_python = inspect.isfunction(value) or value.__qualname__ not in native
+        if is_python or "reference" in name:
+            annotations = python_annotations(value)
+        else:
+            arguments = native[value.__qualname__].args
+            annotations = {
+                a.arg: ast.unparse(a.annotation)
+                for a in (*arguments.args, *arguments.kwonlyargs)
+                if a.annotation
+            }
+        for parameter, annotation in annotations.items():
+            if re.search(r"\b(int|float)\b", annotation) and "Callable" not in annotation:
+                yield name.removeprefix("hive_core."), parameter
+
+
+MADE_BY_USERS = ("Player", "Sprt", "Variation")
+
+
+def python_annotations(value):
+    try:
+        return {p.name: str(p.annotation) for p in inspect.signature(value).parameters.values()}
+    except ValueError:
+        return {}
+
+
+def test_no_numeric_argument_is_left_out():
+    wanted = set(numeric_parameters())
+    assert {("Board.perft", "depth"), ("match.play", "clock")} <= wanted
+    swept = {(name, key) for name in CASES for _, arguments in CASES[name] for key in arguments}
+    assert sorted(wanted - swept) == [], "add a case for each of these"
