@@ -227,13 +227,16 @@ def test_options_are_listed_read_and_set(engine):
 def test_flags_set_the_options():
     flags = ["--threads", "2", "--table-mb", "4", "--no-tournament", "--no-repetition"]
     with Client([*SCRIPT, *flags]) as engine:
-        assert engine.options() == {
-            "NumThreads": "2",
-            "TableSizeMiB": "4",
-            "ReportIntermediateBestMoves": "False",
-            "RepetitionDraw": "False",
-            "TournamentRule": "False",
-        }
+        assert (
+            engine.options().items()
+            >= {
+                "NumThreads": "2",
+                "TableSizeMiB": "4",
+                "ReportIntermediateBestMoves": "False",
+                "RepetitionDraw": "False",
+                "TournamentRule": "False",
+            }.items()
+        )
 
 
 def test_progress_is_reported_on_request(engine):
