@@ -2,7 +2,6 @@
 //! the reference too; these can run under an emulator.
 
 use std::collections::HashSet;
-use std::sync::atomic::AtomicBool;
 
 use rand::SeedableRng;
 use rand::seq::IndexedRandom;
@@ -187,10 +186,9 @@ fn the_engine_beats_a_random_player() {
         (Game::new(GameType::FULL, Options::default()), &mut Random::seed_from_u64(0));
     let (mut engine, limits) =
         (Engine::new(1, 1).unwrap(), Limits { depth: Some(2), ..Limits::default() });
-    let (network, interrupt, stop) =
-        (Network::embedded(), &Interrupt::never(), &AtomicBool::new(false));
+    let interrupt = &Interrupt::never();
     while game.outcome().is_none() && game.position().ply() < 100 {
-        let request = Request { game: &game, network, limits, lines: 1, interrupt, stop };
+        let request = Request::new(&game, Network::embedded(), limits, interrupt);
         let chosen = match game.position().turn() {
             Color::White => *game.legal_moves().choose(random).unwrap(),
             Color::Black => engine.search(&request, |_, _| {}).unwrap().0[0].moves[0],
@@ -202,7 +200,7 @@ fn the_engine_beats_a_random_player() {
 
 #[test]
 fn weights_survive_a_round_trip_and_damaged_ones_are_refused() {
-    let bytes = Network::embedded().clone().into_bytes();
+    let bytes = Network::clone(Network::embedded()).into_bytes();
     assert_eq!(bytes, include_bytes!("eval/weights.bin"));
     assert!(Network::from_bytes(&bytes[..bytes.len() - 1]).is_err());
     assert!(Network::from_bytes(&[b"H", &bytes[1..]].concat()).is_err());

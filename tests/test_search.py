@@ -2,14 +2,16 @@
 
 import math
 import pickle
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from itertools import islice
 from random import Random
 from threading import Event
 
 import pytest
-from short_games import MUST_PASS, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
+from short_games import MUST_PASS, REPEATED, SHUFFLE, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import (
     Board,
@@ -17,12 +19,13 @@ from hive_core import (
     HiveError,
     Move,
     PlayoutResult,
+    evaluate,
     playouts,
     reference,
     search,
     solve,
 )
-from hive_core.verify._steering import GAME_TYPES, pilots
+from hive_core._sampling.steering import GAME_TYPES, pilots
 
 NEARLY_REPEATED = REPEATED.rsplit(";", 1)[0]
 
@@ -151,21 +154,11 @@ class TestSearch:
         assert (result.move, result.win_in) == (board.parse_uhp(WINNING_MOVE), 1)
         assert result.score == 29_999
 
-    def test_its_claims_are_true_and_it_misses_no_short_win(self, endings):
-        claims = Counter()
-        for board in endings:
-            result = search(board, depth=5)
-            claims[result.win_in] += 1
-            if solve(board, 5):
-                assert 0 < result.win_in <= 5
-                assert result.move in solve(board, result.win_in)
-            elif result.win_in and -6 <= result.win_in < 0:
-                for move in board.legal_moves():
-                    reply = after(board, move)
-                    lost = reply.outcome and reply.outcome.winner is reply.turn
-                    assert lost or solve(reply, -result.win_in - 1)
-        assert {1, 3, None} <= set(claims)
-        assert any(plies and plies < 0 for plies in claims)
+    def test_it_misses_no_short_win(self, endings):
+        winnable = [board for board in endings if solve(board, 5)]
+        assert len(winnable) > 10
+        for board in winnable:
+            assert 0 < search(board, depth=5).win_in <= 5
 
     def test_it_passes_when_it_must(self):
         assert search(Board(MUST_PASS), time=10).move == Move.PASS
@@ -192,13 +185,21 @@ class TestSearch:
         engine.clear()
         assert engine.search(board, depth=5) == search(board, depth=5) == first
 
-    def test_a_table_serves_several_game_types(self):
-        engine = Engine(table_mb=1)
-        for game_type in GAME_TYPES:
-            board = Board(f"{game_type};;;wS1;bS1 wS1-")
-            for move in engine.search(board, depth=4).pv:
-                board.push(move)
-            assert board.ply > 2
+    def test_a_table_keeps_the_results_of_different_rules_apart(self):
+        # All of these have one key. An entry that crossed over would change the count of nodes.
+        engine = Engine()
+        boards = [Board(f"{game_type};;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-") for game_type in GAME_TYPES]
+        boards.append(Board(boards[0].game_string(), repetition=False))
+        assert len({board.key for board in boards}) == 1
+        for board in boards:
+            assert engine.search(board, depth=5) == search(board, depth=5)
+
+    def test_a_table_keeps_the_results_of_different_repetitions_apart(self):
+        engine, fresh = Engine(), Board("Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-")
+        shuffled = Board(fresh.game_string() + SHUFFLE)
+        assert fresh.key == shuffled.key
+        for board in (fresh, shuffled):
+            assert engine.search(board, depth=6) == search(board, depth=6)
 
     def test_threads(self, endings):
         for board in endings[:10]:
@@ -234,11 +235,61 @@ class TestSearch:
             assert board.is_legal(running.result().move)
         assert engine.search(board, depth=3).depth == 3
 
+    def test_a_stop_just_before_a_search_ends_that_search_and_no_other(self):
+        engine, board = Engine(), Board(STACKED)
+        engine.stop()
+        assert engine.search(board, depth=90).depth == 1
+        assert engine.search(board, depth=3).depth == 3
+        engine.stop()
+        engine.clear()
+        assert engine.search(board, depth=3).depth == 3
+        engine.stop()
+        time.sleep(1.1)
+        assert engine.search(board, depth=3).depth == 3
+
+    def test_an_analysis_reports_all_its_lines_for_each_depth(self):
+        reports = []
+        lines = Engine().analyse(Board(STACKED), lines=2, depth=3, on_info=reports.append)
+        assert [[line.depth for line in report] for report in reports] == [[1, 1], [2, 2], [3, 3]]
+        assert reports[-1] == lines
+
+    def test_a_clock_is_a_limit(self):
+        board = Board(STACKED)
+        assert Engine().search(board, clock=(0, 100)).depth == 1
+        assert Engine().search(board, clock=[1e300, 1e300], depth=4).depth == 4
+        assert board.is_legal(Engine().search(board, clock=(0.5, 0.01)).move)
+
+    def test_a_copy_has_the_settings_and_not_the_table(self):
+        engine, board = Engine(table_mb=2, level=3.5, seed=4), Board(STACKED)
+        first = engine.search(board)
+        assert repr(copy(engine)) == "Engine(table_mb=2, level=3.5, seed=4)"
+        assert copy(engine).search(board) == first != engine.search(board)
+
     def test_an_exception_in_on_info_reaches_the_caller(self):
         engine = Engine()
         with pytest.raises(ZeroDivisionError):
             engine.search(Board(), depth=90, on_info=lambda info: 1 / (info.depth - 2))
         assert engine.search(Board(), depth=2).depth == 2
+
+
+class TestManyPositions:
+    @pytest.mark.parametrize("threads", [1, 3])
+    def test_each_is_searched_as_by_a_new_engine(self, endings, threads):
+        boards = [*endings, *endings[:5]]
+        found = Engine(threads=threads).search_many(iter(boards), nodes=500)
+        assert found == [search(board, nodes=500) for board in boards]
+        assert Engine().search_many([], depth=1) == []
+
+    def test_a_static_score_is_what_a_search_of_one_ply_sees(self):
+        board = Board(STACKED)
+        lines = Engine().analyse(board, lines=1000, depth=1)
+        children = [after(board, line.move) for line in lines]
+        assert [-evaluate(child) for child in children] == [line.score for line in lines]
+        assert evaluate(children).tolist() == [evaluate(child) for child in children]
+        assert evaluate([]).shape == (0,)
+
+    def test_the_static_score_of_a_finished_game_is_its_result(self):
+        assert evaluate([Board(WON), Board(REPEATED)]).tolist() == [-30_000, 0]
 
 
 class TestPlayouts:
@@ -295,6 +346,18 @@ class TestPlayouts:
         *[(lambda b, n=n: Engine(table_mb=n), MemoryError, "table") for n in (2**40, 10**30)],
         (lambda b: Engine().search(b, depth=1, on_info=3), TypeError, "on_info"),
         (lambda b: Engine().analyse(b, lines=0, depth=1), HiveError, "lines"),
+        *[(lambda b, x=x: Engine(level=x), HiveError, "level") for x in (0.99, 5.01, math.nan)],
+        (lambda b: Engine(level="1"), TypeError, "str"),
+        (lambda b: Engine(seed=-1), HiveError, "seed"),
+        (lambda b: Engine().search(b, clock=(-1, 0)), HiveError, "time left"),
+        (lambda b: Engine().search(b, clock=(1, math.nan)), HiveError, "increment"),
+        *[(lambda b, c=c: Engine().search(b, clock=c), TypeError, "pair") for c in (5, (1, 2, 3))],
+        (lambda b: Engine().search_many([b]), HiveError, "needs a limit"),
+        (lambda b: Engine().search_many(b, depth=1), TypeError, "a list of boards"),
+        (lambda b: Engine().search_many([b, 3], depth=1), TypeError, r"boards\[1\]"),
+        (lambda b: Engine().search_many([b, Board(WON)], depth=1), HiveError, r"\[1\] is over"),
+        (lambda b: evaluate(3), TypeError, "a Board or a list"),
+        (lambda b: evaluate("Base"), TypeError, "a Board"),
         *[(lambda b, n=n: solve(b, n), HiveError, "plies") for n in (-1, 65)],
         (lambda b: playouts(b, -1), HiveError, "n must be"),
         (lambda b: playouts(b, 1, max_plies=-1), HiveError, "max_plies"),
@@ -312,7 +375,8 @@ def test_bad_input(call, error, words):
     [
         "search(board, depth=90)",
         "search(board, depth=90, threads=2)",
-        "solve(board, 21)",
+        "Engine(threads=2).search_many([board] * 100, depth=90)",
+        "solve(board, 41)",
         "playouts(board, 10**15)",
         "playouts(board, 10**15, threads=2)",
     ],

@@ -1,7 +1,5 @@
 //! The engine's games against itself. Its search labels each position.
 
-use std::sync::atomic::AtomicBool;
-
 use hive_core::eval::Network;
 use hive_core::game::{Game, Options};
 use hive_core::parallel::{Interrupt, share_out};
@@ -52,9 +50,8 @@ pub fn new_engine() -> Engine {
 }
 
 pub fn best_line(engine: &mut Engine, network: &Network, game: &Game, nodes: u64) -> Line {
-    let limits = Limits { nodes: Some(nodes), ..Limits::default() };
-    let (interrupt, stop) = (&Interrupt::never(), &AtomicBool::new(false));
-    let request = Request { game, network, limits, lines: 1, interrupt, stop };
+    let interrupt = &Interrupt::never();
+    let request = Request::new(game, network, Limits::nodes(nodes), interrupt);
     engine.search(&request, |_, _| {}).expect("the game isn't over").0.remove(0)
 }
 

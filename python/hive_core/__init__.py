@@ -4,7 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from hive_core._errors import HiveError, IllegalMoveError, NotationError, RecordError
-from hive_core._native import Board, Engine, Move, __version__, backend, playouts, search, solve
+from hive_core._native import (
+    Board,
+    Engine,
+    Move,
+    __version__,
+    backend,
+    evaluate,
+    playouts,
+    search,
+    solve,
+)
 from hive_core._values import Bug, Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
 __all__ = [
@@ -28,10 +38,21 @@ __all__ = [
     "VectorEnv",
     "__version__",
     "backend",
+    "evaluate",
     "playouts",
     "search",
     "solve",
 ]
+
+
+def _picture(board: Board) -> str:
+    from hive_core import svg
+
+    return svg.board(board)
+
+
+# The native module imports nothing above it, so it is handed what it needs from there.
+Board._set_picture(_picture)
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {

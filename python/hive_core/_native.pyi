@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, Literal, Self, TypeAlias, final
+from os import PathLike
+from typing import Any, ClassVar, Literal, Self, TypeAlias, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ __all__ = [
     "children",
     "decode_move",
     "encode_move",
+    "evaluate",
     "legal_actions",
     "legal_actions_many",
     "min_plane_size",
@@ -37,6 +39,7 @@ __all__ = [
     "search",
     "solve",
     "transform_observation",
+    "winning_lines",
 ]
 
 # A mapping's key type is invariant, so both kinds of cell are spelled out.
@@ -148,7 +151,15 @@ class Board:
 
 @final
 class Engine:
-    def __new__(cls, *, table_mb: int = 32, threads: int = 1) -> Self: ...
+    def __new__(
+        cls,
+        *,
+        table_mb: int = 32,
+        threads: int = 1,
+        network: str | PathLike[str] | None = None,
+        level: float | None = None,
+        seed: int | None = 0,
+    ) -> Self: ...
     def search(
         self,
         board: Board,
@@ -156,6 +167,7 @@ class Engine:
         time: float | None = None,
         depth: int | None = None,
         nodes: int | None = None,
+        clock: tuple[float, float] | None = None,
         on_info: Callable[[SearchResult], object] | None = None,
     ) -> SearchResult: ...
     def analyse(
@@ -166,9 +178,22 @@ class Engine:
         time: float | None = None,
         depth: int | None = None,
         nodes: int | None = None,
+        on_info: Callable[[list[SearchResult]], object] | None = None,
+    ) -> list[SearchResult]: ...
+    def search_many(
+        self,
+        boards: Iterable[Board],
+        *,
+        time: float | None = None,
+        depth: int | None = None,
+        nodes: int | None = None,
     ) -> list[SearchResult]: ...
     def stop(self) -> None: ...
     def clear(self) -> None: ...
+    def __copy__(self) -> Engine: ...
+    def _with_parameters(self, values: Sequence[tuple[str, int]]) -> Engine: ...
+    @staticmethod
+    def _parameters() -> tuple[tuple[str, int, int, int], ...]: ...
 
 def search(
     board: Board,
@@ -179,6 +204,13 @@ def search(
     threads: int = 1,
 ) -> SearchResult: ...
 def solve(board: Board, plies: int) -> list[Move]: ...
+def winning_lines(board: Board, plies: int) -> list[list[Move]]: ...
+@overload
+def evaluate(board: Board, *, network: str | PathLike[str] | None = None) -> int: ...
+@overload
+def evaluate(
+    board: Iterable[Board], *, network: str | PathLike[str] | None = None
+) -> NDArray[np.int32]: ...
 def playouts(
     board: Board, n: int, *, max_plies: int = 200, seed: int | None = None, threads: int = 1
 ) -> PlayoutResult: ...

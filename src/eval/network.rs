@@ -3,14 +3,15 @@
 //! The value is a sum of embedding rows, a ReLU, one hidden layer and an output. The prior of a
 //! move is a plain sum of weights. All of it is in integers, so every machine gets one result.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use super::layout::{MOVE_ROWS, POSITION_ROWS};
 use super::{Landing, MoveFeatures, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Wide, Window};
 use crate::error::{Error, Result};
 use crate::piece::Piece;
-use crate::position::{MoveTable, WindowMove};
+use crate::position::{MoveTable, Position, PositionJob, WindowMove};
+use crate::rules::Hive;
 
 pub const WIDTH: usize = DENSE_INPUTS;
 pub const HIDDEN: usize = DENSE_OUTPUTS;
@@ -44,9 +45,12 @@ impl Network {
     /// The same for the hidden and output weights.
     pub const WEIGHT_SCALE: i32 = 1024;
 
-    pub fn embedded() -> &'static Self {
-        static NETWORK: LazyLock<Network> = LazyLock::new(|| {
-            Network::from_bytes(include_bytes!("weights.bin")).expect("the weights fit the layout")
+    pub const MAX_FILE_BYTES: usize = 64 << 20;
+
+    pub fn embedded() -> &'static Arc<Self> {
+        static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
+            let network = Network::from_bytes(include_bytes!("weights.bin"));
+            Arc::new(network.expect("the weights fit the layout"))
         });
         &NETWORK
     }
@@ -152,5 +156,15 @@ impl Network {
                 visit(WindowMove::new(piece, to), prior);
             }
         }
+    }
+}
+
+/// Evaluates a position.
+impl PositionJob for &Network {
+    type Output = i32;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> i32 {
+        self.evaluate(&Survey::of(&Hive::<B>::of(position)))
     }
 }

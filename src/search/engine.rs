@@ -1,78 +1,22 @@
-//! The engine: limits, threads and reports around the search. Threads share only the table.
+//! The engine: the table, threads and reports around the search. Threads share only the table.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::Mutex;
 use std::thread;
-use std::time::Instant;
 
 use super::alpha_beta::Searcher;
+use super::level::Level;
+use super::limits::{Limits, MAX_DEPTH};
+use super::request::{Line, Request, Shared};
 use super::root::Root;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::eval::Network;
 use crate::game::Game;
-use crate::parallel::{Interrupt, try_spawn};
+use crate::parallel::{Interrupt, share_out, try_spawn};
 use crate::position::Move;
 
-pub const MAX_DEPTH: usize = 96;
 /// The plies that the solver checks, each once the search has spent so many nodes that it adds little.
 const HORIZONS: [(usize, u64); 3] = [(3, 0), (5, 50_000), (7, 3_000_000)];
-
-/// The search ends at the first that is reached, but always finishes depth 1.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Limits {
-    pub deadline: Option<Instant>,
-    pub depth: Option<usize>,
-    pub nodes: Option<u64>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Line {
-    /// Never empty.
-    pub moves: Vec<Move>,
-    pub score: i32,
-    pub depth: usize,
-}
-
-pub struct Request<'a> {
-    pub game: &'a Game,
-    pub network: &'a Network,
-    pub limits: Limits,
-    /// How many of the best moves get exact scores.
-    pub lines: usize,
-    /// Once raised, the search returns what it has.
-    pub interrupt: &'a Interrupt<'a>,
-    /// The same, for a flag that another thread sets.
-    pub stop: &'a AtomicBool,
-}
-
-/// What the threads of one search have in common.
-pub struct Shared<'a> {
-    pub game: &'a Game,
-    pub network: &'a Network,
-    pub table: &'a Table,
-    /// Keys leave out the rules, so the table's keys have them mixed in.
-    pub salt: u64,
-    request: &'a Request<'a>,
-    nodes: AtomicU64,
-    is_over: AtomicBool,
-}
-
-impl Shared<'_> {
-    /// Counts nodes, and says whether the search must end.
-    #[inline(never)]
-    pub fn spend(&self, nodes: u64) -> bool {
-        let Request { limits, interrupt, stop, .. } = self.request;
-        let total = self.nodes.fetch_add(nodes, Relaxed) + nodes;
-        if limits.nodes.is_some_and(|most| total >= most)
-            || limits.deadline.is_some_and(|deadline| Instant::now() >= deadline)
-            || interrupt.is_raised()
-            || stop.load(Relaxed)
-        {
-            self.is_over.store(true, Relaxed);
-        }
-        self.is_over.load(Relaxed)
-    }
-}
 
 pub struct Engine {
     table: Table,
@@ -84,69 +28,108 @@ impl Engine {
         Ok(Self { table: Table::new(table_mebibytes)?, threads })
     }
 
+    /// Makes it as good as new, in constant time.
     pub fn clear(&mut self) {
         self.table.clear();
     }
 
     /// The best lines, best first, and the nodes searched. `report` gets both after each depth.
+    ///
+    /// If the request's evaluation fails, the lines mean nothing.
     pub fn search(
         &mut self,
         request: &Request,
-        mut report: impl FnMut(&Line, u64),
+        mut report: impl FnMut(&[Line], u64),
     ) -> Result<(Vec<Line>, u64)> {
-        let game = request.game;
-        if game.outcome().is_some() {
+        if request.game.outcome().is_some() {
             return Err(Error::Invalid("the game is over, so there is nothing to search".into()));
         }
         self.table.begin_search();
-        let options = game.options();
-        let rules = u64::from(game.position().game_type().pieces().0) << 2
-            | u64::from(options.tournament) << 1
-            | u64::from(options.repetition);
-        let shared = &Shared {
-            game,
-            network: request.network,
-            table: &self.table,
-            salt: rules.wrapping_mul(0x9E37_79B9_7F4A_7C15),
-            request,
-            nodes: AtomicU64::new(0),
-            is_over: AtomicBool::new(false),
-        };
+        let shared = &Shared::new(request, &self.table);
         let lines = thread::scope(|scope| {
             // Starting many threads takes time, which counts too.
             for helper in (1..self.threads).take_while(|_| !shared.spend(0)) {
-                try_spawn(scope, move || deepen(shared, helper, |_, _| {}));
+                try_spawn(scope, move || deepen(shared, helper, &mut |_, _| {}));
             }
             let lines = deepen(shared, 0, &mut report);
-            shared.is_over.store(true, Relaxed);
+            shared.end();
             lines
         });
-        Ok((lines, shared.nodes.load(Relaxed)))
+        Ok((lines, shared.nodes()))
+    }
+
+    /// The move of a level, on its own budget of nodes.
+    pub fn choose(
+        &mut self,
+        game: &Game,
+        network: &Network,
+        level: Level,
+        interrupt: &Interrupt,
+    ) -> Result<Move> {
+        let request =
+            Request { level, ..Request::new(game, network, Limits::default(), interrupt) };
+        Ok(self.search(&request, |_, _| {})?.0[0].moves[0])
+    }
+
+    /// Runs `work(engine, task)` for each task on this engine's threads, and gives the results in
+    /// order. Each task gets a cleared one-thread engine with a table of this one's size, so that
+    /// its result depends on no other task. Those not begun when `interrupt` is raised are left out.
+    pub fn share_out<T: Send>(
+        &mut self,
+        tasks: usize,
+        interrupt: &Interrupt,
+        work: impl Fn(&mut Self, usize) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
+        let mut results = Vec::new();
+        let refused = |_| Error::Memory(format!("there is no memory for {tasks} results"));
+        results.try_reserve_exact(tasks).map_err(refused)?;
+        let (results, mebibytes) = (Mutex::new(results), self.table.mebibytes());
+        share_out(tasks, self.threads, interrupt, |engine: &mut Option<Self>, task| {
+            let result =
+                engine.take().map_or_else(|| Self::new(mebibytes, 1), Ok).and_then(|own| {
+                    let own = engine.insert(own);
+                    own.clear();
+                    work(own, task)
+                });
+            if result.is_err() {
+                interrupt.raise();
+            }
+            results.lock().expect("no thread panics").push((task, result));
+        });
+        let mut results = results.into_inner().expect("no thread panics");
+        results.sort_unstable_by_key(|&(task, _)| task);
+        results.into_iter().map(|(_, result)| result).collect()
     }
 }
 
-fn deepen(shared: &Shared, thread: usize, mut report: impl FnMut(&Line, u64)) -> Vec<Line> {
-    let Request { limits, lines, .. } = *shared.request;
-    let mut root = Root::new(Searcher::new(shared), lines);
-    let mut horizons = HORIZONS.into_iter().filter(|_| thread == 0).peekable();
+fn deepen(shared: &Shared, thread: usize, report: &mut dyn FnMut(&[Line], u64)) -> Vec<Line> {
+    let Request { limits, level, .. } = shared.request;
+    let mut root = Root::new(Searcher::new(shared));
+    let solves = thread == 0 && level.sees_everything();
+    let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
+    let mut last_choice = None;
     // Half of the helpers skip depths, so that threads don't all search the same tree at once.
     for depth in (1..=limits.depth.unwrap_or(MAX_DEPTH)).step_by(1 + thread % 2) {
         root.deepen(depth);
-        let nodes = std::mem::take(&mut root.searcher.unreported_nodes);
-        shared.nodes.fetch_add(nodes, Relaxed);
+        root.searcher.report_nodes();
         if root.searcher.is_stopped {
             break;
         }
         while let Some(&(plies, cost)) = horizons.peek()
             && depth >= plies
-            && (shared.nodes.load(Relaxed) >= cost || (plies <= 5 && limits.depth == Some(depth)))
+            && (shared.nodes() >= cost || (plies <= 5 && limits.depth == Some(depth)))
         {
             root.solve(plies);
             horizons.next();
         }
-        report(&root.best_lines()[0], shared.nodes.load(Relaxed));
-        let is_forced = root.has_one_move() && limits.deadline.is_some() && depth >= 4;
-        if shared.spend(0) || root.is_settled(depth) || is_forced {
+        let lines = root.best_lines();
+        report(&lines, shared.nodes());
+        let is_unsettled = last_choice.replace(lines[0].moves[0]) != Some(lines[0].moves[0]);
+        let soft_limit =
+            limits.clock.filter(|_| thread == 0).map(|clock| clock.enough(is_unsettled));
+        let has_had_its_share = soft_limit.is_some_and(|enough| shared.started.elapsed() >= enough);
+        let is_forced = root.has_one_move() && shared.deadline.is_some() && depth >= 4;
+        if shared.spend(0) || root.is_settled(depth) || is_forced || has_had_its_share {
             break;
         }
     }

@@ -1,19 +1,31 @@
 //! Looking ahead: random playouts, an exact solver, and the alpha-beta engine.
+//!
+//! Each file uses only those above it in this list.
 
-mod alpha_beta;
-mod engine;
-mod ordering;
-mod playout;
-mod pruning;
-mod root;
+mod level;
+mod limits;
+mod parameters;
+mod repetition;
 pub mod score;
-mod solve;
 mod table;
 mod tactics;
-mod trail;
 
-pub use engine::{Engine, Limits, Line, MAX_DEPTH, Request};
+mod ordering;
+mod playout;
+mod request;
+mod solve;
+
+mod alpha_beta;
+
+mod root;
+
+mod engine;
+
+pub use engine::Engine;
+pub use level::Level;
+pub use limits::{Clock, Limits, MAX_DEPTH};
+pub use parameters::Parameters;
 pub use playout::{Playouts, Tally};
-pub use solve::{MAX_PLIES, solve};
+pub use request::{Evaluation, Leaf, Line, Request, Scorer};
+pub use solve::{MAX_PLIES, solve, winning_lines};
 pub use tactics::WinningMove;
-use trail::Trail;

@@ -3,9 +3,8 @@
 use crate::piece::Color;
 use crate::position::WindowMove;
 
-/// For the table's best move, and for the last refutation at the same ply. One logit of a prior is 256.
+/// Puts the table's best move first.
 pub const HINT_BONUS: i32 = 20_000;
-pub const KILLER_BONUS: i32 = 300;
 
 const MOVES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
@@ -28,11 +27,10 @@ impl History {
     pub fn learn<'a>(
         &mut self,
         color: Color,
-        depth: i32,
+        bonus: i32,
         best: WindowMove,
         failed: impl Iterator<Item = &'a Rated>,
     ) {
-        let bonus = 200 * depth.min(8);
         self.reward(color, best, bonus);
         for rated in failed {
             self.reward(color, rated.candidate(), -bonus / 2);

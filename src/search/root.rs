@@ -1,42 +1,60 @@
 //! Iterative deepening over the moves of the root.
 
 use super::alpha_beta::{Node, Searcher, Visit};
-use super::engine::Line;
-use super::pruning::reduced_root_depth;
-use super::score::{self, INFINITE, WIN};
-use super::solve;
-use crate::position::{AnyPosition, Move};
+use super::request::Line;
+use super::score::{self, INFINITE, PROVEN, WIN};
+use super::solve::Solver;
+use crate::position::{AnyPosition, Move, Outcome, PieceSum, WindowMove};
 
-/// Half the width of the first window round a move's last score.
-const FIRST_MARGIN: i32 = 40;
+/// The weakest level still compares so many moves.
+const FEWEST_SEEN: usize = 3;
 
 struct RootMove {
+    /// Its last exact score. Until it has had one, the depth is 0.
     line: Line,
     position: AnyPosition,
+    sum: PieceSum,
     /// The solver has found its quickest win, so it needs no more search.
     is_solved: bool,
+    /// Some search has proved that it loses.
+    is_lost: bool,
 }
 
 pub struct Root<'a> {
     pub searcher: Searcher<'a>,
     /// The best first.
     moves: Vec<RootMove>,
+    /// How many of them the level sees. The rest are tried only when all of those lose.
+    seen: usize,
     /// How many of the best moves get exact scores.
     lines: usize,
 }
 
 impl<'a> Root<'a> {
-    pub fn new(mut searcher: Searcher<'a>, lines: usize) -> Self {
-        let start = searcher.shared.game.position();
+    pub fn new(searcher: Searcher<'a>) -> Self {
+        let request = &searcher.shared.request;
+        let start = request.game.position();
+        let (key, start_sum) = (start.key(), start.piece_sum());
         let root_move = |first: Move| {
-            let mut position = start.clone();
-            position.play(first);
+            let (mut position, mut sum) = (start.clone(), start_sum);
+            position.play_with_sum(first, &mut sum);
             let line = Line { moves: vec![first], score: -INFINITE, depth: 0 };
-            RootMove { line, position, is_solved: false }
+            RootMove { line, position, sum, is_solved: false, is_lost: false }
         };
-        let moves: Vec<_> = start.legal_moves().into_iter().map(root_move).collect();
-        searcher.trail.push(start.key());
-        Self { searcher, lines: lines.min(moves.len()), moves }
+        let mut moves: Vec<_> = start.legal_moves().into_iter().map(root_move).collect();
+        let (lines, mut seen) = (request.lines.min(moves.len()), moves.len());
+        if !request.level.sees_everything() {
+            let mut overlooked;
+            let mut numbers = (0..).map(WindowMove);
+            (moves, overlooked) = moves.into_iter().partition(|root_move: &RootMove| {
+                let is_seen = numbers.next().is_some_and(|n| !request.level.overlooks(key, n));
+                is_seen || root_move.position.outcome() == Some(Outcome::Won(start.turn()))
+            });
+            seen = seen.min(moves.len().max(lines).max(FEWEST_SEEN));
+            overlooked.sort_by_key(|root_move| root_move.position.key());
+            moves.append(&mut overlooked);
+        }
+        Self { searcher, moves, seen, lines }
     }
 
     pub fn best_lines(&self) -> Vec<Line> {
@@ -57,19 +75,15 @@ impl<'a> Root<'a> {
 
     /// Finds, exactly, the wins in `plies` plies that pruning may hide. Call it for 3, 5, 7 in turn.
     pub fn solve(&mut self, plies: usize) {
-        let shared = self.searcher.shared;
-        let (winners, score) = (solve(shared.game, plies, &|| shared.spend(0)), WIN - plies as i32);
-        for root_move in &mut self.moves {
-            let line = &mut root_move.line;
-            if winners.contains(&line.moves[0]) && !root_move.is_solved {
-                if line.score < score {
-                    *line =
-                        Line { moves: vec![line.moves[0]], score, depth: line.depth.max(plies) };
-                }
-                root_move.is_solved = true;
+        let (shared, lines) = (self.searcher.shared, self.lines);
+        let must_stop = || shared.spend(0);
+        let mut solver = Solver::new(shared.request.game, plies, &must_stop);
+        for root_move in self.moves.iter_mut().filter(|other| !other.is_solved && !other.is_lost) {
+            if let Some(moves) = solver.winning_line(root_move.line.moves[0]) {
+                let (score, depth) = (WIN - moves.len() as i32, root_move.line.depth.max(plies));
+                (root_move.line, root_move.is_solved) = (Line { moves, score, depth }, true);
             }
         }
-        let lines = self.lines;
         let mut ranked: Vec<_> = self.moves.drain(..).enumerate().collect();
         // Scores beyond the exact lines are stale, and must not be compared.
         ranked.sort_by_key(|(rank, root_move)| {
@@ -80,25 +94,31 @@ impl<'a> Root<'a> {
 
     /// Searches one depth. If it is stopped on the way, what it has found so far is kept.
     pub fn deepen(&mut self, depth: usize) {
+        let before = self.best_lines();
         // The first depth is quick, and scores every move to order them.
         self.searcher.must_finish = depth == 1;
-        let exact = if depth == 1 { self.moves.len() } else { self.lines };
+        let exact = if depth == 1 { self.seen } else { self.lines };
         for index in 0..self.moves.len() {
+            if index == self.seen {
+                if self.moves[0].line.score > -PROVEN {
+                    break;
+                }
+                self.seen += 1;
+            }
+            let floor = if index < exact { -INFINITE } else { self.moves[exact - 1].line.score };
             let score = if self.moves[index].is_solved {
                 None
             } else if index < exact {
-                self.exact_score(index, depth as i32)
+                Some(self.exact_score(index, depth as i32))
             } else {
-                self.challenge(index, depth as i32, self.moves[exact - 1].line.score)
+                self.challenge(index, depth as i32, floor)
             };
             if self.searcher.is_stopped {
                 break;
             }
-            if let Some(score) = score {
-                let line = &mut self.moves[index].line;
-                line.moves.truncate(1);
-                line.moves.extend_from_slice(self.searcher.line(1));
-                (line.score, line.depth) = (score, depth);
+            if let Some(score) = score.map(|score| self.record(index, score, depth))
+                && score > floor
+            {
                 let ranked = &self.moves[..index.min(exact)];
                 let rank = ranked.partition_point(|better| better.line.score >= score);
                 self.moves[rank..=index].rotate_right(1);
@@ -106,18 +126,50 @@ impl<'a> Root<'a> {
         }
         // A stop between exact scores leaves old and new ones side by side.
         self.moves[..self.lines].sort_by_key(|root_move| -root_move.line.score);
+        if self.searcher.is_stopped && self.moves[0].line.score < -PROVEN {
+            self.withdraw_loss(before);
+        }
     }
 
-    /// Begins with a narrow window round the last score, and widens it until the score is inside.
-    fn exact_score(&mut self, index: usize, depth: i32) -> Option<i32> {
-        let mut margin = if depth > 3 { FIRST_MARGIN } else { 2 * INFINITE };
+    /// Notes a move's exact score, and returns the one that stands: a proof stays until a quicker
+    /// one is found, since a deeper search may prune it away.
+    fn record(&mut self, index: usize, score: i32, depth: usize) -> i32 {
+        let line = &mut self.moves[index].line;
+        let is_proven = line.depth > 0 && line.score.abs() > PROVEN;
+        if !is_proven || score.abs() > line.score.abs() {
+            line.moves.truncate(1);
+            line.moves.extend_from_slice(self.searcher.line(1));
+            line.score = score;
+        }
+        line.depth = depth;
+        line.score
+    }
+
+    /// A depth was cut short while its best move lost. That doesn't prove that the others do.
+    fn withdraw_loss(&mut self, before: Vec<Line>) {
+        match self.moves.iter().position(|other| !other.is_lost && other.line.depth > 0) {
+            Some(index) => {
+                self.moves[..=index].rotate_right(1);
+                let line = &mut self.moves[0].line;
+                line.score = line.score.min(before[0].score.max(-PROVEN));
+            }
+            // The search is over, so only the lines are read from here on.
+            None => self.moves.iter_mut().zip(before).for_each(|(slot, line)| slot.line = line),
+        }
+    }
+
+    /// Aspiration: begins with a narrow window round the last score, and widens it until the score
+    /// is inside.
+    fn exact_score(&mut self, index: usize, depth: i32) -> i32 {
+        let first_margin = self.searcher.shared.request.parameters.aspiration_window;
+        let mut margin = if depth > 3 { first_margin } else { 2 * INFINITE };
         let expected = self.moves[index].line.score;
         let (mut alpha, mut beta) = (expected - margin, expected + margin);
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
             let score = self.score(index, alpha, beta, depth - 1);
             if self.searcher.is_stopped || (alpha < score && score < beta) {
-                return Some(score);
+                return score;
             }
             margin = (margin * 3).min(2 * INFINITE);
             if score <= alpha {
@@ -130,14 +182,22 @@ impl<'a> Root<'a> {
 
     /// A later move's score, if it beats `alpha`.
     fn challenge(&mut self, index: usize, depth: i32, alpha: i32) -> Option<i32> {
-        let reduced = reduced_root_depth(depth, index as i32);
+        let parameters = self.searcher.shared.request.parameters;
+        let reduced = parameters.reduced_root_depth(depth, index as i32);
         let holds = (reduced >= depth - 1 || self.score(index, alpha, alpha + 1, reduced) > alpha)
             && self.score(index, alpha, alpha + 1, depth - 1) > alpha;
         holds.then(|| self.score(index, alpha, INFINITE, depth - 1)).filter(|&score| score > alpha)
     }
 
     fn score(&mut self, index: usize, alpha: i32, beta: i32, depth: i32) -> i32 {
-        let node = Node { alpha: -beta, beta: -alpha, depth, ply: 1 };
-        -self.moves[index].position.run(Visit(&mut self.searcher, node))
+        if self.searcher.is_stopped {
+            return alpha;
+        }
+        let root_move = &mut self.moves[index];
+        self.searcher.played[0] = root_move.line.moves[0];
+        let node = Node { alpha: -beta, beta: -alpha, depth, ply: 1, sum: root_move.sum };
+        let score = -root_move.position.run(Visit(&mut self.searcher, node));
+        root_move.is_lost |= score < beta.min(-PROVEN) && !self.searcher.is_stopped;
+        score
     }
 }

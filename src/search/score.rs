@@ -1,7 +1,8 @@
 //! Scores, for the side to move. A proven win in `n` plies is `WIN - n`.
 
+use crate::eval::Network;
 use crate::piece::Color;
-use crate::position::Outcome;
+use crate::position::{AnyPosition, Outcome};
 
 pub const WIN: i32 = 30_000;
 pub const INFINITE: i32 = WIN + 1;
@@ -18,6 +19,21 @@ pub fn of_outcome(outcome: Outcome, turn: Color, ply: usize) -> i32 {
         Some(winner) if winner == turn => WIN - ply as i32,
         Some(_) => ply as i32 - WIN,
         None => DRAW,
+    }
+}
+
+/// An evaluation as a score, which can't be taken for a proof.
+#[inline(always)]
+pub fn of_evaluation(evaluation: i64) -> i32 {
+    evaluation.clamp((-MAX_EVALUATION).into(), MAX_EVALUATION.into()) as i32
+}
+
+/// The score with no search. That of a finished game is its result.
+#[inline(always)]
+pub fn at_a_glance(network: &Network, position: &AnyPosition, outcome: Option<Outcome>) -> i32 {
+    match outcome {
+        Some(outcome) => of_outcome(outcome, position.turn(), 0),
+        None => of_evaluation(position.run(network).into()),
     }
 }
 

@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from hive_core import Board, Engine, SearchResult
-from hive_core._text.narration import line_text
 from hive_core.cli._game import add_game_argument, load_game
 
 _DEFAULT_SECONDS = 1.0
@@ -41,4 +40,4 @@ def _describe(board: Board, info: SearchResult) -> str:
     else:
         verdict = f"{'win' if info.win_in > 0 else 'loss'} in {abs(info.win_in)}"
     effort = f"{info.nodes} nodes, {info.time:.2f} s"
-    return f"depth {info.depth}, {verdict}, {effort}: {';'.join(line_text(board, info.pv))}"
+    return f"depth {info.depth}, {verdict}, {effort}: {';'.join(board.uhp_line(info.pv))}"

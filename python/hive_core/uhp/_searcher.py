@@ -35,8 +35,16 @@ class Searcher:
             if self._reports.value:
                 host.say(f"{board.uhp(result.move)};{result.depth};{result.score}")
 
-        time = None if limit.time is None else max(0.0, limit.time - (monotonic() - started))
-        return board.uhp(engine.search(board, time=time, depth=limit.depth, on_info=on_info).move)
+        spent = monotonic() - started
+        found = engine.search(
+            board,
+            time=None if limit.time is None else max(0.0, limit.time - spent),
+            depth=limit.depth,
+            nodes=limit.nodes,
+            clock=limit.clock and (max(0.0, limit.clock[0] - spent), limit.clock[1]),
+            on_info=on_info,
+        )
+        return board.uhp(found.move)
 
     def forget(self) -> None:
         """Clear the table, so that a game doesn't depend on those before it."""

@@ -1,0 +1,410 @@
+//! `hive_core.Engine` and `hive_core.search`.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::time::{Duration, Instant};
+
+use pyo3::prelude::*;
+use pyo3::types::{PyList, PyTuple};
+
+use super::arguments::{self, Integer};
+use super::board::Board;
+use super::errors::{HiveError, interruptible};
+use super::network;
+use super::values::result_class;
+use crate::eval::Network;
+use crate::game::Game;
+use crate::memory;
+use crate::parallel::Interrupt;
+use crate::search::{self, Clock, Level, Limits, Line, MAX_DEPTH, Parameters, Request, score};
+
+const DEFAULT_TABLE_MB: usize = 32;
+const ONE: Integer = Integer::new(1);
+const HUGE: usize = i64::MAX as usize;
+/// A `stop()` that finds no search waits so long for one. It isn't kept for ever, since one that
+/// comes just too late for its search would then cut short a much later one.
+const STOP_PATIENCE: Duration = Duration::from_secs(1);
+
+fn seconds(name: &str, value: f64) -> PyResult<Duration> {
+    if !(0.0..f64::INFINITY).contains(&value) {
+        let message = format!("{name} must be a finite number of seconds, 0 or more, not {value}");
+        return Err(HiveError::new_err(message));
+    }
+    Ok(Duration::try_from_secs_f64(value).unwrap_or(Duration::MAX))
+}
+
+fn clock(pair: &Bound<'_, PyAny>) -> PyResult<Clock> {
+    let Ok([left, increment]) = pair.extract::<[f64; 2]>() else {
+        return Err(arguments::wrong_type("clock", "a pair (seconds_left, increment)", pair));
+    };
+    Ok(Clock {
+        left: seconds("the time left on the clock", left)?,
+        increment: seconds("the clock's increment", increment)?,
+    })
+}
+
+fn limits(time: Option<f64>, depth: Option<Integer>, nodes: Option<Integer>) -> PyResult<Limits> {
+    let depth = depth.map(|depth| depth.count("depth", 1..=HUGE)).transpose()?;
+    let nodes = nodes.map(|nodes| nodes.count("nodes", 1..=HUGE)).transpose()?;
+    Ok(Limits {
+        time: time.map(|time| seconds("time", time)).transpose()?,
+        depth: depth.map(|depth| depth.min(MAX_DEPTH)),
+        nodes: nodes.map(|nodes| nodes as u64),
+        clock: None,
+    })
+}
+
+fn search_result<'py>(
+    py: Python<'py>,
+    line: &Line,
+    nodes: u64,
+    time: Duration,
+) -> PyResult<Bound<'py, PyAny>> {
+    let Line { moves, score, depth } = line.clone();
+    let fields = (moves[0], score, score::win_in(score), depth, nodes, moves, time.as_secs_f64());
+    result_class(py, "SearchResult")?.call1(fields)
+}
+
+/// The result for the best line or, with `is_analysis`, a list of one for each line.
+fn results<'py>(
+    py: Python<'py>,
+    lines: &[Line],
+    nodes: u64,
+    time: Duration,
+    is_analysis: bool,
+) -> PyResult<Bound<'py, PyAny>> {
+    if !is_analysis {
+        return search_result(py, &lines[0], nodes, time);
+    }
+    let results = lines.iter().map(|line| search_result(py, line, nodes, time));
+    Ok(PyList::new(py, results.collect::<PyResult<Vec<_>>>()?)?.into_any())
+}
+
+#[derive(Clone)]
+struct Settings {
+    table_mb: usize,
+    threads: usize,
+    network: Arc<Network>,
+    network_file: Option<String>,
+    level: Option<f64>,
+    seed: u64,
+    parameters: Parameters,
+}
+
+impl Settings {
+    fn with_threads(threads: Integer) -> PyResult<Self> {
+        Ok(Self {
+            table_mb: DEFAULT_TABLE_MB,
+            threads: threads.threads()?,
+            network: Network::embedded().clone(),
+            network_file: None,
+            level: None,
+            seed: 0,
+            parameters: Parameters::DEFAULT,
+        })
+    }
+}
+
+/// An alpha-beta searcher that keeps its table, of `table_mb` MiB, from search to search.
+///
+/// `evaluate` is your own evaluation: a function from a board, which it may only read, to an
+/// integer score for the side to move. `network` is the path of a network file. `level` is any
+/// number from 1, a beginner's opponent, to 5, full strength; an engine with a level needs no limit,
+/// and `seed` decides which moves a weak level overlooks.
+///
+/// With one thread and no time limit, a new or cleared engine always gives the same result.
+///
+/// >>> from hive_core import Board, Engine
+/// >>> Engine().search(Board(), depth=3).depth
+/// 3
+#[pyclass(module = "hive_core", frozen)]
+#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
+pub struct Engine {
+    engine: Mutex<search::Engine>,
+    settings: Settings,
+    level: Level,
+    stop: AtomicBool,
+    /// When `stop` was last set.
+    stopped_at: Mutex<Instant>,
+}
+
+/// The engine, held by one call.
+struct Running<'a> {
+    engine: MutexGuard<'a, search::Engine>,
+    stop: &'a AtomicBool,
+}
+
+impl Drop for Running<'_> {
+    fn drop(&mut self) {
+        self.stop.store(false, Relaxed);
+    }
+}
+
+impl Engine {
+    fn with(settings: Settings) -> PyResult<Self> {
+        Ok(Self {
+            level: settings.level.map_or(Ok(Level::FULL), Level::new)?.with_seed(settings.seed),
+            engine: Mutex::new(search::Engine::new(settings.table_mb, settings.threads)?),
+            settings,
+            stop: AtomicBool::new(false),
+            stopped_at: Mutex::new(Instant::now()),
+        })
+    }
+
+    fn start(&self) -> PyResult<Running<'_>> {
+        let engine = match self.engine.try_lock() {
+            Ok(engine) => engine,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => Err(HiveError::new_err(
+                "this engine is already searching: use one Engine for each search at a time",
+            ))?,
+        };
+        let stopped_at = self.stopped_at.lock().unwrap_or_else(PoisonError::into_inner);
+        if stopped_at.elapsed() > STOP_PATIENCE {
+            self.stop.store(false, Relaxed);
+        }
+        Ok(Running { engine, stop: &self.stop })
+    }
+
+    fn check(&self, limits: Limits) -> PyResult<()> {
+        if limits.is_unlimited() && self.settings.level.is_none() {
+            return Err(HiveError::new_err("a search needs a limit: give time, depth or nodes"));
+        }
+        Ok(())
+    }
+
+    fn request<'a>(
+        &'a self,
+        game: &'a Game,
+        limits: Limits,
+        interrupt: &'a Interrupt,
+    ) -> Request<'a> {
+        Request {
+            level: self.level,
+            parameters: &self.settings.parameters,
+            stop: Some(&self.stop),
+            ..Request::new(game, &self.settings.network, limits, interrupt)
+        }
+    }
+
+    /// `lines` is given for an analysis.
+    fn run<'py>(
+        &self,
+        board: &Bound<'py, Board>,
+        limits: Limits,
+        lines: Option<usize>,
+        on_info: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        if let Some(value) = on_info.as_ref().filter(|value| !value.is_callable()) {
+            return Err(arguments::wrong_type("on_info", "a function", value));
+        }
+        self.check(limits)?;
+        let (py, started, game) = (board.py(), Instant::now(), &board.get().snapshot()?);
+        let (on_info, is_analysis) = (on_info.map(Bound::unbind), lines.is_some());
+        let mut running = self.start()?;
+        let (engine, mut failure) = (&mut *running.engine, None);
+        let found = interruptible(py, |interrupt| {
+            let request =
+                Request { lines: lines.unwrap_or(1), ..self.request(game, limits, interrupt) };
+            engine.search(&request, |lines, nodes| {
+                let Some(on_info) = on_info.as_ref().filter(|_| !interrupt.is_raised()) else {
+                    return;
+                };
+                let call = |py: Python<'_>| {
+                    let results = results(py, lines, nodes, started.elapsed(), is_analysis)?;
+                    on_info.call1(py, (results,)).map(drop)
+                };
+                if let Some(Err(error)) = Python::try_attach(call) {
+                    failure = Some(error);
+                    interrupt.raise();
+                }
+            })
+        })?;
+        let (lines, nodes) = failure.map_or(Ok(found), Err)??;
+        results(py, &lines, nodes, started.elapsed(), is_analysis)
+    }
+}
+
+#[pymethods]
+impl Engine {
+    #[new]
+    #[pyo3(
+        signature = (*, table_mb = Integer::new(DEFAULT_TABLE_MB as i64), threads = ONE, network = None, level = None, seed = Seed(0)),
+        text_signature = "(*, table_mb=32, threads=1, network=None, level=None, seed=0)"
+    )]
+    fn new(
+        table_mb: Integer,
+        threads: Integer,
+        network: Option<&Bound<'_, PyAny>>,
+        level: Option<f64>,
+        seed: Seed,
+    ) -> PyResult<Self> {
+        let network_file = network.map(|path| network::file_name(path)?.repr()).transpose()?;
+        Self::with(Settings {
+            table_mb: table_mb.count("table_mb", 1..=HUGE)?,
+            network: network::load(network)?,
+            network_file: network_file.map(|name| name.to_string()),
+            level,
+            seed: seed.0,
+            ..Settings::with_threads(threads)?
+        })
+    }
+
+    /// Find the best move. The search ends at the first limit that it reaches; `time` is in seconds.
+    ///
+    /// With `clock=(seconds_left, increment)` the engine chooses its own share of the time.
+    /// `on_info` gets a `SearchResult` after each depth. An exception in it ends the search.
+    #[pyo3(signature = (board, *, time = None, depth = None, nodes = None, clock = None, on_info = None))]
+    fn search<'py>(
+        &self,
+        board: &Bound<'py, Board>,
+        time: Option<f64>,
+        depth: Option<Integer>,
+        nodes: Option<Integer>,
+        clock: Option<&Bound<'py, PyAny>>,
+        on_info: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let clock = clock.map(self::clock).transpose()?;
+        self.run(board, Limits { clock, ..limits(time, depth, nodes)? }, None, on_info)
+    }
+
+    /// Like `search`, for the best `lines` moves: a `SearchResult` for each, the best first.
+    ///
+    /// `on_info` gets such a list after each depth.
+    #[pyo3(
+        signature = (board, *, lines = Integer::new(3), time = None, depth = None, nodes = None, on_info = None),
+        text_signature = "($self, board, *, lines=3, time=None, depth=None, nodes=None, on_info=None)"
+    )]
+    fn analyse<'py>(
+        &self,
+        board: &Bound<'py, Board>,
+        lines: Integer,
+        time: Option<f64>,
+        depth: Option<Integer>,
+        nodes: Option<Integer>,
+        on_info: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let lines = lines.count("lines", 1..=HUGE)?;
+        self.run(board, limits(time, depth, nodes)?, Some(lines), on_info)
+    }
+
+    /// Search each board within the limit, and give a list of `SearchResult`.
+    ///
+    /// The boards are shared out among the engine's threads, and each is searched as by a new engine
+    /// with one thread. So the results depend neither on the order nor on the number of threads.
+    #[pyo3(signature = (boards, *, time = None, depth = None, nodes = None))]
+    fn search_many<'py>(
+        &self,
+        boards: &Bound<'py, PyAny>,
+        time: Option<f64>,
+        depth: Option<Integer>,
+        nodes: Option<Integer>,
+    ) -> PyResult<Bound<'py, PyList>> {
+        let (py, limits, mut tasks) = (boards.py(), limits(time, depth, nodes)?, Vec::new());
+        self.check(limits)?;
+        network::each_board(boards, "a list of boards", |board| {
+            if board.get().game().outcome().is_some() {
+                let index = tasks.len();
+                let message =
+                    format!("the game of boards[{index}] is over, so there is nothing to search");
+                return Err(HiveError::new_err(message));
+            }
+            memory::reserve(&mut tasks, 1)?;
+            tasks.push(board.clone().unbind());
+            Ok(())
+        })?;
+        let mut running = self.start()?;
+        let engine = &mut *running.engine;
+        let found = interruptible(py, |interrupt| {
+            engine.share_out(tasks.len(), interrupt, |engine, task| {
+                let (started, game) = (Instant::now(), tasks[task].get().game().try_clone()?);
+                let request = self.request(&game, limits, interrupt);
+                let (mut lines, nodes) = engine.search(&request, |_, _| {})?;
+                Ok((lines.swap_remove(0), nodes, started.elapsed()))
+            })
+        })??;
+        let results = PyList::empty(py);
+        for (line, nodes, time) in found {
+            results.append(search_result(py, &line, nodes, time)?)?;
+        }
+        Ok(results)
+    }
+
+    /// Make the running search return its best move so far. Any thread may call this.
+    ///
+    /// With none running, it stops a search that starts within a second.
+    fn stop(&self) {
+        let mut stopped_at = self.stopped_at.lock().unwrap_or_else(PoisonError::into_inner);
+        *stopped_at = Instant::now();
+        self.stop.store(true, Relaxed);
+    }
+
+    /// Forget all earlier searches, and a `stop()` that found none.
+    fn clear(&self) -> PyResult<()> {
+        self.start()?.engine.clear();
+        Ok(())
+    }
+
+    /// A new engine with the same settings, and an empty table.
+    fn __copy__(&self) -> PyResult<Self> {
+        Self::with(self.settings.clone())
+    }
+
+    /// A copy with other margins, for tuning.
+    fn _with_parameters(&self, values: Vec<(String, i32)>) -> PyResult<Self> {
+        let mut settings = self.settings.clone();
+        for (name, value) in values {
+            settings.parameters.set(&name, value)?;
+        }
+        Self::with(settings)
+    }
+
+    /// The name, default, least and most of each margin.
+    #[staticmethod]
+    fn _parameters(py: Python<'_>) -> PyResult<Bound<'_, PyTuple>> {
+        PyTuple::new(py, Parameters::ALL)
+    }
+
+    fn __repr__(&self) -> String {
+        let Settings { table_mb, threads, network_file, level, seed, .. } = &self.settings;
+        let shown = [
+            (*table_mb != DEFAULT_TABLE_MB).then(|| format!("table_mb={table_mb}")),
+            (*threads != 1).then(|| format!("threads={threads}")),
+            network_file.as_ref().map(|name| format!("network={name}")),
+            level.map(|level| format!("level={level}")),
+            (*seed != 0).then(|| format!("seed={seed}")),
+        ];
+        format!("Engine({})", shown.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// A seed whose default isn't None.
+struct Seed(u64);
+
+impl FromPyObject<'_, '_> for Seed {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        arguments::seed(value.py(), Some(&*value).filter(|value| !value.is_none())).map(Self)
+    }
+}
+
+/// Find the best move, with a new `Engine`. It ends at the first limit; `time` is in seconds.
+///
+/// >>> from hive_core import Board, search
+/// >>> board = Board()
+/// >>> board.push(search(board, time=0.01).move)
+#[pyfunction(name = "search")]
+#[pyo3(
+    signature = (board, *, time = None, depth = None, nodes = None, threads = ONE),
+    text_signature = "(board, *, time=None, depth=None, nodes=None, threads=1)"
+)]
+pub fn search_once<'py>(
+    board: &Bound<'py, Board>,
+    time: Option<f64>,
+    depth: Option<Integer>,
+    nodes: Option<Integer>,
+    threads: Integer,
+) -> PyResult<Bound<'py, PyAny>> {
+    Engine::with(Settings::with_threads(threads)?)?.search(board, time, depth, nodes, None, None)
+}

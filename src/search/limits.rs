@@ -1,0 +1,76 @@
+//! When a search ends: by time, depth or nodes, or by its share of a clock.
+
+use std::time::{Duration, Instant};
+
+pub const MAX_DEPTH: usize = 96;
+
+/// The search ends at the first that is reached, but always finishes depth 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    pub time: Option<Duration>,
+    pub depth: Option<usize>,
+    pub nodes: Option<u64>,
+    pub clock: Option<Clock>,
+}
+
+impl Limits {
+    pub fn nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    pub fn is_unlimited(&self) -> bool {
+        self.time.is_none() && self.depth.is_none() && self.nodes.is_none() && self.clock.is_none()
+    }
+
+    /// A time too long for the system's clock is as good as none.
+    pub(super) fn deadline(&self, started: Instant) -> Option<Instant> {
+        let times = self.time.into_iter().chain(self.clock.map(Clock::most));
+        started.checked_add(times.min()?)
+    }
+}
+
+/// The mover's time for the rest of the game, and what each move adds to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    pub left: Duration,
+    pub increment: Duration,
+}
+
+impl Clock {
+    /// Never spent: it covers the way from the search to whoever stops the clock.
+    const RESERVE: Duration = Duration::from_millis(100);
+    const MOVES_TO_PLAN_FOR: u32 = 20;
+
+    fn spendable(self) -> Duration {
+        self.left.saturating_sub(Self::RESERVE)
+    }
+
+    fn share(self) -> Duration {
+        (self.spendable() / Self::MOVES_TO_PLAN_FOR).saturating_add(self.increment / 4 * 3)
+    }
+
+    /// The hard limit, at which the search stops in the middle of a depth.
+    fn most(self) -> Duration {
+        self.share().saturating_mul(3).min(self.spendable() / 2)
+    }
+
+    /// The soft limit, after which no new depth begins. It is later while the best move changes.
+    pub(super) fn enough(self, is_unsettled: bool) -> Duration {
+        if is_unsettled { self.share() } else { self.share() / 2 }
+    }
+}
+
+#[test]
+fn a_clock_never_runs_out_even_if_every_move_takes_its_most() {
+    for (left, increment) in [(60_000, 0), (1_000, 10), (150, 5_000), (101, 0)] {
+        let [left, increment] = [left, increment].map(Duration::from_millis);
+        let mut clock = Clock { left, increment };
+        assert!(clock.most() > Duration::ZERO);
+        for _ in 0..1000 {
+            clock.left -= clock.most();
+            assert!(clock.left >= Clock::RESERVE);
+            clock.left += increment;
+        }
+    }
+    assert!(Clock { left: Duration::MAX, increment: Duration::MAX }.most() < Duration::MAX);
+}

@@ -1,0 +1,136 @@
+//! What a search is asked, what it answers, and what its threads share meanwhile.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use super::level::Level;
+use super::limits::Limits;
+use super::parameters::Parameters;
+use super::repetition::Repeated;
+use super::table::{self, Table};
+use crate::bitboard::Window;
+use crate::eval::Network;
+use crate::game::Game;
+use crate::parallel::Interrupt;
+use crate::position::{AnyPosition, Move, PieceSum, Position};
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub game: &'a Game,
+    /// It orders the moves and, unless there is an `evaluation`, scores the positions.
+    pub network: &'a Network,
+    pub evaluation: Option<&'a dyn Evaluation>,
+    pub limits: Limits,
+    pub level: Level,
+    pub parameters: &'a Parameters,
+    /// How many of the best moves get exact scores.
+    pub lines: usize,
+    /// Once raised, the search returns what it has.
+    pub interrupt: &'a Interrupt<'a>,
+    /// The same, for a flag that another thread sets.
+    pub stop: Option<&'a AtomicBool>,
+}
+
+impl<'a> Request<'a> {
+    /// For the best move, at full strength.
+    pub fn new(
+        game: &'a Game,
+        network: &'a Network,
+        limits: Limits,
+        interrupt: &'a Interrupt<'a>,
+    ) -> Self {
+        let (level, parameters) = (Level::FULL, &Parameters::DEFAULT);
+        let (evaluation, stop) = (None, None);
+        Self { game, network, evaluation, limits, level, parameters, lines: 1, interrupt, stop }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// Never empty. With a proven score, it runs to the end of the game.
+    pub moves: Vec<Move>,
+    pub score: i32,
+    pub depth: usize,
+}
+
+/// A user's evaluation.
+pub trait Evaluation: Sync {
+    /// What one thread of a search from this game calls for each position.
+    fn scorer<'a>(&'a self, game: &'a Game) -> Scorer<'a>;
+    /// How many calls may pass between looks at the limits.
+    fn calls_between_polls(&self) -> u64;
+}
+
+/// Gives the score for the side to move. `None` is a failure, and ends the search.
+pub type Scorer<'a> = Box<dyn FnMut(Leaf) -> Option<i64> + 'a>;
+
+/// A position to score. The game isn't over.
+pub struct Leaf<'a> {
+    pub position: AnyPosition,
+    pub sum: PieceSum,
+    /// The moves that lead here from the root.
+    pub line: &'a [Move],
+}
+
+/// What the threads of one search have in common.
+pub(super) struct Shared<'a> {
+    pub request: Request<'a>,
+    pub table: &'a Table,
+    pub repeated: Repeated,
+    pub salt: u64,
+    pub started: Instant,
+    pub deadline: Option<Instant>,
+    nodes: AtomicU64,
+    is_over: AtomicBool,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(request: &Request<'a>, table: &'a Table) -> Self {
+        let request = Request { limits: request.level.limit(request.limits), ..*request };
+        let (started, repeated) = (Instant::now(), Repeated::in_game(request.game));
+        Self {
+            salt: table::salt(request.game, &repeated),
+            deadline: request.limits.deadline(started),
+            nodes: AtomicU64::new(0),
+            is_over: AtomicBool::new(false),
+            request,
+            table,
+            repeated,
+            started,
+        }
+    }
+
+    /// Counts nodes, and says whether the search must end.
+    #[inline(never)]
+    pub fn spend(&self, nodes: u64) -> bool {
+        let Request { limits, interrupt, stop, .. } = &self.request;
+        let total = self.nodes.fetch_add(nodes, Relaxed) + nodes;
+        if limits.nodes.is_some_and(|most| total >= most)
+            || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+            || interrupt.is_raised()
+            || stop.is_some_and(|stop| stop.load(Relaxed))
+        {
+            self.end();
+        }
+        self.is_over.load(Relaxed)
+    }
+
+    pub fn end(&self) {
+        self.is_over.store(true, Relaxed);
+    }
+
+    pub fn nodes(&self) -> u64 {
+        self.nodes.load(Relaxed)
+    }
+}
+
+impl<W: Window> From<&Position<W>> for AnyPosition {
+    #[inline(always)]
+    fn from(position: &Position<W>) -> Self {
+        match (position as &dyn Any).downcast_ref() {
+            Some(&narrow) => Self::Narrow(narrow),
+            None => position.reframed(),
+        }
+    }
+}
