@@ -77,7 +77,15 @@ case("RecordError", lambda **a: str(RecordError("why", **a)), game=127, line=127
 
 LIMITS = [{"depth": 2}, {"nodes": 127}, {"time": 100.5, "depth": 1}]
 case("Engine", lambda **a: found(Engine(**a).search(board(), depth=1)), table_mb=2, threads=1)
+case("Engine", lambda **a: found(Engine(table_mb=1, **a).search(board())), level=1.5, seed=127)
+case("Engine", lambda **a: repr(Engine(**a)), level=2)
+case("Engine.search", lambda **a: found(Engine().search(Board(WIN_IN_ONE), **a)), clock=(127, 0.5))
 for limit in LIMITS:
+    case(
+        "Engine.search_many",
+        lambda **a: list(map(found, Engine(table_mb=1).search_many([board()], **a))),
+        **limit,
+    )
     case("search", lambda **a: found(hive_core.search(board(), **a)), threads=1, **limit)
     case("Engine.search", lambda **a: found(Engine(table_mb=1).search(board(), **a)), **limit)
     case(
