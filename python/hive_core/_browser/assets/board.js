@@ -1,0 +1,195 @@
+// The live board: it hands each view from the server to the parts of the page, and reads the keys.
+
+import { Analysis } from "./analysis.js";
+import { Files } from "./files.js";
+import { sentence } from "./forms.js";
+import { Hive } from "./hive.js";
+import { Picking } from "./picking.js";
+import { Play } from "./play.js";
+import { Server } from "./server.js";
+import { Setup } from "./setup.js";
+import { byId, describe, Graph, MoveList, neighbours, slideBetween, wayOf } from "./shared.js";
+
+const MESSAGE_MS = 6000;
+let messageTimer;
+let connectionProblem = "";
+let isDropping = false;
+
+const server = new Server({ onView: draw, onThought: think, onConnection: showConnection });
+const hive = new Hive();
+const picking = new Picking(hive, { move, remove, explain, onPick });
+const moveList = new MoveList(go, step);
+const graph = new Graph((id) => id !== server.view.node && go(id));
+const analysis = new Analysis(send);
+const play = new Play(server, send);
+const setup = new Setup(send, picking, play);
+new Files(server, () => say("Game opened", { canUndo: true }));
+
+/** Sends a command, and shows its refusal. `done` is said after one that Undo takes back. */
+async function send(command, done) {
+  const reply = await server.send(command);
+  if (reply.error) say(reply.error, { isRefusal: true });
+  else if (done) say(done, { canUndo: true });
+  return reply;
+}
+
+function go(node) {
+  send({ do: "go", node });
+}
+
+function step(way) {
+  send(({ nodes, node }) => ({ do: "go", node: neighbours(nodes, node)[way] }));
+}
+
+async function move(piece, to, dropped) {
+  const { mode, node } = server.view;
+  isDropping = dropped;
+  await send({ do: mode === "setup" ? "put" : "move", node, piece, to });
+  isDropping = false;
+}
+
+async function remove(piece) {
+  if (server.view.mode === "setup") await send({ do: "remove", piece });
+}
+
+async function explain(piece) {
+  const { answer } = await send({ do: "why", piece });
+  if (answer && (picking.piece ?? piece) === piece) say(answer.reason, { isRefusal: true });
+}
+
+function onPick() {
+  say("");
+  byId("remove").disabled = !hive.cellOf(picking.piece);
+  byId("board").classList.toggle("picking", picking.piece in server.view.moves);
+}
+
+function say(text, { isRefusal = false, canUndo = false } = {}) {
+  const message = byId("message");
+  message.hidden = !text;
+  message.firstChild.textContent = sentence(text);
+  message.classList.toggle("refusal", isRefusal);
+  byId("undo").hidden = !canUndo;
+  clearTimeout(messageTimer);
+  if (text) messageTimer = setTimeout(say, MESSAGE_MS, "");
+}
+
+function draw(view, previous) {
+  const changed = (...names) =>
+    names.some((name) => JSON.stringify(view[name]) !== JSON.stringify(previous?.[name]));
+  const { mode, nodes, node, contest, caption } = view;
+  if (changed("mode")) drawMode(mode);
+  if (changed("nodes")) {
+    moveList.draw(nodes);
+    graph.draw(nodes);
+  }
+  if (changed("hive", "hands", "moves", "mode")) {
+    hive.draw(view.hive);
+    [byId("white-hand").innerHTML, byId("black-hand").innerHTML] = view.hands;
+    picking.draw(view);
+    if (previous && !isDropping && mode === previous.mode) {
+      const pathOf = (id) => (id === node ? view : previous).caption.path;
+      slideBetween(byId("pieces"), nodes, previous.node, node, pathOf);
+    }
+  }
+  const ending = contest?.tip === node && contest.ending;
+  describe(nodes[node], { ...caption, status: ending || caption.status });
+  drawSeats(view);
+  drawPrompt(view);
+  for (const part of [analysis, play, setup]) part.draw(view, previous);
+  if (changed("nodes", "node", "mode")) {
+    moveList.mark(node);
+    graph.mark(node);
+  }
+}
+
+function think(thought) {
+  analysis.think(thought);
+  if (thought.error) say(thought.error, { isRefusal: true });
+}
+
+function drawMode(mode) {
+  document.body.dataset.mode = mode;
+  for (const button of byId("modes").children) button.ariaPressed = button.dataset.mode === mode;
+}
+
+function drawSeats({ title, names, turn, outcome, options }) {
+  document.title = `${title} \u00b7 Hive`;
+  for (const color of ["white", "black"]) {
+    byId(`${color}-name`).textContent = names[color] || sentence(color);
+    byId(`${color}-seat`).classList.toggle("to-move", turn === color && !outcome);
+  }
+  byId("board").classList.toggle("pinned", options.pinned);
+  byId("pinned").ariaPressed = options.pinned;
+}
+
+/** What the user most needs to know now, over the board. */
+function drawPrompt({ mode, node, turn, contest, caption, outcome, mustPass, moves }) {
+  let text = "";
+  if (connectionProblem) text = connectionProblem;
+  else if (hive.isEmpty && Object.keys(moves).length) text = "Pick a piece from a hand to begin";
+  else if (mode === "setup") text = "";
+  else if (mode === "play" && contest?.ending && contest.tip === node) text = contest.ending;
+  else if (outcome) text = caption.status;
+  else if (mustPass) text = `${sentence(turn)} has no legal move`;
+  byId("prompt").hidden = !text;
+  byId("prompt").firstChild.textContent = text;
+  byId("pass").hidden = !mustPass || Boolean(connectionProblem);
+}
+
+function showConnection(problem) {
+  connectionProblem = problem;
+  if (server.view) drawPrompt(server.view);
+}
+
+for (const button of byId("modes").children) {
+  const { mode } = button.dataset;
+  button.onclick = () => {
+    if (mode === "play" && !server.view.contest) play.offer("empty");
+    else send({ do: "switch", mode });
+  };
+}
+// A button that was clicked would otherwise keep the focus, and with it Space and Enter.
+document.querySelector("aside").addEventListener("click", ({ detail, target }) => {
+  if (detail) target.closest("button, .switch")?.blur();
+});
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.querySelector("[data-close]").onclick = () => dialog.close();
+  // The dialog's content fills it, so a press on the dialog itself is on its backdrop.
+  dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
+}
+byId("undo").onclick = () => send({ do: "restore" }).then(({ error }) => error || say(""));
+byId("pass").onclick = () => send({ do: "pass", node: server.view.node });
+byId("help").onclick = () => byId("help-dialog").showModal();
+byId("pinned").onclick = () => {
+  send(({ options }) => ({ do: "option", name: "pinned", on: !options.pinned }));
+};
+
+/** What a key does, if anything, when it isn't one that picks or moves a piece. */
+function actionOf(event) {
+  const { mode, mustPass } = server.view;
+  const press = (id) => () => byId(id).click();
+  if (event.ctrlKey || event.metaKey) return event.key === "z" && press("undo");
+  if (wayOf(event)) return mode !== "setup" && (() => step(wayOf(event)));
+  // Enter and Space belong to a control that has the focus.
+  const isFree = !event.target.matches("button, input");
+  return {
+    "?": press("help"),
+    x: press("pinned"),
+    e: mode === "analyse" && press("engine-on"),
+    Delete: mode === "setup" && press("remove"),
+    Backspace: mode === "setup" && press("remove"),
+    Enter: isFree && mustPass && press("pass"),
+    " ": isFree && mode === "analyse" && (() => analysis.playBest()),
+  }[event.key];
+}
+
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("textarea, select, [type=radio]");
+  if (isTyping && event.key === "Escape") event.target.blur();
+  if (isTyping || event.altKey || !server.view || document.querySelector("dialog[open]")) return;
+  if (!event.ctrlKey && !event.metaKey && picking.key(event)) return event.preventDefault();
+  const action = actionOf(event);
+  if (!action) return;
+  event.preventDefault();
+  action();
+});

@@ -1,0 +1,292 @@
+"""All that the live board holds, and each thing that its user can do to it.
+
+A method that raises `HiveError` has changed nothing. There are no threads or sockets here.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
+from typing import Literal, NamedTuple
+
+from hive_core import records
+from hive_core._arguments import real
+from hive_core._browser.contest import Clock, Contest
+from hive_core._browser.draft import Draft
+from hive_core._browser.tree import ROOT, Node, Note, Tree
+from hive_core._errors import HiveError, IllegalMoveError
+from hive_core._native import Board, Move
+from hive_core._text.narration import status
+from hive_core._values import Color, Hex, Piece
+from hive_core.records import Game
+
+Mode = Literal["play", "analyse", "setup"]
+MARKS = ("!!", "!", "!?", "?!", "?", "??")
+_LONGEST_CLOCK = 24 * 3600
+
+
+class Findings(NamedTuple):
+    """A review: a note for each position of the main line, and each side's accuracy."""
+
+    notes: list[Note]
+    accuracy: dict[Color, float | None]
+
+
+class _Snapshot(NamedTuple):
+    tree: Tree
+    node: int
+    contest: Contest | None
+    accuracy: dict[Color, float | None]
+
+
+class Study:
+    """A tree of moves with a cursor, and perhaps a game in play or a position being set up."""
+
+    def __init__(self, game: Game, ply: int | None = None) -> None:
+        self.tree = Tree(game)
+        self.node = self.tree.main_line()[-1 if ply is None else ply]
+        self.mode: Mode = "analyse"
+        self.contest: Contest | None = None
+        self.draft, self._drafted_from = Draft(self.board()), self.node
+        self.options = {"engine": True, "pinned": False}
+        self.under_review: tuple[Node, ...] = ()
+        self.accuracy: dict[Color, float | None] = {}
+        self.earlier: _Snapshot | None = None
+        """What `restore` brings back."""
+
+    def board(self) -> Board:
+        """A new board at the cursor."""
+        return self.tree.board(self.node)
+
+    def shown(self) -> Board:
+        """A new board of what the page shows. An impossible set-up raises `HiveError`."""
+        return self.draft.board() if self.mode == "setup" else self.board()
+
+    def find(self, id: int) -> Node:
+        """The node that a page names."""
+        if id not in self.tree.nodes:
+            raise HiveError("that move is no longer in the game")
+        return self.tree.nodes[id]
+
+    def switch(self, mode: Mode) -> None:
+        """Change to another of the page's tabs. A set-up is kept until the cursor has moved."""
+        if mode == "setup" and self._drafted_from is not self.node:
+            self.draft, self._drafted_from = Draft(self.board()), self.node
+        if mode == "play" and self.contest:
+            self.node, self.under_review = self.contest.tip, ()
+        self.mode = mode
+
+    # Moves
+
+    def obstacle(self) -> str:
+        """Why the user can't move at the cursor, or "" if they can."""
+        if self.mode == "play" and self.contest:
+            if self.contest.ending:
+                return "the game is over"
+            if self.node is not self.contest.tip:
+                return "this is an earlier position: go to the last move to play on"
+            if self.contest.awaits_engine:
+                return "it is the engine's turn"
+        return "the game is over" if self.board().outcome else ""
+
+    def move(self, at: Node, move: Move) -> None:
+        """Play the user's move. `at` is the position that their page showed."""
+        if at is not self.node:
+            raise HiveError("the position has changed")
+        if obstacle := self.obstacle():
+            raise HiveError(obstacle)
+        if self.mode == "play" and self.contest:
+            self.advance(self.contest, move)
+        else:
+            self.node = self.tree.play(at, [move])
+
+    def follow(self, at: Node, moves: list[str]) -> None:
+        """Add a line that the engine showed, and go to its end."""
+        self.node = self.tree.play(at, moves)
+
+    def why_stuck(self, piece: Piece) -> str:
+        """The rule that keeps a piece from moving at all, in the core's words."""
+        if obstacle := self.obstacle():
+            return obstacle
+        board = self.board()
+        stacks, start = board.stacks(), board.location(piece)
+        near = start.neighbors() if start else {n for cell in stacks for n in cell.neighbors()}
+        reasons = set()
+        for cell in [cell for cell in near if cell not in stacks] or near or [Hex(0, 0)]:
+            try:
+                board.uhp(Move(piece, cell))
+            except IllegalMoveError as error:
+                reasons.add(error.reason.replace(" there:", ":"))
+        return reasons.pop() if len(reasons) == 1 else f"{piece} has no legal move"
+
+    # Annotations
+
+    def mark(self, node: Node, sign: str) -> None:
+        """Give a move one of `MARKS`, or with "" none. Its numeric glyphs stay."""
+        if node.id == ROOT or sign not in (*MARKS, ""):
+            raise HiveError(f"a mark goes on a move, and is one of {' '.join(MARKS)}")
+        glyphs = [word for word in node.mark.split() if word not in MARKS]
+        node.mark = " ".join([sign, *glyphs]).strip()
+
+    def name(self, color: Color, name: str) -> None:
+        """Set a player's name, or with "" remove it."""
+        self.tree.tags[color.title()] = name
+        if not name:
+            del self.tree.tags[color.title()]
+
+    def delete(self, node: Node) -> None:
+        """Remove a move and all that follows it. A game in play that had that move is given up."""
+        if node.id == ROOT:
+            raise HiveError("there is no move to delete")
+        self._remember()
+        self.tree = self.tree.copy()
+        self.tree.remove(self.tree.nodes[node.id])
+        self.node, self.under_review = self.tree.nodes[node.parent], ()
+        if contest := self.contest:
+            first, tip = (self.tree.nodes.get(n.id) for n in (contest.first, contest.tip))
+            self.contest = replace(contest, first=first, tip=tip) if first and tip else None
+
+    def begin_review(self) -> None:
+        """Ask for a review of the main line."""
+        if not self.tree.nodes[ROOT].children:
+            raise HiveError("there are no moves to review")
+        self.mode, self.under_review = "analyse", tuple(self.tree.main_line())
+
+    def end_review(self, findings: Findings) -> None:
+        """Take the review's notes, and add the better line at each turning point."""
+        for node in self.tree.nodes.values():
+            node.note = None
+        for node, note in zip(self.under_review, findings.notes, strict=True):
+            node.note = note
+            before = self.tree.nodes[node.parent]
+            if note.verdict and before.note:
+                self.tree.play(before, before.note.line)
+        self.under_review, self.accuracy = (), findings.accuracy
+
+    # Whole games
+
+    def open(self, game: Game) -> None:
+        """Analyse another game, from its last position."""
+        tree = Tree(game)
+        self._remember()
+        self._show(_Snapshot(tree, tree.main_line()[-1].id, None, {}))
+
+    def restore(self) -> None:
+        """Go back to before the last game was opened or begun, or the last move was deleted."""
+        if not (earlier := self.earlier):
+            raise HiveError("there is nothing to undo")
+        self._remember()
+        self._show(earlier)
+
+    def exports(self) -> dict[str, dict[str, str]]:
+        """Each written form, as its `text` or as the `error` that says why there is none."""
+        writers: dict[str, Callable[[], str]] = {
+            "pgn": lambda: records.dumps(self.tree.game()),
+            "game": lambda: self.shown().game_string(),
+            "position": lambda: self.shown().position_string(),
+            "link": lambda: records.dumps(Game.from_board(self.shown()), "link"),
+        }
+        forms = {}
+        for form, write in writers.items():
+            try:
+                forms[form] = {"text": write()}
+            except HiveError as error:
+                forms[form] = {"error": str(error)}
+        return forms
+
+    def _remember(self) -> None:
+        self.run_clock(False)
+        self.earlier = _Snapshot(self.tree, self.node.id, self.contest, self.accuracy)
+
+    def _show(self, snapshot: _Snapshot) -> None:
+        self.tree, id, self.contest, self.accuracy = snapshot
+        self.node, self.mode, self.under_review = self.tree.nodes[id], "analyse", ()
+
+    # A game in play
+
+    def begin(
+        self, board: Board, engine: Color | None, level: float, clock: tuple[float, float] | None
+    ) -> None:
+        """Play on from a board. `clock` is each side's seconds, and the increment."""
+        if board.outcome:
+            raise HiveError("the game is over in this position")
+        level = real("the level", level, 1, 5)
+        timer = None
+        if clock:
+            seconds = real("the clock's seconds", clock[0], 1, _LONGEST_CLOCK)
+            timer = Clock(seconds, real("the increment", clock[1], 0, _LONGEST_CLOCK))
+        tags = {"Date": f"{date.today():%Y.%m.%d}"}
+        if engine:
+            tags[engine.title()] = f"hive-core level {level:g}"
+        self.open(Game.from_board(board, tags=tags))
+        self.contest = Contest(self.node, self.node, board.turn, engine, level, timer)
+        self.mode = "play"
+
+    def advance(self, contest: Contest, move: Move) -> None:
+        """Play either side's move. It goes on the main line."""
+        self.node = contest.tip = self.tree.play(contest.tip, [move])
+        with suppress(HiveError):  # At the limit of nesting, play goes on in a variation.
+            self.tree.promote(self.node)
+        if contest.clock:
+            contest.clock.credit(contest.turn)
+        contest.turn = contest.turn.other
+        board = self.board()
+        if board.outcome:
+            self._end(contest, board.outcome.winner, status(board))
+
+    def take_back(self) -> None:
+        """Return to the user's last turn, also after the game's end. The clock keeps its time."""
+        contest = self.contest
+        if not contest or not (plies := contest.take_back_plies()):
+            raise HiveError("there is no move to take back")
+        for _ in range(plies):
+            taken, contest.tip = contest.tip, self.tree.nodes[contest.tip.parent]
+            contest.turn = contest.turn.other
+            # A move that has been analysed stays, as a variation once play goes on.
+            if not (taken.children or taken.comment or taken.mark or taken.note):
+                self.tree.remove(taken)
+        if contest.clock and not all(map(contest.clock.left, Color)):
+            contest.clock = None
+        self.node, contest.ending, self.under_review = contest.tip, "", ()
+        for tag in ("Result", "Termination"):
+            self.tree.tags.pop(tag, None)
+
+    def resign(self) -> None:
+        """The user gives up; between friends, the side to move."""
+        contest = self._unfinished()
+        winner = contest.engine or contest.turn.other
+        words = f"{winner.title()} wins: {winner.other.title()} resigned"
+        self._end(contest, winner, words, "resignation")
+
+    def agree_draw(self) -> None:
+        """End a game between friends."""
+        contest = self._unfinished()
+        if contest.engine:
+            raise HiveError("the engine plays on")
+        self._end(contest, None, "Draw by agreement", "agreement")
+
+    def run_clock(self, watched: bool) -> None:
+        """The clock runs from the first move on, while the game is on some screen."""
+        if (contest := self.contest) and contest.clock:
+            live = watched and self.mode == "play" and not contest.ending
+            contest.clock.run(contest.turn if live and contest.tip is not contest.first else None)
+
+    def check_flag(self) -> bool:
+        """End the game if the mover's time has run out, and say whether it had."""
+        contest = self.contest
+        if not contest or contest.ending or not contest.clock or contest.clock.left(contest.turn):
+            return False
+        winner = contest.turn.other
+        self._end(contest, winner, f"{winner.title()} wins on time", "time forfeit")
+        return True
+
+    def _unfinished(self) -> Contest:
+        if not self.contest or self.contest.ending:
+            raise HiveError("no game is in play")
+        return self.contest
+
+    def _end(self, contest: Contest, winner: Color | None, words: str, cause: str = "") -> None:
+        contest.ending = words
+        self.tree.tags["Result"] = f"{winner.title()}Wins" if winner else "Draw"
+        if cause:
+            self.tree.tags["Termination"] = cause

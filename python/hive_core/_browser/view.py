@@ -1,0 +1,142 @@
+"""A study, and the engine's thoughts, as the JSON that the live board's script shows."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from hive_core._browser import frame
+from hive_core._browser.contest import Contest
+from hive_core._browser.draft import Draft, around
+from hive_core._browser.study import Study
+from hive_core._drawing import marks, tiles
+from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexagon, origin_for
+from hive_core._drawing.scene import arrows_of, scene
+from hive_core._errors import HiveError
+from hive_core._native import Board, Move
+from hive_core._text.narration import title
+from hive_core._values import Color, Hex, Piece, SearchResult
+
+# The engine's scores are log-odds, times this.
+_SCORE_SCALE = 200
+
+
+def definitions() -> str:
+    """The drawings that the script places by itself: tiles, a cell, and a destination's marks."""
+    middle = Point(0, 0)
+    drawings = {f"tile-{piece}": tiles.tile(piece) for piece in Piece} | {
+        "cell": f'<path d="{hexagon(RADIUS)}"/>',
+        "to-empty": marks.destination(middle, occupied=False),
+        "to-occupied": marks.destination(middle, occupied=True),
+    }
+    groups = "".join(f'<g id="{id}">{drawing}</g>' for id, drawing in drawings.items())
+    return f"{tiles.definitions(Piece)}<defs>{groups}</defs>"
+
+
+def of_study(study: Study) -> dict[str, Any]:
+    """Everything on the page but what the engine is finding."""
+    board, tags = study.board(), study.tree.tags
+    return {
+        "mode": study.mode,
+        "options": dict(study.options),
+        "title": title(tags),
+        "names": {color: tags.get(color.title(), "") for color in Color},
+        "gameType": board.game_type,
+        "tournament": board.tournament,
+        "nodes": study.tree.rows(),
+        "node": study.node.id,
+        "ownMark": study.node.mark,
+        "inVariation": study.tree.depth(study.node) > 0,
+        "caption": frame.caption(study.tree, study.node, board),
+        "outcome": board.outcome and {"winner": board.outcome.winner},
+        "contest": study.contest and _contest(study.contest),
+        "reviewing": bool(study.under_review),
+        "accuracy": study.accuracy,
+        **(_draft(study.draft) if study.mode == "setup" else _position(study, board)),
+    }
+
+
+def of_lines(board: Board, lines: Sequence[SearchResult]) -> dict[str, Any]:
+    """The engine's best lines on `board`, with scores for White."""
+    hive, best = board.stacks(), lines[0]
+    return {
+        "depth": best.depth,
+        "speed": round(best.nodes / best.time) if best.time else 0,
+        "lines": [
+            {
+                **_score(board.turn, line),
+                "moves": board.uhp_line(line.pv),
+                "arrow": "".join(arrow.element(hive) for arrow in arrows_of(board, line.move)),
+            }
+            for line in lines
+        ],
+    }
+
+
+def _score(turn: Color, line: SearchResult) -> dict[str, Any]:
+    score = line.score if turn is Color.WHITE else -line.score
+    expected = round((1 + math.tanh(score / _SCORE_SCALE / 2)) / 2, 4)
+    if line.win_in is None:
+        return {"expected": expected, "score": f"{score:+}", "headline": f"{score:+}"}
+    winner, plies = turn if line.win_in > 0 else turn.other, abs(line.win_in)
+    return {
+        "expected": expected,
+        "score": f"#{plies}",
+        "headline": f"{winner.title()} wins in {plies}",
+    }
+
+
+def _position(study: Study, board: Board) -> dict[str, Any]:
+    legal = [] if study.obstacle() else board.legal_moves()
+    moves: dict[Piece, list[Hex]] = {}
+    for move in legal:
+        if move.piece and move.to:
+            moves.setdefault(move.piece, []).append(move.to)
+    return {
+        "turn": board.turn,
+        "hive": _hive(
+            board.stacks(), frame.hive(study.tree, study.node, board, best=False).elements
+        ),
+        "hands": frame.hands(board),
+        "moves": moves,
+        "mustPass": legal == [Move.PASS],
+    }
+
+
+def _draft(draft: Draft) -> dict[str, Any]:
+    try:
+        problem, pinned = "", draft.board().pinned()
+    except HiveError as error:
+        problem, pinned = str(error), set()
+    return {
+        "turn": draft.turn,
+        "gameType": draft.game_type,
+        "hive": _hive(draft.stacks, scene(draft.stacks, pinned=pinned).elements),
+        "hands": [tiles.hand(draft.hand(color), Point(0, 0)) for color in Color],
+        "moves": draft.suggestions(),
+        "draft": {"placed": draft.placed(), "moved": draft.last_moved or "", "problem": problem},
+    }
+
+
+def _hive(stacks: Mapping[Hex, Sequence[Piece]], elements: list[str]) -> dict[str, Any]:
+    origin = origin_for(stacks)
+    return {
+        "drawing": "".join(elements),
+        "origin": origin,
+        "pitch": [CELL_WIDTH, centre(Hex(0, 1), Hex(0, 0)).y],
+        "cells": [
+            {"cell": cell, "pieces": [*stacks.get(cell, ())]}
+            for cell in sorted(around(stacks), key=lambda cell: (cell.r, cell.q))
+        ],
+    }
+
+
+def _contest(contest: Contest) -> dict[str, Any]:
+    clock = contest.clock
+    return {
+        "engine": contest.engine,
+        "tip": contest.tip.id,
+        "turn": contest.turn,
+        "ending": contest.ending,
+        "canTakeBack": contest.take_back_plies() > 0,
+        "clock": clock and {"running": clock.running, **{side: clock.left(side) for side in Color}},
+    }

@@ -1,0 +1,49 @@
+"""`hive-core board`: a board in the browser, to play and study on."""
+
+import argparse
+import sys
+import webbrowser
+from collections.abc import Callable
+from threading import Thread
+
+from hive_core import Color, records, review
+from hive_core._arguments import whole
+from hive_core._browser.server import Server
+from hive_core._browser.session import Session
+from hive_core._browser.study import Findings, Study
+from hive_core._exit import end_like_ctrl_c
+from hive_core.cli._game import add_game_argument, load_record
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the command's arguments."""
+    add_game_argument(parser, default="Base+MLP")
+    add = parser.add_argument
+    add("--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)")
+    add("--no-browser", dest="browser", action="store_false", help="only print the address")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    """Serve until Ctrl-C. Then print the game as PGN if it has changed, so that it isn't lost."""
+    port = whole("--port", arguments.port, 0, 65535)
+    study = Study(load_record(arguments), arguments.ply)
+    opened = study.tree.game()
+    end_like_ctrl_c()
+    try:
+        with Server(Session(study, reviewed), port) as server:
+            print(server.address, flush=True)
+            print("The board is at this address. Ctrl-C stops it.", file=sys.stderr)
+            if arguments.browser:
+                # Some browsers don't return until they are closed.
+                Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
+            server.serve_forever()
+    finally:
+        if (game := study.tree.game()) != opened:
+            print(f"\n{records.dumps(game)}", end="")
+    return 0
+
+
+def reviewed(game: records.Game, on_progress: Callable[[int, int], None]) -> Findings:
+    """A review at the default limit. Reviews use the page, so the board can't import them."""
+    found = review.analyse(game, on_progress=on_progress)
+    return Findings(list(found._notes()), dict.fromkeys(Color))

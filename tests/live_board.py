@@ -1,0 +1,47 @@
+"""A live board's server, on a loopback port of this process."""
+
+import threading
+import time
+
+import pytest
+
+from hive_core import Board, Color, records, review
+from hive_core._browser.server import Server
+from hive_core._browser.session import Session
+from hive_core._browser.study import Findings, Study
+
+
+def quick_review(game, on_progress):
+    found = review.analyse(game, depth=2, on_progress=on_progress)
+    return Findings(list(found._notes()), dict.fromkeys(Color))
+
+
+@pytest.fixture
+def serve():
+    """Starts a server for a game. Live analysis is off unless asked for, as it takes a core."""
+    servers = []
+
+    def serve(game="Base+MLP", *, engine=False, reviewer=quick_review):
+        study = Study(records.Game.from_board(Board(game)) if isinstance(game, str) else game)
+        study.options["engine"] = engine
+        servers.append(Server(Session(study, reviewer)))
+        threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
+        return servers[-1]
+
+    yield serve
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def engine_threads():
+    return [thread for thread in threading.enumerate() if thread.name == "engine"]
+
+
+def wait_until(condition, seconds=40):
+    """The limit is shorter than a live analysis, so that one which ends by itself fails a test."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.02)
+    return value

@@ -1,0 +1,296 @@
+"""The live board without a browser: its command, its guards, and what each request does."""
+
+import json
+import math
+import os
+import random
+import re
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import pytest
+from live_board import engine_threads, quick_review, wait_until
+from live_board import serve as serve
+from short_games import MISSED, PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE
+
+from hive_core import Board, Color, HiveError, records, search
+from hive_core._browser import commands, contest, view
+from hive_core._browser.server import MOST_BYTES
+from hive_core._browser.session import Session
+from hive_core._browser.study import MARKS, Study
+from hive_core._browser.tree import Tree
+from hive_core.cli import main
+
+ROUTES = [
+    ("GET", "/"),
+    ("GET", "/board.js"),
+    ("GET", "/events"),
+    ("POST", "/do"),
+    ("POST", "/open"),
+]
+DELETE = json.dumps({"do": "delete", "node": 1})
+FRIENDS = {"do": "begin", "opponent": "friend", "game": None, "clock": None}
+
+
+def ask(address, method, path, body=None, headers=(), query=None):
+    """The status and the text of an answer from the server at this address."""
+    parts = urlsplit(address)
+    with closing(HTTPConnection(parts.netloc, timeout=60)) as connection:
+        target = f"{path}?{parts.query if query is None else query}"
+        connection.request(method, target, body, dict(headers))
+        response = connection.getresponse()
+        return response.status, response.read().decode()
+
+
+def study_of(text, **about):
+    return Study(records.Game.from_board(Board(text), **about))
+
+
+def do(study, action, **fields):
+    return commands.carry_out(study, {"do": action, **fields})
+
+
+def play(study, *texts):
+    for text in texts:
+        study.move(study.node, study.board().parse_uhp(text))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
+def test_the_command_prints_its_address_first_and_the_changed_game_last():
+    command = [sys.executable, "-m", "hive_core", "board", STACKED, "--ply", "2", "--no-browser"]
+    with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as process:
+        try:
+            address = process.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", address)
+            comment = json.dumps({"do": "comment", "node": 2, "text": "Solid"})
+            assert json.loads(ask(address, "POST", "/do", comment)[1])["view"]["node"] == 2
+        finally:
+            process.send_signal(signal.SIGINT)
+        output, errors = process.communicate(timeout=60)
+    assert (process.returncode, errors.count("\n")) == (130, 1)
+    (game,) = records.loads(output)
+    assert (game.moves, game.comments) == (Board(STACKED).history, {2: "Solid"})
+
+
+def test_a_port_that_is_taken_or_impossible_is_an_error(serve, capsys):
+    port = serve().server_address[1]
+    for wrong, words in [(port, f"can't listen on port {port}: "), (70000, "65535 or less")]:
+        assert main(["board", "--no-browser", "--port", str(wrong)]) == 1
+        out, err = capsys.readouterr()
+        assert (out, words in err) == ("", True)
+
+
+@pytest.mark.parametrize(("method", "path"), ROUTES)
+def test_every_route_needs_the_token_this_host_and_no_other_origin(serve, method, path):
+    server = serve(STACKED)
+    host, port = server.socket.getsockname()
+    assert host == "127.0.0.1"
+    body = {"/do": DELETE, "/open": "Base;;;wQ"}.get(path)
+    wrong = [
+        {"query": query} for query in ("", "token=", f"token={server.token[:-1]}", "token=%ff")
+    ]
+    hosts = [f"example.test:{port}", host, f"{host}:{port}.example.test", ""]
+    wrong += [{"headers": {"Host": name}} for name in hosts]
+    origins = ["http://example.test", "null", f"http://{host}", f"https://{host}:{port}"]
+    wrong += [{"headers": {"Origin": origin}} for origin in origins]
+    for difference in wrong:
+        status, text = ask(server.address, method, path, body, **difference)
+        assert (status, server.token in text) == (403, False), difference
+    assert len(server.session.view()["nodes"]) == 8
+
+    if path != "/events":
+        own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
+        assert ask(server.address, method, path, body, own)[0] == 200
+        assert (len(server.session.view()["nodes"]) < 8) == (method == "POST")
+
+
+def test_a_request_s_size_is_limited_before_it_is_read(serve):
+    address = serve().address
+    for length, status in [(MOST_BYTES + 1, 413), ("9" * 5000, 413), (-1, 411), ("x", 411)]:
+        assert ask(address, "POST", "/open", headers={"Content-Length": length})[0] == status
+    assert ask(address, "POST", "/open", headers={"Transfer-Encoding": "chunked"})[0] == 411
+    for body in (b"{", b"\xff", b"[" * 100_000):
+        assert ask(address, "POST", "/do", body) == (400, "A command must be JSON.\n")
+
+
+def test_no_request_reads_a_file_that_it_names(serve, tmp_path):
+    server, path = serve("Base"), tmp_path / "game.pgn"
+    path.write_text(STACKED)
+    for name in (path.as_posix(), "/page.html", "/../server.py", "/assets/board.js", "/do"):
+        assert ask(server.address, "GET", name)[0] == 404
+    for name in (str(path), path.as_uri()):
+        assert "error" in json.loads(ask(server.address, "POST", "/open", name)[1])
+    assert len(server.session.view()["nodes"]) == 1
+
+
+def test_a_closed_tab_stops_its_review(serve):
+    def endless(game, on_progress):
+        while not threading.Event().wait(0.01):
+            on_progress(0, 1)
+
+    server = serve(STACKED, reviewer=endless)
+    ask(server.address, "POST", "/do", json.dumps({"do": "review"}))
+    assert not engine_threads()
+    with socket.create_connection(server.server_address) as tab:
+        host = urlsplit(server.address).netloc
+        tab.sendall(f"GET /events?token={server.token} HTTP/1.1\r\nHost: {host}\r\n\r\n".encode())
+        wait_until(engine_threads)
+    wait_until(lambda: not engine_threads())
+
+
+def test_the_oldest_of_too_many_tabs_is_told_so():
+    study = study_of("Base")
+    study.options["engine"] = False
+    session = Session(study, quick_review)
+    tabs = [session.events() for _ in range(5)]
+    assert all("view" in next(tab) for tab in tabs)
+    assert list(tabs[0]) == [{"dismissed": True}]
+    assert "view" in next(tabs[1])
+
+
+def test_the_clock_adds_increments_and_runs_only_while_the_game_is_watched(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(contest, "monotonic", lambda: now[0])
+    study = study_of("Base")
+    session = Session(study, quick_review)
+
+    def after(seconds, action=None, **fields):
+        now[0] += seconds
+        with session.changing():
+            if action:
+                do(study, action, node=study.node.id, **fields)
+        return [study.contest.clock.left(color) for color in Color]
+
+    study.options["engine"] = False
+    commands.carry_out(study, FRIENDS | {"clock": [600, 5]})
+    with closing(session.events()) as tab:
+        next(tab)
+        assert after(50, "move", piece="wS1", to=[0, 0]) == [600, 600]
+        assert after(20, "move", piece="bS1", to=[1, 0]) == [600, 585]
+        assert after(10, "switch", mode="analyse") == [590, 585]
+        assert after(900, "switch", mode="play") == [590, 585]
+    assert after(900) == [590, 585]
+    with closing(session.events()) as tab:
+        next(tab)
+        with pytest.raises(HiveError, match="the game is over"):
+            after(590, "move", piece="wQ", to=[-1, 0])
+    assert (study.contest.ending, study.tree.game().result) == ("Black wins on time", "BlackWins")
+
+
+def test_the_engine_s_turn_is_not_the_user_s_and_it_takes_its_win():
+    study = study_of(WIN_IN_ONE)
+    commands.carry_out(study, FRIENDS | {"opponent": "engine", "side": "black", "level": 5})
+    assert view.of_study(study)["moves"] == {}
+    with pytest.raises(HiveError, match="the engine's turn"):
+        play(study, WINNING_MOVE)
+    session = Session(study, quick_review)
+    with closing(session.events()) as tab:
+        ending = wait_until(lambda: next(tab).get("view", {}).get("contest", {}).get("ending"))
+    assert ending == "White wins: the black Queen is surrounded"
+
+
+@pytest.mark.parametrize(("win_in", "turn", "shown"), [(1, "white", 1.0), (1, "black", 0.0)])
+def test_scores_are_for_white(win_in, turn, shown):
+    board = Board(WIN_IN_ONE)
+    if turn == "black":
+        other = {"w": "b", "b": "w"}
+        stacks = {at: [other[p[0]] + p[1:] for p in stack] for at, stack in board.stacks().items()}
+        board = Board.from_stacks(stacks, turn=turn, game="Base")
+    (line,) = view.of_lines(board, [search(board, depth=2)])["lines"]
+    assert (line["expected"], line["headline"]) == (shown, f"{turn.title()} wins in {win_in}")
+
+
+def test_a_repetition_draws_a_game_in_play_but_a_record_may_go_past_one():
+    study = study_of("Base")
+    commands.carry_out(study, FRIENDS)
+    play(study, *REPEATED.split(";")[3:])
+    assert (study.contest.ending, study.tree.game().result) == ("Draw by repetition", "Draw")
+    do(study, "take-back")
+    assert (study.contest.ending, study.tree.game().result, study.node.ply) == ("", None, 11)
+    assert study_of(PAST_REPETITION).tree.game().moves == Board(PAST_REPETITION).history
+
+
+def test_variations_nest_no_deeper_than_a_record_can_hold():
+    study = Study(records.Game.from_board(Board("Base;;;wQ;bQ wQ-", repetition=False)))
+
+    def branch():
+        at, (first, second, *_) = study.node, study.board().moves_of(f"{study.board().turn[0]}Q")
+        study.tree.play(at, [first])
+        study.move(at, second)
+
+    for _ in range(records.MAX_VARIATION_DEPTH):
+        branch()
+    with pytest.raises(HiveError, match="nested more than 50 deep"):
+        branch()
+    game = study.tree.game()
+    with pytest.raises(HiveError, match="nested more than 50 deep"):
+        study.tree.promote(study.tree.play(study.find(0), ["wA1"]))
+    do(study, "delete", node=max(study.tree.nodes))
+    assert study.tree.game() == game
+    assert records.loads(records.dumps(game))[0].variations == game.variations
+
+
+def test_a_second_review_repeats_no_remark_or_variation():
+    study = study_of(MISSED)
+    written = []
+    for _ in range(2):
+        study.begin_review()
+        study.end_review(quick_review(study.tree.game(), None))
+        written.append(records.dumps(study.tree.game()))
+        study.open(*records.loads(written[-1]))
+    assert written[0] == written[1]
+    assert "Better: wQ -bQ" in written[0]
+
+
+def random_request(study, dice):
+    """Mostly what a page would send, and now and then with one field spoiled."""
+    shown = view.of_study(study)
+    node, piece = dice.choice([*shown["nodes"]]), dice.choice([*shown["moves"]] or ["wQ"])
+    to = [*dice.choice(shown["moves"].get(piece) or [(0, 0)])]
+    move = {"do": "put" if study.mode == "setup" else "move", "piece": piece, "to": to}
+    actions = "go promote delete comment mark take-back resign draw restore accept remove why pass"
+    request = {
+        "do": dice.choice([*actions.split(), "go", "go", "switch", "switch", "describe", "follow"]),
+        "node": node,
+        "piece": piece,
+        "text": "Why {not}?",
+        "sign": dice.choice(MARKS),
+        "mode": dice.choice(["play", "analyse", "analyse", "setup"]),
+        "turn": dice.choice(["white", "black"]),
+        "game": dice.choice(["Base+MLP", "Base+M"]),
+        "moved": dice.choice(["", piece]),
+        "moves": ["wA1 -wQ", "bA1 bQ-"],
+    }
+    choices = [request, move | {"node": study.node.id}, FRIENDS | {"clock": [600, 1]}]
+    request = dice.choices(choices, [45, 54, 1])[0]
+    if dice.random() < 0.15:
+        junk = [None, -1, 10**30, 1.5, "", "wZ", "\ud800", [], [10**30, 0], [math.nan, 1], {}, True]
+        request = request | {dice.choice([*request]): dice.choice(junk)}
+    return request
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_request_works_or_changes_nothing_and_the_tree_survives_as_pgn(seed):
+    study, dice, refused, branched = study_of(STACKED), random.Random(seed), 0, 0
+    for _ in range(400):
+        before, request = view.of_study(study), random_request(study, dice)
+        try:
+            commands.carry_out(study, request)
+        except HiveError:
+            refused += 1
+            assert view.of_study(study) == before, request
+        game = study.tree.game()
+        branched += bool(game.variations)
+        assert Tree(records.loads(records.dumps(game))[0]).game() == game, request
+        assert len(Tree(game).nodes) == len(study.tree.nodes)
+        if study.contest:
+            assert study.contest.turn is study.tree.board(study.contest.tip).turn
+            assert study.tree.nodes[study.contest.tip.id] is study.contest.tip
+    assert 20 < refused < 300
+    assert branched > 20
