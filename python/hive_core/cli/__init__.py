@@ -27,6 +27,7 @@ _COMMANDS = {
     "show": "draw a position or a game, as text, SVG or HTML",
     "analyse": "review a game with the engine",
     "selfplay": "play games with tree search, and save them as training shards",
+    "board": "play and analyse on a board in the browser",
     "play": "play against the engine in the terminal",
 }
 
