@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 const HEADROOM: usize = 2 << 20;
 /// A thread may claim so much of the headroom before it asks the system again.
 const ALLOWANCE: usize = HEADROOM / 16;
+/// When memory is short, an allocator may take a whole page for the smallest request.
+pub const PAGE: usize = 4096;
 
 thread_local! {
     static ALLOWANCE_LEFT: Cell<usize> = const { Cell::new(0) };
@@ -53,7 +55,7 @@ pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
 #[cold]
 #[inline(never)]
 fn grow<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
-    claim(items.capacity().max(more).saturating_mul(size_of::<T>()))?;
+    claim(items.capacity().max(more).saturating_mul(size_of::<T>()).max(PAGE))?;
     items.try_reserve(more).map_err(refused)
 }
 

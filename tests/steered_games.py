@@ -7,8 +7,8 @@ from random import Random
 from short_games import MUST_PASS, REPEATED, TALLEST, WON
 
 from hive_core import Board
-from hive_core.verify._steering import pilots
-from hive_core.verify._styles import STYLES
+from hive_core._sampling.steering import pilots
+from hive_core._sampling.styles import STYLES
 
 
 @cache

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -14,11 +15,12 @@ from hive_core import (
     IllegalMoveError,
     Move,
     Piece,
+    SparseActions,
     encoding,
     reference,
 )
+from hive_core._sampling.shapes import NARROW, span
 from hive_core.encoding import Column, Plane
-from hive_core.verify._shapes import NARROW, span
 
 SYMMETRIES = range(encoding.NUM_SYMMETRIES)
 
@@ -139,6 +141,58 @@ def test_an_observation_rebuilds_its_position():
             assert {pieces[slot] for slot in np.flatnonzero(table[:, Column.PLACEABLE])} == placed
 
 
+def test_a_list_of_boards_gives_each_ones_actions():
+    boards = [*positions()[::11], Board(WON), Board(REPEATED), Board(MUST_PASS)]
+    offsets, actions = legal = encoding.legal_actions(iter(boards))
+    assert (type(legal), offsets.dtype, actions.dtype) == (SparseActions, np.int64, np.int16)
+    expected = [encoding.legal_actions(board).tolist() for board in boards]
+    assert [actions[start:end].tolist() for start, end in pairwise(offsets)] == expected
+    assert [np.flatnonzero(mask).tolist() for mask in encoding.action_mask(boards)] == [
+        sorted(each) for each in expected
+    ]
+    assert [part.tolist() for part in encoding.legal_actions([])] == [[0], []]
+
+
+def test_children_are_the_positions_one_move_on():
+    for board in [*positions()[::3], Board(MUST_PASS), Board(WON), Board(REPEATED)]:
+        (actions, observations), board = encoding.children(board), board.copy()
+        np.testing.assert_array_equal(actions, encoding.legal_actions(board), strict=True)
+        assert (observations.shape[1:], observations.dtype) == ((28, 10), np.int8)
+        for move, observation in zip(board.legal_moves(), observations, strict=True):
+            board.push(move)
+            assert observation.tobytes() == encoding.observe(board).tobytes()
+            board.pop()
+
+
+def test_the_board_of_an_observation_has_its_actions_and_its_key():
+    early = [Board(game, tournament=True) for game in ("Base", "Base;;;wA1", "Base+P;;;wP;bP wP-")]
+    for board in [*positions(), *early]:
+        twin = encoding.to_board(encoding.observe(board))
+        assert (twin.key, twin.game_type, twin.history) == (board.key, board.game_type, [])
+        assert np.array_equal(encoding.observe(twin), encoding.observe(board))
+        if not board.outcome:
+            assert np.array_equal(encoding.legal_actions(twin), encoding.legal_actions(board))
+    twin = encoding.to_board(Board(STACKED), ply=41, tournament=True, repetition=False)
+    assert (twin.ply, twin.tournament, twin.repetition) == (41, True, False)
+
+
+def test_any_numbers_in_an_observation_are_refused_or_read_as_they_stand():
+    random, refused = np.random.default_rng(0), 0
+    for table in encoding.observe(positions()):
+        for _ in range(random.choice([1, 1, 3, 200])):
+            table[random.integers(28), random.integers(10)] = random.choice([0, 1, 1, 2, -27, 27])
+        for view in encoding.stacks, encoding.neighbors:
+            view(table)
+        size = encoding.min_plane_size(table)
+        assert encoding.planes(table, size=size).shape == (50, size, size)
+        assert encoding.action_cells(table, size=size).min() >= 0
+        try:
+            assert np.array_equal(encoding.observe(encoding.to_board(table)), table)
+        except HiveError:
+            refused += 1
+    assert 0.5 < refused / len(positions()) < 0.95
+
+
 def test_a_piece_outside_the_game_type_has_a_row_of_zeros():
     empty_rows = np.flatnonzero(~encoding.observe(Board("Base+L")).any(1))
     assert empty_rows.tolist() == [11, 13, 25, 27]
@@ -252,6 +306,12 @@ def test_a_batch_of_any_shape_gives_what_its_boards_give(view):
 TABLE = np.zeros((28, 10), np.int8)
 
 
+def spoiled(slot, column, value):
+    table = encoding.observe(Board(STACKED))
+    table[slot, column] = value
+    return table
+
+
 @pytest.mark.parametrize(
     ("name", "arguments", "error", "words"),
     [
@@ -270,6 +330,12 @@ TABLE = np.zeros((28, 10), np.int8)
         ("planes", (TABLE.astype(np.float32),), TypeError, "not float32"),
         ("planes", (TABLE.T,), HiveError, r"not \(10, 28\)"),
         ("planes", (TABLE + np.int64(256),), HiveError, "no observation"),
+        ("legal_actions", ("Base",), TypeError, "not str"),
+        ("children", ([Board()],), TypeError, "list"),
+        ("to_board", ([TABLE, TABLE],), HiveError, r"one observation, not .* \(2, 28, 10\)"),
+        ("to_board", (spoiled(8, Column.PINNED, 1),), HiveError, "bA1 has 1 in column 6, not 0"),
+        ("to_board", (spoiled(8, Column.Q, 5),), HiveError, "nothing joins .* to bA1"),
+        ("transform_observation", (Board(), -1), HiveError, "from 0 to 11, not -1"),
         ("stacks", ([TABLE, TABLE],), HiveError, "one observation"),
         ("transform_observation", (TABLE, 12), HiveError, "from 0 to 11, not 12"),
         ("transform_observation", (TABLE, 1.0), TypeError, "not float64"),

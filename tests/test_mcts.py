@@ -369,6 +369,37 @@ def test_gumbel_halves_its_contenders_and_finds_the_best_of_them(leaves):
     assert result.policy.sum() == pytest.approx(1)
 
 
+@pytest.mark.parametrize(("simulations", "considered"), [(1, 16), (5, 16), (20, 4), (30, 999)])
+def test_gumbels_policy_follows_the_papers_formula(simulations, considered):
+    def evaluate(observations, masks):
+        """Below the root only the first move has a prior, so each subtree is one line."""
+        priors, values = scrambled(observations, masks)
+        is_root = (observations == encoding.observe(board)).all((1, 2))
+        return np.where(is_root[:, None], priors**3, masks.argmax(1)[:, None] == ACTIONS), values
+
+    def mean_value(action, visits):
+        line, values = board.copy(), []
+        for ply in range(visits):
+            line.push(encoding.decode_move(line, action))
+            values.append((-1) ** (ply + 1) * scrambled(encoding.observe([line]), None)[1][0])
+            action = encoding.legal_actions(line).min()
+        return np.mean(values)
+
+    for game in "Base", "Base;;;wS1;bG1 wS1-":
+        board = Board(game, repetition=False)
+        options = {"considered": considered, "fpu_reduction": 2, "temperature": 1, "seed": 0}
+        mcts = MCTS(evaluate, simulations=simulations, gumbel=True, **options)
+        for result in mcts.search(board), mcts.search(board, simulations=2):
+            (priors,), (value,) = evaluate(encoding.observe([board]), encoding.action_mask([board]))
+            priors, visits, tried = priors[result.actions], result.visits, result.visits > 0
+            q = np.zeros(len(visits))
+            q[tried] = list(map(mean_value, result.actions[tried], visits[tried]))
+            by_prior = np.average(q[tried], weights=priors[tried])
+            q[~tried] = (value + visits.sum() * by_prior) / (1 + visits.sum())
+            weights = priors * np.exp((50 + visits.max()) * 0.1 * (q - q.min()) / np.ptp(q))
+            assert result.policy == pytest.approx(weights / weights.sum(), rel=1e-4)
+
+
 def test_gumbel_draws_from_the_priors_when_the_values_say_nothing():
     def evaluate(observations, masks):
         return scrambled(observations, masks)[0], np.zeros(len(masks))

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from hive_core._errors import HiveError
 from hive_core._frozen import Frozen
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Forest, Move
-from hive_core._vector_env import SparseActions
+from hive_core.encoding._actions import SparseActions
 from hive_core.encoding._table import boards_in
 
 Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
@@ -61,6 +61,10 @@ class MCTS:
     sequential halving among `considered` moves, and `temperature` scales its Gumbel noise.
 
     One seed gives one result at any number of threads.
+
+    >>> from hive_core import MCTS, Board
+    >>> [int(result.visits.sum()) for result in MCTS(simulations=50).search([Board(), Board()])]
+    [50, 50]
     """
 
     __module__ = "hive_core"
@@ -150,6 +154,9 @@ class MCTS:
             raise HiveError("this MCTS is already searching: use one for each search at a time")
         try:
             yield
+        except MemoryError:
+            self._forest.clear()  # The caller needs some memory to go on with.
+            raise
         finally:
             self._lock.release()
 
@@ -157,14 +164,12 @@ class MCTS:
         forest = self._forest
         observations = np.empty((rows, *OBSERVATION_SHAPE), np.int8)
         if self._sparse:
-            forest.write_batch(observations, None)
-            priors, values = _checked(
-                evaluate(observations, SparseActions(*forest.legal_actions())), 1
-            )
+            legal = SparseActions(*forest.write_sparse(observations))
+            priors, values = _checked(evaluate(observations, legal), 1)
             forest.answer_sparse(np.ascontiguousarray(priors), values)
         else:
             masks = np.empty((rows, NUM_ACTIONS), np.bool_)
-            forest.write_batch(observations, masks.view(np.uint8))
+            forest.write_dense(observations, masks.view(np.uint8))
             forest.answer(*_checked(evaluate(observations, masks), 2))
 
 

@@ -1,33 +1,26 @@
 """`VectorEnv`: many games, stepped together in Rust."""
 
+from collections.abc import Iterable, Mapping
 from operator import index
 from threading import Lock
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hive_core._errors import HiveError
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes
+from hive_core.encoding._actions import SparseActions as SparseActions
 
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
+Starts = str | Board | Iterable[str | Board]
+"""Where all games begin, or where each one does."""
 _Info = dict[str, NDArray[np.int8]]
 
 
-class SparseActions(NamedTuple):
-    """The legal actions of a batch: `actions[offsets[i]:offsets[i + 1]]` are those of row `i`."""
-
-    offsets: NDArray[np.int64]
-    actions: NDArray[np.int16]
-
-
-SparseActions.__module__ = "hive_core"
-
-
 class VectorEnv:
-    """`n` games from a game type, a game string or a board, by Gymnasium's vector conventions.
+    """`n` games, stepped together by Gymnasium's vector conventions.
+
+    `game` is where they start: a `Board` or its text, or a list with one for each game.
 
     One `step` is one ply of each game, by whichever side is to move. A game that ends, or reaches
     `max_plies` more plies, is reset by the next step, which ignores its action. `seed` fixes
@@ -36,6 +29,12 @@ class VectorEnv:
     With `copy=False`, `reset`, `step` and `action_masks` write observations and masks into the
     same arrays each time, which is quicker. `tournament` and `repetition` are as for `Board`; a
     board brings its own.
+
+    >>> from hive_core import VectorEnv
+    >>> env = VectorEnv(2, ["Base", "Base+MLP;;;wL"])
+    >>> observations, rewards, terminated, truncated, info = env.step(env.sample_actions())
+    >>> observations.shape, info["turn"].tolist()
+    ((2, 28, 10), [1, 0])
     """
 
     __module__ = "hive_core"
@@ -43,7 +42,7 @@ class VectorEnv:
     def __init__(
         self,
         n: int,
-        game: str | Board = "Base+MLP",
+        game: Starts = "Base+MLP",
         *,
         max_plies: int = 200,
         seed: int | None = None,
@@ -52,11 +51,9 @@ class VectorEnv:
         tournament: bool = False,
         repetition: bool = True,
     ) -> None:
-        if not isinstance(game, Board):
-            game = Board(game, tournament=tournament, repetition=repetition)
-        self._episodes = Episodes(game, n, max_plies, seed, threads)
+        starts = starting_boards(game, tournament, repetition)
+        self._episodes = Episodes(starts, n, max_plies, seed, threads)
         self._n = index(n)
-        self._first_turn = game.ply % 2
         self._buffers: dict[str, NDArray[Any]] | None = None if copy else {}
         self._lock = Lock()
 
@@ -66,15 +63,17 @@ class VectorEnv:
         return self._n
 
     def reset(
-        self, *, seed: int | None = None, options: "Mapping[str, object] | None" = None
+        self, *, seed: int | None = None, options: Mapping[str, object] | None = None
     ) -> tuple[NDArray[np.int8], _Info]:
         """Start every game again. Returns the observations, and `{"turn": ...}` as in `step`."""
         if options:
             raise HiveError(f"reset has no options, but got {', '.join(map(repr, options))}")
         with self._lock:
             observations = self._array("observations", OBSERVATION_SHAPE, np.int8)
-            self._episodes.reset(observations, seed)
-        return observations, {"turn": np.full(self._n, self._first_turn, np.int8)}
+            if seed is not None:
+                self._episodes.reseed(seed)
+            *_, turn = self._episodes.reset(observations)
+        return observations, {"turn": turn}
 
     def step(
         self, actions: ArrayLike
@@ -85,20 +84,13 @@ class VectorEnv:
         the side that moves next, `info["turn"]`. A reward is 1 for a win and -1 for a loss of the
         side that just moved, `info["mover"]`. White is 0 and Black is 1.
         """
-        chosen = np.asarray(actions)
-        if chosen.shape != (self._n,):
-            raise HiveError(f"actions must have the shape ({self._n},), not {chosen.shape}")
-        if chosen.dtype.kind not in "iu":
-            raise TypeError(f"actions must be integers, not {chosen.dtype}")
-        if chosen.dtype == np.uint64:
-            chosen = np.minimum(chosen, np.uint64(2**63 - 1))  # More would turn negative.
+        chosen = as_actions(actions, self._n)
         with self._lock:
             observations = self._array("observations", OBSERVATION_SHAPE, np.int8)
-            report = self._episodes.step(chosen.astype(np.int64), observations)
-        reward, terminated, truncated, mover, turn = report.reshape(5, self._n)
-        info = {"turn": turn, "mover": mover}
-        flags = terminated.view(np.bool_), truncated.view(np.bool_)
-        return observations, reward.astype(np.float32), *flags, info
+            report = self._episodes.step(chosen, observations)
+        flags = report.view(np.bool_)
+        info = {"turn": report[4], "mover": report[3]}
+        return observations, report[0].astype(np.float32), flags[1], flags[2], info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal, as `(n, NUM_ACTIONS)`. A game that has ended has the pass."""
@@ -119,10 +111,8 @@ class VectorEnv:
 
     def board(self, i: int) -> Board:
         """Game `i` with its history, as an independent board."""
-        if not -self._n <= index(i) < self._n:
-            raise IndexError(f"there is no game {i} among {self._n}")
         with self._lock:
-            return self._episodes.board(index(i) % self._n)
+            return self._episodes.board(game_number(i, self._n))
 
     def close(self) -> None:
         """Nothing needs closing; Gymnasium's users expect the method."""
@@ -134,3 +124,30 @@ class VectorEnv:
             self._buffers[name] = np.empty((self._n, *shape), dtype)
         # A view, so that a caller who reshapes or freezes it doesn't harm the next step.
         return self._buffers[name].view()
+
+
+def starting_boards(game: Starts, tournament: bool, repetition: bool) -> list[Board]:
+    """The one start, or each game's, as boards."""
+    is_list = isinstance(game, Iterable) and not isinstance(game, str | bytes)
+    given: Any = game if is_list else [game]
+    rules = {"tournament": tournament, "repetition": repetition}
+    return [each if isinstance(each, Board) else Board(each, **rules) for each in given]
+
+
+def as_actions(actions: ArrayLike, games: int) -> NDArray[np.int64]:
+    """One integer for each game, in the form that the core reads."""
+    chosen = np.asarray(actions)
+    if chosen.shape != (games,):
+        raise HiveError(f"actions must have the shape ({games},), not {chosen.shape}")
+    if chosen.dtype.kind not in "iu":
+        raise TypeError(f"actions must be integers, not {chosen.dtype}")
+    if chosen.dtype == np.uint64:
+        chosen = np.minimum(chosen, np.uint64(2**63 - 1))  # More would turn negative.
+    return chosen.astype(np.int64)
+
+
+def game_number(i: int, games: int) -> int:
+    """An index among so many games, counted from the end if it is negative."""
+    if not -games <= index(i) < games:
+        raise IndexError(f"there is no game {i} among {games}")
+    return index(i) % games

@@ -11,6 +11,7 @@ from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core._values import Color
 from hive_core.encoding import Column
+from hive_core.encoding._table import observation_bounds
 
 try:
     from gymnasium import spaces
@@ -137,10 +138,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):  # type: ignore[misc]
 
 
 def _observation_space() -> spaces.Space[Any]:
-    low, high = np.zeros(encoding.OBSERVATION_SHAPE), np.ones(encoding.OBSERVATION_SHAPE)
-    # The longest hive is a line of 28, and the tallest stack has 7 pieces.
-    low[:, [Column.Q, Column.R]], high[:, [Column.Q, Column.R]], high[:, Column.LEVEL] = -27, 27, 6
-    table = spaces.Box(low.astype(np.int8), high.astype(np.int8), dtype=np.int8)
+    table = spaces.Box(*observation_bounds(), dtype=np.int8)
     mask = spaces.Box(0, 1, (encoding.NUM_ACTIONS,), np.int8)
     return spaces.Dict({"observation": table, "action_mask": mask})
 

@@ -22,7 +22,8 @@ pub const ACTIONS: usize = PASS as usize + 1;
 pub fn encode(position: &AnyPosition, legal: Move) -> Action {
     let Move::To(piece, to) = legal else { return PASS };
     let turn = position.turn();
-    let top = |hex| position.stack_at(hex).into_iter().rfind(|&other| other != piece);
+    let others_at = |hex| (position.pieces_at(hex) - piece.alone()).into_iter();
+    let top = |hex| others_at(hex).max_by_key(|&other| position.level(other));
     let beside = |direction: Direction| {
         Some((slot(top(to.neighbor(direction.opposite()))?, turn), direction as usize))
     };

@@ -6,15 +6,16 @@
 mod action;
 mod legal;
 mod observation;
+pub mod views;
 
 pub use action::{ACTIONS, Action, PASS, checked, decode, encode, write_mask};
 use legal::write_legal_actions;
 use observation::observe;
-pub use observation::{COLUMNS, Observation, Observe};
+pub use observation::{COLUMNS, Observation, Observe, column, from_other_side};
 
 use crate::bitboard::Bitboard;
 use crate::piece::{Color, Piece};
-use crate::position::{Position, PositionJob};
+use crate::position::{MoveList, MoveTable, Position, PositionJob, WindowMove};
 use crate::rules::Hive;
 
 #[inline(always)]
@@ -28,7 +29,24 @@ fn piece_in(slot: usize, turn: Color) -> Piece {
     Piece::new(color, (slot % Piece::PER_SIDE) as u8)
 }
 
-/// Writes a position's observation and its legal actions, which are none once a Queen is surrounded.
+/// No position has more legal actions. With so much room in a list, appending allocates nothing.
+pub const MOST_ACTIONS: usize = MoveList::CAPACITY;
+
+/// Appends a position's legal actions, which are none once a Queen is surrounded.
+pub struct ListActions<'a>(pub &'a mut Vec<Action>);
+
+impl PositionJob for ListActions<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) {
+        if position.outcome().is_none() {
+            write_legal_actions(&Hive::<B>::of(position), self.0);
+        }
+    }
+}
+
+/// `Observe` and `ListActions` in one, which share their survey of the hive.
 pub struct Describe<'a> {
     pub observation: &'a mut Observation,
     pub actions: &'a mut Vec<Action>,
@@ -41,9 +59,30 @@ impl PositionJob for Describe<'_> {
     fn run<B: Bitboard>(self, position: &Position<B::Window>) {
         let hive = Hive::<B>::of(position);
         observe(&hive, self.observation);
-        self.actions.clear();
         if position.outcome().is_none() {
             write_legal_actions(&hive, self.actions);
+        }
+    }
+}
+
+/// Writes the observation after each legal move, in their order, for a game that isn't over.
+pub struct ObserveChildren<'a>(pub &'a mut [Observation]);
+
+impl PositionJob for ObserveChildren<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) {
+        let (mut table, mut observations) = (MoveTable::new(), self.0.iter_mut());
+        table.fill(&Hive::<B>::of(position));
+        for piece in table.pieces() {
+            for (to, observation) in table.destinations::<B::Window>(piece).zip(&mut observations) {
+                *observation = position.run_after::<B, _>(WindowMove::new(piece, to), Observe);
+            }
+        }
+        // A row is left only if no piece can move.
+        if let Some(observation) = observations.next() {
+            *observation = position.run_after::<B, _>(WindowMove::PASS, Observe);
         }
     }
 }

@@ -7,9 +7,21 @@ use crate::piece::{Color, Piece};
 use crate::position::{Position, PositionJob};
 use crate::rules::Hive;
 
-/// In hand, on the board, q, r, level, covered, pinned, stunned, may be placed now, white.
+/// The columns of a row. `hive_core.encoding.Column` says what each holds.
+pub mod column {
+    pub const IN_HAND: usize = 0;
+    pub const ON_BOARD: usize = 1;
+    pub const Q: usize = 2;
+    pub const R: usize = 3;
+    pub const LEVEL: usize = 4;
+    pub const COVERED: usize = 5;
+    pub const PINNED: usize = 6;
+    pub const STUNNED: usize = 7;
+    pub const PLACEABLE: usize = 8;
+    pub const WHITE: usize = 9;
+}
+
 pub const COLUMNS: usize = 10;
-const STUNNED: usize = 7;
 pub type Observation = [[i8; COLUMNS]; Piece::COUNT];
 
 pub struct Observe;
@@ -52,6 +64,16 @@ pub fn observe<B: Bitboard>(hive: &Hive<B>, table: &mut Observation) {
         }
     }
     if let Some(piece) = stunned {
-        table[slot(piece, turn)][STUNNED] = 1;
+        table[slot(piece, turn)][column::STUNNED] = 1;
+    }
+}
+
+/// Gives the waiting side's pieces the first slots. The side to move still has the placeable ones.
+pub fn from_other_side(table: &mut Observation) {
+    table.rotate_left(Piece::PER_SIDE);
+    let mut origin = None;
+    for row in table.iter_mut().filter(|row| row[column::ON_BOARD] != 0) {
+        let (q, r) = *origin.get_or_insert((row[column::Q], row[column::R]));
+        (row[column::Q], row[column::R]) = (row[column::Q] - q, row[column::R] - r);
     }
 }

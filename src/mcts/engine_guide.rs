@@ -6,21 +6,24 @@ use crate::position::{MoveTable, Position, PositionJob};
 use crate::rules::Hive;
 
 /// Appends the priors of the legal moves, and gives the value from -1 to 1.
-pub struct EngineGuide<'a>(pub &'a mut Vec<f32>);
+pub struct EngineGuide<'a> {
+    pub network: &'a Network,
+    pub priors: &'a mut Vec<f32>,
+}
 
 impl PositionJob for EngineGuide<'_> {
     type Output = f32;
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> f32 {
-        let (network, hive) = (Network::embedded(), Hive::<B>::of(position));
+        let (network, hive) = (self.network, Hive::<B>::of(position));
         let (survey, mut table) = (Survey::of(&hive), MoveTable::new());
         table.fill(&hive);
         if table.pieces().is_empty() {
-            self.0.push(1.0);
+            self.priors.push(1.0);
         }
         network.for_each_prior(&survey, &table, &mut Network::scratch(), |_, prior| {
-            self.0.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());
+            self.priors.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());
         });
         (network.evaluate(&survey) as f32 / (2 * SCORE_SCALE) as f32).tanh()
     }

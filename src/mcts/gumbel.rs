@@ -5,11 +5,13 @@
 use rand::Rng;
 
 use super::Settings;
-use super::tree::{Proof, ROOT, Tree};
+use super::tree::{Node, Proof, ROOT, Tree};
 
 /// The paper's `c_visit` and `c_scale`, for values that are rescaled to run from 0 to 1.
 const VISIT_OFFSET: f64 = 50.0;
 const VALUE_SCALE: f64 = 0.1;
+/// Values that differ by less than this aren't stretched to that range.
+const LEAST_SPREAD: f64 = 1e-8;
 
 pub struct Halving {
     logits: Vec<f64>,
@@ -88,23 +90,41 @@ impl Halving {
         self.contenders.sort_by(|&a, &b| (scores[b] + noise[b]).total_cmp(&(scores[a] + noise[a])));
     }
 
-    /// Each logit plus its move's scaled value. An untried move gets the root's mean value.
+    /// Each logit plus its move's scaled value. An untried move gets the mixed value.
     fn scores(&self, tree: &Tree) -> Vec<f64> {
-        let children = || tree.root_children().map(|child| child.filter(|child| child.visits > 0));
-        let mean = tree.nodes[ROOT].value();
+        let mixed = self.mixed_value(tree);
         let values: Vec<_> =
-            children().map(|child| child.map_or(mean, |child| -child.value())).collect();
-        let (low, high) = values
-            .iter()
-            .fold((mean, mean), |(low, high), &value| (low.min(value), high.max(value)));
-        let most_visits = children().flatten().map(|child| child.visits).max().unwrap_or(0);
-        let scale = (VISIT_OFFSET + f64::from(most_visits)) * VALUE_SCALE / (high - low).max(1e-6);
+            tried_children(tree).map(|child| child.map_or(mixed, |child| -child.value())).collect();
+        let low = values.iter().copied().fold(f64::INFINITY, f64::min);
+        let spread = values.iter().map(|value| value - low).fold(LEAST_SPREAD, f64::max);
+        let most_visits = tried_children(tree).flatten().map(|child| child.visits).max();
+        let scale = (VISIT_OFFSET + f64::from(most_visits.unwrap_or(0))) * VALUE_SCALE / spread;
         let score = |edge: usize| match is_lost(tree, edge) {
             true => f64::NEG_INFINITY,
             false => self.logits[edge] + scale * (values[edge] - low),
         };
         (0..values.len()).map(score).collect()
     }
+
+    /// The paper's `v_mix`: the network's value of the root, counted once, and the mean of the
+    /// tried moves' values by their priors, counted once for each visit.
+    fn mixed_value(&self, tree: &Tree) -> f64 {
+        let (mut visits, mut weight, mut sum) = (0.0, 0.0, 0.0);
+        for (child, logit) in tried_children(tree).zip(&self.logits) {
+            if let Some(child) = child {
+                let prior = logit.exp();
+                visits += f64::from(child.visits);
+                (weight, sum) = (weight + prior, sum - prior * child.value());
+            }
+        }
+        let tried = if visits > 0.0 { visits * sum / weight } else { 0.0 };
+        (tree.root_evaluation() + tried) / (1.0 + visits)
+    }
+}
+
+/// For each of the root's moves, its child if that has been visited.
+fn tried_children(tree: &Tree) -> impl Iterator<Item = Option<&Node>> {
+    tree.root_children().map(|child| child.filter(|child| child.visits > 0))
 }
 
 pub fn is_lost(tree: &Tree, edge: usize) -> bool {

@@ -7,9 +7,8 @@ mod root;
 mod search;
 mod tree;
 
-pub use forest::Forest;
+pub use forest::{Extent, Forest};
 pub use root::Verdict;
-pub use search::Leaf;
 
 #[derive(Clone, Copy)]
 pub struct Settings {

@@ -8,6 +8,9 @@ use super::gumbel::{Halving, is_lost};
 use super::tree::{Node, Proof, ROOT, Tree};
 use crate::encoding::Action;
 
+/// More than a root's rule, or its verdict, allocates: a few numbers for each legal move.
+pub const ROOT_BYTES: usize = 16 << 10;
+
 pub enum RootRule {
     /// PUCT, with the priors as they were before any noise.
     Puct(Vec<f32>),

@@ -1,15 +1,18 @@
 //! The search of one game: descend to leaves, and take their evaluations back up.
 
+use std::ops::Range;
+
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::Settings;
-use super::root::{RootRule, Verdict};
+use super::root::{ROOT_BYTES, RootRule, Verdict};
 use super::tree::{Proof, ROOT, State, Step, Tree};
 use crate::bitboard::BackendKind;
-use crate::encoding::{self, Action, Describe, Observation};
+use crate::encoding::{self, Action, Describe, MOST_ACTIONS, Observation};
 use crate::error::{Error, Result};
 use crate::game::{Game, Options};
+use crate::memory;
 use crate::position::{AnyPosition, GameType};
 use crate::search::WinningMove;
 
@@ -20,7 +23,8 @@ const MAX_DESCENTS: usize = 4096;
 #[derive(Default)]
 pub struct Leaf {
     pub observation: Observation,
-    pub actions: Vec<Action>,
+    /// Where its legal actions lie among the search's.
+    pub actions: Range<usize>,
     path: Vec<usize>,
 }
 
@@ -32,6 +36,8 @@ pub struct Search {
     /// The first `waiting` are in use. The rest are kept for their buffers.
     leaves: Vec<Leaf>,
     waiting: usize,
+    /// The legal actions of the leaves that wait, end to end.
+    actions: Vec<Action>,
     simulations_left: u32,
     priors: Vec<f32>,
     random: Xoshiro256PlusPlus,
@@ -40,11 +46,17 @@ pub struct Search {
 impl Search {
     /// It knows nothing until `begin`.
     pub fn new() -> Self {
-        let game = Game::new(GameType::FULL, Options::default());
-        let (mut tree, random) = (Tree::default(), Xoshiro256PlusPlus::seed_from_u64(0));
-        tree.restart(game.position());
-        let (leaves, priors) = (Vec::new(), Vec::new());
-        Self { game, tree, rule: None, leaves, waiting: 0, simulations_left: 0, priors, random }
+        Self {
+            game: Game::new(GameType::FULL, Options::default()),
+            tree: Tree::default(),
+            rule: None,
+            leaves: Vec::new(),
+            waiting: 0,
+            actions: Vec::new(),
+            simulations_left: 0,
+            priors: Vec::new(),
+            random: Xoshiro256PlusPlus::seed_from_u64(0),
+        }
     }
 
     /// Turns to a game that isn't over, keeps what the tree knows of it, and gathers leaves.
@@ -52,26 +64,24 @@ impl Search {
         if let Some(rule) = self.rule.take() {
             rule.remove_noise(&mut self.tree);
         }
-        match self
-            .node_of(&game)
-            .filter(|&node| settings.reuses_trees && self.tree.nodes[node].is_expanded())
-        {
+        match self.node_of(&game).filter(|_| settings.reuses_trees) {
             Some(node) => self.tree.keep_subtree(node)?,
-            None => self.tree.restart(game.position()),
+            None => self.tree.restart(game.position())?,
         }
         (self.game, self.waiting) = (game, 0);
+        self.actions.clear();
         self.simulations_left = settings.simulations;
         self.random = Xoshiro256PlusPlus::seed_from_u64(seed);
         self.open_root(settings)?;
         self.gather(settings)
     }
 
-    /// Ends the simulations that wait, and begins the next. `evaluate` gets a leaf with its number
+    /// Ends the simulations that wait, and begins the next. `evaluate` gets a leaf's legal actions
     /// and position, appends its priors, and returns its value.
     pub fn advance(
         &mut self,
         settings: &Settings,
-        evaluate: impl Fn(usize, &Leaf, &AnyPosition, &mut Vec<f32>) -> f32,
+        evaluate: impl FnMut(&[Action], &AnyPosition, &mut Vec<f32>) -> f32,
     ) -> Result<()> {
         BackendKind::active().enter(
             #[inline(always)]
@@ -82,11 +92,14 @@ impl Search {
         )
     }
 
+    /// The expanded node for a later moment of this game, if the tree has one.
     fn node_of(&self, later: &Game) -> Option<usize> {
-        later.moves_since(&self.game)?.try_fold(ROOT, |node, legal| {
+        let moves = later.moves_since(&self.game).filter(|_| !self.tree.nodes.is_empty());
+        let node = moves?.try_fold(ROOT, |node, legal| {
             let action = encoding::encode(&self.tree.states[node].position, legal);
             self.tree.child_by_action(node, action)
-        })
+        })?;
+        self.tree.nodes[node].is_expanded().then_some(node)
     }
 
     /// Once the root is expanded: takes a win in one, and sets the rule for choosing moves.
@@ -94,6 +107,7 @@ impl Search {
         if self.rule.is_some() || !self.tree.nodes[ROOT].is_expanded() {
             return Ok(());
         }
+        memory::claim(ROOT_BYTES)?;
         self.rule = Some(RootRule::new(&mut self.tree, settings, &mut self.random));
         let position = self.game.position();
         if let Some(win) = position.run(WinningMove).map(|win| encoding::encode(position, win))
@@ -109,6 +123,10 @@ impl Search {
 
     pub fn waiting(&self) -> &[Leaf] {
         &self.leaves[..self.waiting]
+    }
+
+    pub fn waiting_actions(&self) -> &[Action] {
+        &self.actions
     }
 
     pub fn is_done(&self) -> bool {
@@ -127,6 +145,7 @@ impl Search {
                 break;
             }
             if self.leaves.len() == self.waiting {
+                memory::reserve(&mut self.leaves, 1)?;
                 self.leaves.push(Leaf::default());
             }
             let mut path = std::mem::take(&mut self.leaves[self.waiting].path);
@@ -140,7 +159,10 @@ impl Search {
             if let Some(proof) = self.tree.nodes[node].proof {
                 self.tree.back_up(&path, proof.value());
             } else {
-                self.tree.states[node].position.run(Describe { observation, actions });
+                memory::reserve(&mut self.actions, MOST_ACTIONS)?;
+                let (first, position) = (self.actions.len(), &self.tree.states[node].position);
+                position.run(Describe { observation, actions: &mut self.actions });
+                *actions = first..self.actions.len();
                 self.waiting += 1;
             }
             *kept_path = path;
@@ -157,6 +179,7 @@ impl Search {
     fn descend(&mut self, settings: &Settings, path: &mut Vec<usize>) -> Result<Option<usize>> {
         let mut node = ROOT;
         path.clear();
+        memory::reserve(path, 1)?;
         path.push(ROOT);
         while self.tree.nodes[node].proof.is_none() && self.tree.nodes[node].is_expanded() {
             let step = match &mut self.rule {
@@ -170,6 +193,7 @@ impl Search {
                 Step::Child(child) => child,
                 Step::Untried(edge) => self.grow(path, edge)?,
             };
+            memory::reserve(path, 1)?;
             path.push(node);
         }
         let leaf = &self.tree.nodes[node];
@@ -210,28 +234,29 @@ impl Search {
     fn answer(
         &mut self,
         settings: &Settings,
-        evaluate: impl Fn(usize, &Leaf, &AnyPosition, &mut Vec<f32>) -> f32,
+        mut evaluate: impl FnMut(&[Action], &AnyPosition, &mut Vec<f32>) -> f32,
     ) -> Result<()> {
-        for (index, leaf) in self.leaves[..self.waiting].iter().enumerate() {
+        for leaf in &self.leaves[..self.waiting] {
+            let actions = &self.actions[leaf.actions.clone()];
             self.priors.clear();
+            memory::reserve(&mut self.priors, actions.len())?;
             let node = leaf.path[leaf.path.len() - 1];
-            let value = evaluate(index, leaf, &self.tree.states[node].position, &mut self.priors);
+            let value = evaluate(actions, &self.tree.states[node].position, &mut self.priors);
             check_and_normalise(&mut self.priors, value)?;
-            self.tree.expand(node, &leaf.actions, &self.priors)?;
+            self.tree.expand(node, actions, &self.priors)?;
             self.tree.back_up(&leaf.path, value.into());
         }
         self.waiting = 0;
+        self.actions.clear();
         self.open_root(settings)
     }
 
-    /// `None` until the search is done.
-    pub fn verdict(&mut self, settings: &Settings) -> Option<Verdict> {
+    pub fn verdict(&mut self, settings: &Settings) -> Result<Verdict> {
+        memory::claim(ROOT_BYTES)?;
         let is_done = self.is_done();
-        Some(self.rule.as_mut().filter(|_| is_done)?.verdict(
-            &self.tree,
-            settings,
-            &mut self.random,
-        ))
+        let rule = self.rule.as_mut().filter(|_| is_done);
+        let rule = rule.ok_or_else(|| Error::Invalid("the search hasn't ended".into()))?;
+        Ok(rule.verdict(&self.tree, settings, &mut self.random))
     }
 
     pub fn game(&self) -> &Game {

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use super::Settings;
 use crate::encoding::Action;
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::memory;
 use crate::position::{AnyPosition, PieceSum};
 
-/// It is nobody's child or sibling, so it also ends those lists.
+/// Index 0 is the root. No link can point to it, so 0 also means "no node".
 pub const ROOT: usize = 0;
 
 /// An exact result for the side to move, with the plies to it.
@@ -96,10 +97,6 @@ pub struct Tree {
     root_children: Vec<u32>,
 }
 
-fn out_of_memory<E>(_: E) -> Error {
-    Error::Memory("the search tree doesn't fit in memory: use fewer simulations".into())
-}
-
 /// The first of the greatest priors whose sign isn't set. Their bits sort as they do.
 #[inline(always)]
 fn most_promising(priors: &[f32]) -> Option<Edge> {
@@ -109,13 +106,16 @@ fn most_promising(priors: &[f32]) -> Option<Edge> {
 }
 
 impl Tree {
-    pub fn restart(&mut self, position: &AnyPosition) {
+    pub fn restart(&mut self, position: &AnyPosition) -> Result<()> {
         self.nodes.clear();
         self.states.clear();
         self.priors.clear();
         self.actions.clear();
+        memory::reserve(&mut self.nodes, 1)?;
+        memory::reserve(&mut self.states, 1)?;
         self.nodes.push(Node::default());
         self.states.push(State { position: position.centered(), sum: position.piece_sum() });
+        Ok(())
     }
 
     pub fn actions(&self, node: usize) -> &[Action] {
@@ -135,6 +135,11 @@ impl Tree {
             }
         }
         self.nodes[ROOT].untried = most_promising(priors);
+    }
+
+    /// The value that the network gave the root. Every later simulation went through a child.
+    pub fn root_evaluation(&self) -> f64 {
+        self.nodes[ROOT].total + self.children(ROOT).map(|(_, child)| child.total).sum::<f64>()
     }
 
     pub fn root_step(&self, edge: usize) -> Step {
@@ -171,8 +176,11 @@ impl Tree {
     /// Gives an untried move a child, whose state is a copy of its parent's for the caller to play on.
     #[inline(always)]
     pub fn add_child(&mut self, node: usize, edge: usize) -> Result<usize> {
-        self.nodes.try_reserve(1).map_err(out_of_memory)?;
-        self.states.try_reserve(1).map_err(out_of_memory)?;
+        memory::reserve(&mut self.nodes, 1)?;
+        memory::reserve(&mut self.states, 1)?;
+        if matches!(self.states[node].position, AnyPosition::Wide(_)) {
+            memory::claim(memory::PAGE)?; // Such a position is boxed.
+        }
         let (child, parent) = (self.nodes.len(), &mut self.nodes[node]);
         let priors = &mut self.priors[parent.edge_range()];
         let new = Node {
@@ -192,25 +200,26 @@ impl Tree {
 
     #[inline(always)]
     pub fn expand(&mut self, node: usize, actions: &[Action], priors: &[f32]) -> Result<()> {
-        self.actions.try_reserve(actions.len()).map_err(out_of_memory)?;
-        self.priors.try_reserve(priors.len()).map_err(out_of_memory)?;
-        self.nodes[node].first_edge = self.actions.len().try_into().map_err(out_of_memory)?;
+        memory::reserve(&mut self.actions, actions.len())?;
+        memory::reserve(&mut self.priors, priors.len())?;
+        self.nodes[node].first_edge = self.actions.len().try_into().map_err(memory::refused)?;
         self.nodes[node].edge_count = actions.len() as u16;
         self.nodes[node].untried = most_promising(priors);
         self.actions.extend_from_slice(actions);
         self.priors.extend_from_slice(priors);
         if node == ROOT {
-            self.index_root_children();
+            self.index_root_children()?;
         }
         Ok(())
     }
 
-    fn index_root_children(&mut self) {
-        let mut by_edge = vec![ROOT as u32; self.nodes[ROOT].edge_count.into()];
+    fn index_root_children(&mut self) -> Result<()> {
+        let mut by_edge = memory::collect(self.actions(ROOT).iter().map(|_| ROOT as u32))?;
         for (index, child) in self.children(ROOT) {
             by_edge[usize::from(child.edge.index)] = index as u32;
         }
         self.root_children = by_edge;
+        Ok(())
     }
 
     /// The move with the greatest `Q + c_puct * P * sqrt(N) / (1 + n)`, and the first of equals.
@@ -283,8 +292,8 @@ impl Tree {
     pub fn keep_subtree(&mut self, root: usize) -> Result<()> {
         const DROPPED: u32 = u32::MAX;
         let (mut places, mut expanded) = (Vec::new(), Vec::new());
-        places.try_reserve_exact(self.nodes.len()).map_err(out_of_memory)?;
-        expanded.try_reserve_exact(self.nodes.len()).map_err(out_of_memory)?;
+        memory::reserve(&mut places, self.nodes.len())?;
+        memory::reserve(&mut expanded, self.nodes.len())?;
         places.resize(self.nodes.len(), DROPPED);
         places[root] = 0;
         let mut kept = 0;
@@ -308,8 +317,7 @@ impl Tree {
             node.earlier_sibling = places[node.earlier_sibling as usize];
         }
         self.pack_edges(expanded);
-        self.index_root_children();
-        Ok(())
+        self.index_root_children()
     }
 
     fn pack_edges(&mut self, mut expanded: Vec<usize>) {

@@ -1,16 +1,56 @@
-//! The native half of `hive_core.encoding`.
+//! The native half of `hive_core.encoding`. The Python half checks the types of arguments.
 
+use numpy::ndarray::IxDyn;
+use numpy::{
+    PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn,
+    PyUntypedArrayMethods,
+};
 use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
 
 use super::arguments::Integer;
+use super::arrays::{self, Sparse};
 use super::board::Board;
+use super::errors::HiveError;
 use super::moves::GivenMove;
-use crate::encoding::{self, Action, Describe, Observation, Observe};
+use crate::bitboard::BackendKind;
+use crate::encoding::views::{self, EDGE_TYPES, Image, PLANES};
+use crate::encoding::{
+    self, ACTIONS, Action, COLUMNS, ListActions, MOST_ACTIONS, Observation, Observe,
+    ObserveChildren,
+};
+use crate::game::{Game, Options};
+use crate::hex::Symmetry;
+use crate::memory;
+use crate::piece::Piece;
 use crate::position::Move;
+
+const MAX_PLANE_SIZE: i64 = 255;
+
+pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("NUM_ACTIONS", ACTIONS)?;
+    module.add("OBSERVATION_SHAPE", (Piece::COUNT, COLUMNS))?;
+    module.add_function(wrap_pyfunction!(encode_move, module)?)?;
+    module.add_function(wrap_pyfunction!(decode_move, module)?)?;
+    module.add_function(wrap_pyfunction!(observe, module)?)?;
+    module.add_function(wrap_pyfunction!(observe_many, module)?)?;
+    module.add_function(wrap_pyfunction!(legal_actions, module)?)?;
+    module.add_function(wrap_pyfunction!(legal_actions_many, module)?)?;
+    module.add_function(wrap_pyfunction!(action_mask, module)?)?;
+    module.add_function(wrap_pyfunction!(action_mask_many, module)?)?;
+    module.add_function(wrap_pyfunction!(children, module)?)?;
+    module.add_function(wrap_pyfunction!(observed_stacks, module)?)?;
+    module.add_function(wrap_pyfunction!(observed_board, module)?)?;
+    module.add_function(wrap_pyfunction!(planes, module)?)?;
+    module.add_function(wrap_pyfunction!(action_cells, module)?)?;
+    module.add_function(wrap_pyfunction!(min_plane_size, module)?)?;
+    module.add_function(wrap_pyfunction!(piece_graph, module)?)?;
+    module.add_function(wrap_pyfunction!(transform_observation, module)?)
+}
 
 /// The action of a legal move.
 #[pyfunction]
-pub fn encode_move(board: &Bound<'_, Board>, r#move: &Bound<'_, PyAny>) -> PyResult<Action> {
+fn encode_move(board: &Bound<'_, Board>, r#move: &Bound<'_, PyAny>) -> PyResult<Action> {
     let given = GivenMove::read(r#move)?;
     let game = board.get().game();
     Ok(encoding::encode(game.position(), given.checked(&game)?))
@@ -18,24 +58,263 @@ pub fn encode_move(board: &Bound<'_, Board>, r#move: &Bound<'_, PyAny>) -> PyRes
 
 /// The legal move of an action. Any other action raises `IllegalMoveError`.
 #[pyfunction]
-pub fn decode_move(board: &Bound<'_, Board>, action: Integer) -> PyResult<Move> {
+fn decode_move(board: &Bound<'_, Board>, action: Integer) -> PyResult<Move> {
     let action = action.within("action", i64::MIN..=i64::MAX)?;
     Ok(encoding::checked(&board.get().game(), action)?)
 }
 
-/// The bytes of the observation.
-#[pyfunction]
-pub fn observe(board: &Bound<'_, Board>) -> Vec<u8> {
-    bytemuck::bytes_of(&board.get().game().position().run(Observe)).to_vec()
+fn observation_of(board: &Bound<'_, Board>) -> Observation {
+    board.get().game().position().run(Observe)
 }
 
-/// The legal actions, in the order of `legal_moves()`.
-#[pyfunction]
-pub fn legal_actions(board: &Bound<'_, Board>) -> Vec<Action> {
-    let (game, mut actions) = (board.get().game(), Vec::new());
+fn push_actions(game: &Game, actions: &mut Vec<Action>) -> PyResult<()> {
     if game.outcome().is_none() {
-        let observation = &mut Observation::default();
-        game.position().run(Describe { observation, actions: &mut actions });
+        memory::reserve(actions, MOST_ACTIONS)?;
+        game.position().run(ListActions(actions));
+    }
+    Ok(())
+}
+
+/// The actions of one game. A list as short as the usual one is the quickest to allocate.
+fn actions_of(game: &Game) -> Vec<Action> {
+    let mut actions = Vec::with_capacity(256);
+    if game.outcome().is_none() {
+        game.position().run(ListActions(&mut actions));
     }
     actions
+}
+
+#[pyfunction]
+fn observe<'py>(board: &Bound<'py, Board>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+    let table = observation_of(board);
+    arrays::filled(board.py(), (Piece::COUNT, COLUMNS), |numbers| {
+        numbers.copy_from_slice(table.as_flattened());
+        Ok(())
+    })
+}
+
+#[pyfunction]
+fn observe_many<'py>(boards: &Bound<'py, PyList>) -> PyResult<Bound<'py, PyArray3<i8>>> {
+    arrays::filled(boards.py(), (boards.len(), Piece::COUNT, COLUMNS), |numbers| {
+        for (table, board) in bytemuck::cast_slice_mut(numbers).iter_mut().zip(boards) {
+            *table = observation_of(board.cast()?);
+        }
+        Ok(())
+    })
+}
+
+#[pyfunction]
+fn legal_actions<'py>(board: &Bound<'py, Board>) -> PyResult<Bound<'py, PyArray1<i16>>> {
+    let actions = actions_of(&board.get().game());
+    arrays::copied(board.py(), bytemuck::cast_slice(&actions))
+}
+
+#[pyfunction]
+fn legal_actions_many<'py>(boards: &Bound<'py, PyList>) -> PyResult<Sparse<'py>> {
+    let mut actions = Vec::new();
+    let offsets = arrays::filled(boards.py(), boards.len() + 1, |offsets| {
+        for (end, board) in offsets[1..].iter_mut().zip(boards) {
+            push_actions(&board.cast::<Board>()?.get().game(), &mut actions)?;
+            *end = actions.len() as i64;
+        }
+        Ok(())
+    })?;
+    Ok((offsets, arrays::copied(boards.py(), bytemuck::cast_slice(&actions))?))
+}
+
+fn mark_legal(board: &Bound<'_, Board>, mask: &mut [bool]) {
+    for action in actions_of(&board.get().game()) {
+        mask[usize::from(action)] = true;
+    }
+}
+
+#[pyfunction]
+fn action_mask<'py>(board: &Bound<'py, Board>) -> PyResult<Bound<'py, PyArray1<bool>>> {
+    let mut mask = [false; ACTIONS];
+    mark_legal(board, &mut mask);
+    arrays::copied(board.py(), &mask)
+}
+
+#[pyfunction]
+fn action_mask_many<'py>(boards: &Bound<'py, PyList>) -> PyResult<Bound<'py, PyArray2<bool>>> {
+    arrays::filled(boards.py(), (boards.len(), ACTIONS), |masks| {
+        for (mask, board) in masks.chunks_mut(ACTIONS).zip(boards) {
+            mark_legal(board.cast()?, mask);
+        }
+        Ok(())
+    })
+}
+
+type Children<'py> = (Bound<'py, PyArray1<i16>>, Bound<'py, PyArray3<i8>>);
+
+#[pyfunction]
+fn children<'py>(board: &Bound<'py, Board>) -> PyResult<Children<'py>> {
+    let (py, game) = (board.py(), board.get().game());
+    let (position, actions) = (game.position().clone(), actions_of(&game));
+    drop(game);
+    let observations = arrays::filled(py, (actions.len(), Piece::COUNT, COLUMNS), |numbers| {
+        if !actions.is_empty() {
+            position.run(ObserveChildren(bytemuck::cast_slice_mut(numbers)));
+        }
+        Ok(())
+    })?;
+    Ok((arrays::copied(py, bytemuck::cast_slice(&actions))?, observations))
+}
+
+/// A board's observation, or a contiguous array of observations with any leading axes.
+#[expect(clippy::large_enum_variant, reason = "one board must not allocate")]
+enum Tables<'py> {
+    One(Observation),
+    Many(PyReadonlyArrayDyn<'py, i8>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Tables<'py> {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        if let Ok(board) = value.cast::<Board>() {
+            return Ok(Self::One(observation_of(&board)));
+        }
+        let array: PyReadonlyArrayDyn<i8> = value.extract()?;
+        let last_axes = &array.shape()[array.ndim().saturating_sub(2)..];
+        arrays::check_shape("an observation", last_axes, &[Piece::COUNT, COLUMNS])?;
+        Ok(Self::Many(array))
+    }
+}
+
+impl Tables<'_> {
+    /// Each is a copy, so that another thread can't change it once it has been checked.
+    fn each(&self) -> PyResult<impl ExactSizeIterator<Item = Observation>> {
+        let tables = match self {
+            Self::One(table) => std::slice::from_ref(table),
+            Self::Many(array) => bytemuck::cast_slice(array.as_slice()?),
+        };
+        Ok(tables.iter().copied())
+    }
+
+    fn only(&self, caller: &str) -> PyResult<Observation> {
+        match self {
+            Self::Many(array) if array.ndim() > 2 => {
+                let shape = arrays::as_tuple(array.shape());
+                let message =
+                    format!("{caller} takes one observation, not a batch of shape {shape}");
+                Err(HiveError::new_err(message))
+            }
+            _ => Ok(self.each()?.next().expect("there is one")),
+        }
+    }
+
+    /// The shape of a result that has these axes for each observation.
+    fn shape(&self, axes: &[usize]) -> IxDyn {
+        match self {
+            Self::One(_) => IxDyn(axes),
+            Self::Many(array) => IxDyn(&[&array.shape()[..array.ndim() - 2], axes].concat()),
+        }
+    }
+}
+
+#[pyfunction]
+fn observed_stacks<'py>(py: Python<'py>, table: Tables<'py>) -> PyResult<Bound<'py, PyDict>> {
+    (&views::layout(&table.only("stacks")?)).into_pyobject(py)
+}
+
+#[pyfunction]
+fn observed_board(
+    table: Tables<'_>,
+    ply: Option<Integer>,
+    tournament: bool,
+    repetition: bool,
+) -> PyResult<Board> {
+    let ply = ply.map(|ply| ply.within("ply", 0..=i64::MAX)).transpose()?;
+    Ok(views::to_game(&table.only("to_board")?, ply, Options { tournament, repetition })?.into())
+}
+
+fn plane_size(size: Integer) -> PyResult<usize> {
+    match size.within("size", 3..=MAX_PLANE_SIZE)? as usize {
+        size if size % 2 == 1 => Ok(size),
+        size => Err(HiveError::new_err(format!("size must be odd, not {size}"))),
+    }
+}
+
+fn fitting_image(index: usize, table: &Observation, size: usize) -> PyResult<Image<'_>> {
+    let image = Image::of(table);
+    match image.least_size() {
+        least if least <= size => Ok(image),
+        least => Err(HiveError::new_err(format!(
+            "position {index} needs planes of size {least}, not {size}: 31 holds any hive"
+        ))),
+    }
+}
+
+#[pyfunction]
+fn planes<'py>(
+    py: Python<'py>,
+    tables: Tables<'py>,
+    size: Integer,
+) -> PyResult<Bound<'py, PyArrayDyn<i8>>> {
+    let size = plane_size(size)?;
+    arrays::filled(py, tables.shape(&[PLANES, size, size]), |numbers| {
+        let images = numbers.chunks_mut(PLANES * size * size);
+        for (index, (table, planes)) in tables.each()?.zip(images).enumerate() {
+            fitting_image(index, &table, size)?.write_planes(size, planes);
+        }
+        Ok(())
+    })
+}
+
+#[pyfunction]
+fn action_cells<'py>(
+    py: Python<'py>,
+    tables: Tables<'py>,
+    size: Integer,
+) -> PyResult<Bound<'py, PyArrayDyn<i64>>> {
+    let (size, mut entries) = (plane_size(size)?, Vec::new());
+    memory::reserve(&mut entries, tables.each()?.len().saturating_mul(ACTIONS))?;
+    for (index, table) in tables.each()?.enumerate() {
+        let image = fitting_image(index, &table, size)?;
+        BackendKind::active().enter(
+            #[inline(always)]
+            || image.push_action_cells(size, &mut entries),
+        );
+    }
+    arrays::owning(py, tables.shape(&[ACTIONS]), entries)
+}
+
+#[pyfunction]
+fn min_plane_size(tables: Tables<'_>) -> PyResult<usize> {
+    Ok(tables.each()?.map(|table| Image::of(&table).least_size()).fold(3, usize::max))
+}
+
+#[pyfunction]
+fn piece_graph<'py>(py: Python<'py>, tables: Tables<'py>) -> PyResult<Bound<'py, PyArrayDyn<i8>>> {
+    arrays::filled(py, tables.shape(&[Piece::COUNT, EDGE_TYPES]), |numbers| {
+        for (graph, table) in bytemuck::cast_slice_mut(numbers).iter_mut().zip(tables.each()?) {
+            *graph = views::neighbors(&table);
+        }
+        Ok(())
+    })
+}
+
+/// `symmetry` is one number, or an array with one for each observation.
+#[pyfunction]
+fn transform_observation<'py>(
+    tables: Tables<'py>,
+    symmetry: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyArrayDyn<i8>>> {
+    let numbers = match symmetry.cast::<PyArray1<i64>>() {
+        Ok(_) => {
+            let numbers: PyReadonlyArray1<i64> = symmetry.extract()?;
+            memory::collect(numbers.as_array().iter().map(|&number| Integer::new(number)))?
+        }
+        Err(_) => vec![symmetry.extract()?],
+    };
+    arrays::filled(symmetry.py(), tables.shape(&[Piece::COUNT, COLUMNS]), |images| {
+        let inputs = tables.each()?.zip(numbers.iter().cycle());
+        for (image, (table, number)) in bytemuck::cast_slice_mut(images).iter_mut().zip(inputs) {
+            let number = number.count("symmetry", 0..=Symmetry::COUNT - 1)?;
+            *image =
+                views::transformed(table, Symmetry::all().nth(number).expect("it is in range"));
+        }
+        Ok(())
+    })
 }

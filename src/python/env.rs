@@ -1,78 +1,95 @@
-//! The native half of `hive_core.VectorEnv`. The Python half allocates the arrays, and lets one
-//! thread in at a time.
+//! The native halves of `hive_core.VectorEnv` and `hive_core.gymnasium`. The Python halves allocate
+//! the large arrays.
 
 use numpy::{
-    IntoPyArray, PyArray1, PyReadonlyArray1, PyReadwriteArray2, PyReadwriteArray3,
+    PyArray1, PyArray2, PyReadonlyArray1, PyReadwriteArray2, PyReadwriteArray3,
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::arguments::{self, Integer};
 use super::arrays::{self, Sparse};
 use super::board::Board;
-use crate::env::VectorEnv;
+use super::moves::GivenMove;
+use crate::env::{self, Order, Report, VectorEnv};
+use crate::memory;
+use crate::position::Move;
 
 const MAX_GAMES: usize = 1 << 22;
 
+/// Five rows, with a column for each game: reward, terminated, truncated, mover and turn.
+type Reports<'py> = Bound<'py, PyArray2<i8>>;
+
+fn as_rows(
+    py: Python<'_>,
+    reports: impl ExactSizeIterator<Item = Report>,
+) -> PyResult<Reports<'_>> {
+    let games = reports.len();
+    arrays::filled(py, (5, games), |rows| {
+        for (game, Report { reward, terminated, truncated, mover, turn }) in reports.enumerate() {
+            let column = [reward, terminated.into(), truncated.into(), mover as i8, turn as i8];
+            column
+                .into_iter()
+                .enumerate()
+                .for_each(|(row, value)| rows[row * games + game] = value);
+        }
+        Ok(())
+    })
+}
+
+/// A copy, so that another thread can't change a number once it has been checked.
+fn one_for_each<T: numpy::Element + Copy>(
+    name: &str,
+    numbers: &PyReadonlyArray1<'_, T>,
+    games: usize,
+) -> PyResult<Vec<T>> {
+    arrays::check_shape(name, numbers.shape(), &[games])?;
+    Ok(memory::collect(numbers.as_slice()?.iter().copied())?)
+}
+
 #[pyclass(module = "hive_core._native")]
-pub struct Episodes(Box<VectorEnv>);
+pub struct Episodes(VectorEnv);
 
 #[pymethods]
 impl Episodes {
     #[new]
     fn new(
-        start: &Bound<'_, Board>,
+        starts: &Bound<'_, PyList>,
         n: Integer,
         max_plies: Integer,
         seed: Option<&Bound<'_, PyAny>>,
         threads: Integer,
     ) -> PyResult<Self> {
-        let (games, max_plies) = (
-            n.count("n", 1..=MAX_GAMES)?,
-            max_plies.count("max_plies", 1..=arguments::MAX_GAME_PLIES)?,
-        );
-        let seed = arguments::seed(start.py(), seed)?;
-        Ok(Self(Box::new(VectorEnv::new(
-            start.get().snapshot()?,
-            games,
-            max_plies,
-            seed,
-            threads.threads()?,
-        )?)))
+        let games = n.count("n", 1..=MAX_GAMES)?;
+        let max_plies = max_plies.count("max_plies", 1..=arguments::MAX_GAME_PLIES)?;
+        let (seed, threads) = (arguments::seed(starts.py(), seed)?, threads.threads()?);
+        Ok(Self(VectorEnv::new(arrays::games(starts)?, games, max_plies, seed, threads)?))
     }
 
-    fn reset(
-        &mut self,
-        mut observations: PyReadwriteArray3<'_, i8>,
-        seed: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<()> {
-        if seed.is_some() {
-            self.0.reseed(arguments::seed(observations.py(), seed)?);
-        }
-        self.0.reset(arrays::observations(&mut observations, self.0.games())?);
+    fn reseed(&mut self, seed: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.0.reseed(arguments::seed(seed.py(), Some(seed))?);
         Ok(())
     }
 
-    /// Returns five rows end to end: reward, terminated, truncated, mover and turn.
+    fn reset<'py>(
+        &mut self,
+        py: Python<'py>,
+        mut observations: PyReadwriteArray3<'py, i8>,
+    ) -> PyResult<Reports<'py>> {
+        let observations = arrays::observations(&mut observations, self.0.games())?;
+        as_rows(py, py.detach(|| self.0.reset(observations))?.into_iter())
+    }
+
     fn step<'py>(
         &mut self,
         py: Python<'py>,
         actions: PyReadonlyArray1<'py, i64>,
         mut observations: PyReadwriteArray3<'py, i8>,
-    ) -> PyResult<Bound<'py, PyArray1<i8>>> {
-        let games = self.0.games();
-        arrays::check_shape("actions", actions.shape(), &[games])?;
-        // A copy, so that another thread can't change an action once it has been checked.
-        let actions = actions.as_array().to_vec();
-        let observations = arrays::observations(&mut observations, games)?;
-        let reports = py.detach(|| self.0.step(&actions, observations))?;
-        let mut rows = Vec::with_capacity(5 * games);
-        rows.extend(reports.iter().map(|report| report.reward));
-        rows.extend(reports.iter().map(|report| i8::from(report.terminated)));
-        rows.extend(reports.iter().map(|report| i8::from(report.truncated)));
-        rows.extend(reports.iter().map(|report| report.mover as i8));
-        rows.extend(reports.iter().map(|report| report.turn as i8));
-        Ok(rows.into_pyarray(py))
+    ) -> PyResult<Reports<'py>> {
+        let actions = one_for_each("actions", &actions, self.0.games())?;
+        let observations = arrays::observations(&mut observations, self.0.games())?;
+        as_rows(py, py.detach(|| self.0.step(&actions, observations))?.into_iter())
     }
 
     fn write_masks(&self, py: Python<'_>, mut masks: PyReadwriteArray2<'_, u8>) -> PyResult<()> {
@@ -81,15 +98,126 @@ impl Episodes {
         Ok(())
     }
 
-    fn legal_actions<'py>(&self, py: Python<'py>) -> Sparse<'py> {
-        arrays::sparse(py, self.0.legal_actions())
+    fn legal_actions<'py>(&self, py: Python<'py>) -> PyResult<Sparse<'py>> {
+        arrays::sparse(py, self.0.games(), self.0.legal_action_count(), |ends, actions| {
+            self.0.write_legal_actions(ends, actions)
+        })
     }
 
-    fn sample_actions<'py>(&mut self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        self.0.sample_actions().into_pyarray(py)
+    fn sample_actions<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        arrays::filled(py, self.0.games(), |chosen| {
+            self.0.sample_actions(chosen);
+            Ok(())
+        })
     }
 
     fn board(&self, index: Integer) -> PyResult<Board> {
-        Ok(self.0.game(index.count("index", 0..=self.0.games() - 1)?).into())
+        Ok(self.0.game(index.count("index", 0..=self.0.games() - 1)?)?.into())
+    }
+}
+
+/// Who replies to the agent.
+enum Player {
+    Random,
+    Function(Py<PyAny>),
+}
+
+#[pyclass(module = "hive_core._native")]
+pub struct Opponents {
+    opponents: env::Opponents,
+    player: Player,
+}
+
+/// The reports, and the games that an illegal action has lost.
+type Results<'py> = (Reports<'py>, Bound<'py, PyArray1<bool>>);
+
+impl Opponents {
+    fn games(&self, env: &VectorEnv) -> PyResult<usize> {
+        arrays::check_shape("the games", &[env.games()], &[self.opponents.games()])?;
+        Ok(env.games())
+    }
+
+    fn replies(
+        &self,
+        py: Python<'_>,
+        env: &VectorEnv,
+        orders: &[Order],
+    ) -> PyResult<Option<Vec<Move>>> {
+        let Player::Function(function) = &self.player else { return Ok(None) };
+        let mut replies = memory::collect(orders.iter().map(|_| Move::Pass))?;
+        for (index, &order) in orders.iter().enumerate() {
+            if let Some(game) = self.opponents.question(env, index, order)? {
+                let reply = function.call1(py, (Board::from(game.try_clone()?),))?;
+                let context = || format!("game {index}, the opponent's move: ");
+                let reply = GivenMove::read(reply.bind(py))?.checked(&game);
+                replies[index] = reply.map_err(|error| error.within(context()))?;
+            }
+        }
+        Ok(Some(replies))
+    }
+
+    fn carry_out<'py>(
+        &mut self,
+        env: &mut VectorEnv,
+        orders: &[Order],
+        mut observations: PyReadwriteArray3<'py, i8>,
+    ) -> PyResult<Results<'py>> {
+        let py = observations.py();
+        let replies = self.replies(py, env, orders)?;
+        let observations = arrays::observations(&mut observations, env.games())?;
+        py.detach(|| self.opponents.carry_out(env, orders, replies.as_deref(), observations));
+        let forfeited = memory::collect(orders.iter().map(|&order| order == Order::Forfeit))?;
+        Ok((as_rows(py, self.opponents.reports())?, arrays::copied(py, &forfeited)?))
+    }
+}
+
+#[pymethods]
+impl Opponents {
+    /// `player` is None for random moves, or a function. `side` is None for a random one.
+    #[new]
+    fn new(
+        episodes: PyRef<'_, Episodes>,
+        player: Option<Bound<'_, PyAny>>,
+        side: Option<&Bound<'_, PyAny>>,
+        forfeits: bool,
+    ) -> PyResult<Self> {
+        let (side, seed) =
+            (side.map(arguments::color).transpose()?, arguments::seed(episodes.py(), None)?);
+        let player = player.map_or(Player::Random, |function| Player::Function(function.unbind()));
+        Ok(Self {
+            opponents: env::Opponents::new(episodes.0.games(), side, forfeits, seed)?,
+            player,
+        })
+    }
+
+    fn reseed(&mut self, index: Integer, seed: u64) -> PyResult<()> {
+        self.opponents.reseed(index.count("index", 0..=self.opponents.games() - 1)?, seed);
+        Ok(())
+    }
+
+    fn reset<'py>(
+        &mut self,
+        mut episodes: PyRefMut<'py, Episodes>,
+        chosen: PyReadonlyArray1<'py, u8>,
+        observations: PyReadwriteArray3<'py, i8>,
+    ) -> PyResult<Results<'py>> {
+        let chosen = one_for_each("reset_mask", &chosen, self.games(&episodes.0)?)?;
+        let orders = self.opponents.plan_reset(&mut episodes.0, &chosen)?;
+        self.carry_out(&mut episodes.0, &orders, observations)
+    }
+
+    fn step<'py>(
+        &mut self,
+        mut episodes: PyRefMut<'py, Episodes>,
+        actions: PyReadonlyArray1<'py, i64>,
+        observations: PyReadwriteArray3<'py, i8>,
+    ) -> PyResult<Results<'py>> {
+        let actions = one_for_each("actions", &actions, self.games(&episodes.0)?)?;
+        let orders = self.opponents.plan_step(&mut episodes.0, &actions)?;
+        self.carry_out(&mut episodes.0, &orders, observations)
+    }
+
+    fn __traverse__(&self, visit: pyo3::PyVisit<'_>) -> Result<(), pyo3::PyTraverseError> {
+        if let Player::Function(function) = &self.player { visit.call(function) } else { Ok(()) }
     }
 }

@@ -20,6 +20,10 @@ impl From<Error> for PyErr {
             Error::Invalid(_) => HiveError::new_err(message),
             Error::Notation(_) => NotationError::new_err(message),
             Error::IllegalMove { reason, .. } => IllegalMoveError::new_err((message, reason)),
+            // `memory::refused` gives no cause, so its message is at most some context.
+            Error::Memory(_) if message.is_empty() || message.ends_with(' ') => {
+                PyMemoryError::new_err(message + "out of memory")
+            }
             Error::Memory(_) => PyMemoryError::new_err(message),
         }
     }

@@ -1,23 +1,20 @@
 //! The native half of `hive_core.MCTS`. The Python half calls `evaluate` between the steps here.
 
 use numpy::{
-    IntoPyArray, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3,
-    PyUntypedArrayMethods,
+    PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3, PyUntypedArrayMethods,
 };
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 
 use super::arguments::{self, Integer};
 use super::arrays::{self, Sparse, check_shape};
-use super::board::Board;
 use super::errors::{HiveError, interruptible};
-use crate::encoding::{self, ACTIONS};
-use crate::mcts::{self, Settings, Verdict};
-use crate::parallel::for_each;
+use crate::encoding::ACTIONS;
+use crate::eval::Network;
+use crate::mcts::{self, Extent, Settings, Verdict};
 
 const MAX_SIMULATIONS: usize = 10_000_000;
 const MAX_GAMES: usize = 1 << 18;
-const MASKS_PER_TASK: usize = 256;
 
 /// The keyword arguments of `MCTS`.
 struct Options<'a, 'py>(&'a Bound<'py, PyAny>);
@@ -75,20 +72,15 @@ impl Forest {
         )))
     }
 
-    fn begin(
-        &mut self,
-        py: Python<'_>,
-        boards: Vec<Bound<'_, Board>>,
-        options: &Bound<'_, PyAny>,
-    ) -> PyResult<()> {
-        self.0.settings = Options(options).checked()?;
+    fn begin(&mut self, boards: &Bound<'_, PyList>, options: &Bound<'_, PyAny>) -> PyResult<()> {
+        let settings = Options(options).checked()?;
         if boards.len() > MAX_GAMES {
             let message =
                 format!("a search takes at most {MAX_GAMES} boards, not {}", boards.len());
             return Err(HiveError::new_err(message));
         }
-        let games = boards.iter().map(|board| board.get().snapshot()).collect::<PyResult<_>>()?;
-        Ok(py.detach(|| self.0.begin(games))?)
+        let games = arrays::games(boards)?;
+        Ok(boards.py().detach(|| self.0.begin(games, settings))?)
     }
 
     fn clear(&mut self) {
@@ -97,44 +89,34 @@ impl Forest {
 
     /// How many leaves wait. It passes over empty batches, so 0 is the end.
     fn batch_size(&mut self, py: Python<'_>) -> PyResult<usize> {
-        loop {
-            let rows = self.0.leaves().count();
-            if rows > 0 || self.0.is_done() {
-                return Ok(rows);
-            }
+        while self.0.batch().rows == 0 && !self.0.is_done() {
             py.check_signals()?;
             py.detach(|| self.0.advance(|_, _, _| 0.0))?;
         }
+        Ok(self.0.batch().rows)
     }
 
-    fn write_batch(
+    fn write_dense(
         &self,
         py: Python<'_>,
         mut observations: PyReadwriteArray3<'_, i8>,
-        mut masks: Option<PyReadwriteArray2<'_, u8>>,
+        mut masks: PyReadwriteArray2<'_, u8>,
     ) -> PyResult<()> {
-        let leaves: Vec<_> = self.0.leaves().collect();
-        let observations = arrays::observations(&mut observations, leaves.len())?;
-        let masks = masks.as_mut().map(|masks| arrays::masks(masks, leaves.len())).transpose()?;
-        py.detach(|| {
-            for (observation, leaf) in observations.iter_mut().zip(&leaves) {
-                *observation = leaf.observation;
-            }
-            let tasks = masks
-                .unwrap_or_default()
-                .chunks_mut(MASKS_PER_TASK)
-                .zip(leaves.chunks(MASKS_PER_TASK));
-            for_each(tasks, self.0.threads, |(masks, leaves)| {
-                for (mask, leaf) in masks.iter_mut().zip(leaves) {
-                    encoding::write_mask(&leaf.actions, mask);
-                }
-            });
-        });
-        Ok(())
+        let observations = arrays::observations(&mut observations, self.0.batch().rows)?;
+        let masks = arrays::masks(&mut masks, self.0.batch().rows)?;
+        Ok(py.detach(|| self.0.write_dense(observations, masks))?)
     }
 
-    fn legal_actions<'py>(&self, py: Python<'py>) -> Sparse<'py> {
-        arrays::sparse(py, self.0.leaves().map(|leaf| &leaf.actions[..]))
+    fn write_sparse<'py>(
+        &self,
+        py: Python<'py>,
+        mut observations: PyReadwriteArray3<'py, i8>,
+    ) -> PyResult<Sparse<'py>> {
+        let Extent { rows, actions } = self.0.batch();
+        let observations = arrays::observations(&mut observations, rows)?;
+        arrays::sparse(py, rows, actions, |ends, actions| {
+            self.0.write_sparse(observations, ends, actions)
+        })
     }
 
     fn answer(
@@ -143,15 +125,15 @@ impl Forest {
         priors: PyReadonlyArray2<'_, f32>,
         values: PyReadonlyArray1<'_, f32>,
     ) -> PyResult<()> {
-        let rows = self.0.leaves().count();
+        let rows = self.0.batch().rows;
         check_shape("the priors from evaluate", priors.shape(), &[rows, ACTIONS])?;
         check_shape("the values from evaluate", values.shape(), &[rows])?;
         let (priors, values) = (priors.as_array(), values.as_array());
         Ok(py.detach(|| {
-            self.0.advance(|row, leaf, legal| {
-                let all = priors.row(row);
-                legal.extend(leaf.actions.iter().map(|&action| all[usize::from(action)]));
-                values[row]
+            self.0.advance(|place, actions, legal| {
+                let all = priors.row(place.rows);
+                legal.extend(actions.iter().map(|&action| all[usize::from(action)]));
+                values[place.rows]
             })
         })?)
     }
@@ -162,36 +144,31 @@ impl Forest {
         priors: PyReadonlyArray1<'_, f32>,
         values: PyReadonlyArray1<'_, f32>,
     ) -> PyResult<()> {
-        let mut offsets = vec![0];
-        self.0
-            .leaves()
-            .for_each(|leaf| offsets.push(offsets[offsets.len() - 1] + leaf.actions.len()));
-        check_shape("the priors from evaluate", priors.shape(), &offsets[offsets.len() - 1..])?;
-        check_shape("the values from evaluate", values.shape(), &[offsets.len() - 1])?;
+        check_shape("the priors from evaluate", priors.shape(), &[self.0.batch().actions])?;
+        check_shape("the values from evaluate", values.shape(), &[self.0.batch().rows])?;
         let (priors, values) = (priors.as_slice()?, values.as_array());
         Ok(py.detach(|| {
-            self.0.advance(|row, _, legal| {
-                legal.extend_from_slice(&priors[offsets[row]..offsets[row + 1]]);
-                values[row]
+            self.0.advance(|place, actions, legal| {
+                legal.extend_from_slice(&priors[place.actions..][..actions.len()]);
+                values[place.rows]
             })
         })?)
     }
 
     fn finish_alone(&mut self, py: Python<'_>) -> PyResult<()> {
-        Ok(interruptible(py, |interrupt| self.0.finish_alone(interrupt))??)
+        Ok(interruptible(py, |interrupt| self.0.finish_alone(Network::embedded(), interrupt))??)
     }
 
     /// For each game, the fields of an `MCTSResult`.
-    fn results(&mut self, py: Python<'_>) -> PyResult<Vec<Py<PyAny>>> {
-        let verdicts = py
-            .detach(|| self.0.verdicts())
-            .ok_or_else(|| HiveError::new_err("the search hasn't ended"))?;
-        let fields = |(chosen, Verdict { choice, actions, visits, policy, value, win_in })| {
-            let actions = bytemuck::cast_vec::<_, i16>(actions).into_pyarray(py);
-            let visits = bytemuck::cast_vec::<_, i32>(visits).into_pyarray(py);
-            (chosen, choice, actions, visits, policy.into_pyarray(py), value, win_in)
-                .into_py_any(py)
-        };
-        verdicts.into_iter().map(fields).collect()
+    fn results<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
+        let results = PyList::empty(py);
+        for found in self.0.verdicts() {
+            let (chosen, Verdict { choice, actions, visits, policy, value, win_in }) = found?;
+            let actions = arrays::copied::<i16>(py, bytemuck::cast_slice(&actions))?;
+            let visits = arrays::copied::<i32>(py, bytemuck::cast_slice(&visits))?;
+            let policy = arrays::copied(py, &policy)?;
+            results.append((chosen, choice, actions, visits, policy, value, win_in))?;
+        }
+        Ok(results)
     }
 }

@@ -18,8 +18,6 @@ use pyo3::exceptions::PyImportError;
 use pyo3::prelude::*;
 
 use crate::bitboard::BackendKind;
-use crate::encoding::{ACTIONS, COLUMNS};
-use crate::piece::Piece;
 
 /// The code path in use: `"avx2"`, `"neon"` or `"portable"`.
 ///
@@ -45,13 +43,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::solve, module)?)?;
     module.add_function(wrap_pyfunction!(search::playouts, module)?)?;
     module.add("WIN_SCORE", crate::search::score::WIN)?;
-    module.add("NUM_ACTIONS", ACTIONS)?;
-    module.add("OBSERVATION_SHAPE", (Piece::COUNT, COLUMNS))?;
-    module.add_function(wrap_pyfunction!(encoding::encode_move, module)?)?;
-    module.add_function(wrap_pyfunction!(encoding::decode_move, module)?)?;
-    module.add_function(wrap_pyfunction!(encoding::observe, module)?)?;
-    module.add_function(wrap_pyfunction!(encoding::legal_actions, module)?)?;
+    encoding::register(module)?;
     module.add_class::<env::Episodes>()?;
+    module.add_class::<env::Opponents>()?;
     module.add_class::<mcts::Forest>()?;
     Ok(())
 }

@@ -5,16 +5,7 @@ Everything is seen by the side to move. Its pieces have the slots 0 to 13 and th
 """
 
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, decode_move, encode_move
-from hive_core.encoding._actions import PASS_ACTION, action_mask, legal_actions
-from hive_core.encoding._graph import neighbors
-from hive_core.encoding._planes import (
-    NUM_PLANES,
-    PLANE_SIZE,
-    Plane,
-    action_cells,
-    min_plane_size,
-    planes,
-)
+from hive_core.encoding._actions import PASS_ACTION, action_mask, children, legal_actions
 from hive_core.encoding._symmetry import (
     NUM_SYMMETRIES,
     inverse_symmetry,
@@ -23,7 +14,16 @@ from hive_core.encoding._symmetry import (
     transform_planes,
     transform_policy,
 )
-from hive_core.encoding._table import Column, observe, stacks
+from hive_core.encoding._table import Column, observe, stacks, to_board
+from hive_core.encoding._views import (
+    NUM_PLANES,
+    PLANE_SIZE,
+    Plane,
+    action_cells,
+    min_plane_size,
+    neighbors,
+    planes,
+)
 
 VERSION = 1
 
@@ -39,6 +39,7 @@ __all__ = [
     "Plane",
     "action_cells",
     "action_mask",
+    "children",
     "decode_move",
     "encode_move",
     "inverse_symmetry",
@@ -48,6 +49,7 @@ __all__ = [
     "observe",
     "planes",
     "stacks",
+    "to_board",
     "transform_action",
     "transform_observation",
     "transform_planes",

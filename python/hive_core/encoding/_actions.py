@@ -1,29 +1,62 @@
 """Actions: `(piece * 28 + anchor) * 7 + direction`, and one more for the pass."""
 
 from collections.abc import Iterable
+from typing import NamedTuple, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import _native
 from hive_core._native import NUM_ACTIONS, Board
-from hive_core._values import Hex
 from hive_core.encoding._table import boards_in
 
 PASS_ACTION = NUM_ACTIONS - 1
-# From the anchor to the destination, by direction. The last is onto the anchor.
-STEPS = np.array([*Hex(0, 0).neighbors(), (0, 0)])
 
 
-def legal_actions(board: Board) -> NDArray[np.int16]:
-    """The actions of `board.legal_moves()`, in that order."""
-    return np.array(_native.legal_actions(board), np.int16)
+class SparseActions(NamedTuple):
+    """The legal actions of a batch: `actions[offsets[i]:offsets[i + 1]]` are those of row `i`."""
+
+    offsets: NDArray[np.int64]
+    actions: NDArray[np.int16]
+
+
+SparseActions.__module__ = "hive_core"
+
+
+@overload
+def legal_actions(board: Board) -> NDArray[np.int16]: ...
+@overload
+def legal_actions(board: Iterable[Board]) -> SparseActions: ...
+def legal_actions(board: Board | Iterable[Board]) -> NDArray[np.int16] | SparseActions:
+    """The actions of `board.legal_moves()`, in that order; for many boards, as `SparseActions`.
+
+    >>> from hive_core import Board, encoding
+    >>> encoding.legal_actions(Board("Base")).tolist()
+    [6, 209, 615, 1021, 1630]
+    >>> encoding.legal_actions([Board("Base"), Board("Base+MLP")]).offsets.tolist()
+    [0, 5, 13]
+    """
+    if isinstance(board, Board):
+        return _native.legal_actions(board)
+    return SparseActions(*_native.legal_actions_many(boards_in(board)))
 
 
 def action_mask(board: Board | Iterable[Board]) -> NDArray[np.bool_]:
     """Which of the `NUM_ACTIONS` are legal; for many boards, with a leading axis."""
-    boards = [board] if isinstance(board, Board) else boards_in(board)
-    masks = np.zeros((len(boards), NUM_ACTIONS), np.bool_)
-    for mask, each in zip(masks, boards, strict=True):
-        mask[legal_actions(each)] = True
-    return masks[0] if isinstance(board, Board) else masks
+    if isinstance(board, Board):
+        return _native.action_mask(board)
+    return _native.action_mask_many(boards_in(board))
+
+
+def children(board: Board) -> tuple[NDArray[np.int16], NDArray[np.int8]]:
+    """The legal actions, and the observation after each, so that one batch scores every move.
+
+    Both follow the order of `legal_moves()`, and are empty for a finished game. Each observation
+    is seen by the side that moves next: the best move leads to the one of lowest value.
+
+    >>> from hive_core import Board, encoding
+    >>> actions, observations = encoding.children(Board("Base"))
+    >>> actions.shape, observations.shape
+    ((5,), (5, 28, 10))
+    """
+    return _native.children(board)

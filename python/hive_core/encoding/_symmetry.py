@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hive_core import _native
 from hive_core._errors import HiveError
-from hive_core._native import NUM_ACTIONS
-from hive_core.encoding._actions import PASS_ACTION, STEPS
-from hive_core.encoding._table import Column, Positions, as_tables
+from hive_core._native import NUM_ACTIONS, Board
+from hive_core._values import Hex
+from hive_core.encoding._actions import PASS_ACTION
+from hive_core.encoding._table import Positions, as_tables
 
 NUM_SYMMETRIES = 12
 
+# From an action's anchor to its destination, by direction. The last is onto the anchor.
+_STEPS = np.array([*Hex(0, 0).neighbors(), (0, 0)])
 # Each acts on the column vector (q, r).
 _MATRICES = np.array(
     [
@@ -30,8 +34,8 @@ _INVERSES = np.array([0, 5, 4, 3, 2, 1, *range(6, NUM_SYMMETRIES)])
 
 
 def _action_images(matrix: NDArray[np.int8]) -> NDArray[np.intp]:
-    directions = [STEPS.tolist().index(step) for step in (STEPS @ matrix.T).tolist()]
-    return np.append(np.arange(PASS_ACTION).reshape(-1, len(STEPS))[:, directions], PASS_ACTION)
+    directions = [_STEPS.tolist().index(step) for step in (_STEPS @ matrix.T).tolist()]
+    return np.append(np.arange(PASS_ACTION).reshape(-1, len(_STEPS))[:, directions], PASS_ACTION)
 
 
 _ACTION_IMAGES = np.array([_action_images(matrix) for matrix in _MATRICES])
@@ -45,12 +49,11 @@ def inverse_symmetry(symmetry: ArrayLike) -> NDArray[np.int64]:
 
 def transform_observation(observation: Positions, symmetry: ArrayLike) -> NDArray[np.int8]:
     """The observation of the turned or mirrored position."""
+    if isinstance(observation, Board) and type(symmetry) is int:
+        return _native.transform_observation(observation, symmetry)
     tables = as_tables(observation)
-    matrices = _MATRICES[_symmetries(symmetry, tables.shape[:-2])][..., None]
-    q, r, image = tables[..., Column.Q], tables[..., Column.R], tables.copy()
-    for row, column in enumerate((Column.Q, Column.R)):
-        image[..., column] = matrices[..., row, 0, :] * q + matrices[..., row, 1, :] * r
-    return image
+    symmetries = np.broadcast_to(_symmetries(symmetry, tables.shape[:-2]), tables.shape[:-2])
+    return _native.transform_observation(tables, symmetries.astype(np.int64).ravel())
 
 
 def transform_action(actions: ArrayLike, symmetry: ArrayLike) -> NDArray[np.int64]:

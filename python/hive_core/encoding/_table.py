@@ -13,7 +13,6 @@ from hive_core._native import OBSERVATION_SHAPE, Board
 from hive_core._values import Hex, Piece
 
 SLOTS = len(Piece)
-PER_SIDE = SLOTS // 2
 
 Positions = Board | Sequence[Board] | ArrayLike
 """A board, a list of boards, or observations with any leading axes."""
@@ -40,27 +39,49 @@ class Column(IntEnum):
 
 
 def observe(board: Board | Iterable[Board]) -> NDArray[np.int8]:
-    """The table of pieces, of `OBSERVATION_SHAPE`; for many boards, with a leading axis."""
+    """The table of pieces, of `OBSERVATION_SHAPE`; for many boards, with a leading axis.
+
+    >>> from hive_core import Board, encoding
+    >>> encoding.observe([Board(), Board("Base")]).shape
+    (2, 28, 10)
+    """
     if isinstance(board, Board):
-        return np.frombuffer(bytearray(_native.observe(board)), np.int8).reshape(OBSERVATION_SHAPE)
-    tables = bytearray().join(map(_native.observe, boards_in(board)))
-    return np.frombuffer(tables, np.int8).reshape(-1, *OBSERVATION_SHAPE)
+        return _native.observe(board)
+    return _native.observe_many(boards_in(board))
 
 
 def stacks(observation: Positions) -> dict[Hex, tuple[Piece, ...]]:
     """`Board.stacks()` of one observation, shifted so that its first placed piece is at (0, 0)."""
-    table = as_tables(observation)
-    if table.ndim != 2:
-        raise HiveError(f"stacks takes one observation, not a batch of shape {table.shape}")
-    pieces = list(Piece)
-    if not table[0, Column.WHITE]:
-        pieces = pieces[PER_SIDE:] + pieces[:PER_SIDE]
-    found: dict[Hex, tuple[Piece, ...]] = {}
-    for slot in np.argsort(table[:, Column.LEVEL], kind="stable"):
-        if table[slot, Column.ON_BOARD]:
-            cell = Hex(int(table[slot, Column.Q]), int(table[slot, Column.R]))
-            found[cell] = (*found.get(cell, ()), pieces[slot])
-    return found
+    given = observation if isinstance(observation, Board) else as_tables(observation)
+    return _native.observed_stacks(given)
+
+
+def to_board(
+    observation: Positions,
+    *,
+    ply: int | None = None,
+    tournament: bool = False,
+    repetition: bool = True,
+) -> Board:
+    """A set-up board that has this observation, and so the legal actions that its position had.
+
+    It has no history, and its cells are those of `stacks`. By default `ply` is the least that fits.
+    An observation that no position has raises `HiveError`.
+
+    >>> from hive_core import Board, encoding
+    >>> board = encoding.to_board(encoding.observe(Board("Base;;;wS1;bG1 wS1-")))
+    >>> board.game_type, board.ply, board.history
+    ('Base', 2, [])
+    """
+    return _native.observed_board(as_tables(observation), ply, tournament, repetition)
+
+
+def observation_bounds() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
+    """The least and the greatest of each number in an observation."""
+    low, high = np.zeros(OBSERVATION_SHAPE, np.int8), np.ones(OBSERVATION_SHAPE, np.int8)
+    # The longest hive is a line of 28, and the tallest stack has 7 pieces.
+    low[:, [Column.Q, Column.R]], high[:, [Column.Q, Column.R]], high[:, Column.LEVEL] = -27, 27, 6
+    return low, high
 
 
 def boards_in(boards: Iterable[Board]) -> list[Board]:
@@ -76,7 +97,7 @@ def boards_in(boards: Iterable[Board]) -> list[Board]:
 
 
 def as_tables(positions: Positions) -> NDArray[np.int8]:
-    """Checked observations, which may share memory with the argument."""
+    """Checked observations in one contiguous array, which may share memory with the argument."""
     given: Any = positions
     is_list = isinstance(given, list | tuple)
     if isinstance(given, Board) or (is_list and (not given or isinstance(given[0], Board))):
@@ -91,4 +112,4 @@ def as_tables(positions: Positions) -> NDArray[np.int8]:
         )
     if tables.size and not -SLOTS < tables.min() <= tables.max() < SLOTS:
         raise HiveError(f"this is no observation: it has a number beyond ±{SLOTS - 1}")
-    return tables.astype(np.int8, copy=False)
+    return np.ascontiguousarray(tables, np.int8)

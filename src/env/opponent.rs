@@ -1,0 +1,189 @@
+//! An environment for one agent: a step is the agent's ply and its opponent's reply.
+//!
+//! A step is planned, then carried out. Between the two an engine or the user's function chooses
+//! the replies. If that fails, or is interrupted, no game has changed.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Episode, Report, VectorEnv, is_among, refusal};
+use crate::bitboard::Bitboard;
+use crate::encoding::{self, Action, Observation, PASS};
+use crate::error::Result;
+use crate::game::Game;
+use crate::memory;
+use crate::piece::Color;
+use crate::position::{Move, MovePicker, Position, PositionJob};
+use crate::rules::Hive;
+
+/// What is to be done in one game.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Keep,
+    Restart,
+    Play(Action),
+    /// The agent loses, for an illegal action.
+    Forfeit,
+    /// The opponent's first move has ended the game, and the agent is now told.
+    Announce,
+}
+
+/// The agent's place in one game.
+struct Seat {
+    random: Xoshiro256PlusPlus,
+    side: Color,
+    /// Drawn in advance, so that planning changes nothing.
+    next_side: Color,
+    report: Report,
+}
+
+pub struct Opponents {
+    seats: Vec<Seat>,
+    /// The agent's side, or `None` to draw one for each game.
+    side: Option<Color>,
+    /// Whether an illegal action loses its game. Otherwise it is an error.
+    forfeits: bool,
+}
+
+impl Opponents {
+    /// Game `i` gets the seed `seed + i`.
+    pub fn new(games: usize, side: Option<Color>, forfeits: bool, seed: u64) -> Result<Self> {
+        let seat = |index| {
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed.wrapping_add(index as u64));
+            let side = draw_side(side, &mut random);
+            Seat { random, side, next_side: side, report: Report::default() }
+        };
+        Ok(Self { seats: memory::collect((0..games).map(seat))?, side, forfeits })
+    }
+
+    pub fn games(&self) -> usize {
+        self.seats.len()
+    }
+
+    /// Fixes a game's chance from its next restart on.
+    pub fn reseed(&mut self, index: usize, seed: u64) {
+        let seat = &mut self.seats[index];
+        seat.random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        seat.next_side = draw_side(self.side, &mut seat.random);
+    }
+
+    /// Restarts the games that are chosen.
+    pub fn plan_reset(&self, env: &mut VectorEnv, chosen: &[u8]) -> Result<Vec<Order>> {
+        let order = |&is_chosen| if is_chosen != 0 { Order::Restart } else { Order::Keep };
+        let mut orders = memory::collect(chosen.iter().map(order))?;
+        env.prepare(2, &mut orders, |_, _, _, _, _| Ok(()))?;
+        Ok(orders)
+    }
+
+    /// Plays the agent's actions, and restarts the games whose end the last step reported.
+    pub fn plan_step(&self, env: &mut VectorEnv, actions: &[i64]) -> Result<Vec<Order>> {
+        let mut orders = memory::collect(actions.iter().map(|_| Order::Keep))?;
+        env.prepare(2, &mut orders, |index, episode, start, legal, order| {
+            let (last, action) = (self.seats[index].report, actions[index]);
+            *order = if last.terminated || last.truncated {
+                Order::Restart
+            } else if episode.is_over {
+                Order::Announce
+            } else if is_among(legal, action) {
+                Order::Play(action as Action)
+            } else if self.forfeits && (0..=PASS.into()).contains(&action) {
+                Order::Forfeit
+            } else {
+                return Err(refusal(index, &episode.game(start)?, action));
+            };
+            Ok(())
+        })?;
+        Ok(orders)
+    }
+
+    /// The game in which an order leaves the opponent to move, if it does.
+    pub fn question(&self, env: &VectorEnv, index: usize, order: Order) -> Result<Option<Game>> {
+        let start = env.starts.of(index);
+        match order {
+            Order::Restart if start.position().turn() != self.seats[index].next_side => {
+                start.try_clone().map(Some)
+            }
+            Order::Play(action) => {
+                let mut game = env.game(index)?;
+                game.push(encoding::decode(game.position(), action).expect("it is legal"))?;
+                Ok(game.outcome().is_none().then_some(game))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// `replies` has a legal move for each game that had a question. Without it they are random.
+    /// Each observation is from the agent's side, also that of a game which is over.
+    pub fn carry_out(
+        &mut self,
+        env: &mut VectorEnv,
+        orders: &[Order],
+        replies: Option<&[Move]>,
+        observations: &mut [Observation],
+    ) {
+        let (max_plies, fixed_side) = (env.max_plies, self.side);
+        env.update(observations, &mut self.seats, |index, episode, start, seat| {
+            let order = orders[index];
+            match order {
+                Order::Keep => return,
+                Order::Restart => {
+                    episode.restart(start);
+                    seat.side = seat.next_side;
+                    seat.next_side = draw_side(fixed_side, &mut seat.random);
+                }
+                Order::Play(action) => episode.play(action, start),
+                Order::Forfeit => episode.is_over = true,
+                Order::Announce => {}
+            }
+            if !episode.is_over && episode.position.turn() != seat.side {
+                let random = RandomMove(seat.random.random());
+                let reply = replies.map_or_else(|| episode.position.run(random), |all| all[index]);
+                episode.play(encoding::encode(&episode.position, reply), start);
+            }
+            seat.report = conclude(episode, order, seat.side, max_plies);
+        });
+        for (observation, seat) in observations.iter_mut().zip(&self.seats) {
+            if seat.report.turn != seat.report.mover {
+                encoding::from_other_side(observation);
+            }
+        }
+    }
+
+    /// What each game's last step or restart told. `mover` is the agent's side.
+    pub fn reports(&self) -> impl ExactSizeIterator<Item = Report> + Clone {
+        self.seats.iter().map(|seat| seat.report)
+    }
+}
+
+/// Stops a game that is at its limit, and reports on it. That is only ever on the agent's turn, so
+/// that a learner can estimate the last position's value as it does any other's.
+fn conclude(episode: &mut Episode, order: Order, side: Color, max_plies: usize) -> Report {
+    let turn = episode.position.turn() as u8;
+    let mut report = Report { mover: side as u8, turn, ..Report::default() };
+    if order == Order::Forfeit {
+        (report.reward, report.terminated) = (-1, true);
+    } else if order != Order::Restart {
+        (report.reward, report.terminated) = (episode.reward(side), episode.outcome.is_some());
+        report.truncated = !report.terminated && episode.plies() >= max_plies;
+        episode.is_over |= report.truncated;
+    }
+    report
+}
+
+fn draw_side(fixed: Option<Color>, random: &mut impl Rng) -> Color {
+    fixed.unwrap_or_else(|| Color::BOTH[usize::from(random.random::<bool>())])
+}
+
+/// A uniformly random legal move, from 64 random bits.
+struct RandomMove(u64);
+
+impl PositionJob for RandomMove {
+    type Output = Move;
+
+    #[inline(always)]
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Move {
+        let (hive, mut picker) = (Hive::<B>::of(position), MovePicker::new());
+        let number = self.0 % u64::from(picker.fill(&hive));
+        position.user_move(picker.nth(&hive, number as u32))
+    }
+}
