@@ -7,6 +7,7 @@ It needs PyTorch. The engine's evaluation takes no part.
 
 import argparse
 import copy
+import io
 import random
 import tempfile
 import time
@@ -80,9 +81,14 @@ class Network(nn.Module):
 
 def save(network, path):
     shape = {"width": network.identity.shape[1], "depth": len(network.own)}
-    draft = Path(f"{path}.tmp")
-    torch.save({**VERSIONS, "shape": shape, "weights": network.state_dict()}, draft)
-    draft.replace(path)
+    contents, draft = io.BytesIO(), Path(f"{path}.tmp")
+    torch.save({**VERSIONS, "shape": shape, "weights": network.state_dict()}, contents)
+    try:
+        draft.write_bytes(contents.getvalue())
+        draft.replace(path)
+    except OSError as error:  # The error of a full disk names no file.
+        draft.unlink(missing_ok=True)
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def load(path):

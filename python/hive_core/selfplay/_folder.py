@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from hive_core._errors import HiveError
-from hive_core._files import drafting, is_hidden
+from hive_core._files import drafting, exclusive, is_hidden
 from hive_core._printable import printable
 from hive_core.selfplay._settings import Settings
 from hive_core.selfplay._shard import LaterVersionError, Shard, ShardError, read
@@ -15,17 +16,29 @@ _DRAFTS = ".shard-*.tmp"
 
 
 class Folder:
-    """The shards of one run. Nothing is changed before `open`."""
+    """The shards of one run, which no other job may write until `locks` is closed.
 
-    def __init__(self, path: str | os.PathLike[str], *, resume: bool) -> None:
+    A folder that doesn't exist isn't made before `open`, so a bad call leaves nothing behind.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], locks: ExitStack, *, resume: bool) -> None:
         self._path = Path(path)
         self._shown = printable(str(self._path))
-        if self._path.exists() and not self._path.is_dir():
-            raise HiveError(f"can't write shards to {self._shown}: it isn't a folder")
-        self._saved = sorted(file for file in self._path.glob("*.npz") if not is_hidden(file.name))
-        if self._saved and not resume:
-            raise HiveError(f"{self._shown} holds shards: resume that run, or name another folder")
+        self._locks, self._resume = locks, resume
+        self._is_locked = False
+        self._saved: list[Path] = []
         self.summary = Summary()
+        if self._path.exists():
+            self._lock()
+
+    def _lock(self) -> None:
+        if not self._path.is_dir():
+            raise HiveError(f"can't write shards to {self._shown}: it isn't a folder")
+        self._locks.enter_context(exclusive(self._path))
+        self._is_locked = True
+        self._saved = sorted(file for file in self._path.glob("*.npz") if not is_hidden(file.name))
+        if self._saved and not self._resume:
+            raise HiveError(f"{self._shown} holds shards: resume that run, or name another folder")
 
     def saved_seed(self) -> int | None:
         """The seed of the run that is being resumed."""
@@ -33,6 +46,9 @@ class Folder:
 
     def open(self, settings: Settings) -> Iterator[int]:
         """Check the saved shards against `settings`. Returns the numbers of those still to play."""
+        if not self._is_locked:
+            self._path.mkdir(parents=True, exist_ok=True)
+            self._lock()
         done = set()
         for file in self._saved:
             shard = _read_saved(file)
@@ -44,7 +60,6 @@ class Folder:
                 raise ShardError(file, f"it holds the games of {name}: rename or remove it")
             done.add(number)
             self.summary = combined(self.summary, summary_of(shard))
-        self._path.mkdir(parents=True, exist_ok=True)
         if len(done) < settings.shards and not os.access(self._path, os.W_OK):
             raise HiveError(f"can't write shards to {self._shown}: it is read-only")
         for draft in self._path.glob(_DRAFTS):
@@ -54,15 +69,11 @@ class Folder:
     def add(self, number: int, contents: bytes, summary: Summary) -> None:
         """Save a shard, whole or not at all."""
         file = self._file(number)
-        try:
-            with drafting(file, _DRAFTS) as draft:
-                draft.write(contents)
-                if file.exists():
-                    raise HiveError(
-                        f"another run is writing to {self._shown}: it saved {file.name}"
-                    )
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(file)) from None
+        with drafting(file, _DRAFTS) as draft:
+            draft.write(contents)
+            # Some network file systems have no locks.
+            if file.exists():
+                raise HiveError(f"another run is writing to {self._shown}: it saved {file.name}")
         self.summary = combined(self.summary, summary)
 
     def _file(self, number: int) -> Path:

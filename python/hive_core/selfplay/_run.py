@@ -9,9 +9,11 @@ from typing import Any
 from tqdm import tqdm
 
 from hive_core._arguments import whole
+from hive_core._cores import usable_cores
 from hive_core._errors import HiveError
 from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
+from hive_core._vector_env import starting_boards
 from hive_core.selfplay._folder import Folder
 from hive_core.selfplay._play import play_shard
 from hive_core.selfplay._settings import Settings, fingerprint, search_options
@@ -26,7 +28,7 @@ def run(
     *,
     evaluate: Evaluate | None = None,
     network: str | None = None,
-    game: str = "Base+MLP",
+    game: str | Board = "Base+MLP",
     tournament: bool = False,
     repetition: bool = True,
     max_plies: int = 200,
@@ -40,22 +42,21 @@ def run(
     progress: bool = False,
     **search: Any,
 ) -> Summary:
-    """Play `games` games from `game`, a game type or string, and save them as shards in `folder`.
+    """Play `games` games from `game`, a `Board` or its text, and save them as shards in `folder`.
 
     `evaluate` and the other keywords, such as `simulations`, go to `MCTS`. Here `noise` is 0.25 by
     default, and `temperature` is 1; after `temperature_plies` it is 0. A shard's `shard_games`
     games are searched in one batch, and stopped after `max_plies`.
 
-    The search runs on `workers` threads, by default one for each core. `ray=True` uses Ray instead:
-    the open connection, or a new local instance. A string is the address of a cluster to join.
-    There `workers` limits the shards at a time, and `ray_options` are each task's options. One
-    seed gives the same games whichever is used.
+    The search runs on `workers` threads, by default one for each core that the process may use.
+    `ray=True` uses Ray instead: the open connection, the cluster that `RAY_ADDRESS` names, or a new
+    local instance. A string is the address of a cluster to join. There `workers` limits the shards
+    at a time, and `ray_options` are each task's options. One seed gives the same games everywhere.
 
     With `resume`, shards that `folder` already holds are kept, and must have the same settings. The
     network is recognised by its answers to a few positions, or by the name `network` if given.
     """
-    output = Folder(folder, resume=resume)
-    start = Board(game, tournament=tournament, repetition=repetition)
+    (start,) = starting_boards([game], tournament, repetition)
     if start.outcome:
         raise HiveError("the game is over, so there is nothing to play")
     if not isinstance(ray, bool | str):
@@ -66,33 +67,35 @@ def run(
         raise HiveError("ray_options has no effect without ray")
     if workers is not None:
         workers = whole("workers", workers, 1)
-    if seed is None:
-        seed = output.saved_seed()
-    search = search_options(evaluate, search)
-    settings = Settings(
-        game=start.game_string() if start.ply else start.game_type,
-        tournament=bool(tournament),
-        repetition=bool(repetition),
-        games=whole("games", games, 1),
-        shard_games=whole("shard_games", shard_games, 1, _MAX_SHARD_GAMES),
-        max_plies=whole("max_plies", max_plies, 1),
-        temperature_plies=whole("temperature_plies", temperature_plies, 0),
-        # Any JSON reader holds 53 bits exactly.
-        seed=secrets.randbits(53) if seed is None else whole("seed", seed, 0, 2**64 - 1),
-        search=search,
-        network=network or fingerprint(evaluate, start.game_type, search["sparse"]),
-    )
-    cores = workers or _cores()
+    cores = workers or usable_cores()
     if ray is False:
         MCTS(threads=cores)  # Refuses too many, before the folder is made.
     else:
         from hive_core.selfplay import _ray_session, _ray_tasks
-    numbers = output.open(settings)
-    done = output.summary.games
-    if done == settings.games:
-        return output.summary
-    hidden = None if progress else True
+    search = search_options(evaluate, search)
+
     with ExitStack() as stack:
+        output = Folder(folder, stack, resume=resume)
+        if seed is None:
+            seed = output.saved_seed()
+        settings = Settings(
+            game=start.game_string() if start.ply else start.game_type,
+            tournament=start.tournament,
+            repetition=start.repetition,
+            games=whole("games", games, 1),
+            shard_games=whole("shard_games", shard_games, 1, _MAX_SHARD_GAMES),
+            max_plies=whole("max_plies", max_plies, 1),
+            temperature_plies=whole("temperature_plies", temperature_plies, 0),
+            # Any JSON reader holds 53 bits exactly.
+            seed=secrets.randbits(53) if seed is None else whole("seed", seed, 0, 2**64 - 1),
+            search=search,
+            network=network or fingerprint(evaluate, start.game_type, search["sparse"]),
+        )
+        numbers = output.open(settings)
+        done = output.summary.games
+        if done == settings.games:
+            return output.summary
+        hidden = None if progress else True
         bar = tqdm(total=settings.games, initial=done, unit="game", disable=hidden, leave=False)
         stack.enter_context(bar)
         if ray is False:
@@ -105,9 +108,3 @@ def run(
                 output.add(*played)
                 bar.update(played.summary.games)
     return output.summary
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -1,10 +1,10 @@
 """All that decides a run's games. Each shard carries a copy."""
 
 import inspect
-import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import index
 from typing import Any
 
 import numpy as np
@@ -63,8 +63,16 @@ def search_options(evaluate: Evaluate | None, given: Mapping[str, Any]) -> dict[
             raise TypeError(f"run() has no option {name!r}: the search has {', '.join(options)}")
     options |= _EXPLORATION | dict(given)
     MCTS(evaluate, **options)
-    plain: dict[str, Any] = json.loads(json.dumps(options, default=lambda number: number.item()))
-    return plain
+    return {name: _plain(value) for name, value in options.items()}
+
+
+def _plain(value: Any) -> Any:
+    """A number of NumPy's, or of another library's, as JSON can hold it."""
+    if isinstance(value, np.generic | np.ndarray):
+        value = value.item()
+    if isinstance(value, int | None):
+        return value
+    return index(value) if hasattr(value, "__index__") else float(value)
 
 
 def fingerprint(evaluate: Evaluate | None, game_type: str, sparse: bool) -> list[float]:

@@ -2,6 +2,7 @@
 
 import io
 import json
+import math
 import zipfile
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -136,6 +137,8 @@ def read(path: Path) -> Shard:
             return _unpack(archive)
     except LaterVersionError as error:
         raise ShardError(path, str(error)) from error
+    except MemoryError as error:  # The file may be sound, so it mustn't be called damaged.
+        raise MemoryError(f"can't hold {printable(str(path))}: {error}") from None
     except Exception as error:  # zipfile, zlib and NumPy have a dozen classes between them.
         raise ShardError(path, f"damaged, or not a shard: {error}") from None
 
@@ -145,8 +148,7 @@ def _unpack(archive: zipfile.ZipFile) -> Shard:
         if f"{name}.npy" not in archive.namelist():
             raise ValueError(f"it has no array {name!r}")
         # The whole member is read first, as only that checks its CRC.
-        found: NDArray[Any] = np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
-        return found
+        return _array_in(archive.read(f"{name}.npy"))
 
     for name, known in _VERSIONS.items():
         if (version := array(name).item()) != known:
@@ -161,6 +163,21 @@ def _unpack(archive: zipfile.ZipFile) -> Shard:
     shard = Shard(settings=settings, **arrays)
     _check_agreement(shard)
     return shard
+
+
+def _array_in(contents: bytes) -> NDArray[Any]:
+    """The array of an `.npy` file. A header that overstates its size must not exhaust memory."""
+    file = io.BytesIO(contents)
+    is_first_format = np.lib.format.read_magic(file) == (1, 0)
+    shape, _, dtype = (
+        np.lib.format.read_array_header_1_0(file)
+        if is_first_format
+        else np.lib.format.read_array_header_2_0(file)
+    )
+    if math.prod(shape) * dtype.itemsize > len(contents):
+        raise ValueError(f"an array is too short for its shape {shape}")
+    array: NDArray[Any] = np.load(io.BytesIO(contents), allow_pickle=False)
+    return array
 
 
 def _check_agreement(shard: Shard) -> None:
