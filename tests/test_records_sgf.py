@@ -90,6 +90,7 @@ def test_a_game_goes_on_past_a_third_repetition():
         ("guest1400", "guest1500", "客人1500获胜", "BlackWins"),
         ("guest.Ana", "guest", "Partida ganada por invitado.Ana", "WhiteWins"),
         ("guest.Ana", "guest", "Game won by guest", None),
+        ("guest.Ana", "guest", "Game won by guest.Bo", "BlackWins"),
         ("guest", "guest", "Game won by guest.Ana", None),
         ("guest", "Robot", "游戏平局", "Draw"),
         ("La", "Second", "La partida finaliza en empate", "Draw"),

@@ -9,13 +9,13 @@ from itertools import groupby
 from pathlib import Path
 
 from hive_core import Board, Color, Hex, HiveError, Move, NotationError, records
+from hive_core._drawing.scene import destinations
 from hive_core._files import replacing
 from hive_core._play._completion import legal_texts, meant_move
 from hive_core._play._opponent import LEVELS, Opponent
 from hive_core._printable import printable
-from hive_core._text import terminal as _terminal
+from hive_core._text import terminal
 from hive_core._text.narration import line_text, status
-from hive_core.svg._board import destinations
 
 _HELP = rf"""A move names a piece, then its cell by a piece beside it. The first needs no cell.
 
@@ -125,8 +125,8 @@ class Session:
         self._keep()
 
     def _draw(self, marked: Collection[Hex] = ()) -> None:
-        color = _terminal.takes_color(sys.stdout)
-        print(f"\n{_terminal.position(self.board, color=color, destinations=marked)}")
+        color = terminal.takes_color(sys.stdout)
+        print(f"\n{terminal.position(self.board, color=color, destinations=marked)}")
 
     def _moves(self, name: str) -> None:
         self._require_play()

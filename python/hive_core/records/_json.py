@@ -31,7 +31,7 @@ _STRING = '"' + many(r'[^"\\\n]++|\\.') + '"'
 # An object ends at the brace that nothing of it follows, a damaged one where the next begins.
 _OBJECT = re.compile(
     many(
-        rf'[^"}}\n]++|\n(?!\{{"(?:format|current_node|success|id)")|{_STRING}|"[^\n]*+|\}}(?=\s*+[,\]}}])'
+        rf'[^"}}\n]++|\n(?!\{{"(?:format|current_node|success)")|{_STRING}|"[^\n]*+|\}}(?=\s*+[,\]}}])'
     )
     + r"\}?"
 )

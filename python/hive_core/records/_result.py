@@ -116,7 +116,11 @@ def _named_players(prose: str, white: str, black: str) -> tuple[bool, bool]:
     if guests[0] and guests[1]:
         # Either of two guests may be called just "guest", so only what follows that can decide.
         ending = (named_guest[1] or named_guest[2]) if named_guest else None
-        return guests[0][1] == ending, guests[1][1] == ending
+        endings = guests[0][1], guests[1][1]
+        if not ending:
+            return False, False
+        sought = ending if ending in endings else ""
+        return endings[0] == sought, endings[1] == sought
     # BoardSpace adds its seat's number to a robot's name, but not in the prose.
     for first, second in (white, black), (white.removesuffix("0"), black.removesuffix("1")):
         if any(named := (_names(prose, first, second), _names(prose, second, first))):
