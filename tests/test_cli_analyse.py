@@ -1,11 +1,13 @@
 """`hive-core analyse`."""
 
 import json
+import zipfile
+from statistics import fmean
 
 import pytest
-from short_games import MISSED
+from short_games import MISSED, WINNING_MOVE, WON
 
-from hive_core import Board, records
+from hive_core import Board, records, review
 from hive_core.cli import main
 
 
@@ -59,3 +61,71 @@ def test_a_wrong_call_exits_with_2(arguments):
     with pytest.raises(SystemExit) as caught:
         main(["analyse", "Base", *arguments])
     assert caught.value.code == 2
+
+
+def played(game, white, black):
+    return records.Game.from_board(Board(game), tags={"White": white, "Black": black})
+
+
+GAMES = [played(MISSED, "Ann", "Bo"), played(WON, "Bo", "Cy\x1b")]
+
+
+@pytest.fixture(params=["folder", "zip", "file"])
+def many(request, tmp_path):
+    """Two good games, with a bad one between them."""
+    texts = [records.dumps(GAMES[0]), "Base;;;wA1;wA2 -wA1\n", records.dumps(GAMES[1])]
+    path = tmp_path / "games"
+    if request.param == "file":
+        path.write_text("\n".join(texts))
+    elif request.param == "zip":
+        with zipfile.ZipFile(path, "w") as archive:
+            for number, text in enumerate(texts):
+                archive.writestr(str(number), text)
+    else:
+        path.mkdir()
+        for number, text in enumerate(texts):
+            (path / str(number)).write_text(text)
+    return str(path)
+
+
+def test_many_games_give_each_player_s_accuracy(capsys, many):
+    assert main(["analyse", many, "--depth", "2"]) == 1
+    out, err = capsys.readouterr()
+    first, second = (review.analyse(game, depth=2) for game in GAMES)
+    rows = {line.split()[0]: line.split()[1:] for line in out.splitlines()[4:]}
+    accuracy = fmean([first.accuracy("black"), second.accuracy("white")])
+    assert (rows["Bo"][:2], rows["Ann"][-1]) == (["2", f"{accuracy:.1f}%"], "1")
+    assert sorted(rows) == ["Ann", "Bo", r"Cy\x1b"]
+    assert "Ann vs Bo" in out.splitlines()[0]
+    assert "ply 2: 'wA2 -wA1'" in err
+    assert err.endswith("games: 2, errors: 1\n")
+
+
+def test_many_games_as_annotated_pgn_with_their_puzzles(capsys, many, tmp_path):
+    output, puzzles = tmp_path / "out.pgn", tmp_path / "puzzles.pgn"
+    main(["analyse", many, "--depth", "2", "-o", str(output), "--puzzles", str(puzzles)])
+    assert list(records.read(output)) == [review.analyse(g, depth=2).annotated() for g in GAMES]
+    assert [game.moves[8:] for game in records.read(puzzles)] == [Board(WON).history[8:]] * 2
+    assert WINNING_MOVE in output.read_text()
+    assert "Accuracy" in capsys.readouterr().err
+
+
+def test_many_games_as_json_lines_up_to_a_ply(capsys, many):
+    main(["analyse", many, "--depth", "1", "--format", "json", "--ply", "10"])
+    documents = list(map(json.loads, capsys.readouterr().out.splitlines()))
+    assert [len(document["moves"]) for document in documents] == [10, 9]
+    assert all(document["file"].startswith(many) for document in documents)
+
+
+def test_a_page_needs_one_game_of_many(capsys, many):
+    assert main(["analyse", many, "--depth", "1", "--format", "html"]) == 1
+    assert "--game N" in capsys.readouterr().err
+    assert main(["analyse", many, "--depth", "1", "--format", "html", "--game", "3"]) == 0
+
+
+@pytest.mark.parametrize("name", ["game.pgn", "out.pgn"])
+def test_puzzles_replace_neither_the_input_nor_the_output(monkeypatch, tmp_path, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "game.pgn").write_text(MISSED)
+    assert main(["analyse", "game.pgn", "--depth", "1", "-o", "out.pgn", "--puzzles", name]) == 1
+    assert [path.read_text() for path in tmp_path.iterdir()] == [MISSED]

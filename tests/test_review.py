@@ -1,13 +1,23 @@
-"""`review.analyse`. Only forced wins are asked of the real engine; scores come from a script."""
+"""`review.analyse`. Exact scores come from a scripted engine, so no test depends on the network."""
 
 import json
 import math
+import pickle
+import random
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import stored_samples
 from short_games import HOSTILE, MISSED, MUST_PASS, PAST_REPETITION, REPEATED, WINNING_MOVE, WON
 
-from hive_core import Board, Color, HiveError, records, review
+from hive_core import Board, Color, Engine, HiveError, records, review, solve
+
+# White can win at once, and has other moves that win only in five plies.
+SLOW_WIN = (
+    "hive1:Base+P:1,wS2,wB2+bB2/wA2,bQ/wA3,bA2+wB1/bP/wP,bA1,wS1/wQ,wA1/1,bB1"
+    ":white:ply=38:stunned=bA1"
+)
 
 
 @pytest.fixture(scope="module")
@@ -56,53 +66,194 @@ def test_each_position_gets_an_evaluation_and_a_legal_line(game):
         assert board.ply > ply or (game, ply, str(view)) == (REPEATED, final.ply, "draw")
 
 
-def scripted(monkeypatch, scores):
-    """Review `wS1;bS1 wS1-`. The engine would play Ants, and scores for White by the last piece."""
+def scripted(monkeypatch, scores, deeper=None):
+    """Review `wS1;bS1 wS1-`. The engine would play Ants, and scores for White by the last piece.
 
-    def search(board, **limits):
-        score = scores.get(board.peek().piece if board.ply else "start", 0)
+    A search with four times the nodes takes its scores from `deeper`, where that has them.
+    """
+
+    def search(board, *, nodes, **_):
+        known = scores | (deeper or {}) if nodes == 400 else scores
+        score = known.get(board.peek().piece if board.ply else "start", 0)
         score *= 1 if board.turn is Color.WHITE else -1
-        win_in = int(math.copysign(30000 - abs(score), score)) if abs(score) > 29000 else None
         move = next(move for move in board.legal_moves() if move.piece.bug == "A")
-        return SimpleNamespace(move=move, pv=[move], score=score, win_in=win_in, depth=1)
+        return SimpleNamespace(move=move, pv=[move], score=score, win_in=None, depth=1)
 
     engine = SimpleNamespace(search=search)
-    monkeypatch.setattr("hive_core.review._analysis.Engine", lambda threads: engine)
-    return review.analyse(Board("Base;;;wS1;bS1 wS1-"))
+    monkeypatch.setattr("hive_core.review._analysis.Engine", lambda **_: engine)
+    return review.analyse(Board("Base;;;wS1;bS1 wS1-"), nodes=100)
 
 
 @pytest.mark.parametrize(
-    ("scores", "verdict", "loss"),
+    ("scores", "deeper", "verdict", "shown"),
     [
-        ({"bS1": -400}, None, 0),
-        ({"bS1": 100}, None, 0.122),
-        ({"bS1": 150}, "mistake", 0.179),
-        ({"bS1": 400}, "blunder", 0.381),
+        ({"bS1": -400}, {}, None, (0, -400)),
+        ({"bS1": 100}, {"bS1": 900}, None, (0, 100)),
+        ({"bS1": 150}, {}, "mistake", (0, 150)),
+        ({"bS1": 400}, {}, "blunder", (0, 400)),
+        # The deeper searches have the last word, and are the ones shown.
+        ({"bS1": 400}, {"bS1": 150}, "mistake", (0, 150)),
+        ({"bS1": 400}, {"bS1": 20}, None, (0, 20)),
+        ({"bS1": 400}, {"wS1": 380, "start": 380}, None, (380, 400)),
         # The engine's own move looks as bad, once it is searched as far.
-        ({"bS1": 400, "bA1": 400}, None, 0),
-        ({"wS1": 1500, "bA1": 1500, "bS1": 29997}, None, 0.001),
-        ({"wS1": -29997, "bS1": -1500}, "missed_win", 0.001),
-        ({"wS1": -29997, "bS1": -29994}, None, 0),
+        ({"bS1": 400, "bA1": 390}, {"start": 390}, None, (390, 400)),
     ],
 )
-def test_black_s_move_is_judged_by_the_expected_result_it_gives_up(
-    monkeypatch, scores, verdict, loss
+def test_black_s_move_is_judged_by_the_scores_that_are_shown(
+    monkeypatch, scores, deeper, verdict, shown
 ):
-    move = scripted(monkeypatch, scores).moves[1]
-    assert (move.verdict, round(move.loss, 3)) == (verdict, loss)
-    assert (move.before.score, move.after.score) == (scores.get("wS1", 0), scores["bS1"])
+    move = scripted(monkeypatch, scores, deeper).moves[1]
+    assert (move.verdict, (move.before.score, move.after.score)) == (verdict, shown)
+    for_black = [1 / (1 + math.exp(score / 200)) for score in shown]
+    assert move.loss == pytest.approx(max(0, for_black[0] - for_black[1]))
+
+
+def playing(seed):
+    """A game between two weak players, which has faults and forced wins in it."""
+    board, chance, engine = Board("Base+P"), random.Random(seed), Engine(table_mb=1)
+    while board.ply < 40 and not board.outcome:
+        is_careless = chance.random() < 0.4
+        board.push(
+            chance.choice(board.legal_moves())
+            if is_careless
+            else engine.search(board, depth=1).move
+        )
+    return board
+
+
+@pytest.fixture(scope="module", params=range(6))
+def reviewed(request):
+    return review.analyse(playing(request.param), nodes=300)
+
+
+def test_graph_loss_and_verdict_agree(reviewed):
+    for move, before, after in zip(
+        reviewed.moves, reviewed.evaluations, reviewed.evaluations[1:], strict=False
+    ):
+        assert (move.before, move.after) == (before, after)
+        assert move.loss == max(0, before.expected(move.color) - after.expected(move.color))
+        by_loss = "blunder" if move.loss >= 0.3 else "mistake" if move.loss >= 0.15 else None
+        assert move.verdict in (by_loss, "missed_win")
+        assert move.better != move.move
+        assert move.loss < 1e-6 or before.line[0] != move.move
+
+
+def test_a_winning_line_runs_to_the_win(reviewed):
+    for ply, view in enumerate(reviewed.evaluations):
+        if view.winner:
+            board = reviewed.game.board(ply)
+            for move in view.line:
+                board.push(move)
+            assert (board.outcome.winner, len(view.line)) == (view.winner, view.win_in)
+
+
+def test_the_solver_agrees_with_each_missed_win_and_puzzle(reviewed):
+    for move in reviewed.missed_wins:
+        board = reviewed.game.board(move.ply - 1)
+        assert board.parse_uhp(move.move) not in solve(board, 5)
+        assert move.before.win_in > 5 or board.parse_uhp(move.better) in solve(board, 5)
+    for puzzle in reviewed.puzzles(3):
+        board = puzzle.game.board(puzzle.ply)
+        assert board.history == reviewed.game.moves[: puzzle.ply]
+        assert solve(board, puzzle.win_in) == [board.parse_uhp(puzzle.line[0])]
+        assert solve(board, puzzle.win_in - 1) == []
+        assert puzzle.game.board().outcome.winner is board.turn
+        assert len(puzzle.game.moves) - puzzle.ply == len(puzzle.line) == puzzle.win_in <= 3
+
+
+def test_a_slower_win_that_the_search_overlooks_is_no_missed_win():
+    board = Board(SLOW_WIN)
+    quick, slow = solve(board, 1), solve(board, 5)
+    assert quick
+    assert set(slow) > set(solve(board, 3))
+    for move in [*slow, *board.legal_moves()[::6]]:
+        played = Board(board.position_string())
+        played.push(move)
+        (judged,) = review.analyse(played, depth=1).moves
+        assert judged.verdict is None or move not in slow
+        assert judged.verdict in (None, "missed_win")
+        assert (judged.after.winner is Color.WHITE) == (judged.verdict is None)
+
+
+def test_the_real_game_whose_slower_win_was_called_missed(shared_data):
+    (game,) = records.read(shared_data / "boardspace/HV-TheYeti-WeakBot1-2020-03-30-0515.sgf")
+    move = review.analyse(game, depth=3).moves[28]
+    assert (move.verdict, move.after.winner) == (None, move.color)
+
+
+def test_a_puzzle(missed):
+    (puzzle,) = missed.puzzles()
+    assert (puzzle.ply, puzzle.win_in, puzzle.line) == (8, 1, (WINNING_MOVE,))
+    (game,) = records.loads(records.dumps(puzzle.game))
+    assert (game.board(), game.result, game.tags["PuzzlePly"]) == (Board(WON), "WhiteWins", "8")
+    with pytest.raises(HiveError, match="plies must be 1 or more"):
+        missed.puzzles(0)
+
+
+def test_accuracy(monkeypatch):
+    scripted_review = scripted(monkeypatch, {"bS1": 400})
+    loss = scripted_review.moves[1].loss
+    assert scripted_review.accuracy("white") == 100
+    assert scripted_review.accuracy(Color.BLACK) == pytest.approx(100 * 0.5 ** (loss / 0.15))
+    assert review.analyse(Board("Base;;;wQ"), nodes=100).accuracy("black") is None
+
+
+def test_the_annotated_game_keeps_the_record_s_own_notes():
+    own = records.Variation(["wQ"])
+    notes = {"comments": {9: "Mine"}, "marks": {8: "!"}, "variations": {1: [own]}}
+    game = records.Game.from_board(Board(MISSED), **notes)
+    first = review.analyse(game, depth=2)
+    (annotated,) = records.loads(first.to_pgn())
+    assert annotated == first.annotated() != first.game == game
+    assert (annotated.marks[8], annotated.marks[9]) == ("!", "??")
+    assert annotated.comments[9] == "Mine\nWhite misses a forced win in 1. Better: wQ -bQ"
+    assert annotated.variations[9] == [records.Variation(Board(WON).history[8:])]
+    assert annotated.variations[1][0] == game.variations[1][0]
+    assert float(annotated.tags["WhiteAccuracy"]) == round(first.accuracy("white"), 1)
+    assert review.analyse(annotated, depth=2).annotated() == annotated
+
+
+def test_vars_has_every_field_also_after_a_pickle(missed):
+    for found in missed, pickle.loads(pickle.dumps(missed)):
+        assert found == missed
+        assert vars(found.moves[8])["better"] == WINNING_MOVE
+        assert vars(found)["missed_wins"] == [found.moves[8]]
+        assert {"evaluations", "turning_points"} < vars(found).keys()
+
+
+def test_progress_is_reported_and_can_stop_a_review():
+    calls = []
+    review.analyse(Board(MISSED), depth=1, on_progress=lambda *call: calls.append(call))
+    assert calls == sorted(calls)
+    assert (calls[0], calls[-1]) == ((0, 11), (11, 11))
+    assert calls.count((11, 11)) == 1
+    with pytest.raises(ZeroDivisionError):
+        review.analyse(Board(MISSED), depth=1, on_progress=lambda done, _: 1 / (done - 3))
+
+
+@pytest.mark.parametrize("limit", [{"depth": np.int8(2)}, {"nodes": np.int8(120)}])
+def test_numpy_numbers(limit):
+    plain = review.analyse(Board(MISSED), **{name: int(n) for name, n in limit.items()})
+    assert review.analyse(Board(MISSED), **limit, threads=np.int64(1)) == plain
+    assert plain.puzzles(np.int64(3)) == plain.puzzles(3)
+    assert review.analyse(Board(MISSED), time=np.float32(0.001)).missed_wins
+
+
+def test_a_review_draws_itself_in_a_notebook(missed):
+    assert missed._repr_html_().startswith("<iframe")
+    assert "misses a forced win" in missed._repr_html_()
 
 
 def test_a_forced_move_is_worth_what_follows_it(monkeypatch):
     def search(board, **limits):
         move = board.legal_moves()[0]
-        score, win_in = (29997, 3) if board.ply == 7 else (0, None)
-        return SimpleNamespace(move=move, pv=[move], score=score, win_in=win_in, depth=3)
+        score = 77 if board.ply == 7 else 0
+        return SimpleNamespace(move=move, pv=[move], score=score, win_in=None, depth=3)
 
     engine = SimpleNamespace(search=search)
-    monkeypatch.setattr("hive_core.review._analysis.Engine", lambda threads: engine)
+    monkeypatch.setattr("hive_core.review._analysis.Engine", lambda **_: engine)
     view = review.analyse(Board(MUST_PASS)).evaluations[-1]
-    assert (str(view), view.score, view.line[0]) == ("Black wins in 4", -29996, "pass")
+    assert (view.score, view.depth, view.line[0]) == (-77, 4, "pass")
 
 
 def test_the_report(monkeypatch):
@@ -119,15 +270,14 @@ def test_the_report(monkeypatch):
         "   1  wS1        White's blunder: from 50% to 12%. Better: wA1",
         "                 Best line: wA1",
         "",
-        "White: mistakes 0, blunders 1, missed wins 0",
-        "Black: mistakes 0, blunders 0, missed wins 0",
+        "White: accuracy 17%, mistakes 0, blunders 1, missed wins 0",
+        "Black: accuracy 100%, mistakes 0, blunders 0, missed wins 0",
     ]
 
 
-def test_json_version_1(missed):
+def test_json(missed):
     document = json.loads(missed.to_json())
-    assert list(document) == ["format", "version", "game", "tags", "evaluations", "moves"]
-    assert (document["format"], document["version"]) == ("hive-core-review", 1)
+    assert (document["format"], document["version"]) == ("hive-core-review", 2)
     assert Board(document["game"]) == Board(MISSED)
     view, move = document["evaluations"][8], document["moves"][8]
     assert view.pop("depth") >= 1
@@ -147,6 +297,20 @@ def test_json_version_1(missed):
         "verdict": "missed_win",
         "better": WINNING_MOVE,
     }
+
+
+def test_json_is_written_as_it_was_and_only_adds_to_version_1():
+    text = stored_samples.reviewed().to_json()
+    assert text == (stored_samples.FOLDER / "review-2.json").read_bytes().decode()
+    first = json.loads((stored_samples.FOLDER / "review-1.json").read_bytes())
+    added = {"version": 2, "file": None, "number": None, "accuracy": {"white": 9.9, "black": None}}
+    assert json.loads(text) == first | added
+
+
+def test_a_stored_puzzle_opens(missed):
+    assert (
+        pickle.loads((stored_samples.FOLDER / "puzzle-1.pickle").read_bytes()) == missed.puzzles()
+    )
 
 
 def test_names_stay_text():

@@ -15,13 +15,22 @@ class Versioned:
 
     __slots__ = ()
 
+    def _derived(self) -> dict[str, object]:
+        """The fields that follow from the others. `vars()` has them, and a pickle doesn't."""
+        return {}
+
     def __getstate__(self) -> tuple[int, dict[str, object]]:
-        return _PICKLE_VERSION, dict(vars(self))
+        derived = self._derived()
+        return _PICKLE_VERSION, {k: v for k, v in vars(self).items() if k not in derived}
 
     def __setstate__(self, state: object) -> None:
         match unpickled(type(self).__name__, state, _PICKLE_VERSION):
             case [dict(fields)]:
                 vars(self).update(fields)
+                try:
+                    vars(self).update(self._derived())
+                except (AttributeError, LookupError, TypeError):
+                    raise damaged(type(self).__name__) from None
             case _:
                 raise damaged(type(self).__name__)
 

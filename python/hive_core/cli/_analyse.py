@@ -1,15 +1,50 @@
-"""`hive-core analyse`: review a game with the engine."""
+"""`hive-core analyse`: review a game, or all the games of a file, a folder or an archive."""
 
 import argparse
+import json
+import os
+import re
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from itertools import chain, islice
+from statistics import fmean
+from typing import TextIO
 
-from hive_core import records, review
-from hive_core.cli._game import add_game_argument, load_record
+from tqdm import tqdm
+
+from hive_core import Color, HiveError, RecordError, records, review
+from hive_core._arguments import whole
+from hive_core._files import is_stdout_among, replacing
+from hive_core._printable import printable
+from hive_core._text.narration import title
+from hive_core.cli._game import add_game_argument, load_record, standard_input
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 
-_WRITERS = {
+_Writer = Callable[[review.Review], str]
+
+
+def _summary_line(reviewed: review.Review) -> str:
+    game = reviewed.game
+    shown = " and ".join(_percent(reviewed.accuracy(color)) for color in Color)
+    place = f"{game.file or 'standard input'}, game {game.number}"
+    return (
+        printable(f"{place}: {title(game.tags)}, {game.result or 'no result'}, accuracy {shown}")
+        + "\n"
+    )
+
+
+_WRITERS: dict[str, _Writer] = {
     "text": "{}\n".format,
     "json": review.Review.to_json,
     "html": review.Review.to_html,
+    "pgn": review.Review.to_pgn,
+}
+_WRITERS_OF_MANY: dict[str, _Writer] = {
+    "text": _summary_line,
+    "json": lambda reviewed: json.dumps(json.loads(reviewed.to_json())) + "\n",
+    "pgn": lambda reviewed: reviewed.to_pgn() + "\n",
 }
 
 
@@ -21,18 +56,137 @@ def configure(parser: argparse.ArgumentParser) -> None:
     limit.add_argument("--time", type=float, metavar="S", help="seconds a position (default: 0.2)")
     limit.add_argument("--depth", type=int, metavar="N", help="plies of search a position")
     limit.add_argument("--nodes", type=int, metavar="N", help="nodes of search a position")
-    parser.add_argument("--threads", type=int, default=1, metavar="N", help="(default: 1)")
+    add = parser.add_argument
+    add("--threads", type=int, default=1, metavar="N", help="(default: 1)")
+    add("--network", metavar="FILE", help="the engine's network (default: its own)")
+    add("--puzzles", metavar="FILE", help="also write forced wins with one solution, as PGN")
+    add("--puzzle-plies", type=int, default=5, metavar="N", help="the longest win (default: 5)")
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Review the game up to `--ply`."""
-    write = _WRITERS[chosen_format(arguments)]
-    whole = load_record(arguments)
-    board = whole.board(arguments.ply)
-    comments = {ply: text for ply, text in whole.comments.items() if ply <= board.ply}
-    game = records.Game.from_board(board, tags=whole.tags, comments=comments)
-    limits = {name: getattr(arguments, name) for name in ("time", "depth", "nodes", "threads")}
+    """Review each game up to `--ply`. Among many, a bad one is reported, and makes the status 1."""
+    format = chosen_format(arguments)
+    whole("--puzzle-plies", arguments.puzzle_plies, 1)
+    found, is_many = _games(arguments)
+    if is_many and format not in _WRITERS_OF_MANY:
+        raise HiveError("a page shows one game: choose it with --game N")
+    write = (_WRITERS_OF_MANY if is_many else _WRITERS)[format]
+    options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
+    players, counts = _Players(), Counter[str]()
     # Opened first, so that a path that can't be written costs no search.
-    with open_output(arguments) as output:
-        output.write(write(review.analyse(game, progress=True, **limits)))
-    return 0
+    with open_output(arguments) as output, _open_puzzles(arguments) as puzzles:
+        if is_many and output is sys.stdout and is_stdout_among([arguments.game]):
+            raise HiveError("won't write to standard output: it is also an input")
+        for game in found:
+            if isinstance(game, RecordError):
+                counts["errors"] += 1
+                tqdm.write(f"hive-core: {game}", file=sys.stderr)
+                continue
+            reviewed = review.analyse(game, progress=True, **options)
+            output.write(write(reviewed))
+            output.flush()
+            players.add(reviewed)
+            counts["games"] += 1
+            for puzzle in reviewed.puzzles(arguments.puzzle_plies) if puzzles else ():
+                print(records.dumps(puzzle.game), file=puzzles)
+                counts["puzzles"] += 1
+        if not counts["games"]:
+            raise HiveError("no game could be read: nothing was written")
+        if is_many:
+            print(f"\n{players}", file=output if format == "text" else sys.stderr)
+    totals = ["games", "errors"] * is_many + ["puzzles"] * bool(arguments.puzzles)
+    if totals:
+        print(", ".join(f"{name}: {counts[name]}" for name in totals), file=sys.stderr)
+    return 1 if counts["errors"] else 0
+
+
+def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | RecordError], bool]:
+    """The games to review, and whether GAME stands for many: a folder, or a file of several."""
+    if arguments.game_number is not None or not _is_source(arguments.game):
+        game = load_record(arguments)
+        return iter([game.with_board(game.board(arguments.ply))]), False
+    if arguments.ply is not None:
+        whole("--ply", arguments.ply, 0)
+    found = _recorded(arguments.game)
+    first = list(islice(found, 2))
+    if len(first) > 1 or os.path.isdir(arguments.game):
+        return (_prepared_or_error(item, arguments) for item in chain(first, found)), True
+    if isinstance(first[0], RecordError):
+        raise first[0]
+    return iter([_prepared(first[0], arguments, arguments.ply)]), False
+
+
+def _is_source(text: str) -> bool:
+    """Whether GAME is read as records. A game type wins over a file of its name."""
+    is_game_type = re.fullmatch(r"\s*Base(\+[MLP]+)?\s*", text, re.IGNORECASE)
+    return text == "-" or (os.path.exists(text) and not is_game_type)
+
+
+def _recorded(name: str) -> Iterator[records.Game | RecordError]:
+    errors: list[RecordError] = []
+    for game in records.read(standard_input() if name == "-" else name, on_error=errors.append):
+        yield from errors
+        errors.clear()
+        yield game
+    yield from errors
+
+
+def _prepared(game: records.Game, arguments: argparse.Namespace, ply: int | None) -> records.Game:
+    """The game under the rule options, up to `ply`."""
+    as_text = {"game": records.dumps(game, "uhp"), "ply": ply}
+    return game.with_board(load_record(argparse.Namespace(**vars(arguments) | as_text)).board(ply))
+
+
+def _prepared_or_error(
+    game: records.Game | RecordError, arguments: argparse.Namespace
+) -> records.Game | RecordError:
+    if isinstance(game, RecordError):
+        return game
+    try:
+        ply = None if arguments.ply is None else min(arguments.ply, len(game.moves))
+        return _prepared(game, arguments, ply)
+    except HiveError as error:
+        return RecordError(str(error), file=game.file, game=game.number)
+
+
+def _open_puzzles(arguments: argparse.Namespace) -> AbstractContextManager[TextIO | None]:
+    if arguments.puzzles is None:
+        return nullcontext()
+    if arguments.puzzles == "-" or (
+        arguments.output
+        and os.path.realpath(arguments.output) == os.path.realpath(arguments.puzzles)
+    ):
+        raise HiveError("--puzzles needs a file of its own")
+    return replacing(arguments.puzzles, inputs=[arguments.game])
+
+
+def _percent(accuracy: float | None) -> str:
+    return "-" if accuracy is None else f"{accuracy:.1f}%"
+
+
+class _Players:
+    """Each player's games, verdicts and mean accuracy. `str` gives the table."""
+
+    def __init__(self) -> None:
+        self._counts: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+        self._accuracies: defaultdict[str, list[float]] = defaultdict(list)
+
+    def add(self, reviewed: review.Review) -> None:
+        for color in Color:
+            name = printable(reviewed.game.tags.get(color.title()) or color.title())
+            self._counts[name]["games"] += 1
+            self._counts[name].update(m.verdict for m in reviewed.moves if m.color is color)
+            if (accuracy := reviewed.accuracy(color)) is not None:
+                self._accuracies[name].append(accuracy)
+
+    def __str__(self) -> str:
+        means = {name: fmean(marks) for name, marks in self._accuracies.items()}
+        width = max(map(len, ["Player", *self._counts]))
+        lines = [f"{'Player':<{width}}  Games  Accuracy  Mistakes  Blunders  Missed wins"]
+        for name in sorted(self._counts, key=lambda name: (-means.get(name, -1), name)):
+            count = self._counts[name]
+            lines.append(
+                f"{name:<{width}}  {count['games']:>5}  {_percent(means.get(name)):>8}"
+                f"  {count['mistake']:>8}  {count['blunder']:>8}  {count['missed_win']:>11}"
+            )
+        return "\n".join(lines)

@@ -1,7 +1,7 @@
-"""A game's review by the engine: evaluations, turning points, missed wins and better moves."""
+"""The engine's review of a game: evaluations, turning points, accuracy and puzzles."""
 
 from hive_core.review._analysis import analyse
 from hive_core.review._review import Review
-from hive_core.review._values import Evaluation, ReviewedMove
+from hive_core.review._values import Evaluation, Puzzle, ReviewedMove
 
-__all__ = ["Evaluation", "Review", "ReviewedMove", "analyse"]
+__all__ = ["Evaluation", "Puzzle", "Review", "ReviewedMove", "analyse"]

@@ -1,24 +1,40 @@
-"""Searching a game's positions, and judging each move by them."""
+"""Searching a game's positions, and judging each move by them.
 
+Each position gets one evaluation, and a move's loss is the fall from the evaluation before it to
+the one after it. So the graph, the losses and the verdicts can't disagree. Where the first searches
+show a fall that would earn a verdict, the evaluations on both sides of it are checked, and what
+the checks find replaces them.
+"""
+
+import os
+import sys
 from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
+from operator import index
+from typing import Any
 
 from tqdm import tqdm
 
-from hive_core import Board, Color, Engine, SearchResult
+from hive_core import Board, Color, Engine
 from hive_core._native import WIN_SCORE
 from hive_core._text.narration import line_text, opening
 from hive_core.records import Game
+from hive_core.review._proofs import losing_line
 from hive_core.review._review import Review
 from hive_core.review._values import Evaluation, ReviewedMove, Verdict
 
 _DEFAULT_SECONDS = 0.2
+# A check gets this many times the time or the nodes, or one more ply.
+_CHECK_EFFORT = 4
+_MOST_PLIES = 96  # The engine's own limit.
 # In expected result.
 _MISTAKE = 0.15
 _BLUNDER = 0.3
-
-_Search = Callable[[Board], SearchResult]
+# In plies. The solver must show that a missed win leaves no other, even one that takes a turn more.
+_LONGEST_MISSED_WIN = 7
+_SOLVED_PLIES = 9
+# The score of a position whose best-looking move loses by force, while another may still hold.
+_ALL_BUT_LOST = 3000
 
 
 def analyse(
@@ -29,12 +45,22 @@ def analyse(
     nodes: int | None = None,
     threads: int = 1,
     progress: bool = False,
+    network: str | os.PathLike[str] | None = None,
     on_progress: Callable[[int, int], object] | None = None,
 ) -> Review:
-    """Review a record, or the moves that were played on a board.
+    r"""Review the main line of a record, or the moves that were played on a board.
 
-    The limits are those of `search`, for each position; with none, it gets 0.2 seconds. With
-    `progress`, a terminal shows a bar on standard error.
+    The limits are those of `search`, for each position; with none, it gets 0.2 seconds. The
+    positions round a suspect move are searched again, four times as long or one ply deeper.
+    `network` is a file for `Engine`.
+
+    With `progress`, a terminal shows a bar on standard error. `on_progress(done, total)` is called
+    between searches, with counts of positions. An exception in it stops the review.
+
+    >>> board = Board(r"Base;;;wG1;bG1 \wG1;wA1 /wG1;bQ -bG1;wA2 -wA1;bQ -wG1;wQ -wA2;bG2 -bG1")
+    >>> board.push("wQ /wA2")
+    >>> [(move.ply, move.better) for move in analyse(board, depth=2).missed_wins]
+    [(9, 'wQ -bQ')]
     """
     if isinstance(game, Board):
         game = Game.from_board(game)
@@ -42,86 +68,220 @@ def analyse(
         game = game.with_board(game.board())
     else:
         raise TypeError(f"game must be a Board or a records.Game, not {type(game).__name__}")
+    if on_progress is not None and not callable(on_progress):
+        raise TypeError(f"on_progress must be a function, not {type(on_progress).__name__}")
     if time is None and depth is None and nodes is None:
         time = _DEFAULT_SECONDS
-    search = partial(Engine(threads=threads).search, time=time, depth=depth, nodes=nodes)
-    final = game.board()
-    board = opening(final)
-    for move in final.history:
-        board.push(move)
+    engine = Engine(threads=threads, network=network)
+    total, hidden = len(game.moves) + 1, None if progress else True
+    with tqdm(total=total, unit=" positions", disable=hidden, leave=False) as bar:
 
-    # From the end backwards, so that the engine's table already knows what each move led to.
-    moves = []
-    hidden = None if progress else True
-    with tqdm(total=final.ply + 1, unit=" positions", disable=hidden, leave=False) as bar:
-        after = _evaluate(final, search)
-        bar.update()
-        while board.ply:
-            played = board.uhp(board.pop())
-            moves.append(_review_move(board, played, after, search))
-            after = moves[-1].before
+        def report(done: int) -> None:
+            bar.update(done - bar.n)
             if on_progress:
-                on_progress(len(moves), final.ply)
-            bar.update()
-    return Review(game=game, start=after, moves=tuple(reversed(moves)))
+                on_progress(done, total)
+
+        limits = {"time": time, "depth": depth, "nodes": nodes}
+        start, moves = _Reviewer(game.board(), engine, limits, report).run()
+    return Review(game=game, start=start, moves=moves)
 
 
-def _review_move(board: Board, played: str, after: Evaluation, search: _Search) -> ReviewedMove:
-    mover, before = board.turn, _evaluate(board, search)
-    best = after if before.line[0] == played else before
-    if best.winner is not mover and _verdict(mover, best, after):
-        # `after` looks a ply further than `before`, which alone can swing a score. So the
-        # engine's choice gets the same look, and the move is blamed only if both agree.
-        board.push(before.line[0])
-        best = min(best, _evaluate(board, search), key=lambda view: view.expected(mover))
-        board.pop()
-    return ReviewedMove(
-        ply=board.ply + 1,
-        color=mover,
-        move=played,
-        before=before,
-        after=after,
-        loss=max(0.0, best.expected(mover) - after.expected(mover)),
-        verdict=_verdict(mover, best, after),
-    )
+@dataclass
+class _Position:
+    """What is known of one position of the game, and of the move that was played in it."""
+
+    turn: Color
+    played: str | None
+    own: Evaluation
+    """From a search of this position, or from a proof."""
+    shown: Evaluation
+    """`own`, corrected by what is known of the positions that follow."""
+    choice: Evaluation | None = None
+    """From a search of the position after the engine's choice."""
+    is_deepened: bool = False
+    is_solved: bool = False
 
 
-def _verdict(mover: Color, best: Evaluation, played: Evaluation) -> Verdict | None:
-    if best.winner is mover and played.winner is not mover:
+class _Reviewer:
+    """Works from the last position to the first, so that the engine knows what each move led to."""
+
+    def __init__(
+        self, final: Board, engine: Engine, limits: dict[str, Any], report: Callable[[int], object]
+    ) -> None:
+        self._final = final
+        self._moves = final.history
+        self._board = opening(final)  # It moves to and fro in the game, and ignores repetition.
+        self._ply = 0
+        self._engine = engine
+        self._limits = limits
+        self._report = report
+        self._positions: dict[int, _Position] = {}
+
+    def run(self) -> tuple[Evaluation, tuple[ReviewedMove, ...]]:
+        last = len(self._moves)
+        for ply in range(last, -1, -1):
+            board = self._at(ply)
+            played = board.uhp(self._moves[ply]) if ply < last else None
+            view = self._evaluate(board, self._limits)
+            self._positions[ply] = _Position(board.turn, played, view, view)
+            # A check may change the next position's evaluation, and so the next move's loss.
+            unsettled = [ply]
+            while unsettled:
+                at = unsettled.pop()
+                if at < last and (changed := self._check(at)) is not None:
+                    unsettled += range(at, changed + 1)
+                else:
+                    self._settle(at)
+        self._tick(last + 1)
+        return self._positions[0].shown, tuple(map(self._judged, range(last)))
+
+    def _check(self, ply: int) -> int | None:
+        """Take the next step in checking a suspect move, and give the ply that this changed."""
+        here, there = self._positions[ply], self._positions[ply + 1]
+        mover, after = here.turn, there.shown
+        loses_proof = here.own.winner is mover and after.winner is not mover
+        if not loses_proof and _loss(mover, here.own, after) < _MISTAKE:
+            return None
+        for at in ply + 1, ply:
+            position = self._positions[at]
+            if not (position.is_deepened or position.own.winner or not position.own.line):
+                position.own = self._evaluate(self._at(at), self._deeper_limits())
+                position.is_deepened = True
+                return at
+        if loses_proof:
+            if here.is_solved or not after.line:
+                return None
+            here.is_solved = True
+            there.own = self._kept_win(ply) or there.own
+            return ply + 1
+        if here.choice is None and here.own.line[0] != here.played:
+            # `after` looks one ply further than `own`, which alone can swing a score. So the
+            # engine's choice gets the same look, and the move is blamed only if both agree.
+            board = self._at(ply).copy()
+            board.push(here.own.line[0])
+            here.choice = _one_ply_before(
+                here.own.line[0], self._evaluate(board, self._deeper_limits())
+            )
+            return ply
+        return None
+
+    def _kept_win(self, ply: int) -> Evaluation | None:
+        """The evaluation after a move in a won position, if it is proved to keep a win."""
+        here, there = self._positions[ply], self._positions[ply + 1]
+        if here.own.line[0] == here.played:
+            return _won(here.turn, here.own.line[1:], here.own.depth - 1)
+        board = self._at(ply + 1)
+        line = losing_line(board, _SOLVED_PLIES - 1, there.own.line[0], self._tick)
+        return _won(here.turn, tuple(line_text(board, line)), len(line)) if line else None
+
+    def _settle(self, ply: int) -> None:
+        """Choose the evaluation to show. Short of a proof, a correction only lowers the mover's.
+
+        So a correction can clear the move before it of blame, but never adds any: that would judge
+        one move with hindsight that its alternatives didn't get.
+        """
+        here = self._positions[ply]
+        here.shown = view = here.own
+        if here.played is None:
+            return
+        mover = here.turn
+        played = _one_ply_before(here.played, self._positions[ply + 1].shown)
+        if played.winner is mover:
+            here.shown = view if view.winner is mover else played
+            return
+        closer_look = played if view.line[0] == here.played else here.choice
+        if (
+            closer_look
+            and closer_look.expected(mover) < view.expected(mover)
+            and (view.winner is not mover.other)
+        ):
+            here.shown = closer_look
+            if closer_look.winner:
+                # One move is proved to lose, which doesn't prove that they all do.
+                score = -_ALL_BUT_LOST if mover is Color.WHITE else _ALL_BUT_LOST
+                here.shown = Evaluation(score=score, depth=view.depth, line=closer_look.line)
+
+    def _judged(self, ply: int) -> ReviewedMove:
+        here, after = self._positions[ply], self._positions[ply + 1].shown
+        assert here.played is not None
+        return ReviewedMove(
+            ply=ply + 1,
+            color=here.turn,
+            move=here.played,
+            before=here.shown,
+            after=after,
+            loss=_loss(here.turn, here.shown, after),
+            verdict=_verdict(here.turn, here.shown, after),
+        )
+
+    def _evaluate(self, board: Board, limits: dict[str, Any]) -> Evaluation:
+        # Only the last position can be a draw by repetition.
+        if board is self._board and self._ply == len(self._moves) and self._final.outcome:
+            board = self._final
+        if board.legal_move_count() != 1:
+            return self._searched(board, limits)
+        # The engine spends little time on a forced move, so the position after it tells more.
+        board = board.copy()
+        forced = board.uhp(board.legal_moves()[0])
+        board.push(forced)
+        return _one_ply_before(forced, self._searched(board, limits))
+
+    def _searched(self, board: Board, limits: dict[str, Any]) -> Evaluation:
+        if board.outcome:
+            return (
+                _won(board.outcome.winner, (), 0) if board.outcome.winner else Evaluation(score=0)
+            )
+        self._tick()
+        result = self._engine.search(board, **limits)
+        line = tuple(line_text(board, result.pv or [result.move]))
+        if result.win_in is not None:
+            return _won(board.turn if result.win_in > 0 else board.turn.other, line, result.depth)
+        score = result.score if board.turn is Color.WHITE else -result.score
+        return Evaluation(score=score, depth=result.depth, line=line)
+
+    def _deeper_limits(self) -> dict[str, Any]:
+        time, depth, nodes = (self._limits[name] for name in ("time", "depth", "nodes"))
+        return {
+            "time": None if time is None else float(time) * _CHECK_EFFORT,
+            "depth": None if depth is None else min(index(depth) + 1, _MOST_PLIES),
+            "nodes": None if nodes is None else min(index(nodes) * _CHECK_EFFORT, sys.maxsize),
+        }
+
+    def _at(self, ply: int) -> Board:
+        for move in self._moves[self._ply : ply]:
+            self._board.push(move)
+        for _ in range(self._ply - ply):
+            self._board.pop()
+        self._ply = ply
+        return self._board
+
+    def _tick(self, done: int | None = None) -> None:
+        self._report(max(0, len(self._positions) - 1) if done is None else done)
+
+
+def _won(winner: Color, line: tuple[str, ...], depth: int) -> Evaluation:
+    """A proven win, whose `line` ends the game."""
+    score = (WIN_SCORE - len(line)) * (1 if winner is Color.WHITE else -1)
+    return Evaluation(score=score, winner=winner, win_in=len(line), depth=max(depth, 0), line=line)
+
+
+def _one_ply_before(move: str, view: Evaluation) -> Evaluation:
+    """What `view` says of the position before `move`, if that move is played."""
+    if view.winner:
+        return _won(view.winner, (move, *view.line), view.depth + 1)
+    return replace(view, depth=view.depth + 1, line=(move, *view.line))
+
+
+def _loss(mover: Color, before: Evaluation, after: Evaluation) -> float:
+    return max(0.0, before.expected(mover) - after.expected(mover))
+
+
+def _verdict(mover: Color, before: Evaluation, after: Evaluation) -> Verdict | None:
+    # The solver can't rule out a longer win, and a game that is all but won suggests one.
+    is_solved = before.winner is mover and len(before.line) <= _LONGEST_MISSED_WIN
+    if is_solved and after.score * (1 if mover is Color.WHITE else -1) < _ALL_BUT_LOST:
         return "missed_win"
-    loss = best.expected(mover) - played.expected(mover)
+    loss = _loss(mover, before, after)
     if loss >= _BLUNDER:
         return "blunder"
     return "mistake" if loss >= _MISTAKE else None
-
-
-def _evaluate(board: Board, search: _Search) -> Evaluation:
-    if board.legal_move_count() != 1:
-        return _searched(board, search)
-    # The engine spends little time on a forced move, so the position after it tells more.
-    forced = board.uhp(board.legal_moves()[0])
-    board.push(forced)
-    view = _searched(board, search)
-    board.pop()
-    if view.win_in is not None:
-        score = WIN_SCORE - view.win_in - 1
-        view = replace(view, win_in=view.win_in + 1, score=score if view.score > 0 else -score)
-    return replace(view, depth=view.depth + 1, line=(forced, *view.line))
-
-
-def _searched(board: Board, search: _Search) -> Evaluation:
-    if board.outcome:
-        winner = board.outcome.winner
-        score = {Color.WHITE: WIN_SCORE, Color.BLACK: -WIN_SCORE, None: 0}[winner]
-        return Evaluation(score=score, winner=winner, win_in=0 if winner else None)
-    result = search(board)
-    winner = win_in = None
-    if result.win_in is not None:
-        winner, win_in = board.turn if result.win_in > 0 else board.turn.other, abs(result.win_in)
-    return Evaluation(
-        score=result.score if board.turn is Color.WHITE else -result.score,
-        winner=winner,
-        win_in=win_in,
-        depth=result.depth,
-        line=tuple(line_text(board, result.pv or [result.move])),
-    )

@@ -1,47 +1,107 @@
-"""A finished review, and its three written forms."""
+"""A finished review, and what is made from it: reports, an annotated game and puzzles."""
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from statistics import fmean
 
-from hive_core import _browser
+from hive_core import Board, Move, _browser
+from hive_core._arguments import whole
 from hive_core._frozen import Versioned
 from hive_core._printable import printable
-from hive_core._text.narration import opening, status, title
+from hive_core._text.narration import line_text, opening, status, title
 from hive_core._values import Color
-from hive_core.records import Game
-from hive_core.review._values import Evaluation, ReviewedMove
+from hive_core.records import Game, Variation, dumps
+from hive_core.review._proofs import losing_line, quickest_wins
+from hive_core.review._values import Evaluation, Puzzle, ReviewedMove
 
-_JSON_VERSION = 1
+_JSON_VERSION = 2
 _SIGNS = {None: "", "mistake": "?", "blunder": "??", "missed_win": "??"}
+_PUZZLE_TAGS = ("Event", "Site", "Date", "Round", "White", "Black")
 _BAR_WIDTH = 20
 _SHOWN_PLIES = 6
+# A move's accuracy halves with each loss of this size, which is the least that a mistake loses.
+_HALVING_LOSS = 0.15
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Review(Versioned):
-    """What `analyse` found. `start` is the view of the empty board. `str` gives a report."""
+    """What `analyse` found. `str` gives a report.
+
+    `evaluations` has one entry for each position, by the number of plies played, and `start` is the
+    first of them. `turning_points` are the moves with a verdict, in the order of play, and
+    `missed_wins` those of them that gave up a forced win.
+    """
 
     __module__ = "hive_core.review"
 
     game: Game
     start: Evaluation
     moves: tuple[ReviewedMove, ...]
+    evaluations: list[Evaluation] = field(init=False, compare=False)
+    turning_points: list[ReviewedMove] = field(init=False, compare=False)
+    missed_wins: list[ReviewedMove] = field(init=False, compare=False)
 
-    @property
-    def evaluations(self) -> list[Evaluation]:
-        """One for each position, by the number of plies played."""
-        return [self.start, *(move.after for move in self.moves)]
+    def accuracy(self, color: Color | str) -> float | None:
+        """How near that side came to the engine's moves, from 0 to 100.
 
-    @property
-    def turning_points(self) -> list[ReviewedMove]:
-        """The mistakes, blunders and missed wins, in the order of play."""
-        return [move for move in self.moves if move.verdict]
+        It is the mean over the side's moves of `100 * 0.5 ** (loss / 0.15)`. Forced moves, and
+        moves in positions that are proved lost, don't count. With no other move it is None.
+        """
+        color, board, marks = Color(color), opening(self.game.board()), []
+        for move in self.moves:
+            is_choice = board.legal_move_count() > 1 and move.before.winner is not color.other
+            if move.color is color and is_choice:
+                marks.append(100 * 0.5 ** (move.loss / _HALVING_LOSS))
+            board.push(move.move)
+        return fmean(marks) if marks else None
 
-    @property
-    def missed_wins(self) -> list[ReviewedMove]:
-        """The moves that left a forced win, and after which the search found none."""
-        return [move for move in self.moves if move.verdict == "missed_win"]
+    def annotated(self) -> Game:
+        """A copy of the game, with a mark, a comment and the better line at each turning point.
+
+        The record's own annotations stay, and its marks are not replaced.
+        """
+        game = self.game.with_board(self.game.board())
+        for color in Color:
+            if (accuracy := self.accuracy(color)) is not None:
+                game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"
+        board = opening(game.board())
+        for move in self.moves:
+            if move.verdict:
+                game.marks.setdefault(move.ply, _SIGNS[move.verdict])
+                comment = game.comments.get(move.ply, "")
+                if _remark(move) not in comment:
+                    game.comments[move.ply] = f"{comment}\n" * bool(comment) + _remark(move)
+                better, scratch = [], board.copy()
+                for text in _shown_line(move.before):
+                    scratch.push(text)
+                    better.append(scratch.peek())
+                others = game.variations.setdefault(move.ply, [])
+                if all(other.moves[: len(better)] != better for other in others):
+                    others.append(Variation(better))
+            board.push(move.move)
+        return game
+
+    def puzzles(self, plies: int = 5) -> list[Puzzle]:
+        """The positions with a forced win within `plies`, and only one move that wins so quickly.
+
+        `solve` proves each, so the review's limit doesn't matter. A position that lies on the
+        solution of the puzzle before it is left out.
+        """
+        plies = whole("plies", plies, 1)
+        found: list[Puzzle] = []
+        played = [move.move for move in self.moves]
+        for ply in range(len(played) + 1):
+            if not (found and _is_on(found[-1], played[found[-1].ply : ply])):
+                board = self.game.board(ply)
+                win_in, wins = quickest_wins(board, plies)
+                if len(wins) == 1:
+                    found.append(self._puzzle(board, wins[0], win_in))
+        return found
+
+    def to_pgn(self) -> str:
+        """The annotated game as PGN."""
+        return dumps(self.annotated())
 
     def to_json(self) -> str:
         """The review as a JSON document, which names its format and version."""
@@ -50,6 +110,9 @@ class Review(Versioned):
             "version": _JSON_VERSION,
             "game": self.game.board().game_string(),
             "tags": self.game.tags,
+            "file": self.game.file,
+            "number": self.game.number,
+            "accuracy": {color: _rounded(self.accuracy(color)) for color in Color},
             "evaluations": [
                 {"ply": ply, "expected": round(view.expected(Color.WHITE), 4), **asdict(view)}
                 for ply, view in enumerate(self.evaluations)
@@ -99,7 +162,33 @@ class Review(Versioned):
         verdicts: list[str | None] = [move.verdict for move in self.moves if move.color is color]
         names = {"mistake": "mistakes", "blunder": "blunders", "missed_win": "missed wins"}
         counts = (f"{name} {verdicts.count(verdict)}" for verdict, name in names.items())
-        return f"{color.title()}: {', '.join(counts)}"
+        accuracy = self.accuracy(color)
+        start = "" if accuracy is None else f"accuracy {accuracy:.0f}%, "
+        return f"{color.title()}: {start}{', '.join(counts)}"
+
+    def __post_init__(self) -> None:
+        vars(self).update(self._derived())
+
+    def _derived(self) -> dict[str, object]:
+        return {
+            "evaluations": [self.start, *(move.after for move in self.moves)],
+            "turning_points": [move for move in self.moves if move.verdict],
+            "missed_wins": [move for move in self.moves if move.verdict == "missed_win"],
+        }
+
+    def _puzzle(self, board: Board, solution: Move, win_in: int) -> Puzzle:
+        solved, ply = board.copy(), len(board.history)
+        solved.push(solution)
+        rest = [] if solved.outcome else losing_line(solved, win_in - 1)
+        assert rest is not None, "the solver has just proved this win"
+        for move in rest:
+            solved.push(move)
+        tags = {name: text for name, text in self.game.tags.items() if name in _PUZZLE_TAGS}
+        tags |= {"Result": f"{board.turn.title()}Wins", "PuzzlePly": str(ply), "WinIn": str(win_in)}
+        task = f"{board.turn.title()} to play, and win in {win_in}."
+        game = Game.from_board(solved, tags=tags, comments={ply: task}, marks={ply + 1: "!"})
+        line = tuple(line_text(board, [solution, *rest]))
+        return Puzzle(game=game, ply=ply, win_in=win_in, line=line)
 
     def _notes(self) -> Iterator[_browser.Note]:
         board = opening(self.game.board())
@@ -111,11 +200,24 @@ class Review(Versioned):
                 expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
                 best=board.parse_uhp(view.line[0]) if view.line else None,
-                line=view.line[:_SHOWN_PLIES],
+                line=_shown_line(view),
                 verdict=verdict,
                 sign=_SIGNS[verdict],
                 remark=_remark(move) if move and verdict else "",
             )
+
+
+def _shown_line(view: Evaluation) -> tuple[str, ...]:
+    """The end of a line is the least sure part of it, unless it is proved."""
+    return view.line if view.winner else view.line[:_SHOWN_PLIES]
+
+
+def _is_on(puzzle: Puzzle, moves: list[str]) -> bool:
+    return puzzle.line[: len(moves)] == tuple(moves)
+
+
+def _rounded(accuracy: float | None) -> float | None:
+    return None if accuracy is None else round(accuracy, 1)
 
 
 def _row(ply: str, move: str, view: Evaluation) -> str:
@@ -125,7 +227,7 @@ def _row(ply: str, move: str, view: Evaluation) -> str:
 
 
 def _entry(move: ReviewedMove) -> str:
-    line = "; ".join(move.before.line[:_SHOWN_PLIES])
+    line = "; ".join(_shown_line(move.before))
     return f"{move.ply:>4}  {move.move:<9}  {_remark(move)}\n{'':17}Best line: {line}"
 
 

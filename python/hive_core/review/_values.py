@@ -1,11 +1,12 @@
-"""What a review says of a position and of a move."""
+"""What a review says of a position and of a move, and the puzzles that it finds."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from hive_core._frozen import Versioned
 from hive_core._values import Color
+from hive_core.records import Game
 
 Verdict = Literal["mistake", "blunder", "missed_win"]
 
@@ -18,7 +19,8 @@ class Evaluation(Versioned):
     """The engine's view of a position. `score` is for White, whoever is to move.
 
     `winner` is the side that has won, or that the search found a forced win for, `win_in` plies
-    from here. `line` is the best play, as UHP text. In a finished game it is empty, and `depth` 0.
+    from here. `line` is the best play, as UHP text, and a winning one runs to the end of the game.
+    In a finished game it is empty, and `depth` is 0.
     """
 
     __module__ = "hive_core.review"
@@ -44,8 +46,8 @@ class Evaluation(Versioned):
 class ReviewedMove(Versioned):
     """A move of the game, as UHP text. The first has `ply` 1.
 
-    `loss` is the expected result that it gave up against the engine's choice. A move with a
-    `verdict` is a turning point.
+    `loss` is how far the mover's expected result falls from `before` to `after`. A move with a
+    `verdict` is a turning point. Only then is there a `better` move, which begins `before.line`.
     """
 
     __module__ = "hive_core.review"
@@ -57,8 +59,26 @@ class ReviewedMove(Versioned):
     after: Evaluation
     loss: float
     verdict: Verdict | None
+    better: str | None = field(init=False, compare=False)
 
-    @property
-    def better(self) -> str | None:
-        """At a turning point, the engine's choice. `before.line` goes on from it."""
-        return self.before.line[0] if self.verdict else None
+    def __post_init__(self) -> None:
+        vars(self).update(self._derived())
+
+    def _derived(self) -> dict[str, object]:
+        return {"better": self.before.line[0] if self.verdict else None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Puzzle(Versioned):
+    """A position in which just one move forces a win within `win_in` plies, and none sooner.
+
+    `game` is the reviewed game's first `ply` plies and then `line`, the solution against the
+    longest defence. So `game.board(ply)` is the position, and `records.dumps(game)` the puzzle.
+    """
+
+    __module__ = "hive_core.review"
+
+    game: Game
+    ply: int
+    win_in: int
+    line: tuple[str, ...]

@@ -1,0 +1,52 @@
+"""What a review takes from the exact solver, which unlike the search overlooks nothing."""
+
+from collections.abc import Callable
+
+from hive_core import Board, Move, solve
+
+Tick = Callable[[], object]
+"""Called before each use of the solver, so that a caller can stop a long proof by raising."""
+
+
+def quickest_wins(board: Board, plies: int, tick: Tick = lambda: None) -> tuple[int, list[Move]]:
+    """The fewest plies, up to `plies`, in which the side to move forces a win, and the moves.
+
+    There are no moves if it can't, or if the game is over.
+    """
+    for limit in () if board.outcome else range(1, plies + 1):
+        tick()
+        if moves := solve(board, limit):
+            return limit, moves
+    return plies, []
+
+
+def losing_line(
+    board: Board, plies: int, likely: str | None = None, tick: Tick = lambda: None
+) -> list[Move] | None:
+    """The longest resistance, to the end, if the side to move loses by force within `plies`.
+
+    `likely` is a defence to try first, since one that holds ends the work.
+    """
+    board, winner = board.copy(), board.turn.other
+    defences = board.legal_moves()
+    if likely:
+        defences.insert(0, defences.pop(defences.index(board.parse_uhp(likely))))
+    longest: list[Move] = []
+    most = -1
+    for defence in defences:
+        board.push(defence)
+        if board.outcome:
+            length, wins, is_lost = 0, [], board.outcome.winner is winner
+        else:
+            length, wins = quickest_wins(board, plies - 1, tick)
+            is_lost = bool(wins)
+        board.pop()
+        if not is_lost:
+            return None
+        if length > most:
+            most, longest = length, [defence, *wins[:1]]
+    for move in longest:
+        board.push(move)
+    rest = [] if board.outcome else losing_line(board, most - 1, tick=tick)
+    assert rest is not None, "the solver has just proved this win"
+    return longest + rest
