@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import public_api
 import pytest
-from short_games import STACKED, TALLEST, WIN_IN_ONE
+from short_games import STACKED, TALLEST, WIN_IN_ONE, WON
 from test_match import OURS, essence, wanderer
 
 import hive_core
@@ -98,6 +98,11 @@ for limit in LIMITS:
 case(
     "review.analyse", lambda **a: review.analyse(Board("Base;;;wA1"), depth=1, **a).start, threads=2
 )
+case(
+    "review.Review.puzzles",
+    lambda plies: len(review.analyse(Board(WON), depth=1).puzzles(plies)),
+    plies=3,
+)
 case("solve", partial(hive_core.solve, Board(WIN_IN_ONE)), plies=3)
 case("playouts", partial(hive_core.playouts, board()), n=127, max_plies=127, seed=127, threads=2)
 
@@ -130,6 +135,11 @@ def seeded(seed):
 case("VectorEnv.reset", seeded, seed=127)
 case("encoding.action_cells", partial(encoding.action_cells, Board(TALLEST)), size=19)
 case("encoding.planes", partial(encoding.planes, Board(TALLEST)), size=19)
+case(
+    "encoding.to_board",
+    lambda ply: encoding.to_board(encoding.observe(board()), ply=ply).ply,
+    ply=127,
+)
 case("encoding.decode_move", partial(encoding.decode_move, Board()), action=ACTION)
 
 
@@ -144,6 +154,32 @@ case("pettingzoo.env", partial(zoo_game, "env"), max_plies=127)
 case("pettingzoo.HiveEnv", partial(zoo_game, "HiveEnv"), max_plies=127)
 case("pettingzoo.HiveEnv.reset", partial(zoo_game, "HiveEnv"), seed=127)
 case("pettingzoo.HiveEnv.step", partial(zoo_game, "HiveEnv"), action=ACTION)
+
+
+def gym_game(make, *, seed=0, i=None, **arguments):
+    env = getattr(pytest.importorskip("hive_core.gymnasium"), make)(**arguments)
+    if make == "sb3_env":
+        env.seed(seed)
+        return env.reset()
+    observations, _ = env.reset(seed=seed)
+    return observations if i is None else env.board(i).game_string()
+
+
+def sb3_game(**arguments):
+    pytest.importorskip("stable_baselines3")
+    return gym_game("sb3_env", **arguments)
+
+
+GYM = {"opponent": 1.5, "max_plies": 127}
+case("gymnasium.env", partial(gym_game, "env", color="black"), **GYM | {"opponent": 2})
+case("gymnasium.HiveEnv", partial(gym_game, "HiveEnv", color="black"), **GYM)
+case("gymnasium.HiveEnv.reset", partial(gym_game, "HiveEnv"), seed=127)
+case("gymnasium.vector_env", partial(gym_game, "vector_env"), n=127, **GYM)
+case("gymnasium.sb3_env", sb3_game, n=3, **GYM)
+case("gymnasium.HiveVectorEnv", partial(gym_game, "HiveVectorEnv"), num_envs=127, threads=2, **GYM)
+case("gymnasium.HiveVectorEnv.board", partial(gym_game, "vector_env", n=200), i=127)
+for seed in (127, [127, 126, 125]):
+    case("gymnasium.HiveVectorEnv.reset", partial(gym_game, "vector_env", n=3), seed=seed)
 
 
 def shards(**arguments):
@@ -315,4 +351,4 @@ def test_no_numeric_argument_is_left_out():
     wanted = set(numeric_parameters())
     assert {("Board.perft", "depth"), ("match.play", "clock")} <= wanted
     swept = {(name, key) for name in CASES for _, arguments in CASES[name] for key in arguments}
-    assert sorted(wanted - swept) == [], "add a case for each of these"
+    assert not wanted - swept, f"add a case for each of these: {sorted(wanted - swept)}"
