@@ -8,7 +8,7 @@ import faulty_engine
 import pytest
 from faulty_engine import Rules
 
-from hive_core import Board, HiveError, reference, verify
+from hive_core import Board, HiveError, Move, reference, verify
 from hive_core._sampling.cases import CASES
 from hive_core.uhp import EngineError
 
@@ -81,6 +81,42 @@ def test_an_object_needs_only_three_methods():
     done = []
     verify.assert_correct(Plain(), positions=200, game_types=["Base"], on_progress=done.append)
     assert done[-1] == 200
+
+
+class ListsMoves(Rules):
+    """It gives `Move`s, or text that a board of ours writes. Its Queen may come late."""
+
+    def validmoves(self):
+        board = self.board
+        moves = board.legal_moves()
+        if "late" in self.faults and board.ply == 6 and {"wQ", "wB1"} <= {*board.hand("white")}:
+            moves.append(Move("wB1", moves[0].to))
+        return map(board.uhp, moves) if "text" in self.faults else moves
+
+
+@pytest.mark.parametrize("options", [(), ("queen-first",)])
+def test_an_engine_may_list_moves_as_objects(options):
+    report = verify.check(ListsMoves(*options), positions=100)
+    assert (report.ok, report.tournament) == (True, not options)
+
+
+@pytest.mark.parametrize("form", ["objects", "text"])
+def test_an_extra_move_is_no_crash(form):
+    (fault,) = verify.check(ListsMoves("late", form), positions=0).faults
+    assert (fault.kind, fault.board().ply) == ("extra move", 6)
+    assert "the Queen is due" in fault.rule
+    assert form == "text" or fault.move.startswith("wB1 ")
+
+
+def test_an_engine_is_given_no_set_up_position():
+    class Strict(Rules):
+        def newgame(self, game):
+            assert ":" not in game
+            return super().newgame(game)
+
+    assert {f.kind for f in verify.check(Strict("pinned-beetle"), positions=100).faults} == {
+        "missing move"
+    }
 
 
 def test_assert_correct_fails_with_the_report():

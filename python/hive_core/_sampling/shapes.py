@@ -64,3 +64,17 @@ def gates(walls: Collection[Hex]) -> set[tuple[Hex, Hex, Hex, Hex]]:
         for side in range(3)
         if (across := neighbors(around[side - 1])[side]) in walls
     }
+
+
+def parts(cells: Collection[Hex]) -> list[list[Hex]]:
+    """The groups of cells that are connected."""
+    left, found = set(cells), []
+    for first in cells:
+        if first in left:
+            left.remove(first)
+            part = [first]
+            for cell in part:
+                part += [near for near in neighbors(cell) if near in left]
+                left.difference_update(neighbors(cell))
+            found.append(part)
+    return found

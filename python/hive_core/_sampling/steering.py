@@ -1,14 +1,31 @@
 """Random games, steered by each style in turn."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import cycle
+from operator import index
 from random import Random
+from typing import Any
 
-from hive_core import Board, Hex, Move
+from hive_core import Board, Hex, HiveError, Move
 from hive_core._sampling.styles import STYLES, View
 
 GAME_TYPES = ("Base", "Base+M", "Base+L", "Base+P", "Base+ML", "Base+MP", "Base+LP", "Base+MLP")
+
+
+def seeded(seed: Any) -> Random:
+    """`Random(seed)`, for NumPy's integers too."""
+    return Random(index(seed) if hasattr(seed, "__index__") else seed)
+
+
+def chosen_game_types(asked: Iterable[str] | None) -> tuple[str, ...]:
+    """The argument `game_types` in the usual spelling: one name, several, or None for all."""
+    if asked is None:
+        return GAME_TYPES
+    names = [asked] if isinstance(asked, str) else asked
+    if types := tuple(dict.fromkeys(Board(name).game_type for name in names)):
+        return types
+    raise HiveError("game_types is empty")
 
 
 class Pilot:

@@ -212,7 +212,7 @@ def _shuffle(view: View, piece: Piece, to: Hex) -> float:
     """After a short opening, each side takes its last move back."""
     is_placement = view.board.location(piece) is None
     earlier = view.board.copy()
-    for _ in range(min(earlier.ply, 2)):
+    for _ in range(min(len(earlier.history), 2)):
         earlier.pop()
     is_return = not is_placement and earlier.location(piece) == to
     return 3 * is_return + 2 * (is_placement == (view.board.ply < 12))

@@ -4,22 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from os import PathLike
-from random import Random
 from typing import Any
 
-from hive_core import Board, HiveError
+from hive_core import Move
 from hive_core._arguments import whole
-from hive_core._sampling.cases import CASES
-from hive_core._sampling.steering import GAME_TYPES, pilots
+from hive_core._sampling.cases import CASES, in_one_of
+from hive_core._sampling.steering import GAME_TYPES, chosen_game_types, pilots, seeded
 from hive_core.uhp import Client
 from hive_core.uhp._connection import Command
 from hive_core.verify._coverage import HARD_CASES
 from hive_core.verify._examiner import Examiner
+from hive_core.verify._faults import ENOUGH_FAULTS
 from hive_core.verify._report import Repetition, Report
 from hive_core.verify._session import Session, Subject
-
-# Past this many faults an engine is too broken for more examples to help.
-_ENOUGH_FAULTS = 30
 
 
 def check(
@@ -49,7 +46,7 @@ def check(
             return clients.enter_context(Client(engine, timeout=timeout))
 
         _check_engine_type(engine)
-        session, random = Session(connect), Random(seed)
+        session, random = Session(connect), seeded(seed)
         types = _game_types(session.engine, game_types)
         examiner = Examiner(session, random, illegal_moves=illegal_moves)
         cases = 0
@@ -57,11 +54,11 @@ def check(
         def can_go_on() -> bool:
             kinds = [fault.kind for fault in examiner.faults.values()]
             is_lost = isinstance(engine, Subject) and getattr(engine, "closed", False)
-            return len(kinds) < _ENOUGH_FAULTS and "time-out" not in kinds and not is_lost
+            return len(kinds) < ENOUGH_FAULTS and "time-out" not in kinds and not is_lost
 
         if examiner.attempt(lambda: _detect_tournament_rule(session, types[0])):
             for case in CASES:
-                if can_go_on() and (fitted := case.in_one_of(types)):
+                if can_go_on() and (fitted := in_one_of(case, types)):
                     examiner.run_case(fitted)
                     cases += 1
             for pilot in pilots(random, types):
@@ -105,10 +102,7 @@ def _check_engine_type(engine: object) -> None:
 
 def _game_types(engine: Subject, asked: Iterable[str] | None) -> tuple[str, ...]:
     if asked is not None:
-        names = [asked] if isinstance(asked, str) else asked
-        if types := tuple(dict.fromkeys(Board(name).game_type for name in names)):
-            return types
-        raise HiveError("game_types is empty")
+        return chosen_game_types(asked)
     bugs = getattr(engine, "capabilities", ("Mosquito", "Ladybug", "Pillbug"))
     letters = {bug[0] for bug in bugs if bug in ("Mosquito", "Ladybug", "Pillbug")}
     return tuple(name for name in GAME_TYPES if set(name.partition("+")[2]) <= letters)
@@ -116,7 +110,7 @@ def _game_types(engine: Subject, asked: Iterable[str] | None) -> tuple[str, ...]
 
 def _detect_tournament_rule(session: Session, game_type: str) -> None:
     session.start(game_type)
-    session.tournament = not any(move.strip().lower().startswith("wq") for move in session.listed())
+    session.tournament = Move("wQ", (0, 0)) not in session.meanings()
 
 
 def _repetition_rule(seen: Counter[str]) -> Repetition:

@@ -43,6 +43,9 @@ HARD_CASES = (
     "repetition",
 )
 
+HISTORY_CASES = ("narrowed to 14 cells", "over 32 cells from the origin", *HARD_CASES[-3:])
+"""Those that come only from playing: random set-ups lie at the origin, and aren't over."""
+
 _Stacks = dict[Hex, tuple[Piece, ...]]
 
 
@@ -60,7 +63,7 @@ def hard_cases(board: Board) -> Iterator[str]:
     cells = set(stacks)
     coast, holes = shore(cells), hole_count(cells)
     larger_holes = holes - countOf(coast.values(), 6)
-    tallest, width, last = max(map(len, stacks.values())), span(stacks), board.peek()
+    tallest, width, stunned = max(map(len, stacks.values())), span(stacks), board.stunned
     shown = {
         "stack of 4 or more": tallest >= 4,
         "stack of 7": tallest == 7,
@@ -68,13 +71,13 @@ def hard_cases(board: Board) -> Iterator[str]:
         "larger hole": larger_holes,
         "several holes": holes > 1,
         "several larger holes": larger_holes > 1,
-        "enemy piece thrown": last.piece and last.piece.color is board.turn,
-        "stunned piece": board.stunned,
+        "enemy piece thrown": stunned and stunned.color is board.turn,
+        "stunned piece": stunned,
         "forced pass": board.is_legal(Move.PASS),
         "over 14 cells wide": width > NARROW,
         "over 14 cells wide, with a hole": width > NARROW and holes,
         "over 14 cells wide, with a stack": width > NARROW and tallest > 1,
-        "narrowed to 14 cells": width == NARROW and _span_before(board) > NARROW,
+        "narrowed to 14 cells": width == NARROW and board.history and _span_before(board) > NARROW,
         "28 in a line": len(stacks) == 28 and _is_straight(stacks),
         "over 32 cells from the origin": distance(next(iter(stacks)), Hex(0, 0)) > 32,
     }

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 from hive_core import Board, IllegalMoveError, Piece
-from hive_core._sampling.cases import Case
+from hive_core._sampling.cases import RuleCase
 from hive_core._sampling.steering import Pilot
 from hive_core._text.narration import SPELLINGS
 from hive_core.verify._coverage import hard_cases
@@ -38,7 +38,7 @@ class Examiner:
             return False
         return True
 
-    def run_case(self, case: Case) -> None:
+    def run_case(self, case: RuleCase) -> None:
         """Compare the moves at each ply of a rule case, and offer its illegal moves at the end."""
         session, final = self._session, Board(case.game, repetition=False)
 

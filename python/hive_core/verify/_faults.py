@@ -22,6 +22,9 @@ Kind = Literal[
     "time-out",
 ]
 
+# Past this many faults an engine is too broken for more examples to help.
+ENOUGH_FAULTS = 30
+
 _WALKS = {
     Bug.QUEEN: "a Queen Bee slides one step",
     Bug.SPIDER: "a Spider slides three steps, visiting no cell twice on that one path",
@@ -32,13 +35,14 @@ _WALKS = {
     Bug.LADYBUG: "a Ladybug takes two steps on top of the hive, then one down",
     Bug.PILLBUG: "a Pillbug slides one step",
 }
+CRASH_RULE = "an engine answers in every position"
 _THROW = "a Pillbug, or a Mosquito beside one, throws a lone neighbour to an empty cell beside it"
 _PARTICULARS = re.compile(r"\b([wb][QSBGAMLP]\d?|white|black|Base\S*|Mosquito$|Ladybug$|Pillbug$)")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fault(Versioned):
-    """One way in which an engine breaks the rules, with a game that shows it."""
+    """One way in which an engine breaks the rules, with a position that shows it."""
 
     __module__ = "hive_core.verify"
 
@@ -49,7 +53,7 @@ class Fault(Versioned):
     game: str
     """The game string of the position."""
     move: str | None = None
-    """The move in question, as UHP text."""
+    """The move in question: UHP text, or its piece and cell if it is too far off for that."""
     detail: str = ""
     """What the engine said, where that adds something."""
 

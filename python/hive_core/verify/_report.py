@@ -36,7 +36,7 @@ class Report(Versioned):
     cases: int
     """How many rule cases were played."""
     positions: int
-    """How many positions of steered games were compared."""
+    """How many positions of steered games, or random set-ups, were compared."""
     coverage: dict[str, int]
     """How many of those showed each hard case."""
 
@@ -58,7 +58,7 @@ class Report(Versioned):
         summary = [
             f"{self.engine}: {verdict} in {self.cases} rule cases and {self.positions} positions",
             f"  game types: {' '.join(self.game_types)}",
-            fill(f"  hard cases in the games: {reached}", 100, subsequent_indent="    "),
+            fill(f"  hard cases reached: {reached}", 100, subsequent_indent="    "),
             "Rule options, which are not faults:",
             f"  Queen on the first turn: {'banned (tournament)' if self.tournament else 'allowed'}",
             f"  repetition: {_REPETITION_WORDS[self.repetition]}",

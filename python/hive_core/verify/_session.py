@@ -7,7 +7,8 @@ from typing import Protocol, TypeVar, runtime_checkable
 from hive_core import Board, IllegalMoveError, Move, NotationError
 from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
 from hive_core.uhp._repetition import loose_occurrences
-from hive_core.verify._faults import Fault, Kind, rule_allowing
+from hive_core.verify._faults import CRASH_RULE, Fault, Kind, rule_allowing
+from hive_core.verify._listing import Listed, differences, meaning, words_of
 
 _T = TypeVar("_T")
 _RESULTS = ("WhiteWins", "BlackWins", "Draw")
@@ -27,8 +28,8 @@ class Subject(Protocol):
     def play(self, move: str, /) -> object:
         """Play UHP move text, or raise. To have results checked, return the game string."""
 
-    def validmoves(self) -> Iterable[str]:
-        """The legal moves as UHP text, in any order and any spelling."""
+    def validmoves(self) -> Iterable[Listed]:
+        """The legal moves, in any order: UHP text in any spelling, `Move`s or (piece, cell)."""
 
 
 Subject.__module__ = "hive_core.verify"
@@ -72,7 +73,7 @@ class Session:
         reply = self._offer(text)
         if isinstance(reply, Exception):
             rule = rule_allowing(self.board, move)
-            raise self._stop("refused a legal move", rule, text, _words(reply))
+            raise self._stop("refused a legal move", rule, text, words_of(reply))
         self.board.push(move)
         self._keys[self.board.key] += 1
         fields = [field.strip() for field in reply.split(";")] if isinstance(reply, str) else []
@@ -97,9 +98,15 @@ class Session:
         self.repetitions["drew" if self._keys[self.board.key] >= 3 else "drew early"] += 1
         return GameStoppedError()
 
-    def listed(self) -> list[str]:
-        """The engine's moves, as it spells them."""
-        return self._call(lambda: [str(move) for move in self.engine.validmoves()])
+    def listed(self) -> list[object]:
+        """The engine's moves, as it gives them."""
+        try:
+            return list(self.engine.validmoves())
+        except IllegalMoveError as error:
+            # It wrote its moves with a board of ours, which refused one.
+            raise self._stop("extra move", error.reason, None, words_of(error)) from error
+        except Exception as error:
+            raise self._broke(error, None) from error
 
     def compare_moves(self) -> list[Fault]:
         """Every difference between the engine's moves and the legal ones."""
@@ -110,27 +117,7 @@ class Session:
         if not listed and not board.outcome and board.ply and loose_occurrences(board) > 1:
             raise self._claimed_draw()
         self.repetitions["played on"] += self._keys[board.key] == 3
-        faults = []
-        seen: dict[Move, str] = {}
-        for text in listed:
-            try:
-                move = board.parse_uhp(text)
-            except IllegalMoveError as error:
-                faults.append(self._fault("extra move", error.reason, text))
-            except NotationError as error:
-                faults.append(
-                    self._fault("unreadable move", "moves are UHP text", text, str(error))
-                )
-            else:
-                if move in seen:
-                    rule = "a move is its piece and its destination, and is listed once"
-                    faults.append(self._fault("duplicate move", rule, text, f"also {seen[move]}"))
-                seen[move] = text
-        return faults + [
-            self._fault("missing move", rule_allowing(board, move), board.uhp(move))
-            for move in board.legal_moves()
-            if move not in seen
-        ]
+        return differences(board, listed)
 
     def try_illegal(self, text: str, reason: str) -> None:
         """Offer a move that must be refused."""
@@ -142,24 +129,24 @@ class Session:
         undo = getattr(self.engine, "undo", None)
         if undo is None or self.board.outcome:
             return
-        before = self._meanings()
+        before = self.meanings()
         text = self.board.uhp(self.board.legal_moves()[0])
         if isinstance(self._offer(text), Exception):
             return
         self._call(undo)
-        if changed := before ^ self._meanings():
+        if changed := before ^ self.meanings():
             move = min(self.board.uhp(m) if isinstance(m, Move) else m for m in changed)
             rule = "undo restores the position, with the piece that moved before"
             raise self._stop("wrong after undo", rule, move, f"changed by '{text}' and undo")
 
-    def _meanings(self) -> set[Move | str]:
+    def meanings(self) -> set[Move | str]:
         """The listed moves apart from their spelling, where they are legal."""
         meanings: set[Move | str] = set()
-        for text in self.listed():
+        for item in self.listed():
             try:
-                meanings.add(self.board.parse_uhp(text))
+                meanings.add(meaning(self.board, item))
             except (IllegalMoveError, NotationError):
-                meanings.add(text)
+                meanings.add(str(item))
         return meanings
 
     def _offer(self, text: str) -> object:
@@ -179,14 +166,10 @@ class Session:
 
     def _broke(self, error: Exception, move: str | None) -> GameStoppedError:
         kind: Kind = "time-out" if isinstance(error, EngineTimeoutError) else "crash"
-        return self._stop(kind, "an engine answers in every position", move, _words(error))
+        return self._stop(kind, CRASH_RULE, move, words_of(error))
 
     def _stop(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> GameStoppedError:
         return GameStoppedError(self._fault(kind, rule, move, detail))
 
     def _fault(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> Fault:
         return Fault(kind=kind, rule=rule, game=self.board.game_string(), move=move, detail=detail)
-
-
-def _words(error: Exception) -> str:
-    return str(error) if isinstance(error, EngineError) else f"{type(error).__name__}: {error}"

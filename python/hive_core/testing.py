@@ -1,0 +1,191 @@
+"""For the tests of your own Hive code: Hypothesis strategies of boards, and the rule cases.
+
+The strategies need Hypothesis, which the `testing` extra installs.
+
+A strategy draws a seed, from which a whole position or game is made, and a mark for each piece.
+Nearly all marks say that the piece stays. Hypothesis shrinks a mark to 0, which takes it away.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from importlib.util import find_spec
+from itertools import product
+from random import Random
+from typing import TYPE_CHECKING
+
+from hive_core import Board, Move, Piece
+from hive_core._arguments import whole
+from hive_core._sampling.cases import CASES, RuleCase
+from hive_core._sampling.scenes import playable_set_up
+from hive_core._sampling.set_ups import LIKE_PIECES, SetUp
+from hive_core._sampling.steering import Pilot, chosen_game_types
+from hive_core._sampling.styles import STYLES
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+__all__ = ["RuleCase", "games", "positions", "rule_cases"]
+
+_PIECES = tuple(Piece)
+# A position has four rounds of marks. In the middle two, a piece that goes leaves its cell to a
+# Queen. A side can't move without her, so she would otherwise keep the cell that she came with.
+_HEIRS = (None, Piece.wQ, Piece.bQ, None)
+_POSITION_MARKS = len(_HEIRS) * len(_PIECES)
+
+
+def rule_cases() -> list[RuleCase]:
+    """Positions that each show one rule, for `pytest.mark.parametrize(..., ids=str)`.
+
+    >>> case = rule_cases()[0]
+    >>> case.destinations() == {move.to for move in case.board().moves_of(case.mover)}
+    True
+    """
+    return list(CASES)
+
+
+def positions(
+    *,
+    game_types: Iterable[str] | None = None,
+    max_pieces: int = 28,
+    tournament: bool = False,
+) -> "SearchStrategy[Board]":
+    """A strategy of set-up boards, with no history, in which the game isn't over.
+
+    They often have stacks, gates, rings, throws and wide hives, and need not be reachable in
+    play. They shrink by losing pieces. `game_types` defaults to all eight.
+
+    >>> from hypothesis import find
+    >>> board = find(positions(), lambda board: len(board.pinned()) > 0)
+    >>> len(board.stacks())
+    3
+    """
+    _require_hypothesis()
+    from hypothesis import strategies
+
+    types, max_pieces = chosen_game_types(game_types), whole("max_pieces", max_pieces, 1, 28)
+    tournament = Board(tournament=tournament).tournament
+
+    def position(seed: int, marks: bytes) -> Board:
+        return _playable(_reduced(_set_up(seed, types, max_pieces), marks).tidied(), tournament)
+
+    return strategies.builds(position, _seeds(), _marks(_POSITION_MARKS))
+
+
+def games(
+    *,
+    game_types: Iterable[str] | None = None,
+    max_plies: int = 100,
+    tournament: bool = False,
+    set_up: bool = False,
+) -> "SearchStrategy[Board]":
+    """A strategy of boards whose `history` is a legal game from the usual start. It may be over.
+
+    Each game is steered toward one thing, such as stacks, gates, rings, throws or a wide hive. It
+    shrinks by losing its last moves, single moves, and pieces with all their moves.
+
+    With `set_up`, a game may begin from any position, which `board.start` then gives. It shrinks
+    much further, since it can also lose its opening, and the pieces that it starts with.
+
+    >>> from hypothesis import find
+    >>> find(games(max_plies=10), lambda board: board.ply >= 2).ply
+    2
+    """
+    _require_hypothesis()
+    from hypothesis import strategies
+
+    types, max_plies = chosen_game_types(game_types), whole("max_plies", max_plies, 0, 1000)
+    tournament = Board(tournament=tournament).tournament
+
+    def game(seed: int, plies: int, kept: int, start_marks: bytes, marks: bytes) -> Board:
+        board = _steered(seed, types, min(plies, max_plies), tournament, set_up).copy()
+        moves = [board.pop() for _ in board.history[:kept]][::-1]
+        if set_up:
+            start = _reduced(SetUp.of(board), start_marks)
+            board = _playable(start if moves else start.tidied(), tournament)
+        return _replayed(board, moves, marks)
+
+    # Most lengths are past the end, so that most games get to where they are steered.
+    lengths = strategies.integers(0, 4 * max_plies)
+    kept = lengths if set_up else strategies.just(max_plies)
+    marks = _marks(set_up * _POSITION_MARKS), _marks(len(_PIECES) + max_plies)
+    return strategies.builds(game, _seeds(), lengths, kept, *marks)
+
+
+def _require_hypothesis() -> None:
+    if find_spec("hypothesis") is None:
+        raise ImportError("the strategies need Hypothesis: pip install 'hive-core[testing]'")
+
+
+def _seeds() -> "SearchStrategy[int]":
+    from hypothesis import strategies
+
+    return strategies.integers(0, 2**32)
+
+
+def _marks(count: int) -> "SearchStrategy[bytes]":
+    from hypothesis import strategies
+
+    return strategies.binary(min_size=count, max_size=count)
+
+
+# While it shrinks, Hypothesis asks for the same seed hundreds of times.
+@lru_cache(maxsize=16)
+def _set_up(seed: int, game_types: tuple[str, ...], max_pieces: int) -> SetUp:
+    return playable_set_up(Random(seed), game_types, max_pieces)
+
+
+def _reduced(set_up: SetUp, marks: bytes) -> SetUp:
+    for mark, (heir, piece) in zip(marks, product(_HEIRS, _PIECES), strict=True):
+        if mark == 0 and piece in (present := set_up.pieces()):
+            has_heir = heir is not None and heir is not piece and heir in present
+            set_up = set_up.displacing(heir, piece) if heir and has_heir else set_up.without(piece)
+    return set_up
+
+
+def _playable(set_up: SetUp, tournament: bool) -> Board:
+    from hypothesis import reject
+
+    board = set_up.board(tournament=tournament)
+    return reject() if board is None else board
+
+
+@lru_cache(maxsize=16)
+def _steered(
+    seed: int, game_types: tuple[str, ...], plies: int, tournament: bool, may_set_up: bool
+) -> Board:
+    random = Random(seed)
+    game_type = random.choice([max(game_types, key=len)] * 2 + [random.choice(game_types)])
+    pilot = Pilot(random.choice(list(STYLES)), game_type, random)
+    board = Board(game_type, tournament=tournament)
+    if may_set_up and random.random() < 0.5:
+        board = _playable(playable_set_up(random, game_types), tournament)
+        plies = min(plies, 10)  # It starts where the others are steered to.
+    for _ in range(min(plies, pilot.style.plies)):
+        if moves := board.legal_moves():
+            board.push(pilot.choose(board, moves))
+    return board
+
+
+def _replayed(board: Board, moves: Sequence[Move], marks: bytes) -> Board:
+    """Play what the marks leave of the moves. Each side skips those that have become illegal."""
+    gone = {piece for piece, mark in zip(_PIECES, marks, strict=False) if mark == 0}
+    queues = deque[Move](), deque[Move]()
+    for ply, (move, mark) in enumerate(zip(moves, marks[len(_PIECES) :], strict=False), board.ply):
+        if mark and move.piece not in gone:
+            queues[ply % 2].append(move)
+    names = {piece: piece for stack in board.stacks().values() for piece in stack}
+    while queue := queues[board.ply % 2]:
+        move = queue.popleft()
+        piece, to = move.piece, move.to
+        if piece is None or to is None:
+            if board.is_legal(move):
+                board.push(move)
+            continue
+        # Like pieces enter in order, so one that comes early takes a lower number.
+        in_hand = (like for like in LIKE_PIECES[piece[:2]] if board.location(like) is None)
+        name = names.get(piece) or next(in_hand, piece)
+        if board.is_legal(move := Move(name, to)):
+            board.push(move)
+            names[piece] = name
+    return board
