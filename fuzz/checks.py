@@ -6,10 +6,10 @@ import json
 import pickle
 from collections.abc import Callable
 
-from hive_core import Board, Engine, HiveError, RecordError, records
+from hive_core import Board, Engine, HiveError, RecordError, records, reference
 from hive_core.uhp._limits import Limit
 from hive_core.uhp._searcher import Searcher
-from hive_core.uhp._session import Host, Session
+from hive_core.uhp._session import Host, Session, _past_repetition
 
 OPENING = "Base+MLP;;;wL;bP wL-"
 
@@ -30,11 +30,12 @@ def record(data: bytes) -> None:
         assert list(records.read(Trickle(data), on_error=again.append)) == games
         assert list(map(str, again)) == list(map(str, errors))
     for game in games:
-        board = Board(game.game_type, repetition=False)
+        board = Board(game.board().start, repetition=False)
         for move in game.moves:
             board.push(move)
         assert board.stacks() == game.board().stacks()
         assert records.loads(records.dumps(game, "uhp"))[0].moves == game.moves
+        assert pickle.loads(pickle.dumps(game)) == game
         survives_as_pgn(game)
 
 
@@ -43,7 +44,11 @@ def pgn(data: bytes) -> None:
     record(data)
     text = data[:80].decode(errors="surrogateescape")
     tags, comments = {"Event": text}, {0: text, 2: text}
-    survives_as_pgn(records.Game.from_board(Board(OPENING), tags=tags, comments=comments))
+    notes = {
+        "marks": {2: "!"},
+        "variations": {2: [records.Variation(["bQ wL-"], {1: text, 2: text})]},
+    }
+    survives_as_pgn(records.Game.from_board(Board(OPENING), tags=tags, comments=comments, **notes))
 
 
 def survives_as_pgn(game: records.Game) -> None:
@@ -70,7 +75,8 @@ class BriefSearcher(Searcher):
     engine = Engine(table_mb=1)
 
     def choose(self, board: Board, limit: Limit, host: Host) -> str:
-        return super().choose(board, limit.checked()._replace(time=None, depth=1), host)
+        limit.checked()
+        return super().choose(board, Limit(depth=1), host)
 
     def _new_engine(self) -> Engine:
         return self.engine
@@ -101,13 +107,16 @@ def uhp(data: bytes) -> None:
         if reply.startswith(("err ", "invalidmove ")):
             assert "\n" not in reply
             assert (board, options) == before
-        elif command in ("newgame", "play", "pass", "undo"):
+            continue
+        reply = session._names.ours(reply)
+        if command in ("newgame", "play", "pass", "undo"):
             assert board is not None
             assert Board(reply).history == board.history
             assert options == before[1]
         elif command in ("validmoves", "bestmove"):
             assert board is not None
             assert (board, options) == before
+            board = _past_repetition(board)
             moves = [board.parse_uhp(text) for text in reply.split(";")]
             assert command == "bestmove" or moves == board.legal_moves()
         else:
@@ -148,10 +157,25 @@ def value_of(line: str) -> object:
         return line
 
 
+def set_up(data: bytes) -> None:
+    """The core and the reference read a position string alike, or refuse it with the same error."""
+    text = data.decode(errors="replace")
+
+    def read(kind: type[Board] | type[reference.Board]) -> object:
+        try:
+            board = kind(text)
+        except HiveError as error:
+            return type(error)
+        return board.position_string(), board.stacks(), board.legal_move_count()
+
+    assert read(Board) == read(reference.Board)
+
+
 TARGETS: dict[str, Callable[[bytes], None]] = {
     "uhp": uhp,
     "pgn": pgn,
     "sgf": record,
     "json": record,
     "pickled": pickled,
+    "set_up": set_up,
 }

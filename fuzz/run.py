@@ -22,7 +22,9 @@ FOLDER = Path(__file__).resolve().parent
 # Coverage can't see into a regular expression, so the words that they wait for are given.
 RARE_WORDS = """pass Pass Resign OfferDraw AcceptDraw DeclineDraw Edit Reset Drop PMove MoveDone
     InProgress NotStarted Draw WhiteWins BlackWins 1-0 0-1 1/2-1/2 &#125; &#10; &#65279; !? $1 ...
-    (; ----- null true -1 1e999 4294967296 \ufeff \xa0 \x85 \u2028 \u201c \u0130 \u017f \u0663"""
+    (; ----- null true -1 1e999 4294967296 \ufeff \xa0 \x85 \u2028 \u201c \u0130 \u017f \u0663
+    Swap WinOnTime resign offer-draw accept-draw decline-draw [%mark [%variation ( ) 1A 2Z hive1:
+    Position uhp= %3B"""
 
 
 def prepare(name: str) -> list[str]:

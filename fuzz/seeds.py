@@ -2,10 +2,12 @@
 
 import json
 from collections.abc import Callable, Iterator
-from itertools import product
+from itertools import chain, islice, product
 from random import Random
 
 from hive_core import Board, records
+from hive_core._sampling.scenes import playable_set_up
+from hive_core._sampling.steering import GAME_TYPES
 
 SHUFFLE = r";wQ \wS1;bQ bS1/;wQ -wS1;bQ bS1-"
 RARE_GAMES = [
@@ -41,6 +43,43 @@ def uhp() -> Iterator[str]:
     yield "newgame\noptions set ReportIntermediateBestMoves True\nbestmove seconds 0.1\n"
 
 
+def annotated(board: Board) -> records.Game:
+    """The game, with its own later moves as a variation at every third ply."""
+    moves = board.history
+    variations = {
+        ply: [
+            records.Variation(
+                moves[ply - 1 : ply + 1],
+                {ply: 'a "b" [c]'},
+                {ply: "?!"},
+                {ply: [records.Variation(moves[ply - 1 : ply])]},
+            )
+        ]
+        for ply in range(1, len(moves) + 1, 3)
+    }
+    marks = dict.fromkeys(variations, "! $14")
+    comments = dict.fromkeys(variations, "wA1 is\n2. better")
+    return records.Game.from_board(board, comments=comments, marks=marks, variations=variations)
+
+
+def annotated_pgn() -> Iterator[str]:
+    """Variations, marks, links, resignations and set-up games."""
+    for board in boards():
+        moves = move_texts(board)
+        yield records.dumps(annotated(board))
+        yield " ".join(f"{n}. {m}!? ({n}. {m} $2 {{c}} ({n}. {m}))" for n, m in enumerate(moves, 1))
+        yield records.dumps(records.Game.from_board(board), "link") + "&move=2\n"
+        renumbered = ";".join(moves).replace("A1", "A3")
+        yield f"{board.game_type};;;{renumbered}.;offer-draw;decline-draw;resign\n"
+        yield "\n".join([*moves, "offer-draw", "accept-draw"])
+        if board.ply > 4:
+            later = [board.pop() for _ in range(3)][::-1]
+            board = Board(board.position_string())
+            for move in later:
+                board.push(move)
+            yield f"{records.dumps(annotated(board))}\n{board.game_string()}\n"
+
+
 def pgn() -> Iterator[str]:
     tags = {"White": 'A "B" \\', "Black": "Zoë", "Result": "1-0"}
     for board in boards():
@@ -51,6 +90,22 @@ def pgn() -> Iterator[str]:
         yield f"A title\n\n{board.game_type}\n{'; '.join(moves)}\n\n{board.game_string()}\n"
         turns = (" ".join(moves[ply : ply + 2]) for ply in range(0, len(moves), 2))
         yield "".join(f"{number}. {turn}\n" for number, turn in enumerate(turns, 1))
+
+
+def unusual_sgf() -> Iterator[str]:
+    """The board's edges, the other endings, and like pieces out of order."""
+    endings = ["WinOnTime", "Resign]; P0[99 Resign", "Swap]; P1[99 Done", "AcceptDraw"]
+    for number, board in enumerate(boards()):
+        for variant in ("Hive-PLM", "hive-plm 2 0 101", "Hive-PieLM"):
+            nodes = []
+            for ply, move in enumerate(board.history):
+                q, r = move.to or (0, 0)
+                grows = variant.endswith("101")
+                column = f"{-q}A" if grows and q < 0 else chr(ord("A") + q % 26)
+                drop = f"MoveDone W {move.piece} {column} {1 - r if grows else -r % 26 + 1} ."
+                nodes.append(f"; P{ply % 2}[{ply} {drop if move.to else 'Done'}]\n")
+            head = f'(;GM[27]SU[{variant}]RE[客人1234获胜]P0[id "guest"]P1[id "guest.b"]\n'
+            yield f"{head}{''.join(nodes).replace('A1', 'A3')}; P0[98 {endings[number % 4]}])\n"
 
 
 def sgf() -> Iterator[str]:
@@ -66,6 +121,27 @@ def sgf() -> Iterator[str]:
                 nodes.append(f"; P{ply % 2}[{ply} done]\n")
             yield f"{head}{''.join(nodes)}(; C[a\\]]P0[99 Resign]; P0[99 Done])(; C[b]))\n"
             yield f"{head}{''.join(nodes)})\n"
+
+
+def unusual_json() -> Iterator[str]:
+    """The bot API's replies, and analyses with variations and drawings."""
+    cell = {"q": 16, "r": 17}
+    drawn = {
+        "arrows": [{"from": cell, "to": cell, "color": "Red"}],
+        "markers": [{"position": cell, "shape": "Cross", "color": "Red"}],
+    }
+    for board in boards():
+        moves = move_texts(board)
+        game = {"id": "1", "game_status": "Finished(1-0)", "history": ";".join(moves) + ";"}
+        yield json.dumps({"success": True, "data": {"games": [game, game]}})
+        yield json.dumps([game], indent=0)
+        nodes: list[dict[str, object]] = [{"id": 0}]
+        for ply, move in enumerate(moves[:9], 1):
+            piece, _, place = move.partition(" ")
+            delta = {"piece": piece, "position": place}
+            nodes += [{"id": n, "parent": ply - 1, "move_delta": delta} for n in (ply, -ply)]
+        head = {"format": "hive-analysis", "version": 1, "root_id": 0, "start_hop": None}
+        yield json.dumps({**head, "nodes": nodes, "annotations": {"1": drawn, "-2": drawn}})
 
 
 def analysis_json() -> Iterator[str]:
@@ -94,7 +170,31 @@ def move_text() -> Iterator[str]:
 
 
 def game_string() -> Iterator[str]:
-    return (board.game_string() for board in boards())
+    yield from (board.game_string() for board in boards())
+    for board in islice(set_up_boards(), 4):
+        board.push(board.legal_moves()[0])
+        yield board.game_string()
+
+
+def set_up_boards() -> Iterator[Board]:
+    """Small and large, with stacks, holes and stunned pieces."""
+    chance = Random(0)
+    for most in [*range(1, 13), *range(12, 29, 2)]:
+        yield Board.from_stacks(**playable_set_up(chance, GAME_TYPES, most)._asdict())
+
+
+def position_string() -> Iterator[str]:
+    yield from (board.position_string() for board in (*boards(), *set_up_boards()))
+    yield "HIVE1 : base : wQ, bQ+wB1 : Black : ply=1000000000 : at=-1000000000,999999999"
+
+
+def diagram() -> Iterator[str]:
+    """As printed, and as typed: with no dots, narrower, and with tabs."""
+    for board in (Board(), *islice(set_up_boards(), 14)):
+        yield str(board)
+        yield str(board).replace(".", " ")
+    yield "  wA1\nwQ  wS1+bB1\n  bQ"
+    yield "wq\t\tbq\r\n\twb1*\r\n* wb1 on wa1"
 
 
 def weights() -> Iterator[bytes]:
@@ -115,11 +215,14 @@ def move_sequence() -> Iterator[bytes]:
 SEEDS: dict[str, Callable[[], Iterator[str | bytes]]] = {
     "move_text": move_text,
     "game_string": game_string,
+    "position_string": position_string,
+    "diagram": diagram,
     "weights": weights,
     "move_sequence": move_sequence,
     "uhp": uhp,
-    "pgn": pgn,
-    "sgf": sgf,
-    "json": analysis_json,
+    "pgn": lambda: chain(pgn(), annotated_pgn()),
+    "sgf": lambda: chain(sgf(), unusual_sgf()),
+    "json": lambda: chain(analysis_json(), unusual_json()),
     "pickled": pickled,
+    "set_up": position_string,
 }

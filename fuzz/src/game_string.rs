@@ -2,9 +2,10 @@
 
 #![no_main]
 
+use hive_core::error::Error;
 use hive_core::game::{Game, Options};
-use hive_core::notation::{read_game, write_game};
-use hive_core_fuzz::check_refusal;
+use hive_core::notation::{read_game, write_game, write_start};
+use hive_core_fuzz::{check_refusal, check_set_up_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let text = String::from_utf8_lossy(data);
@@ -12,6 +13,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         let options = Options { tournament, repetition };
         match read_game(&text, options) {
             Ok(game) => check(&text, &game),
+            // Only a position string has a colon.
+            Err(error @ Error::Invalid(_)) if text.contains(':') => check_set_up_refusal(&error),
             Err(error) => check_refusal(&error),
         }
     }
@@ -23,7 +26,7 @@ fn check(text: &str, game: &Game) {
     assert_eq!(read_game(&write_game(game), game.options()).as_ref(), Ok(game));
 
     let options = Options { repetition: false, ..game.options() };
-    let mut replay = Game::new(game.position().game_type(), options);
+    let mut replay = read_game(&write_start(game), options).expect("a start reads back");
     for played in game.history() {
         assert!(replay.legal_moves().contains(&played));
         replay.push_legal(played);

@@ -6,10 +6,13 @@ use hive_core::error::Error;
 use hive_core::eval::{Network, Survey};
 use hive_core::game::{Game, Options};
 use hive_core::hex::Hex;
+use hive_core::notation::read_piece;
+use hive_core::piece::PieceSet;
 use hive_core::position::{
-    AnyPosition, GameType, Move, MoveCount, MoveList, MovePicker, Position, PositionJob, WindowMove,
+    AnyPosition, GameType, Layout, Move, MoveCount, MoveList, MovePicker, Position, PositionJob,
+    WindowMove,
 };
-use hive_core::rules::Hive;
+use hive_core::rules::{Hive, SetUp};
 
 /// Random play seldom leaves a small, flat hive, so a move is chosen among those of a style.
 #[derive(Clone, Copy)]
@@ -117,7 +120,40 @@ fn sorted(moves: impl Iterator<Item = WindowMove>) -> Vec<u16> {
 /// A refusal of text blames the notation or a rule, in one short line.
 pub fn check_refusal(error: &Error) {
     assert!(matches!(error, Error::Notation(_) | Error::IllegalMove { .. }), "{error:?}");
+    check_message(error);
+}
+
+/// A refusal of a position blames its text or its pieces, in one short line.
+pub fn check_set_up_refusal(error: &Error) {
+    assert!(matches!(error, Error::Notation(_) | Error::Invalid(_)), "{error:?}");
+    check_message(error);
+}
+
+fn check_message(error: &Error) {
     let message = error.to_string();
     assert!((1..2000).contains(&message.len()), "{message}");
     assert!(!message.contains(char::is_control), "{message:?}");
+}
+
+/// The layout has just the pieces that the text names: none is lost, and none is made up.
+pub fn check_layout(layout: &Layout, text: &str) {
+    let words = text.split(|character: char| !character.is_ascii_alphanumeric());
+    let named: PieceSet = words.filter_map(|word| read_piece(word).ok()).collect();
+    assert_eq!(layout.placed(), named);
+}
+
+/// The game stands as it was set up, the back ends agree on it, and moves can be played and undone.
+pub fn check_set_up(set_up: &SetUp, game: &Game) {
+    let position = game.position();
+    assert_eq!(position.layout(), set_up.layout);
+    assert_eq!((position.turn(), position.game_type()), (set_up.turn, set_up.game_type));
+    assert!(set_up.ply.is_none_or(|ply| ply == i64::from(position.ply())));
+    assert!(position.stunned().is_none() || position.stunned() == set_up.last_moved);
+    let moves = agreed_view(position, Network::embedded()).moves;
+    let mut played = game.clone();
+    for &legal in moves.first().into_iter().chain(moves.last()) {
+        played.push(legal).expect("a listed move is legal");
+        assert_eq!(played.pop(), Some(legal));
+        assert_eq!(played.position().key(), position.key());
+    }
 }
