@@ -33,6 +33,8 @@ _BLUNDER = 0.3
 # In plies. The solver must show that a missed win leaves no other, even one that takes a turn more.
 _LONGEST_MISSED_WIN = 7
 _SOLVED_PLIES = 9
+# How far it looks to show that all moves lose. Most games ask this, and 8 plies can take seconds.
+_LOST_ANYWAY_PLIES = 6
 # The score of a position whose best-looking move loses by force, while another may still hold.
 _ALL_BUT_LOST = 3000
 
@@ -139,6 +141,11 @@ class _Reviewer:
         """Take the next step in checking a suspect move, and give the ply that this changed."""
         here, there = self._positions[ply], self._positions[ply + 1]
         mover, after = here.turn, there.shown
+        if after.winner is mover.other and not (here.own.winner or here.is_solved):
+            # The move loses by force, which is no fault if every other move does too.
+            here.is_solved = True
+            here.own = self._solved_loss(ply, _LOST_ANYWAY_PLIES) or here.own
+            return ply
         loses_proof = here.own.winner is mover and after.winner is not mover
         if not loses_proof and _loss(mover, here.own, after) < _MISTAKE:
             return None
@@ -167,12 +174,16 @@ class _Reviewer:
 
     def _kept_win(self, ply: int) -> Evaluation | None:
         """The evaluation after a move in a won position, if it is proved to keep a win."""
-        here, there = self._positions[ply], self._positions[ply + 1]
+        here = self._positions[ply]
         if here.own.line[0] == here.played:
             return _won(here.turn, here.own.line[1:], here.own.depth - 1)
-        board = self._at(ply + 1)
-        line = losing_line(board, _SOLVED_PLIES - 1, there.own.line[0], self._tick)
-        return _won(here.turn, tuple(line_text(board, line)), len(line)) if line else None
+        return self._solved_loss(ply + 1, _SOLVED_PLIES - 1)
+
+    def _solved_loss(self, ply: int, plies: int) -> Evaluation | None:
+        """The evaluation of a position, if the solver proves that its side to move loses."""
+        board, likely = self._at(ply), self._positions[ply].own.line[0]
+        line = losing_line(board, plies, likely, self._tick)
+        return _won(board.turn.other, tuple(line_text(board, line)), len(line)) if line else None
 
     def _settle(self, ply: int) -> None:
         """Choose the evaluation to show. Short of a proof, a correction only lowers the mover's.
