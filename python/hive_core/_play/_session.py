@@ -15,7 +15,7 @@ from hive_core._play._completion import legal_texts, meant_move
 from hive_core._play._opponent import LEVELS, Opponent
 from hive_core._printable import printable
 from hive_core._text import terminal
-from hive_core._text.narration import line_text, status
+from hive_core._text.narration import status
 
 _HELP = rf"""A move names a piece, then its cell by a piece beside it. The first needs no cell.
 
@@ -151,7 +151,7 @@ class Session:
             outlook = f"score {result.score:+}"
         else:
             outlook = f"you {'win' if result.win_in > 0 else 'lose'} in {abs(result.win_in)}"
-        line = "; ".join(line_text(self.board, result.pv[:_HINT_PLIES]))
+        line = "; ".join(self.board.uhp_line(result.pv[:_HINT_PLIES]))
         print(f"Hint: {self.board.uhp(result.move)} ({outlook}: {line})")
 
     def _undo(self) -> None:

@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from hive_core import Board, Color, Engine
 from hive_core._native import WIN_SCORE
-from hive_core._text.narration import line_text, opening
+from hive_core._text.narration import opening
 from hive_core.records import Game
 from hive_core.review._proofs import losing_line
 from hive_core.review._review import Review
@@ -183,7 +183,7 @@ class _Reviewer:
         """The evaluation of a position, if the solver proves that its side to move loses."""
         board, likely = self._at(ply), self._positions[ply].own.line[0]
         line = losing_line(board, plies, likely, self._tick)
-        return _won(board.turn.other, tuple(line_text(board, line)), len(line)) if line else None
+        return _won(board.turn.other, tuple(board.uhp_line(line)), len(line)) if line else None
 
     def _settle(self, ply: int) -> None:
         """Choose the evaluation to show. Short of a proof, a correction only lowers the mover's.
@@ -244,7 +244,7 @@ class _Reviewer:
             )
         self._tick()
         result = self._engine.search(board, **limits)
-        line = tuple(line_text(board, result.pv or [result.move]))
+        line = tuple(board.uhp_line(result.pv or [result.move]))
         if result.win_in is not None:
             return _won(board.turn if result.win_in > 0 else board.turn.other, line, result.depth)
         score = result.score if board.turn is Color.WHITE else -result.score

@@ -9,7 +9,7 @@ from hive_core import Board, Move, _browser
 from hive_core._arguments import whole
 from hive_core._frozen import Versioned
 from hive_core._printable import printable
-from hive_core._text.narration import line_text, opening, status, title
+from hive_core._text.narration import opening, status, title
 from hive_core._values import Color
 from hive_core.records import Game, Variation, dumps
 from hive_core.review._proofs import losing_line, quickest_wins
@@ -187,7 +187,7 @@ class Review(Versioned):
         tags |= {"Result": f"{board.turn.title()}Wins", "PuzzlePly": str(ply), "WinIn": str(win_in)}
         task = f"{board.turn.title()} to play, and win in {win_in}."
         game = Game.from_board(solved, tags=tags, comments={ply: task}, marks={ply + 1: "!"})
-        line = tuple(line_text(board, [solution, *rest]))
+        line = tuple(board.uhp_line([solution, *rest]))
         return Puzzle(game=game, ply=ply, win_in=win_in, line=line)
 
     def _notes(self) -> Iterator[_browser.Note]:
