@@ -201,9 +201,11 @@ impl PieceSet {
     /// The piece of lowest number of each bug and colour in the set.
     #[inline(always)]
     pub const fn first_of_each_bug(self) -> Self {
-        const SECOND_AND_THIRD: PieceSet = PieceSet::of_both_sides(0b110_1101_0100);
-        const THIRD: PieceSet = PieceSet::of_both_sides(0b100_1000_0000);
-        Self(self.0 & !(self.0 << 1 & SECOND_AND_THIRD.0 | self.0 << 2 & THIRD.0))
+        // Subtracting 1 from each bug's bits clears its lowest one. The bug's last bit is set
+        // first, so that no subtraction borrows from the next bug.
+        const FIRSTS: PieceSet = PieceSet::of_both_sides(0b11_1001_0010_1011);
+        const LASTS: PieceSet = PieceSet::of_both_sides(0b11_1100_1001_0101);
+        Self(self.0 & !((self.0 | LASTS.0) - FIRSTS.0))
     }
 }
 
@@ -248,5 +250,15 @@ impl Iterator for Pieces {
         let piece = self.0.first()?;
         self.0.0 &= self.0.0 - 1;
         Some(piece)
+    }
+}
+
+#[test]
+fn the_first_of_each_bug_is_found_in_every_hand() {
+    for slots in 0..1 << Piece::PER_SIDE {
+        let hand = PieceSet::of_both_sides(slots);
+        let groups = Color::BOTH.map(|color| Bug::ALL.map(|bug| color.pieces() & bug.pieces()));
+        let firsts = groups.as_flattened().iter().filter_map(|&group| (hand & group).first());
+        assert_eq!(hand.first_of_each_bug(), firsts.collect());
     }
 }

@@ -252,6 +252,19 @@ impl Bitboard for Rows {
         }))
     }
 
+    /// Four scalar counts from memory take half the instructions of a count by shuffles. The reads
+    /// are volatile, or else the compiler turns them back into those shuffles.
+    #[inline(always)]
+    fn len(self) -> u32 {
+        let words: [u64; 4] = bytemuck::cast(self.0);
+        let mut count = 0;
+        for word in &words {
+            // SAFETY: a reference is valid and aligned for a read.
+            count += unsafe { std::ptr::read_volatile(word) }.count_ones();
+        }
+        count
+    }
+
     #[inline(always)]
     fn toward(cell: Cell<Narrow>, directions: Directions) -> Self {
         let rows = Narrow::pattern(directions) << (cell.index() % 16);

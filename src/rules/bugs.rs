@@ -115,20 +115,19 @@ impl<'a, B: Bitboard> Walkers<'a, B> {
     pub fn walks(&self, piece: Piece) -> B {
         let mut ends = Union(B::empty());
         if self.pieces.contains(piece) {
-            let mut like = moves_like(
+            let like = moves_like(
                 piece,
                 self.hive.position.elevated.contains(piece),
                 #[inline(always)]
                 || self.hive.tops_beside(piece),
             );
-            if !(like & Gait::AnySlides.pieces()).is_empty() {
-                // Any number of slides includes one and three.
-                like = like - Gait::OneSlide.pieces() - Gait::ThreeSlides.pieces();
-            }
+            let has = |gait: Gait| !(like & gait.pieces()).is_empty();
             Gait::for_each(
                 #[inline(always)]
                 |gait| {
-                    if !(like & gait.pieces()).is_empty() {
+                    // Any number of slides includes one and three.
+                    let is_slides = matches!(gait, Gait::OneSlide | Gait::ThreeSlides);
+                    if !(is_slides && has(Gait::AnySlides)) && has(gait) {
                         self.walk(piece, gait, &mut ends);
                     }
                 },

@@ -36,7 +36,7 @@ impl<B: Bitboard> Hive<'_, B> {
     #[inline(always)]
     pub fn generate(&self, color: Color, sink: &mut impl MoveSink<B>) {
         sink.placements(self.position.placeable(color), self.placement_cells(color));
-        self.movements(color, PieceSet::ALL, sink);
+        self.movements(color, PieceSet(u32::MAX), sink);
     }
 
     /// How many legal moves each piece on the board has on its own side's turn, by `Piece::index`.
