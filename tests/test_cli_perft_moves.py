@@ -88,3 +88,12 @@ def test_a_wrong_call_exits_with_2(arguments):
     with pytest.raises(SystemExit) as caught:
         main(arguments)
     assert caught.value.code == 2
+
+
+@pytest.mark.parametrize(
+    "game",
+    ["Base;;;wA3;bG1 wA3-", "https://hivegame.com/analysis?uhp=Base%3B%3B%3BwA1%3BbG1%20wA1-"],
+)
+def test_game_may_be_what_only_the_record_reader_takes(capsys, game):
+    assert main(["moves", game]) == 0
+    assert "wA2 -wA1" in capsys.readouterr().out.splitlines()

@@ -301,6 +301,12 @@ impl Board {
         Ok(text?)
     }
 
+    /// For whatever replays the history, which would take a null move for a pass.
+    fn _check_no_null_move(&self) -> PyResult<()> {
+        let checked = self.game().check_no_null_move();
+        Ok(checked?)
+    }
+
     /// The position as one line, without its history. `Board(text)` reads it back.
     ///
     /// >>> Board("Base;InProgress;Black[2];wS1;bG1 wS1-;wQ /wS1").position_string()
@@ -510,11 +516,9 @@ impl Board {
         PICTURE.get_or_init(draw.py(), || draw.clone().unbind());
     }
 
-    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Bound<'py, PyAny>> {
-        match PICTURE.get(this.py()) {
-            Some(draw) => draw.bind(this.py()).call1((this,)),
-            None => this.py().import("hive_core.svg")?.call_method1("board", (this,)),
-        }
+    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Bound<'py, PyAny>>> {
+        // With no picture, None tells a notebook to show the text.
+        PICTURE.get(this.py()).map(|draw| draw.bind(this.py()).call1((this,))).transpose()
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
