@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from other_network import BUILT_IN, write_other_network
 from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions
 
@@ -423,6 +424,18 @@ def test_without_evaluate_it_beats_a_random_player():
             board.push(mcts.search(board).move if is_ours else random.choice(board.legal_moves()))
         wins += bool(board.outcome) and board.outcome.winner is side
     assert wins >= 5
+
+
+def test_a_network_file_guides_the_search(tmp_path):
+    def found(**options):
+        return summary(MCTS(simulations=20, **options).search(quiet_positions(2)))
+
+    write_other_network(tmp_path / "other")
+    assert found() == found(network=BUILT_IN) != found(network=str(tmp_path / "other"))
+    with pytest.raises(HiveError, match=r"can't use .*test_mcts\.py' as a network"):
+        MCTS(network=__file__)
+    with pytest.raises(HiveError, match="not both"):
+        MCTS(uniform, network=BUILT_IN)
 
 
 def fail(priors, values):

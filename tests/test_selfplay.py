@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pickle
@@ -5,10 +6,12 @@ import random
 import subprocess
 import sys
 import time
+import zipfile
 from functools import partial
 
 import numpy as np
 import pytest
+from other_network import BUILT_IN, write_other_network
 
 from hive_core import Board, Color, HiveError, encoding, selfplay
 from hive_core.cli import main
@@ -37,7 +40,10 @@ def folder(tmp_path):
     return tmp_path / "run"
 
 
-@pytest.mark.parametrize("game", ["Base+MLP", "Base;InProgress;Black[1];wS1"])
+SET_UP = Board.from_diagram("wA3 wQ bQ bG2", turn="black", ply=31).position_string()
+
+
+@pytest.mark.parametrize("game", ["Base+MLP", "Base;InProgress;Black[1];wS1", SET_UP])
 def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
     options = {"simulations": 16, "shard_games": 10, "max_plies": 36, "seed": 3}
     summary = selfplay.run(tmp_path, 24, game=game, **options)
@@ -185,6 +191,7 @@ def test_a_shard_of_another_run_is_not_replaced(tmp_path):
         ({"network": "v2"}, "network was unnamed, not 'v2'"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:there is no file 'v2'")
 def test_other_settings_dont_resume(folder, change, message):
     (folder / "shard-00000001.npz").unlink()
     before = contents(folder)
@@ -206,6 +213,81 @@ def test_a_network_is_known_by_its_answers_or_by_its_name(tmp_path):
         with pytest.raises(HiveError, match="another network"):
             small_run(tmp_path / "unnamed", evaluate=other, resume=True)
         assert small_run(tmp_path / "named", evaluate=other, network="v1", resume=True).games == 8
+
+
+def test_a_network_file_guides_the_games_and_is_read_once(tmp_path, folder, monkeypatch):
+    file = tmp_path / "net"
+    file.write_bytes(BUILT_IN.read_bytes())
+    monkeypatch.chdir(tmp_path)
+    small_run("same", network="net")
+    assert contents(tmp_path / "same") == contents(folder)
+
+    write_other_network(file)
+    with pytest.raises(HiveError, match="another network"):
+        small_run(folder, network=file, resume=True)
+    small_run("other", network=file)
+    games = [[s.actions.tolist() for s in selfplay.load(each)] for each in ("other", folder)]
+    assert all(ours != theirs for ours, theirs in zip(*games, strict=True))
+
+    monkeypatch.setattr("os.fsync", lambda _: file.write_bytes(b""))  # After the first shard.
+    small_run("replaced", network=file)
+    assert contents(tmp_path / "replaced") == contents(tmp_path / "other")
+
+
+def test_a_missing_network_file_never_passes_unseen(tmp_path):
+    for missing in "net.bin", "nets/best", tmp_path / "net":
+        with pytest.raises(FileNotFoundError, match="net"):
+            small_run(tmp_path / "run", network=missing)
+    with pytest.raises(HiveError, match="not both"):
+        small_run(tmp_path / "run", network=BUILT_IN, evaluate=uniform)
+    with pytest.warns(UserWarning, match=r"no file 'v1\.2'"):
+        small_run(tmp_path / "run", network="v1.2")
+    assert next(selfplay.load(tmp_path / "run")).settings["network"] == "v1.2"
+
+
+@pytest.mark.parametrize("is_new", [True, False])
+def test_a_second_job_in_a_folder_is_refused(tmp_path, is_new):
+    def evaluate(observations, masks):
+        if list(tmp_path.glob("run/*.npz")) and not refusals:
+            command = [sys.executable, "-m", "hive_core", "selfplay", tmp_path / "run", "--resume"]
+            refusals.append(subprocess.run(command, capture_output=True, text=True).stderr)
+        return uniform(observations, masks)
+
+    refusals = []
+    if not is_new:
+        (tmp_path / "run").mkdir()
+    small_run(tmp_path / "run", evaluate=evaluate, resume=True)
+    assert f"another job is writing to {tmp_path / 'run'}" in refusals[0]
+    small_run(tmp_path / "alone", evaluate=uniform)
+    assert contents(tmp_path / "run") == contents(tmp_path / "alone")
+
+
+def test_the_default_workers_are_the_cores_that_the_quota_allows(tmp_path, monkeypatch):
+    def play_shard(number, settings, guide, threads, on_games):
+        raise KeyError(threads)
+
+    monkeypatch.setattr("hive_core.selfplay._run.usable_cores", lambda: 37)
+    monkeypatch.setattr("hive_core.selfplay._run.play_shard", play_shard)
+    with pytest.raises(KeyError, match="37"):
+        small_run(tmp_path)
+
+
+def test_a_board_to_start_from_brings_its_rules(tmp_path):
+    start = Board(SET_UP, tournament=True, repetition=False)
+    small_run(tmp_path, game=start)
+    for board in next(selfplay.load(tmp_path)).boards():
+        assert (board.start, board.tournament, board.repetition) == (SET_UP, True, False)
+
+
+def test_an_array_whose_header_overstates_its_size_is_damage(folder):
+    file, header = folder / "shard-00000000.npz", io.BytesIO()
+    rewrite(file, values=None)
+    fields = {"descr": "<f4", "fortran_order": False, "shape": (10**15,)}
+    np.lib.format.write_array_header_1_0(header, fields)
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("values.npy", header.getvalue())
+    with pytest.raises(selfplay.ShardError, match="too short for its shape"):
+        next(selfplay.load(file))
 
 
 def test_a_copied_shard_is_not_counted_twice(folder):

@@ -9,9 +9,11 @@ import subprocess
 import sys
 import time
 from functools import partial
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from other_network import write_other_network
 
 from hive_core import HiveError, selfplay
 
@@ -50,6 +52,7 @@ def evaluator(on_worker):
 def home(tmp_path_factory):
     """Ray keeps files in the home folder."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("RAY_ADDRESS", raising=False)
         patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
         yield
 
@@ -77,6 +80,29 @@ class TestOnAnOpenConnection:
         hosts = {ipaddress.ip_address(end.ip) for s in sockets for end in (s.laddr, s.raddr) if end}
         assert hosts
         assert all((getattr(host, "ipv4_mapped", None) or host).is_loopback for host in hosts)
+
+    def test_workers_may_write_to_the_evaluators_arrays(self, tmp_path):
+        values = np.ones(100)
+
+        def evaluate(observations, masks):
+            values[:] = 0
+            return masks, values[: len(masks)]
+
+        assert run(tmp_path, ray=True, evaluate=evaluate).games == 11
+
+    def test_workers_play_with_a_network_file(self, tmp_path):
+        write_other_network(tmp_path / "net")
+        run(tmp_path / "ray", ray=True, network=tmp_path / "net")
+        assert_as_on_threads(tmp_path / "ray", network=tmp_path / "net")
+
+    def test_a_task_with_a_gpu_gets_a_new_worker(self, tmp_path, monkeypatch):
+        def submit(task, *_, **__):
+            raise KeyError(f"max_calls={task._max_calls}")
+
+        monkeypatch.setattr("ray.remote_function.RemoteFunction._remote", submit)
+        for options, most in ({"num_gpus": 0.5}, 1), ({"num_gpus": 1, "max_calls": 3}, 3), ({}, 0):
+            with pytest.raises(KeyError, match=f"max_calls={most}"):
+                run(tmp_path, ray=True, ray_options=options)
 
     def test_a_killed_worker_loses_and_doubles_nothing(self, tmp_path):
         def die_once(calls):
@@ -156,3 +182,58 @@ def test_a_wrong_address_is_refused(tmp_path):
         address = f"127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(HiveError, match=f"can't join Ray at '{address}'"):
             run(tmp_path, ray=address)
+
+
+class TestWithoutStartingRay:
+    """`ray.init` is replaced, so that no instance starts and nothing is joined."""
+
+    @pytest.fixture(autouse=True)
+    @staticmethod
+    def init(monkeypatch):
+        def record(address, **options):
+            is_patched = ray._private.node.Node.start_api_server is not original
+            raise KeyError(f"{address}, {'patched' if is_patched else 'unpatched'}")
+
+        original, mock = ray._private.node.Node.start_api_server, Mock(side_effect=record)
+        monkeypatch.setattr(ray, "init", mock)
+        return mock
+
+    @pytest.mark.parametrize("argument", [True, "auto"])
+    def test_the_variable_names_the_cluster(self, tmp_path, monkeypatch, argument):
+        with socket.create_server(("127.0.0.1", 0)) as server:
+            address = f"127.0.0.1:{server.getsockname()[1]}"
+            monkeypatch.setenv("RAY_ADDRESS", address)
+            with pytest.raises(KeyError, match=address):
+                run(tmp_path, ray=argument)
+
+    @pytest.mark.parametrize(
+        ("argument", "variable"),
+        [(True, ""), (True, "local"), ("auto", "local"), ("local", "no port")],
+    )
+    def test_every_way_to_a_local_instance_is_patched(
+        self, tmp_path, monkeypatch, argument, variable
+    ):
+        monkeypatch.setenv("RAY_ADDRESS", variable)
+        with pytest.raises(KeyError, match="local, patched"):
+            run(tmp_path, ray=argument)
+
+    def test_another_scheme_is_refused(self, tmp_path):
+        with (
+            socket.create_server(("127.0.0.1", 0)) as server,
+            pytest.raises(HiveError, match="PORT"),
+        ):
+            run(tmp_path, ray=f"local://127.0.0.1:{server.getsockname()[1]}")
+
+    @pytest.mark.parametrize(
+        ("change", "words"),
+        [
+            (lambda m: m.delattr("ray._private.node.Node.start_api_server"), "start_api_server"),
+            (lambda m: m.delattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER"), "ENABLE_RAY"),
+            (lambda m: m.setattr("ray.__version__", "2.610.0"), "checked for Ray 2.61 only"),
+        ],
+    )
+    def test_no_instance_starts_without_the_patch(self, tmp_path, monkeypatch, init, change, words):
+        change(monkeypatch)
+        with pytest.raises(HiveError, match=f"asking outside addresses: .*{words}"):
+            run(tmp_path, ray=True)
+        init.assert_not_called()

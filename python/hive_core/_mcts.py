@@ -1,5 +1,6 @@
 """`MCTS`: tree search in Rust over many games, guided by the user's network."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from threading import Lock
@@ -47,7 +48,8 @@ class MCTSResult(Frozen):
 
 
 class MCTS:
-    """PUCT over many games at once. Without `evaluate`, the engine's own network guides it.
+    """PUCT over many games at once. Without `evaluate`, the engine's network guides it: the
+    built-in one, or that in the file `network`.
 
     `evaluate(observations, masks)` gets a batch, and returns `(priors, values)`: probabilities of
     shape `(batch, NUM_ACTIONS)`, of which only the legal ones are read and renormalised, and values
@@ -86,7 +88,10 @@ class MCTS:
         sparse: bool = False,
         seed: int | None = None,
         threads: int = 1,
+        network: str | os.PathLike[str] | None = None,
     ) -> None:
+        if evaluate is not None and network is not None:
+            raise HiveError("give evaluate or network, not both: only one can guide the search")
         if evaluate is not None and not callable(evaluate):
             raise TypeError(f"evaluate must be a function or None, not {type(evaluate).__name__}")
         self._evaluate = evaluate
@@ -103,7 +108,7 @@ class MCTS:
             "considered": considered,
             "reuse_trees": reuse_trees,
         }
-        self._forest = Forest(self._options, seed, threads)
+        self._forest = Forest(self._options, seed, threads, network)
         self._lock = Lock()
 
     @overload

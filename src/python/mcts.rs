@@ -1,20 +1,26 @@
 //! The native half of `hive_core.MCTS`. The Python half calls `evaluate` between the steps here.
 
+use std::sync::Arc;
+
 use numpy::{
     PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArray2, PyReadwriteArray3, PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::types::{PyByteArray, PyList};
 
 use super::arguments::{self, Integer};
 use super::arrays::{self, Sparse, check_shape};
 use super::errors::{HiveError, interruptible};
+use super::network;
 use crate::encoding::ACTIONS;
 use crate::eval::Network;
 use crate::mcts::{self, Extent, Settings, Verdict};
+use crate::memory;
 
 const MAX_SIMULATIONS: usize = 10_000_000;
 const MAX_GAMES: usize = 1 << 18;
+/// Room to unpack a network, which allocates in a way that can't fail.
+const NETWORK_BYTES: usize = 2 << 20;
 
 /// The keyword arguments of `MCTS`.
 struct Options<'a, 'py>(&'a Bound<'py, PyAny>);
@@ -54,22 +60,30 @@ impl<'py> Options<'_, 'py> {
 }
 
 #[pyclass(module = "hive_core._native")]
-pub struct Forest(mcts::Forest);
+pub struct Forest {
+    forest: mcts::Forest,
+    network: Arc<Network>,
+}
 
 #[pymethods]
 impl Forest {
+    /// `network` is as for `Engine`, or a `bytearray` with the contents of such a file.
     #[new]
+    #[pyo3(signature = (options, seed, threads, network = None))]
     fn new(
-        py: Python<'_>,
         options: &Bound<'_, PyAny>,
         seed: Option<&Bound<'_, PyAny>>,
         threads: Integer,
+        network: Option<&Bound<'_, PyAny>>,
     ) -> PyResult<Self> {
-        Ok(Self(mcts::Forest::new(
-            Options(options).checked()?,
-            arguments::seed(py, seed)?,
-            threads.threads()?,
-        )))
+        let (settings, seed) = (Options(options).checked()?, arguments::seed(options.py(), seed)?);
+        let forest = mcts::Forest::new(settings, seed, threads.threads()?);
+        memory::claim(NETWORK_BYTES)?;
+        let network = match network.and_then(|network| network.cast::<PyByteArray>().ok()) {
+            Some(contents) => Arc::new(Network::from_bytes(&contents.to_vec())?),
+            None => network::load(network)?,
+        };
+        Ok(Self { forest, network })
     }
 
     fn begin(&mut self, boards: &Bound<'_, PyList>, options: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -80,20 +94,20 @@ impl Forest {
             return Err(HiveError::new_err(message));
         }
         let games = arrays::games(boards)?;
-        Ok(boards.py().detach(|| self.0.begin(games, settings))?)
+        Ok(boards.py().detach(|| self.forest.begin(games, settings))?)
     }
 
     fn clear(&mut self) {
-        self.0.clear();
+        self.forest.clear();
     }
 
     /// How many leaves wait. It passes over empty batches, so 0 is the end.
     fn batch_size(&mut self, py: Python<'_>) -> PyResult<usize> {
-        while self.0.batch().rows == 0 && !self.0.is_done() {
+        while self.forest.batch().rows == 0 && !self.forest.is_done() {
             py.check_signals()?;
-            py.detach(|| self.0.advance(|_, _, _| 0.0))?;
+            py.detach(|| self.forest.advance(|_, _, _| 0.0))?;
         }
-        Ok(self.0.batch().rows)
+        Ok(self.forest.batch().rows)
     }
 
     fn write_dense(
@@ -102,9 +116,9 @@ impl Forest {
         mut observations: PyReadwriteArray3<'_, i8>,
         mut masks: PyReadwriteArray2<'_, u8>,
     ) -> PyResult<()> {
-        let observations = arrays::observations(&mut observations, self.0.batch().rows)?;
-        let masks = arrays::masks(&mut masks, self.0.batch().rows)?;
-        Ok(py.detach(|| self.0.write_dense(observations, masks))?)
+        let observations = arrays::observations(&mut observations, self.forest.batch().rows)?;
+        let masks = arrays::masks(&mut masks, self.forest.batch().rows)?;
+        Ok(py.detach(|| self.forest.write_dense(observations, masks))?)
     }
 
     fn write_sparse<'py>(
@@ -112,10 +126,10 @@ impl Forest {
         py: Python<'py>,
         mut observations: PyReadwriteArray3<'py, i8>,
     ) -> PyResult<Sparse<'py>> {
-        let Extent { rows, actions } = self.0.batch();
+        let Extent { rows, actions } = self.forest.batch();
         let observations = arrays::observations(&mut observations, rows)?;
         arrays::sparse(py, rows, actions, |ends, actions| {
-            self.0.write_sparse(observations, ends, actions)
+            self.forest.write_sparse(observations, ends, actions)
         })
     }
 
@@ -125,12 +139,12 @@ impl Forest {
         priors: PyReadonlyArray2<'_, f32>,
         values: PyReadonlyArray1<'_, f32>,
     ) -> PyResult<()> {
-        let rows = self.0.batch().rows;
+        let rows = self.forest.batch().rows;
         check_shape("the priors from evaluate", priors.shape(), &[rows, ACTIONS])?;
         check_shape("the values from evaluate", values.shape(), &[rows])?;
         let (priors, values) = (priors.as_array(), values.as_array());
         Ok(py.detach(|| {
-            self.0.advance(|place, actions, legal| {
+            self.forest.advance(|place, actions, legal| {
                 let all = priors.row(place.rows);
                 legal.extend(actions.iter().map(|&action| all[usize::from(action)]));
                 values[place.rows]
@@ -144,11 +158,11 @@ impl Forest {
         priors: PyReadonlyArray1<'_, f32>,
         values: PyReadonlyArray1<'_, f32>,
     ) -> PyResult<()> {
-        check_shape("the priors from evaluate", priors.shape(), &[self.0.batch().actions])?;
-        check_shape("the values from evaluate", values.shape(), &[self.0.batch().rows])?;
+        check_shape("the priors from evaluate", priors.shape(), &[self.forest.batch().actions])?;
+        check_shape("the values from evaluate", values.shape(), &[self.forest.batch().rows])?;
         let (priors, values) = (priors.as_slice()?, values.as_array());
         Ok(py.detach(|| {
-            self.0.advance(|place, actions, legal| {
+            self.forest.advance(|place, actions, legal| {
                 legal.extend_from_slice(&priors[place.actions..][..actions.len()]);
                 values[place.rows]
             })
@@ -156,13 +170,13 @@ impl Forest {
     }
 
     fn finish_alone(&mut self, py: Python<'_>) -> PyResult<()> {
-        Ok(interruptible(py, |interrupt| self.0.finish_alone(Network::embedded(), interrupt))??)
+        Ok(interruptible(py, |interrupt| self.forest.finish_alone(&self.network, interrupt))??)
     }
 
     /// For each game, the fields of an `MCTSResult`.
     fn results<'py>(&mut self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let results = PyList::empty(py);
-        for found in self.0.verdicts() {
+        for found in self.forest.verdicts() {
             let (chosen, Verdict { choice, actions, visits, policy, value, win_in }) = found?;
             let actions = arrays::copied::<i16>(py, bytemuck::cast_slice(&actions))?;
             let visits = arrays::copied::<i32>(py, bytemuck::cast_slice(&visits))?;

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from hive_core import HiveError, selfplay
+from hive_core._exit import end_like_ctrl_c
 from hive_core._mcts import Evaluate
-from hive_core.uhp._process_tree import end_like_ctrl_c
 
 # Each is a keyword of `selfplay.run`, which keeps its own default for one that isn't given.
 _NUMBERS = {
@@ -38,7 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--games", type=int, default=256, metavar="N", help="games in all (default: 256)")
     add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
     add("--evaluate", metavar="MODULE:NAME", help="your function (default: the engine's network)")
-    add("--network", metavar="NAME", help="a name for it, by which --resume recognises it")
+    add("--network", metavar="FILE", help="a network file; beside --evaluate, a name for --resume")
     for name, (kind, help) in _NUMBERS.items():
         add(
             f"--{name.replace('_', '-')}", type=kind, metavar="N" if kind is int else "X", help=help
@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, help in _SWITCHES.items():
         add(f"--{name}", action="store_true", help=help)
     add("--no-repetition", action="store_true", help="no draw at a position's third occurrence")
-    add("--ray", action="store_true", help="run on a new local instance of Ray")
+    add("--ray", action="store_true", help="run on Ray: at RAY_ADDRESS, or else a new local one")
     add("--ray-address", metavar="ADDRESS", help="run on this Ray cluster: HOST:PORT, or auto")
 
 

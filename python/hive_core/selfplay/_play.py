@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import encoding
-from hive_core._mcts import MCTS, Evaluate, MCTSResult
+from hive_core._mcts import MCTSResult
 from hive_core._native import Board
 from hive_core._values import Color
-from hive_core.selfplay._settings import Settings
+from hive_core.selfplay._settings import Guide, Settings
 from hive_core.selfplay._shard import Shard, dumps
 from hive_core.selfplay._summary import Summary, summary_of
 
@@ -30,14 +30,14 @@ class Played(NamedTuple):
 def play_shard(
     number: int,
     settings: Settings,
-    evaluate: Evaluate | None,
+    guide: Guide,
     threads: int = 1,
     on_games: Callable[[int], object] = lambda count: None,
 ) -> Played:
     """Play the shard's games side by side. They depend on no other shard, nor on `threads`."""
     seeds = np.random.SeedSequence(settings.seed, spawn_key=(number,))
     seed = int(seeds.generate_state(1, np.uint64)[0])
-    search = MCTS(evaluate, seed=seed, threads=threads, **settings.search)
+    search = guide.search(seed=seed, threads=threads, **settings.search)
     start = Board(settings.game, tournament=settings.tournament, repetition=settings.repetition)
     boards = [start.copy() for _ in settings.game_numbers(number)]
     trails: list[_Trail] = [[] for _ in boards]

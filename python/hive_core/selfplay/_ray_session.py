@@ -4,7 +4,8 @@ import logging
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -23,16 +24,24 @@ except ModuleNotFoundError as error:
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _CONNECT_SECONDS = 10
+# The releases in which the patches below are known to do their job. Another may have the same
+# private names, and ask from elsewhere. The `ray` extra in pyproject.toml has the same bounds.
+_CHECKED_RELEASES = ("2.61",)
 
 
 @contextmanager
 def session(address: str | None, cpus: int) -> Iterator[None]:
-    """A connection to `address`, or else the one that is open, or else a new local instance."""
+    """A connection to `address`. Without one: the open connection, or else the cluster that
+    `RAY_ADDRESS` names, or else a new local instance.
+    """
     if ray.is_initialized():
         if address is not None:
             raise HiveError("this process is already connected to Ray: pass ray=True to use that")
         yield
         return
+    # Ray would read the variable for these too, and start an unpatched instance if it said "local".
+    if address in (None, "auto"):
+        address = os.environ.get("RAY_ADDRESS") or address
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
         stack.callback(ray.shutdown)
@@ -47,10 +56,12 @@ def session(address: str | None, cpus: int) -> Iterator[None]:
 
 
 def _start(cpus: int) -> None:
+    if ".".join(ray.__version__.split(".")[:2]) not in _CHECKED_RELEASES:
+        raise _refusal(f"that is checked for Ray {', '.join(_CHECKED_RELEASES)} only")
     # With the dashboard and usage statistics both off, Ray still starts the dashboard's process,
     # which asks the cloud providers' metadata addresses where it runs. No option prevents that,
     # and tasks don't need the process.
-    with patch("ray._private.node.Node.start_api_server"):
+    with _patched("ray._private.node.Node.start_api_server", lambda *_, **__: None):
         ray.init(
             "local",
             num_cpus=cpus,
@@ -76,16 +87,35 @@ def _on_loopback() -> Iterator[None]:
     """
     with (
         patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
-        patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
+        _patched("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
     ):
         yield
+
+
+def _patched(name: str, value: object) -> AbstractContextManager[Any]:
+    """Replace one of Ray's private names until the block ends, or refuse to go on."""
+    stack = ExitStack()
+    try:
+        stack.enter_context(patch(name, value))
+    except (AttributeError, ImportError):
+        raise _refusal(f"it has no {name} to patch") from None
+    return stack
+
+
+def _refusal(cause: str) -> HiveError:
+    return HiveError(
+        f"won't use Ray {ray.__version__} on this machine alone, since it can't be kept from "
+        f"asking outside addresses: {cause}. Install ray=={_CHECKED_RELEASES[-1]}.*, or call "
+        "ray.init() yourself before you pass ray=True"
+    )
 
 
 def _reachable_host(address: str) -> str:
     """The host of an address that answers. Ray itself would retry a wrong one for minutes."""
     try:
         parts = urlsplit(address if "://" in address else f"//{address}")
-        host, port = parts.hostname, parts.port
+        # Another scheme, such as local://, could have Ray start an instance.
+        host, port = (parts.hostname, parts.port) if parts.scheme in ("", "ray") else (None, None)
     except ValueError:
         host = port = None
     if not host or not port:

@@ -1,16 +1,17 @@
 """Shards as Ray tasks. They come back to the driver, so workers need no shared disk."""
 
+import pickle
 from collections.abc import Generator, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import ray
+from ray import cloudpickle
 from ray.exceptions import RayError, RayTaskError
 
 from hive_core._errors import HiveError
-from hive_core._mcts import Evaluate
 from hive_core.selfplay._play import Played, play_shard
-from hive_core.selfplay._settings import Settings
+from hive_core.selfplay._settings import Guide, Settings
 
 # Enough to keep each core busy and to show an autoscaler the demand; few enough for flat memory.
 _TASKS_PER_CPU = 2
@@ -19,18 +20,21 @@ _TASKS_PER_CPU = 2
 def play_shards(
     numbers: Iterator[int],
     settings: Settings,
-    evaluate: Evaluate | None,
+    guide: Guide,
     workers: int | None,
     options: Mapping[str, Any],
 ) -> Generator[Played, None, None]:
     """Each shard as it ends. Ray plays it again if its worker dies, and gets the same games."""
     try:
-        task = ray.remote(play_shard).options(**options)
-    except ValueError as error:
+        # Not by `.options()`, which can't set `max_calls`. Here Ray makes that 1 for a task with
+        # a GPU, so that the worker ends and gives the GPU's memory back.
+        task = ray.remote(**options)(_play_pickled) if options else ray.remote(_play_pickled)
+    except (TypeError, ValueError) as error:
         raise HiveError(f"Ray refuses ray_options: {error}") from None
     try:
-        shared = ray.put(evaluate)
-    except TypeError as error:
+        # As bytes, because Ray would give workers read-only views of the function's arrays.
+        shared = ray.put(cloudpickle.dumps(guide))  # type: ignore[no-untyped-call]
+    except (TypeError, pickle.PicklingError) as error:
         raise TypeError(f"evaluate can't be pickled for Ray's workers: {error}") from None
     pending: list[Any] = []
     try:
@@ -49,3 +53,11 @@ def play_shards(
     finally:
         for unfinished in pending:
             ray.cancel(unfinished)
+
+
+def _play_pickled(number: int, settings: Settings, pickled: bytes) -> Played:
+    try:
+        guide = pickle.loads(pickled)
+    except Exception as error:
+        raise HiveError(f"Ray's workers can't unpickle evaluate: {error}") from None
+    return play_shard(number, settings, guide)

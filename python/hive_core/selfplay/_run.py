@@ -16,7 +16,7 @@ from hive_core._native import Board
 from hive_core._vector_env import starting_boards
 from hive_core.selfplay._folder import Folder
 from hive_core.selfplay._play import play_shard
-from hive_core.selfplay._settings import Settings, fingerprint, search_options
+from hive_core.selfplay._settings import Settings, fingerprint, guide_and_name, search_options
 from hive_core.selfplay._summary import Summary
 
 _MAX_SHARD_GAMES = 100_000
@@ -27,7 +27,7 @@ def run(
     games: int,
     *,
     evaluate: Evaluate | None = None,
-    network: str | None = None,
+    network: str | os.PathLike[str] | None = None,
     game: str | Board = "Base+MLP",
     tournament: bool = False,
     repetition: bool = True,
@@ -44,9 +44,9 @@ def run(
 ) -> Summary:
     """Play `games` games from `game`, a `Board` or its text, and save them as shards in `folder`.
 
-    `evaluate` and the other keywords, such as `simulations`, go to `MCTS`. Here `noise` is 0.25 by
-    default, and `temperature` is 1; after `temperature_plies` it is 0. A shard's `shard_games`
-    games are searched in one batch, and stopped after `max_plies`.
+    `evaluate`, or else the file `network`, and other keywords such as `simulations` go to `MCTS`.
+    Here `noise` is 0.25 by default, and `temperature` is 1; after `temperature_plies` it is 0. A
+    shard's `shard_games` games are searched in one batch, and stopped after `max_plies`.
 
     The search runs on `workers` threads, by default one for each core that the process may use.
     `ray=True` uses Ray instead: the open connection, the cluster that `RAY_ADDRESS` names, or a new
@@ -54,15 +54,20 @@ def run(
     at a time, and `ray_options` are each task's options. One seed gives the same games everywhere.
 
     With `resume`, shards that `folder` already holds are kept, and must have the same settings. The
-    network is recognised by its answers to a few positions, or by the name `network` if given.
+    network is recognised by its answers to a few positions, or, beside `evaluate`, by the name
+    `network`. A folder that another job is writing to is refused.
+
+    >>> import tempfile
+    >>> from hive_core import selfplay
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     selfplay.run(folder, 2, simulations=4, max_plies=5).positions
+    10
     """
     (start,) = starting_boards([game], tournament, repetition)
     if start.outcome:
         raise HiveError("the game is over, so there is nothing to play")
     if not isinstance(ray, bool | str):
         raise TypeError(f"ray must be True, False or an address, not {type(ray).__name__}")
-    if not isinstance(network, str | None):
-        raise TypeError(f"network must be a name, not {type(network).__name__}: see evaluate")
     if ray_options and ray is False:
         raise HiveError("ray_options has no effect without ray")
     if workers is not None:
@@ -72,7 +77,8 @@ def run(
         MCTS(threads=cores)  # Refuses too many, before the folder is made.
     else:
         from hive_core.selfplay import _ray_session, _ray_tasks
-    search = search_options(evaluate, search)
+    guide, name = guide_and_name(evaluate, network)
+    search = search_options(search)
 
     with ExitStack() as stack:
         output = Folder(folder, stack, resume=resume)
@@ -89,7 +95,7 @@ def run(
             # Any JSON reader holds 53 bits exactly.
             seed=secrets.randbits(53) if seed is None else whole("seed", seed, 0, 2**64 - 1),
             search=search,
-            network=network or fingerprint(evaluate, start.game_type, search["sparse"]),
+            network=name or fingerprint(guide, start.game_type, search["sparse"]),
         )
         numbers = output.open(settings)
         done = output.summary.games
@@ -100,10 +106,10 @@ def run(
         stack.enter_context(bar)
         if ray is False:
             for number in numbers:
-                output.add(*play_shard(number, settings, evaluate, cores, bar.update))
+                output.add(*play_shard(number, settings, guide, cores, bar.update))
         else:
             stack.enter_context(_ray_session.session(None if ray is True else ray, cores))
-            shards = _ray_tasks.play_shards(numbers, settings, evaluate, workers, ray_options or {})
+            shards = _ray_tasks.play_shards(numbers, settings, guide, workers, ray_options or {})
             for played in stack.enter_context(closing(shards)):
                 output.add(*played)
                 bar.update(played.summary.games)

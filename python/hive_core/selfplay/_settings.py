@@ -2,9 +2,12 @@
 
 import inspect
 import math
+import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from operator import index
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +20,45 @@ _EXPLORATION = {"temperature": 1.0, "noise": 0.25}
 _PROBE_PLIES = (3, 8, 13, 20)
 # Wide enough for another processor's rounding.
 _PROBE_TOLERANCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Guide:
+    """What guides the search: the user's function, a network file, or else the built-in network."""
+
+    evaluate: Evaluate | None = None
+    weights: bytearray | None = None
+    """The file's contents. Ray's workers may not see the file, and a trainer may replace it."""
+
+    def search(self, **options: Any) -> MCTS:
+        network: Any = self.weights
+        return MCTS(self.evaluate, network=network, **options)
+
+
+def guide_and_name(
+    evaluate: Evaluate | None, network: str | os.PathLike[str] | None
+) -> tuple[Guide, str | None]:
+    """`run`'s two arguments. Beside `evaluate`, `network` is its name; alone, it is a file."""
+    if not isinstance(network, str | os.PathLike | None):
+        kind = type(network).__name__
+        raise TypeError(f"network must be a name or a path, not {kind}: see evaluate")
+    MCTS(evaluate)  # Refuses what isn't a function.
+    if network is None or network == "":
+        return Guide(evaluate), None
+    if isinstance(network, str) and evaluate is not None:
+        return Guide(evaluate), network
+    if isinstance(network, str) and _is_only_a_name(network):
+        message = f"there is no file {network!r}, so that is a name for the built-in network"
+        warnings.warn(message, stacklevel=3)
+        return Guide(), network
+    MCTS(evaluate, network=network)  # Its errors name the file.
+    return Guide(weights=bytearray(Path(network).read_bytes())), None
+
+
+def _is_only_a_name(text: str) -> bool:
+    """The built-in network can have a name too. One that looks like a file's is taken for that."""
+    path = Path(text)
+    return not (os.path.isfile(text) or path.name != text or path.suffix[1:2].isalpha())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,16 +95,16 @@ class Settings:
         return None
 
 
-def search_options(evaluate: Evaluate | None, given: Mapping[str, Any]) -> dict[str, Any]:
+def search_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """Every option of `MCTS` that shapes a game, checked, so that none rests on a default."""
     parameters = inspect.signature(MCTS).parameters
     options = {name: parameter.default for name, parameter in parameters.items()}
-    del options["evaluate"], options["seed"], options["threads"]
+    del options["evaluate"], options["seed"], options["threads"], options["network"]
     for name in given:
         if name not in options:
             raise TypeError(f"run() has no option {name!r}: the search has {', '.join(options)}")
     options |= _EXPLORATION | dict(given)
-    MCTS(evaluate, **options)
+    MCTS(**options)
     return {name: _plain(value) for name, value in options.items()}
 
 
@@ -75,7 +117,7 @@ def _plain(value: Any) -> Any:
     return index(value) if hasattr(value, "__index__") else float(value)
 
 
-def fingerprint(evaluate: Evaluate | None, game_type: str, sparse: bool) -> list[float]:
+def fingerprint(guide: Guide, game_type: str, sparse: bool) -> list[float]:
     """What a network makes of a few fixed positions: a function has no other identity."""
     board, boards = Board(game_type), []
     while board.ply < max(_PROBE_PLIES) and not board.outcome:
@@ -83,7 +125,7 @@ def fingerprint(evaluate: Evaluate | None, game_type: str, sparse: bool) -> list
             boards.append(board.copy())
         moves = board.legal_moves()
         board.push(moves[7 * board.ply % len(moves)])
-    results = MCTS(evaluate, simulations=1, gumbel=True, sparse=sparse, seed=0).search(boards)
+    results = guide.search(simulations=1, gumbel=True, sparse=sparse, seed=0).search(boards)
     figures = [(r.value, r.policy @ np.cos(r.actions.astype(float))) for r in results]
     return [round(float(figure), 6) for pair in figures for figure in pair]
 
