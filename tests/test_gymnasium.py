@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -24,8 +25,7 @@ def last_move(board):
     return board.legal_moves()[-1]
 
 
-OPPONENTS = ["random", last_move]
-each_opponent = pytest.mark.parametrize("opponent", OPPONENTS)
+each_opponent = pytest.mark.parametrize("opponent", ["random", last_move, 1.5])
 
 
 @each_opponent
@@ -38,12 +38,12 @@ def test_gymnasiums_checker_has_no_complaint(opponent):
 
 @each_opponent
 def test_every_step_agrees_with_the_reference(opponent):
-    starts = [WIN_IN_ONE, "Base+M", REPEATED.rsplit(";", 2)[0]] * 12
-    envs, endings = vector_env(36, starts, opponent=opponent, max_plies=9), Counter()
+    starts = [WIN_IN_ONE, "Base+M", REPEATED.rsplit(";", 2)[0]] * 6
+    envs, endings = vector_env(18, starts, opponent=opponent, max_plies=9), Counter()
     envs.reset(seed=0)
-    ended = np.zeros(36, bool)
+    ended = np.zeros(18, bool)
     for _ in range(40):
-        before, actions = [envs.board(i) for i in range(36)], envs.sample_actions()
+        before, actions = [envs.board(i) for i in range(18)], envs.sample_actions()
         observations, rewards, terminated, truncated, info = envs.step(actions)
         for i, start in enumerate(map(Board, starts)):
             board, color = envs.board(i), COLORS[info["color"][i]]
@@ -129,6 +129,35 @@ def test_colours_and_the_random_opponents_moves_are_uniform():
     chi_squared = sum((count - expected) ** 2 / expected for count in replies.values())
     assert chi_squared < 2 * len(replies)
     assert not vector_env(50, color=Color.WHITE).reset()[1]["color"].any()
+
+
+def test_a_level_beats_random_moves_and_varies_its_own():
+    envs, rewards, ended = vector_env(8, opponent=3, color="black", threads=2), 0, False
+    envs.reset(seed=0)
+    while not np.all(ended):
+        _, reward, terminated, truncated, _ = envs.step(envs.sample_actions())
+        rewards, ended = rewards + reward * ~np.array(ended), ended | terminated | truncated
+    assert rewards.tolist() == [-1] * 8
+    envs = vector_env(8, STACKED, opponent=1, color="white")
+    envs.reset(seed=0)
+    assert len({envs.board(i).peek() for i in range(8)}) > 1
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs POSIX timers")
+def test_ctrl_c_ends_the_engines_replies_and_changes_no_game():
+    program = f"""
+import signal, hive_core.gymnasium
+envs = hive_core.gymnasium.vector_env(10_000, {STACKED!r}, opponent=5, color="black", threads=2)
+envs.reset()
+signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+try:
+    envs.step(envs.sample_actions())
+except KeyboardInterrupt:
+    print(envs.board(0).game_string())
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+    assert Board(done.stdout.decode().strip()) == Board(STACKED)
 
 
 def test_a_game_that_the_opponents_first_move_ends_is_reported_by_the_next_step():

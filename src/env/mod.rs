@@ -14,7 +14,7 @@ use crate::game::Game;
 use crate::memory;
 use crate::parallel::{for_each, parts, try_for_each};
 use episode::Episode;
-pub use opponent::{Opponents, Order};
+pub use opponent::{EnginePlayer, Opponents, Order};
 
 /// Fewer games than this aren't worth a thread.
 const GAMES_PER_THREAD: usize = 64;
@@ -120,7 +120,6 @@ impl VectorEnv {
         let blocks = memory::try_collect((0..games).step_by(BLOCK).map(block))
             .map_err(|error| error.within(format!("can't hold {games} games: ")))?;
         let random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let threads = threads.min(games.div_ceil(GAMES_PER_THREAD));
         Ok(Self { starts, blocks, games, max_plies, threads, random })
     }
 
@@ -173,6 +172,10 @@ impl VectorEnv {
         Ok(reports)
     }
 
+    fn stepping_threads(&self) -> usize {
+        self.threads.min(self.games.div_ceil(GAMES_PER_THREAD))
+    }
+
     fn blank_reports(&self) -> Result<Vec<Report>> {
         memory::collect(std::iter::repeat_n(Report::default(), self.games))
     }
@@ -185,8 +188,9 @@ impl VectorEnv {
         states: &mut [S],
         check: impl Fn(usize, &Episode, &Game, &[Action], &mut S) -> Result<()> + Sync,
     ) -> Result<()> {
+        let threads = self.stepping_threads();
         let tasks = self.blocks.iter_mut().zip(states.chunks_mut(BLOCK)).enumerate();
-        try_for_each(tasks, self.threads, |(number, (block, states))| {
+        try_for_each(tasks, threads, |(number, (block, states))| {
             for (game, state) in states.iter_mut().enumerate() {
                 let index = number * BLOCK + game;
                 block.episodes[game].reserve(plies)?;
@@ -204,9 +208,10 @@ impl VectorEnv {
         states: &mut [S],
         change: impl Fn(usize, &mut Episode, &Game, &mut S) + Sync,
     ) {
+        let threads = self.stepping_threads();
         let outputs = observations.chunks_mut(BLOCK).zip(states.chunks_mut(BLOCK));
         let tasks = self.blocks.iter_mut().zip(outputs).enumerate();
-        for_each(tasks, self.threads, |(number, (block, (observations, states)))| {
+        for_each(tasks, threads, |(number, (block, (observations, states)))| {
             block.update(observations, |game, episode| {
                 let index = number * BLOCK + game;
                 change(index, episode, self.starts.of(index), &mut states[game]);
@@ -217,7 +222,7 @@ impl VectorEnv {
     pub fn write_masks(&self, masks: &mut [[u8; ACTIONS]]) {
         for_each(
             self.blocks.iter().zip(masks.chunks_mut(BLOCK)),
-            self.threads,
+            self.stepping_threads(),
             |(block, masks)| {
                 block
                     .lists()
@@ -241,7 +246,7 @@ impl VectorEnv {
             first += block.actions.len() as i64;
         }
         let parts = parts(actions, self.blocks.iter().map(|block| block.actions.len()))?;
-        for_each(self.blocks.iter().zip(parts), self.threads, |(block, part)| {
+        for_each(self.blocks.iter().zip(parts), self.stepping_threads(), |(block, part)| {
             part.copy_from_slice(&block.actions);
         });
         Ok(())

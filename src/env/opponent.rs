@@ -3,18 +3,23 @@
 //! A step is planned, then carried out. Between the two an engine or the user's function chooses
 //! the replies. If that fails, or is interrupted, no game has changed.
 
+use std::sync::{Mutex, PoisonError};
+
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Episode, Report, VectorEnv, is_among, refusal};
 use crate::bitboard::Bitboard;
 use crate::encoding::{self, Action, Observation, PASS};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::eval::Network;
 use crate::game::Game;
 use crate::memory;
+use crate::parallel::{Interrupt, share_out};
 use crate::piece::Color;
 use crate::position::{Move, MovePicker, Position, PositionJob};
 use crate::rules::Hive;
+use crate::search::{Engine, Level};
 
 /// What is to be done in one game.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -172,6 +177,59 @@ fn conclude(episode: &mut Episode, order: Order, side: Color, max_plies: usize) 
 
 fn draw_side(fixed: Option<Color>, random: &mut impl Rng) -> Color {
     fixed.unwrap_or_else(|| Color::BOTH[usize::from(random.random::<bool>())])
+}
+
+/// The engine as the opponent.
+pub struct EnginePlayer {
+    level: Level,
+    /// One for each thread that has searched. Each search clears its engine, so any will do.
+    engines: Mutex<Vec<Engine>>,
+}
+
+impl EnginePlayer {
+    const TABLE_MEBIBYTES: usize = 4;
+
+    pub fn new(level: Level) -> Self {
+        Self { level, engines: Mutex::default() }
+    }
+
+    /// The replies that the orders call for. They mean nothing once `interrupt` is raised.
+    pub fn replies(
+        &self,
+        opponents: &Opponents,
+        env: &VectorEnv,
+        orders: &[Order],
+        interrupt: &Interrupt,
+    ) -> Result<Vec<Move>> {
+        let replies = Mutex::new(memory::collect(orders.iter().map(|_| Move::Pass))?);
+        let reply = |index: usize| {
+            if let Some(game) = opponents.question(env, index, orders[index])? {
+                // Carrying out the order moves this stream on.
+                let seed = opponents.seats[index].random.clone().random();
+                let chosen = self.choose(&game, seed, interrupt)?;
+                replies.lock().unwrap_or_else(PoisonError::into_inner)[index] = chosen;
+            }
+            Ok(())
+        };
+        let work = |failure: &mut Option<Error>, index| {
+            *failure = failure.take().or_else(|| reply(index).err());
+        };
+        let failure =
+            share_out(orders.len(), env.threads, interrupt, work).into_iter().flatten().next();
+        failure
+            .map_or_else(|| Ok(replies.into_inner().unwrap_or_else(PoisonError::into_inner)), Err)
+    }
+
+    fn choose(&self, game: &Game, seed: u64, interrupt: &Interrupt) -> Result<Move> {
+        let idle = || self.engines.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = idle().pop();
+        let mut engine = kept.map_or_else(|| Engine::new(Self::TABLE_MEBIBYTES, 1), Ok)?;
+        engine.clear();
+        let chosen =
+            engine.choose(game, Network::embedded(), self.level.with_seed(seed), interrupt);
+        idle().push(engine);
+        chosen
+    }
 }
 
 /// A uniformly random legal move, from 64 random bits.

@@ -11,10 +11,12 @@ use pyo3::types::PyList;
 use super::arguments::{self, Integer};
 use super::arrays::{self, Sparse};
 use super::board::Board;
+use super::errors::interruptible;
 use super::moves::GivenMove;
-use crate::env::{self, Order, Report, VectorEnv};
+use crate::env::{self, EnginePlayer, Order, Report, VectorEnv};
 use crate::memory;
 use crate::position::Move;
+use crate::search::Level;
 
 const MAX_GAMES: usize = 1 << 22;
 
@@ -119,6 +121,7 @@ impl Episodes {
 /// Who replies to the agent.
 enum Player {
     Random,
+    Engine(EnginePlayer),
     Function(Py<PyAny>),
 }
 
@@ -143,7 +146,16 @@ impl Opponents {
         env: &VectorEnv,
         orders: &[Order],
     ) -> PyResult<Option<Vec<Move>>> {
-        let Player::Function(function) = &self.player else { return Ok(None) };
+        let function = match &self.player {
+            Player::Random => return Ok(None),
+            Player::Engine(engine) => {
+                let replies = interruptible(py, |interrupt| {
+                    engine.replies(&self.opponents, env, orders, interrupt)
+                });
+                return Ok(Some(replies??));
+            }
+            Player::Function(function) => function,
+        };
         let mut replies = memory::collect(orders.iter().map(|_| Move::Pass))?;
         for (index, &order) in orders.iter().enumerate() {
             if let Some(game) = self.opponents.question(env, index, order)? {
@@ -173,7 +185,7 @@ impl Opponents {
 
 #[pymethods]
 impl Opponents {
-    /// `player` is None for random moves, or a function. `side` is None for a random one.
+    /// `player` is None for random moves, a level, or a function. `side` is None for a random one.
     #[new]
     fn new(
         episodes: PyRef<'_, Episodes>,
@@ -183,7 +195,11 @@ impl Opponents {
     ) -> PyResult<Self> {
         let (side, seed) =
             (side.map(arguments::color).transpose()?, arguments::seed(episodes.py(), None)?);
-        let player = player.map_or(Player::Random, |function| Player::Function(function.unbind()));
+        let player = match player {
+            None => Player::Random,
+            Some(function) if function.is_callable() => Player::Function(function.unbind()),
+            Some(level) => Player::Engine(EnginePlayer::new(Level::new(level.extract()?)?)),
+        };
         Ok(Self {
             opponents: env::Opponents::new(episodes.0.games(), side, forfeits, seed)?,
             player,
