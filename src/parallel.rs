@@ -104,11 +104,19 @@ pub fn for_each<T>(
 ) {
     let (threads, tasks) = (threads.min(tasks.len()), Mutex::new(tasks));
     on_threads(threads, &|| {}, &|thread| {
-        let next = || {
-            let mut tasks = tasks.lock().ok()?;
-            if thread % 2 == 0 { tasks.next() } else { tasks.next_back() }
-        };
-        std::iter::from_fn(next).for_each(&work);
+        // Taking the lock can cost as much as a small task, so a thread takes several at a time.
+        // It takes fewer toward the end, so that all finish together.
+        let mut taken = [const { None }; 16];
+        while let Ok(mut tasks) = tasks.lock()
+            && tasks.len() > 0
+        {
+            let count = (tasks.len() / (2 * threads)).clamp(1, taken.len());
+            for slot in &mut taken[..count] {
+                *slot = if thread % 2 == 0 { tasks.next() } else { tasks.next_back() };
+            }
+            drop(tasks);
+            taken.iter_mut().map_while(Option::take).for_each(&work);
+        }
     });
 }
 
