@@ -78,11 +78,11 @@ def parse(text: str) -> Game:
     wraps = revision is None or int(revision[1]) < _FIRST_GROWING_BOARD
     log = Log(_game_type(head, main_line), wraps=wraps, may_swap=variant.startswith("hive-pie"))
     properties: dict[str, str] = {}
-    name = ""
+    name, play_turn = "", log.play_turn
     for index, (player, drop, given_name, value, fault) in enumerate(entries):
         try:
             if drop:
-                log.play_turn(player, drop)
+                play_turn(player, drop)
             elif fault:
                 raise RecordError(f"can't read {quoted(fault.splitlines()[0])} as SGF")
             elif given_name or value:

@@ -60,14 +60,16 @@ class Log:
         self._numbers = Renumbering()
         self._white = "0"
         self._origin: _Cell | None = None
+        # The same, for as long as a drop can be played just as it is written.
+        self._quick_origin: _Cell | None = None
         self._pending: _Pending | None = None
         self._ending: tuple[int, Result] | None = None  # With the ply at which it came.
 
     def play_turn(self, player: str, drop: str) -> None:
         """A drop that names its colour, such as "wA1 N 13", and the Done after it."""
-        if self._origin and not (self._pending or self._numbers.names or self._may_swap):
+        if (origin := self._quick_origin) and not self._pending:
             try:
-                return self._board.push(_move(drop, "", self._origin))
+                return self._board.push(_move(drop, "", origin))
             except HiveError:
                 pass  # The general path handles repetitions, wrapping and numbers, or reports it.
         self.obey(player, f"0 dropb {drop}")
@@ -174,6 +176,7 @@ class Log:
         color = "w" if self._board.turn == Color.WHITE else "b"
         if self._origin is None:
             self._origin = _read_drop(drop, color)[1]
+            self._quick_origin = None if self._may_swap else self._origin
         if self._may_swap or self._board.ply == 0:
             self._white = player if color == "w" else _other(player)
         written = _move(drop, color, self._origin)
@@ -182,6 +185,8 @@ class Log:
         assert written.piece is not None
         assert written.to is not None
         piece, cell = self._numbers.mover(self._board, written.piece), self._unwrapped(written.to)
+        if self._numbers.names:
+            self._quick_origin = None
         # If the piece was put back where it stood, the Done is a pass.
         is_put_back = self._board.location(piece) == cell
         return self._board.push(Move.PASS if is_put_back else Move(piece, cell))
