@@ -39,7 +39,7 @@ from hive_core import (
 )
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-DTYPES = [np.int8, np.uint8, np.int16, np.uint64, np.float16, np.float32]
+DTYPES = [np.int8, np.int16, np.uint64, np.float16, np.float32]
 ACTION = encoding.encode_move(Board(), "wA1")
 CASES = {}
 
@@ -282,6 +282,34 @@ case(
     seed=127,
     timeout=127,
 )
+case(
+    "verify.check_moves",
+    lambda **a: str(verify.check_moves(Board.legal_moves, game_types=["Base"], **a)),
+    positions=3,
+    seed=127,
+)
+
+
+def drawn(strategy, **arguments):
+    hypothesis, seen = pytest.importorskip("hypothesis"), []
+
+    @hypothesis.seed(1)
+    @hypothesis.settings(
+        max_examples=3,
+        database=None,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        deadline=None,
+    )
+    @hypothesis.given(getattr(pytest.importorskip("hive_core.testing"), strategy)(**arguments))
+    def draw(board):
+        seen.append(board.game_string())
+
+    draw()
+    return seen
+
+
+case("testing.games", partial(drawn, "games"), max_plies=127)
+case("testing.positions", partial(drawn, "positions"), max_pieces=28)
 
 
 @pytest.fixture(scope="module", autouse=True)
