@@ -15,10 +15,13 @@ import sys
 
 from playwright.sync_api import Page, sync_playwright
 
-from hive_core import Board, Hex
+from hive_core import Board, Hex, Move
 
 # A task that is posted from a frame's callback runs after that frame has been painted.
-TIME_NEXT_PRESS = """(id) => {
+TIME_NEXT_PRESS = """async (id) => {
+    // Like a person, it lets the last move come to rest first.
+    await Promise.allSettled(document.getAnimations().map(({ finished }) => finished));
+    await new Promise((resolve) => setTimeout(resolve, 100));
     window.shown = new Promise((resolve) => {
         const onPress = ({ timeStamp }) => {
             const painted = () => resolve(performance.now() - timeStamp);
@@ -35,33 +38,35 @@ TIME_NEXT_PRESS = """(id) => {
 
 
 def random_game(plies: int) -> Board:
-    """A seeded game that doesn't end and has no pass."""
+    """A seeded game in which each side always has a choice of moves."""
     board, dice = Board(), random.Random(1)
     while board.ply < plies:
         board.push(dice.choice(board.legal_moves()))
-        if board.outcome or board.legal_moves()[0].piece is None:
-            board.pop()
+        if board.legal_move_count() < 10:
+            board = Board()
     return board
 
 
 def timed_click(tab: Page, selector: str, layer: str) -> float:
     """The milliseconds until that layer of the board has been drawn again."""
+    tab.hover(selector)
     tab.evaluate(TIME_NEXT_PRESS, layer)
-    tab.click(selector)
-    return float(tab.evaluate("window.shown"))
+    tab.mouse.down()
+    milliseconds = float(tab.evaluate("window.shown"))
+    tab.mouse.up()
+    return milliseconds
 
 
 def cell(at: Hex) -> str:
     return f"[data-cell='{at.q},{at.r}']"
 
 
-def play(tab: Page, board: Board, moves: int, thinking: bool) -> tuple[list[float], list[float]]:
+def play(
+    tab: Page, board: Board, moves: list[Move], thinking: bool
+) -> tuple[list[float], list[float]]:
     """The times of each pick and of each move."""
-    dice, picks, drops = random.Random(2), [], []
-    while len(drops) < moves and not board.outcome:
-        move = dice.choice(board.legal_moves())
-        if move.piece is None or move.to is None:
-            break
+    picks, drops = [], []
+    for move in moves:
         if thinking:
             tab.wait_for_selector("#lines li")
         start = board.location(move.piece)
@@ -88,7 +93,8 @@ def main() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for thinking in (False, True):
-            board = random_game(arguments.plies)
+            board = random_game(arguments.plies + arguments.moves)
+            moves = [board.pop() for _ in range(arguments.moves)][::-1]
             command = [sys.executable, "-m", "hive_core", "board", board.game_string()]
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
             with subprocess.Popen([*command, "--no-browser"], text=True, **pipes) as server:
@@ -97,7 +103,7 @@ def main() -> None:
                     tab.goto(server.stdout.readline().strip())
                     tab.wait_for_selector("[data-cell]")
                     tab.set_checked("#engine-on", thinking)
-                    picks, drops = play(tab, board, arguments.moves, thinking)
+                    picks, drops = play(tab, board, moves, thinking)
                     tab.close()
                 finally:
                     server.kill()

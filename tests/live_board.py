@@ -13,7 +13,7 @@ from hive_core._browser.study import Findings, Study
 
 def quick_review(game, on_progress):
     found = review.analyse(game, depth=2, on_progress=on_progress)
-    return Findings(list(found._notes()), dict.fromkeys(Color))
+    return Findings(list(found._notes()), {color: found.accuracy(color) for color in Color})
 
 
 @pytest.fixture

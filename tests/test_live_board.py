@@ -12,7 +12,7 @@ from live_board import engine_threads, wait_until
 from live_board import serve as serve
 from short_games import HOSTILE, MISSED, MUST_PASS, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 
-from hive_core import Board, Move, records
+from hive_core import Board, Move, records, review
 
 # White's Pillbug, at (0, 0), can throw the black Queen beside it.
 THROW = r"Base+P;;;wP;bQ wP-;wQ -wP;bA1 bQ-;wA1 -wQ;bA1 -wA1"
@@ -303,6 +303,8 @@ def test_a_game_is_reviewed_and_the_engine_s_win_is_played(sit):
     tab.click("#review")
     expect(tab.locator("#graph")).to_be_visible()
     expect(tab.locator("#tally .missed_win")).to_have_text("1")
+    accuracy = review.analyse(Board(MISSED), depth=2).accuracy("white")
+    assert tab.text_content("#tally td") == f"{accuracy:.0f}%"
     tab.click("#moves > .missed_win")
     expect(tab.locator("#remark")).to_have_text("White misses a forced win in 1. Better: wQ -bQ")
     assert tab.locator("#pieces [data-mark=arrow]").count() == 1

@@ -1,5 +1,6 @@
 """What both pages show of one node: the hive, the hands and the words beside them."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from hive_core._browser.tree import Node, Note, Tree
@@ -8,7 +9,7 @@ from hive_core._drawing.geometry import Point, centre
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
 from hive_core._native import Board
 from hive_core._text.narration import status
-from hive_core._values import Color
+from hive_core._values import Color, Piece
 
 
 def hive(tree: Tree, node: Node, board: Board, *, best: bool) -> Scene:
@@ -28,9 +29,9 @@ def hive(tree: Tree, node: Node, board: Board, *, best: bool) -> Scene:
     return scene(board.stacks(), last=last, pinned=board.pinned(), arrows=arrows)
 
 
-def hands(board: Board) -> list[str]:
-    """White's unplaced pieces, then Black's."""
-    return [tiles.hand(board.hand(color), Point(0, 0)) for color in Color]
+def hands(held_by: Callable[[Color], Sequence[Piece]]) -> list[str]:
+    """An element for White's unplaced pieces, and one for Black's."""
+    return [f"<g>{tiles.hand(held_by(color), Point(0, 0))}</g>" for color in Color]
 
 
 def caption(tree: Tree, node: Node, board: Board) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def _frames(tree: Tree) -> dict[str, Any]:
         elements, box = frame.hive(tree, node, board, best=True)
         frames[node.id] = {
             "elements": stored(elements),
-            "hands": stored(frame.hands(board)),
+            "hands": stored(frame.hands(board.hand)),
             **frame.caption(tree, node, board),
         }
         boxes.append(box)

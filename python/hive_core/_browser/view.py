@@ -21,10 +21,9 @@ _SCORE_SCALE = 200
 
 
 def definitions() -> str:
-    """The drawings that the script places by itself: tiles, a cell, and a destination's marks."""
+    """The drawings that the script places by itself: tiles, and a destination's marks."""
     middle = Point(0, 0)
     drawings = {f"tile-{piece}": tiles.tile(piece) for piece in Piece} | {
-        "cell": f'<path d="{hexagon(RADIUS)}"/>',
         "to-empty": marks.destination(middle, occupied=False),
         "to-occupied": marks.destination(middle, occupied=True),
     }
@@ -96,7 +95,7 @@ def _position(study: Study, board: Board) -> dict[str, Any]:
         "hive": _hive(
             board.stacks(), frame.hive(study.tree, study.node, board, best=False).elements
         ),
-        "hands": frame.hands(board),
+        "hands": frame.hands(board.hand),
         "moves": moves,
         "mustPass": legal == [Move.PASS],
     }
@@ -111,7 +110,7 @@ def _draft(draft: Draft) -> dict[str, Any]:
         "turn": draft.turn,
         "gameType": draft.game_type,
         "hive": _hive(draft.stacks, scene(draft.stacks, pinned=pinned).elements),
-        "hands": [tiles.hand(draft.hand(color), Point(0, 0)) for color in Color],
+        "hands": frame.hands(draft.hand),
         "moves": draft.suggestions(),
         "draft": {"placed": draft.placed(), "moved": draft.last_moved or "", "problem": problem},
     }
@@ -120,7 +119,8 @@ def _draft(draft: Draft) -> dict[str, Any]:
 def _hive(stacks: Mapping[Hex, Sequence[Piece]], elements: list[str]) -> dict[str, Any]:
     origin = origin_for(stacks)
     return {
-        "drawing": "".join(elements),
+        "elements": elements,
+        "outline": hexagon(RADIUS),
         "origin": origin,
         "pitch": [CELL_WIDTH, centre(Hex(0, 1), Hex(0, 0)).y],
         "cells": [

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 
 from hive_core._drawing import tiles
 from hive_core._drawing.geometry import CELL_WIDTH, Box, Point, number
-from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
-from hive_core._drawing.scene import destinations as destinations
+from hive_core._drawing.scene import Arrow, Scene, arrows_of, destinations, scene
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._text.narration import last_step, status

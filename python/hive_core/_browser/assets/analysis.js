@@ -134,6 +134,7 @@ export class Analysis {
     byId("review").textContent = reviewing ? "Stop" : isReviewed ? "Again" : "Review the game";
     byId("review").disabled = !nodes[ROOT].children.length;
     byId("progress").hidden = !reviewing;
+    if (!isReviewed) return;
     const table = byId("tally");
     table.hidden = reviewing;
     table.replaceChildren();

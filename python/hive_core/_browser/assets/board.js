@@ -8,12 +8,22 @@ import { Picking } from "./picking.js";
 import { Play } from "./play.js";
 import { Server } from "./server.js";
 import { Setup } from "./setup.js";
-import { byId, describe, Graph, MoveList, neighbours, slideBetween, wayOf } from "./shared.js";
+import {
+  byId,
+  describe,
+  Graph,
+  MoveList,
+  neighbours,
+  paint,
+  slideBetween,
+  wayOf,
+} from "./shared.js";
 
 const MESSAGE_MS = 6000;
 let messageTimer;
 let connectionProblem = "";
 let isDropping = false;
+let panelView;
 
 const server = new Server({ onView: draw, onThought: think, onConnection: showConnection });
 const hive = new Hive();
@@ -60,7 +70,7 @@ async function explain(piece) {
 function onPick() {
   say("");
   byId("remove").disabled = !hive.cellOf(picking.piece);
-  byId("board").classList.toggle("picking", picking.piece in server.view.moves);
+  byId("advice").classList.toggle("muted", picking.piece in server.view.moves);
 }
 
 function say(text, { isRefusal = false, canUndo = false } = {}) {
@@ -73,30 +83,44 @@ function say(text, { isRefusal = false, canUndo = false } = {}) {
   if (text) messageTimer = setTimeout(say, MESSAGE_MS, "");
 }
 
+function differ(view, other, ...names) {
+  return names.some((name) => JSON.stringify(view[name]) !== JSON.stringify(other?.[name]));
+}
+
+/** The hive is drawn at once. The panel waits until that has been painted, so it can't delay it. */
 function draw(view, previous) {
-  const changed = (...names) =>
-    names.some((name) => JSON.stringify(view[name]) !== JSON.stringify(previous?.[name]));
-  const { mode, nodes, node, contest, caption } = view;
-  if (changed("mode")) drawMode(mode);
-  if (changed("nodes")) {
+  const { mode, nodes, node } = view;
+  const isNewMode = mode !== previous?.mode;
+  if (isNewMode) drawMode(mode);
+  const hasMoved = differ(view, previous, "hive", "hands", "moves", "mode");
+  if (hasMoved) {
+    hive.draw(view.hive);
+    paint(byId("white-hand"), view.hands.slice(0, 1));
+    paint(byId("black-hand"), view.hands.slice(1));
+    byId("advice").replaceChildren();
+    picking.draw(view);
+  }
+  if (!hasMoved || isNewMode || document.hidden) return drawPanel();
+  const pathOf = (id) => (id === node ? view : previous).caption.path;
+  if (!isDropping) slideBetween(byId("pieces"), nodes, previous.node, node, pathOf);
+  requestAnimationFrame(() => setTimeout(drawPanel));
+}
+
+function drawPanel() {
+  const [view, previous] = [server.view, panelView];
+  if (view === previous) return;
+  panelView = view;
+  const { nodes, node, contest, caption } = view;
+  if (differ(view, previous, "nodes")) {
     moveList.draw(nodes);
     graph.draw(nodes);
-  }
-  if (changed("hive", "hands", "moves", "mode")) {
-    hive.draw(view.hive);
-    [byId("white-hand").innerHTML, byId("black-hand").innerHTML] = view.hands;
-    picking.draw(view);
-    if (previous && !isDropping && mode === previous.mode) {
-      const pathOf = (id) => (id === node ? view : previous).caption.path;
-      slideBetween(byId("pieces"), nodes, previous.node, node, pathOf);
-    }
   }
   const ending = contest?.tip === node && contest.ending;
   describe(nodes[node], { ...caption, status: ending || caption.status });
   drawSeats(view);
   drawPrompt(view);
   for (const part of [analysis, play, setup]) part.draw(view, previous);
-  if (changed("nodes", "node", "mode")) {
+  if (differ(view, previous, "nodes", "node", "mode")) {
     moveList.mark(node);
     graph.mark(node);
   }

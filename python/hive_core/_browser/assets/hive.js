@@ -1,6 +1,6 @@
 // The hive on the screen: the server's drawing, a target on each cell, and a view that follows.
 
-import { add, byId, prefersStillness } from "./shared.js";
+import { add, byId, paint, prefersStillness } from "./shared.js";
 
 const BUGS = {
   Q: "Queen Bee",
@@ -24,13 +24,18 @@ export function pieceName([color, letter, number]) {
 
 export class Hive {
   #svg = byId("board");
+  #size = this.#svg.getBoundingClientRect();
   #hive;
   #camera;
   #goal;
   #animation;
 
   constructor() {
-    new ResizeObserver(() => this.#hive && this.#follow(true)).observe(byId("stage"));
+    // The size is kept, since asking for it just after drawing would lay the page out twice.
+    new ResizeObserver(() => {
+      this.#size = this.#svg.getBoundingClientRect();
+      if (this.#hive) this.#follow(true);
+    }).observe(byId("stage"));
     const show = ({ target }) => this.openStack(target.closest("[data-cell]")?.dataset.cell);
     this.#svg.addEventListener("pointerover", show);
     this.#svg.addEventListener("focusin", show);
@@ -41,19 +46,22 @@ export class Hive {
   draw(hive) {
     this.#hive = hive;
     const cells = hive.cells.map(({ cell }) => cell);
-    byId("pieces").innerHTML = hive.drawing;
-    byId("ground").innerHTML = cells.map((cell) => this.use("cell", cell, "", 0.93)).join("");
-    byId("targets").innerHTML = cells
-      .map((cell) => this.use("cell", cell, `data-cell="${cell}"`))
-      .join("");
+    paint(byId("pieces"), hive.elements);
+    paint(byId("ground"), cells.map((cell) => this.outline(cell)));
+    paint(byId("targets"), cells.map((cell) => this.outline(cell, `data-cell="${cell}"`)));
     this.openStack();
     this.#follow(!this.#camera);
   }
 
   /** Markup that puts one of the server's definitions on a cell. */
-  use(id, cell, attributes = "", scale = 1) {
-    const place = `translate(${this.centre(cell)})scale(${scale})`;
-    return `<use href="#${id}" transform="${place}" ${attributes}/>`;
+  use(id, cell) {
+    return `<use href="#${id}" transform="translate(${this.centre(cell)})"/>`;
+  }
+
+  /** Markup for a cell's hexagon. */
+  outline(cell, attributes = "") {
+    const place = `translate(${this.centre(cell)})`;
+    return `<path d="${this.#hive.outline}" transform="${place}" ${attributes}/>`;
   }
 
   /** The pieces on a cell from the bottom up, or undefined for a cell away from the hive. */
@@ -122,7 +130,7 @@ export class Hive {
 
   /** Moves the view only if the hive has left it or has become small in it. */
   #follow(atOnce) {
-    const { width, height } = this.#svg.getBoundingClientRect();
+    const { width, height } = this.#size;
     const points = this.#hive.cells.map(({ cell }) => this.centre(cell));
     const [across, down] = [0, 1].map((axis) => {
       const values = points.map((point) => point[axis]);
@@ -142,7 +150,7 @@ export class Hive {
 
   #glide(goal, atOnce) {
     const [from, began] = [this.#camera ?? goal, performance.now()];
-    const { width, height } = this.#svg.getBoundingClientRect();
+    const { width, height } = this.#size;
     this.#goal = goal;
     cancelAnimationFrame(this.#animation);
     const advance = () => {

@@ -21,10 +21,10 @@ function describeGame() {
 function show(id) {
   const frame = frames[id];
   byId("board").setAttribute("viewBox", frame.view);
-  byId("board").innerHTML = frame.elements.map((number) => elements[number]).join("");
-  [byId("white-hand").innerHTML, byId("black-hand").innerHTML] = frame.hands.map(
-    (number) => elements[number],
-  );
+  const drawings = (numbers) => numbers.map((number) => elements[number]);
+  paint(byId("board"), drawings(frame.elements));
+  paint(byId("white-hand"), drawings(frame.hands.slice(0, 1)));
+  paint(byId("black-hand"), drawings(frame.hands.slice(1)));
   describe(nodes[id], frame);
   write(byId("comment"), nodes[id].comment);
   moveList.mark(id);

@@ -4,7 +4,7 @@
 // is made like any other. Any other cell may be tried too, and the server says why it is refused.
 
 import { bugName, pieceName } from "./hive.js";
-import { byId } from "./shared.js";
+import { byId, paint } from "./shared.js";
 
 const DRAG_PIXELS = 6;
 const same = (one, other) => `${one}` === `${other}`;
@@ -52,12 +52,12 @@ export class Picking {
       const label = isDestination ? `Move ${this.#whereIs(cell)}` : top && pieceName(top);
       offer(hive.target(cell), isDestination || top in moves, label, !piece || isDestination);
       hive.target(cell).classList.toggle("destination", isDestination);
-      if (top && top === piece) marks.push(hive.use("cell", cell, 'class="picked"'));
+      if (top && top === piece) marks.push(hive.outline(cell, 'class="picked"'));
       else if (top in moves && top[0] !== turn[0] && mode !== "setup") {
-        marks.push(hive.use("cell", cell, 'class="throwable"'));
+        marks.push(hive.outline(cell, 'class="throwable"'));
       }
     }
-    byId("choices").innerHTML = marks.join("");
+    paint(byId("choices"), marks);
     for (const tile of handTiles()) {
       const next = this.#nextOf(tile);
       offer(tile, next in moves, `${pieceName(next)}, in hand`, !piece);
@@ -219,7 +219,7 @@ function offer(element, isActive, label, isTabStop) {
     "aria-label": label,
   };
   for (const [name, value] of Object.entries(attributes)) {
-    if (value) element.setAttribute(name, value);
-    else element.removeAttribute(name);
+    if (!value) element.removeAttribute(name);
+    else if (element.getAttribute(name) !== value) element.setAttribute(name, value);
   }
 }

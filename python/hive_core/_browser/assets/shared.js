@@ -22,6 +22,31 @@ export function write(element, text = "") {
   });
 }
 
+const painted = new WeakMap();
+
+/**
+ * Fills an SVG element with our drawings, each of which is one element. Those that it has already
+ * are left alone, since building the tiles is most of the time that a move takes to show.
+ */
+export function paint(parent, drawings) {
+  const [old, wanted] = [painted.get(parent) ?? new Map(), new Map()];
+  let next;
+  for (const drawing of drawings.toReversed()) {
+    if (!drawing || wanted.has(drawing)) continue;
+    if (old.has(drawing)) next = old.get(drawing);
+    else if (next) {
+      next.insertAdjacentHTML("beforebegin", drawing);
+      next = next.previousElementSibling;
+    } else {
+      parent.insertAdjacentHTML("beforeend", drawing);
+      next = parent.lastElementChild;
+    }
+    wanted.set(drawing, next);
+  }
+  for (const [drawing, element] of old) if (!wanted.has(drawing)) element.remove();
+  painted.set(parent, wanted);
+}
+
 const signed = ({ move, mark }) => (mark ? `${move} ${mark}` : move);
 
 /** The ids of a node, its first child, and so on. */
