@@ -26,5 +26,6 @@ mod python;
 pub mod repetition;
 pub mod rules;
 pub mod search;
+pub mod search_board;
 #[cfg(test)]
 mod tests;

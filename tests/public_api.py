@@ -18,7 +18,13 @@ from hive_core import cli, records
 from hive_core._frozen import Versioned
 
 FILE = Path(__file__).with_name("public_api.txt")
-ABSENT = () if find_spec("pettingzoo") else ("hive_core.pettingzoo",)
+_EXTRAS = {
+    "gymnasium": "gymnasium",
+    "jit": "numba",
+    "pettingzoo": "pettingzoo",
+    "testing": "hypothesis",
+}
+ABSENT = tuple(f"hive_core.{name}" for name, needed in _EXTRAS.items() if not find_spec(needed))
 _OPERATORS = ("__bool__", "__enter__", "__exit__", "__iter__", "__len__", "_repr_svg_")
 # The other results are made by the package alone, so that they can gain fields.
 _MADE_BY_USERS = ("Player", "Sprt")

@@ -6,7 +6,7 @@ import sys
 import pytest
 from short_games import WIN_IN_ONE, WINNING_MOVE
 
-from hive_core import Board
+from hive_core import Board, solve
 from hive_core.cli import main
 
 
@@ -44,3 +44,24 @@ def test_bestmove_takes_a_node_count(capsys):
     assert main(["bestmove", WIN_IN_ONE, "--nodes", "500"]) == 0
     board = Board(WIN_IN_ONE)
     assert board.parse_uhp(capsys.readouterr().out) == board.parse_uhp(WINNING_MOVE)
+
+
+def test_bestmove_prints_several_lines(capsys):
+    assert main(["bestmove", WIN_IN_ONE, "--depth", "2", "--lines", "3"]) == 0
+    first, *others = capsys.readouterr().out.splitlines()
+    board = Board(WIN_IN_ONE)
+    assert first == f"win in 1: {board.uhp(WINNING_MOVE)}"
+    assert len(others) == 2
+    for line in others:
+        Board(f"{WIN_IN_ONE};{line.partition(': ')[2]}")
+
+
+def test_solve_prints_each_win_to_its_end(capsys):
+    assert main(["solve", WIN_IN_ONE, "--plies", "3"]) == 0
+    lines = capsys.readouterr().out.splitlines()
+    assert len(lines) == len(solve(Board(WIN_IN_ONE), 3))
+    assert lines[0].startswith("win in 1: ")
+    for line in lines:
+        assert Board(f"{WIN_IN_ONE};{line.partition(': ')[2]}").outcome.winner == "white"
+    assert main(["solve", "Base"]) == 0
+    assert capsys.readouterr() == ("", "White has no forced win within 5 plies.\n")

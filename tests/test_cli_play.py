@@ -7,7 +7,6 @@ import signal
 import subprocess
 import sys
 import time
-from types import SimpleNamespace
 
 import pytest
 from short_games import MUST_PASS, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
@@ -56,28 +55,14 @@ def test_each_level_takes_a_win(play, level):
     assert "White wins: the black Queen is surrounded." in out
 
 
-@pytest.mark.parametrize(
-    ("level", "scores", "choices"),
-    [
-        ("1", [0, -50, -150, -900], {"wQ", "wS1", "wB1"}),
-        ("2", [0, -50, -150, -900], {"wQ", "wS1"}),
-        ("1", [29999, 29997], {"wQ"}),
-    ],
-)
-def test_low_levels_choose_among_close_moves_by_the_seed(play, monkeypatch, level, scores, choices):
-    lines = [
-        SimpleNamespace(move=move, score=score, win_in=30000 - score if score > 0 else None)
-        for move, score in zip(Board().legal_moves(), scores, strict=False)
-    ]
-    engine = SimpleNamespace(clear=lambda: None, analyse=lambda *_, **__: lines)
-    monkeypatch.setattr("hive_core._play._opponent.Engine", lambda: engine)
-    flags = ["--side", "black", "--level", level, "--seed"]
+def test_the_seed_fixes_a_low_levels_choices(play):
+    flags = ["--side", "black", "--level", "1.2", "--seed"]
     first, second = (
         [final_board(play([], *flags, str(seed)).out).peek().piece for seed in range(12)]
         for _ in range(2)
     )
     assert first == second
-    assert set(first) == choices
+    assert len(set(first)) > 1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 from faulty_engine import command
-from short_games import STACKED
+from short_games import STACKED, WIN_IN_ONE
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
 
@@ -19,6 +19,8 @@ COMMANDS = [
     ["bestmove", "Base", "--depth", "1"],
     ["uhp"],
     ["match", ENGINE, ENGINE, "--depth", "1", "--games", "1", "--max-plies", "6"],
+    ["tournament", ENGINE, ENGINE, "--depth", "1", "--games", "1", "--max-plies", "6"],
+    ["solve", WIN_IN_ONE, "--plies", "1"],
     ["verify", ENGINE, "--positions", "0", "--game", "Base", "--no-illegal-moves"],
     ["convert", "-", "--to", "pgn"],
     ["show", STACKED, "--format", "html"],

@@ -3,6 +3,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+from short_games import WIN_IN_ONE, WINNING_MOVE
+
+from hive_core import Board, match, uhp
+
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 
 
@@ -12,3 +17,16 @@ def test_the_bot_beats_a_random_player(tmp_path):
     assert report.startswith("crowder against random_player")
     assert "forfeit " not in report
     assert int(re.search(r"Games: 10 \(\+(\d+) ", report)[1]) >= 8
+
+
+def test_the_competition_bot_compiles_once_and_beats_the_small_one(tmp_path, monkeypatch):
+    pytest.importorskip("numba")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    bots = [[sys.executable, str(EXAMPLES / name)] for name in ("competition_bot.py", "bot.py")]
+    with uhp.Client(bots[0], timeout=200) as engine:
+        engine.newgame(Board(WIN_IN_ONE))
+        assert engine.bestmove(time=5) == Board(WIN_IN_ONE).parse_uhp(WINNING_MOVE)
+    compiled = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.nbc")}
+    result = match.play(match.Player(bots[0], depth=4), bots[1], games=6, depth=1, seed=1)
+    assert result.wins >= 5
+    assert compiled == {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.nbc")} != {}

@@ -51,12 +51,22 @@ def _picture(board: Board) -> str:
     return svg.board(board)
 
 
+def _compiled(evaluate: object) -> tuple[object, object]:
+    if not type(evaluate).__module__.startswith("numba."):
+        return evaluate, None
+    from hive_core.jit._evaluation import compiled
+
+    return compiled(evaluate)
+
+
 # The native module imports nothing above it, so it is handed what it needs from there.
 Board._set_picture(_picture)
+Engine._set_compiler(_compiled)
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
     "encoding",
+    "jit",
     "match",
     "pettingzoo",
     "records",
@@ -76,6 +86,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from hive_core import encoding as encoding
+    from hive_core import jit as jit
     from hive_core import match as match
     from hive_core import pettingzoo as pettingzoo
     from hive_core import records as records

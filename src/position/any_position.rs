@@ -1,5 +1,7 @@
 //! A position whose window and back end are known only at run time.
 
+use std::any::Any;
+
 use super::{GameType, Move, Outcome, PieceSum, Position, WindowMove};
 use crate::bitboard::{
     Backend, BackendJob, BackendKind, Bitboard, Cell, Directions, Narrow, Wide, Window, Words,
@@ -30,7 +32,30 @@ macro_rules! either {
     };
 }
 
+/// The window is known at compile time, so the downcasts cost nothing.
+impl<W: Window> From<&Position<W>> for AnyPosition {
+    #[inline(always)]
+    fn from(position: &Position<W>) -> Self {
+        let any: &dyn Any = position;
+        match any.downcast_ref() {
+            Some(&narrow) => Self::Narrow(narrow),
+            None => Self::Wide(Box::new(*any.downcast_ref().expect("there are two windows"))),
+        }
+    }
+}
+
 impl AnyPosition {
+    /// Becomes a copy of a position, and lends that copy, so that a move can be played in place.
+    #[inline(always)]
+    pub fn copy_from<W: Window>(&mut self, position: &Position<W>) -> &mut Position<W> {
+        *self = position.into();
+        let copy: &mut dyn Any = match self {
+            Self::Narrow(narrow) => narrow,
+            Self::Wide(wide) => &mut **wide,
+        };
+        copy.downcast_mut().expect("it has the same window")
+    }
+
     pub fn new(game_type: GameType, tournament: bool) -> Self {
         Self::Narrow(Position::new(game_type, tournament))
     }

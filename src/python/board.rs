@@ -15,6 +15,7 @@ use super::arguments::{self, Integer};
 use super::errors::interruptible;
 use super::moves::{self, GivenMove};
 use super::pickle;
+use crate::error::Error;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{self, MoveText, read_game, write_game};
@@ -39,15 +40,30 @@ use crate::rules::SetUp;
 pub struct Board {
     /// Boxed, because Python doesn't align an object for vectors.
     game: Mutex<Box<Game>>,
+    /// It is lent to a user's evaluation.
+    is_read_only: bool,
 }
 
 impl From<Game> for Board {
     fn from(game: Game) -> Self {
-        Self { game: Mutex::new(Box::new(game)) }
+        Self { game: Mutex::new(Box::new(game)), is_read_only: false }
     }
 }
 
+pub const READ_ONLY: &str = "an evaluation may only read its board: it can't push or pop moves";
+
 impl Board {
+    pub fn read_only(game: Game) -> Self {
+        Self { is_read_only: true, ..game.into() }
+    }
+
+    fn game_to_change(&self) -> PyResult<MutexGuard<'_, Box<Game>>> {
+        if self.is_read_only {
+            return Err(Error::Invalid(READ_ONLY.into()).into());
+        }
+        Ok(self.game())
+    }
+
     pub fn game(&self) -> MutexGuard<'_, Box<Game>> {
         self.game.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -216,7 +232,7 @@ impl Board {
     /// Play a `Move` or UHP text, or raise and leave the board as it was.
     fn push(&self, r#move: &Bound<'_, PyAny>) -> PyResult<()> {
         let given = GivenMove::read(r#move)?;
-        let mut game = self.game();
+        let mut game = self.game_to_change()?;
         let candidate = given.resolve(&game)?;
         Ok(game.push(candidate)?)
     }
@@ -227,13 +243,13 @@ impl Board {
     /// while it is there the game can't be written out or pickled. It never counts toward a
     /// repetition: the count starts afresh with the move after it.
     fn push_null(&self) -> PyResult<()> {
-        let pushed = self.game().push_null();
+        let pushed = self.game_to_change()?.push_null();
         Ok(pushed?)
     }
 
     /// Take back the last move and return it. Raises `IndexError` at the start.
     fn pop(&self) -> PyResult<Move> {
-        self.game().pop().ok_or_else(no_move_played)
+        self.game_to_change()?.pop().ok_or_else(no_move_played)
     }
 
     /// The last move. Raises `IndexError` at the start.
@@ -478,7 +494,7 @@ impl Board {
     #[pyo3(signature = (state, /))]
     fn __setstate__(&self, state: &Bound<'_, PyAny>) -> PyResult<()> {
         let game = pickle::game_of(state)?;
-        **self.game() = game;
+        **self.game_to_change()? = game;
         Ok(())
     }
 

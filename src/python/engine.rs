@@ -1,17 +1,20 @@
 //! `hive_core.Engine` and `hive_core.search`.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyTuple};
+use pyo3::{PyTraverseError, PyVisit};
 
 use super::arguments::{self, Integer};
 use super::board::Board;
 use super::errors::{HiveError, interruptible};
+use super::evaluation::{COMPILER, Evaluator, UserFunction};
 use super::network;
 use super::values::result_class;
+use crate::error::Result;
 use crate::eval::Network;
 use crate::game::Game;
 use crate::memory;
@@ -122,6 +125,7 @@ impl Settings {
 pub struct Engine {
     engine: Mutex<search::Engine>,
     settings: Settings,
+    function: Option<UserFunction>,
     level: Level,
     stop: AtomicBool,
     /// When `stop` was last set.
@@ -140,12 +144,34 @@ impl Drop for Running<'_> {
     }
 }
 
+/// What the searches of one call share.
+struct Call<'a> {
+    owner: &'a Engine,
+    interrupt: &'a Interrupt<'a>,
+    failure: &'a OnceLock<PyErr>,
+    evaluator: Option<Evaluator<'a>>,
+}
+
+impl Call<'_> {
+    fn request<'a>(&'a self, game: &'a Game, limits: Limits) -> Request<'a> {
+        let Engine { settings, level, stop, .. } = self.owner;
+        Request {
+            evaluation: self.evaluator.as_ref().map(|evaluator| evaluator as _),
+            level: *level,
+            parameters: &settings.parameters,
+            stop: Some(stop),
+            ..Request::new(game, &settings.network, limits, self.interrupt)
+        }
+    }
+}
+
 impl Engine {
-    fn with(settings: Settings) -> PyResult<Self> {
+    fn with(settings: Settings, function: Option<UserFunction>) -> PyResult<Self> {
         Ok(Self {
             level: settings.level.map_or(Ok(Level::FULL), Level::new)?.with_seed(settings.seed),
             engine: Mutex::new(search::Engine::new(settings.table_mb, settings.threads)?),
             settings,
+            function,
             stop: AtomicBool::new(false),
             stopped_at: Mutex::new(Instant::now()),
         })
@@ -173,18 +199,25 @@ impl Engine {
         Ok(())
     }
 
-    fn request<'a>(
-        &'a self,
-        game: &'a Game,
-        limits: Limits,
-        interrupt: &'a Interrupt,
-    ) -> Request<'a> {
-        Request {
-            level: self.level,
-            parameters: &self.settings.parameters,
-            stop: Some(&self.stop),
-            ..Request::new(game, &self.settings.network, limits, interrupt)
-        }
+    fn copy_with(&self, py: Python<'_>, settings: Settings) -> PyResult<Self> {
+        Self::with(settings, self.function.as_ref().map(|function| function.clone_ref(py)))
+    }
+
+    /// Runs a job without the GIL. What a user's function raises meanwhile ends it, and is raised.
+    fn without_gil<T: Send>(
+        &self,
+        py: Python<'_>,
+        job: impl FnOnce(&mut search::Engine, &Call) -> Result<T> + Send,
+    ) -> PyResult<T> {
+        let (mut running, failure) = (self.start()?, OnceLock::new());
+        let engine = &mut *running.engine;
+        let found = interruptible(py, |interrupt| {
+            let failure = &failure;
+            let evaluator =
+                self.function.as_ref().map(|function| Evaluator { function, interrupt, failure });
+            job(engine, &Call { owner: self, interrupt, failure, evaluator })
+        })?;
+        failure.into_inner().map_or_else(|| Ok(found?), Err)
     }
 
     /// `lines` is given for an analysis.
@@ -201,26 +234,22 @@ impl Engine {
         self.check(limits)?;
         let (py, started, game) = (board.py(), Instant::now(), &board.get().snapshot()?);
         let (on_info, is_analysis) = (on_info.map(Bound::unbind), lines.is_some());
-        let mut running = self.start()?;
-        let (engine, mut failure) = (&mut *running.engine, None);
-        let found = interruptible(py, |interrupt| {
-            let request =
-                Request { lines: lines.unwrap_or(1), ..self.request(game, limits, interrupt) };
+        let (lines, nodes) = self.without_gil(py, |engine, call| {
+            let request = Request { lines: lines.unwrap_or(1), ..call.request(game, limits) };
             engine.search(&request, |lines, nodes| {
-                let Some(on_info) = on_info.as_ref().filter(|_| !interrupt.is_raised()) else {
+                let Some(on_info) = on_info.as_ref().filter(|_| !call.interrupt.is_raised()) else {
                     return;
                 };
-                let call = |py: Python<'_>| {
+                let report = |py: Python<'_>| {
                     let results = results(py, lines, nodes, started.elapsed(), is_analysis)?;
                     on_info.call1(py, (results,)).map(drop)
                 };
-                if let Some(Err(error)) = Python::try_attach(call) {
-                    failure = Some(error);
-                    interrupt.raise();
+                if let Some(Err(error)) = Python::try_attach(report) {
+                    _ = call.failure.set(error);
+                    call.interrupt.raise();
                 }
             })
         })?;
-        let (lines, nodes) = failure.map_or(Ok(found), Err)??;
         results(py, &lines, nodes, started.elapsed(), is_analysis)
     }
 }
@@ -229,25 +258,27 @@ impl Engine {
 impl Engine {
     #[new]
     #[pyo3(
-        signature = (*, table_mb = Integer::new(DEFAULT_TABLE_MB as i64), threads = ONE, network = None, level = None, seed = Seed(0)),
-        text_signature = "(*, table_mb=32, threads=1, network=None, level=None, seed=0)"
+        signature = (*, table_mb = Integer::new(DEFAULT_TABLE_MB as i64), threads = ONE, evaluate = None, network = None, level = None, seed = Seed(0)),
+        text_signature = "(*, table_mb=32, threads=1, evaluate=None, network=None, level=None, seed=0)"
     )]
     fn new(
         table_mb: Integer,
         threads: Integer,
+        evaluate: Option<&Bound<'_, PyAny>>,
         network: Option<&Bound<'_, PyAny>>,
         level: Option<f64>,
         seed: Seed,
     ) -> PyResult<Self> {
         let network_file = network.map(|path| network::file_name(path)?.repr()).transpose()?;
-        Self::with(Settings {
+        let settings = Settings {
             table_mb: table_mb.count("table_mb", 1..=HUGE)?,
             network: network::load(network)?,
             network_file: network_file.map(|name| name.to_string()),
             level,
             seed: seed.0,
             ..Settings::with_threads(threads)?
-        })
+        };
+        Self::with(settings, evaluate.map(UserFunction::new).transpose()?)
     }
 
     /// Find the best move. The search ends at the first limit that it reaches; `time` is in seconds.
@@ -313,16 +344,13 @@ impl Engine {
             tasks.push(board.clone().unbind());
             Ok(())
         })?;
-        let mut running = self.start()?;
-        let engine = &mut *running.engine;
-        let found = interruptible(py, |interrupt| {
-            engine.share_out(tasks.len(), interrupt, |engine, task| {
+        let found = self.without_gil(py, |engine, call| {
+            engine.share_out(tasks.len(), call.interrupt, |engine, task| {
                 let (started, game) = (Instant::now(), tasks[task].get().game().try_clone()?);
-                let request = self.request(&game, limits, interrupt);
-                let (mut lines, nodes) = engine.search(&request, |_, _| {})?;
+                let (mut lines, nodes) = engine.search(&call.request(&game, limits), |_, _| {})?;
                 Ok((lines.swap_remove(0), nodes, started.elapsed()))
             })
-        })??;
+        })?;
         let results = PyList::empty(py);
         for (line, nodes, time) in found {
             results.append(search_result(py, &line, nodes, time)?)?;
@@ -346,17 +374,17 @@ impl Engine {
     }
 
     /// A new engine with the same settings, and an empty table.
-    fn __copy__(&self) -> PyResult<Self> {
-        Self::with(self.settings.clone())
+    fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
+        self.copy_with(py, self.settings.clone())
     }
 
     /// A copy with other margins, for tuning.
-    fn _with_parameters(&self, values: Vec<(String, i32)>) -> PyResult<Self> {
+    fn _with_parameters(&self, py: Python<'_>, values: Vec<(String, i32)>) -> PyResult<Self> {
         let mut settings = self.settings.clone();
         for (name, value) in values {
             settings.parameters.set(&name, value)?;
         }
-        Self::with(settings)
+        self.copy_with(py, settings)
     }
 
     /// The name, default, least and most of each margin.
@@ -365,16 +393,34 @@ impl Engine {
         PyTuple::new(py, Parameters::ALL)
     }
 
-    fn __repr__(&self) -> String {
+    #[staticmethod]
+    fn _set_compiler(compiler: Bound<'_, PyAny>) {
+        COMPILER.get_or_init(compiler.py(), || compiler.clone().unbind());
+    }
+
+    /// A bot often holds its engine, and gives it one of its own methods.
+    fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
+        let Some(UserFunction { given, callable, compiled }) = &self.function else {
+            return Ok(());
+        };
+        visit.call(given)?;
+        visit.call(callable)?;
+        visit.call(compiled.as_ref().map(|(_, owner)| owner))
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        let function =
+            self.function.as_ref().map(|function| function.given.bind(py).repr()).transpose()?;
         let Settings { table_mb, threads, network_file, level, seed, .. } = &self.settings;
         let shown = [
             (*table_mb != DEFAULT_TABLE_MB).then(|| format!("table_mb={table_mb}")),
             (*threads != 1).then(|| format!("threads={threads}")),
+            function.map(|function| format!("evaluate={function}")),
             network_file.as_ref().map(|name| format!("network={name}")),
             level.map(|level| format!("level={level}")),
             (*seed != 0).then(|| format!("seed={seed}")),
         ];
-        format!("Engine({})", shown.into_iter().flatten().collect::<Vec<_>>().join(", "))
+        Ok(format!("Engine({})", shown.into_iter().flatten().collect::<Vec<_>>().join(", ")))
     }
 }
 
@@ -406,5 +452,6 @@ pub fn search_once<'py>(
     nodes: Option<Integer>,
     threads: Integer,
 ) -> PyResult<Bound<'py, PyAny>> {
-    Engine::with(Settings::with_threads(threads)?)?.search(board, time, depth, nodes, None, None)
+    Engine::with(Settings::with_threads(threads)?, None)?
+        .search(board, time, depth, nodes, None, None)
 }

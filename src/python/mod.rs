@@ -3,10 +3,14 @@
 mod arguments;
 mod arrays;
 mod board;
+#[allow(unsafe_code)]
+mod c_functions;
 mod encoding;
 mod engine;
 mod env;
 mod errors;
+mod evaluation;
+mod jit;
 mod mcts;
 mod moves;
 mod network;
@@ -36,6 +40,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(backend, module)?)?;
     module.add_class::<moves::PyMove>()?;
     module.add_class::<board::Board>()?;
+    module.add("JitBoard", module.py().get_type::<jit::JitBoard>())?;
     module.add_class::<engine::Engine>()?;
     module.add_function(wrap_pyfunction!(engine::search_once, module)?)?;
     module.add_function(wrap_pyfunction!(network::evaluate, module)?)?;

@@ -1,6 +1,5 @@
 //! What a search is asked, what it answers, and what its threads share meanwhile.
 
-use std::any::Any;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -9,11 +8,10 @@ use super::limits::Limits;
 use super::parameters::Parameters;
 use super::repetition::Repeated;
 use super::table::{self, Table};
-use crate::bitboard::Window;
 use crate::eval::Network;
 use crate::game::Game;
 use crate::parallel::Interrupt;
-use crate::position::{AnyPosition, Move, PieceSum, Position};
+use crate::position::{AnyPosition, Move, PieceSum};
 
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
@@ -69,6 +67,7 @@ pub type Scorer<'a> = Box<dyn FnMut(Leaf) -> Option<i64> + 'a>;
 pub struct Leaf<'a> {
     pub position: AnyPosition,
     pub sum: PieceSum,
+    pub key: u64,
     /// The moves that lead here from the root.
     pub line: &'a [Move],
 }
@@ -122,15 +121,5 @@ impl<'a> Shared<'a> {
 
     pub fn nodes(&self) -> u64 {
         self.nodes.load(Relaxed)
-    }
-}
-
-impl<W: Window> From<&Position<W>> for AnyPosition {
-    #[inline(always)]
-    fn from(position: &Position<W>) -> Self {
-        match (position as &dyn Any).downcast_ref() {
-            Some(&narrow) => Self::Narrow(narrow),
-            None => position.reframed(),
-        }
     }
 }

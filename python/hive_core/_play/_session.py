@@ -12,12 +12,12 @@ from hive_core import Board, Color, Hex, HiveError, Move, NotationError, records
 from hive_core._drawing.scene import destinations
 from hive_core._files import replacing
 from hive_core._play._completion import legal_texts, meant_move
-from hive_core._play._opponent import LEVELS, Opponent
+from hive_core._play._opponent import Opponent
 from hive_core._printable import printable
 from hive_core._text import terminal
 from hive_core._text.narration import status
 
-_HELP = rf"""A move names a piece, then its cell by a piece beside it. The first needs no cell.
+_HELP = r"""A move names a piece, then its cell by a piece beside it. The first needs no cell.
 
        \bQ   bQ/           wA1 bQ-   wA1 goes east of bQ
      -bQ   bQ   bQ-        wB1 bQ    wB1 climbs onto bQ
@@ -30,7 +30,7 @@ Tab completes a move or a command.
   hint           ask the engine for a move
   undo           take back your last move
   board          draw the position again
-  level [N]      show or set the engine's level, {min(LEVELS)} to {max(LEVELS)}
+  level [N]      show or set the engine's level, any number from 1 to 5
   save [FILE]    write the game as PGN
   resign, quit, help"""
 _HINT_PLIES = 5
@@ -74,7 +74,7 @@ class Session:
         if self._autosave:
             self._write(self._autosave)
         print(
-            f"You play {self.side.title()} against level {self._opponent.level}, "
+            f"You play {self.side.title()} against level {self._opponent.level:g}, "
             f"in {self.board.game_type}. Type help for the notation and the commands."
         )
         self._go_on()
@@ -167,10 +167,11 @@ class Session:
 
     def _level(self, text: str) -> None:
         if text:
-            if text not in map(str, LEVELS):
-                raise HiveError(f"a level is from {min(LEVELS)} to {max(LEVELS)}, not '{text}'")
-            self._opponent.level = int(text)
-        print(f"The engine plays at level {self._opponent.level}.")
+            try:
+                self._opponent.level = float(text)
+            except ValueError:
+                raise HiveError(f"a level is a number from 1 to 5, not '{text}'") from None
+        print(f"The engine plays at level {self._opponent.level:g}.")
 
     def _resign(self) -> None:
         self._require_play()
@@ -211,7 +212,7 @@ class Session:
         self._saved = [*(other for other in self._saved if other != path), path]
 
     def _tags(self) -> dict[str, str]:
-        names = {self.side: "Player", self.side.other: f"hive-core level {self._opponent.level}"}
+        names = {self.side: "Player", self.side.other: f"hive-core level {self._opponent.level:g}"}
         tags = {"Date": f"{date.today():%Y.%m.%d}", **{c.title(): names[c] for c in Color}}
         if self.over:
             winner = self.board.outcome.winner if self.board.outcome else self.side.other

@@ -19,6 +19,7 @@ _COMMANDS = {
     "perft": "count the move sequences of a given length",
     "moves": "list the legal moves",
     "bestmove": "search for the best move",
+    "solve": "find every forced win within so many plies",
     "uhp": "run the UHP engine",
     "match": "play a match between two UHP engines",
     "tournament": "rate several UHP engines by a round robin or a gauntlet",

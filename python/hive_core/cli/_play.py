@@ -4,7 +4,7 @@ import argparse
 from random import Random
 
 from hive_core import Color, HiveError
-from hive_core._play import LEVELS, Opponent, Session, converse
+from hive_core._play import Opponent, Session, converse
 from hive_core.cli._game import add_game_argument, load_game
 
 
@@ -13,9 +13,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_game_argument(parser, default="Base+MLP")
     add = parser.add_argument
     add("--side", choices=("white", "black", "random"), help="yours (default: the side to move)")
-    add("--level", type=int, choices=LEVELS, default=2, help="the engine's strength (default: 2)")
+    add("--level", type=float, default=2, help="the engine's strength, from 1 to 5 (default: 2)")
     add("--save", metavar="FILE", help="a new file, which holds the game as PGN after each move")
-    add("--seed", type=int, metavar="N", help="fixes the engine's choices at levels 1 to 3")
+    add("--seed", type=int, metavar="N", help="fixes what a weak level overlooks")
 
 
 def run(arguments: argparse.Namespace) -> int:

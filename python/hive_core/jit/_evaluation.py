@@ -1,0 +1,72 @@
+"""Turns a user's `@njit` evaluation into a C function that the engine's threads can call."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, NoReturn
+
+import numba
+from numba import types
+from numba.core.errors import NumbaError
+from numba.extending import intrinsic, is_jitted
+
+from hive_core.jit._numba import BOARD, fields
+
+
+@intrinsic
+def _lent_board(typing_context: Any, handle: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        board = fields(context, builder)
+        board.handle = arguments[0]
+        return board._getvalue()
+
+    return BOARD(types.voidptr), generate
+
+
+# Compiling takes a good part of a second, and a program may make an engine for each game.
+@lru_cache(maxsize=32)
+def compiled(function: Any) -> tuple[Callable[..., object], object]:
+    """The function to call from Python, and the C function, or None if there is none.
+
+    A function that can't be compiled gives one that raises, so that all the faults of an evaluation
+    reach the user in the same place: the search.
+    """
+    if not is_jitted(function):
+        return _raising(TypeError("a compiled evaluation must be made by numba.njit")), None
+    try:
+        result = _result_type(function)
+    except (NumbaError, TypeError, RuntimeError) as error:
+        return _raising(
+            TypeError(f"the evaluation can't be compiled for a jit.Board: {error}")
+        ), None
+    if not isinstance(result, types.Integer):
+        return _raising(
+            TypeError(f"the result of an evaluation must be an int, not {result}")
+        ), None
+    # The score crosses as a signed number, which a large unsigned one must not wrap round.
+    most = numba.uint64(2**62) if result == types.uint64 else 2**63 - 1
+
+    def call(handle: Any, score: Any) -> int:
+        try:
+            score[0] = min(function(_lent_board(handle)), most)
+        except Exception:
+            return 0
+        return 1
+
+    return function, numba.cfunc(types.int32(types.voidptr, types.CPointer(types.int64)))(call)
+
+
+def _result_type(function: Any) -> Any:
+    """Compiles the function for a board. Any other parameters keep their defaults."""
+    context = function.typingctx
+    context.refresh()
+    found = context.resolve_function_type(types.Dispatcher(function), (BOARD,), {})
+    if found is None:
+        raise TypeError("it doesn't take one board")
+    return types.unliteral(found.return_type)
+
+
+def _raising(error: Exception) -> Callable[..., NoReturn]:
+    def fail(board: object) -> NoReturn:
+        raise type(error)(*error.args)
+
+    return fail

@@ -1,0 +1,228 @@
+"""Teaches Numba the board: its type, its way in and out of compiled code, and its members.
+
+Each member becomes a call of one of the core's C functions. They are called by name, not by
+address, so that code in Numba's cache still works in a later process.
+"""
+
+from inspect import Parameter, Signature
+from typing import Any, NamedTuple
+
+from llvmlite import binding, ir
+from numba import types
+from numba.core import cgutils
+from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, signature
+from numba.extending import (
+    NativeValue,
+    box,
+    infer_getattr,
+    lower_builtin,
+    lower_getattr,
+    models,
+    register_model,
+    typeof_impl,
+    unbox,
+)
+from numba.np.arrayobj import _empty_nd_impl
+
+from hive_core._native import OBSERVATION_SHAPE, JitBoard
+
+_ABI = JitBoard._constants()["ABI"]
+_REFUSALS = {status: (error, message) for status, error, message in JitBoard._refusals()}
+_INT = ir.IntType(64)
+
+
+class BoardType(types.Type):
+    """Its name holds the ABI's version, so a change of that misses in Numba's cache."""
+
+    def __init__(self) -> None:
+        super().__init__(name=f"hive_core.jit.Board(abi={_ABI})")
+
+
+BOARD = BoardType()
+
+
+class _Member(NamedTuple):
+    result: Any
+    parameters: tuple[str, ...] = ()
+    may_refuse: bool = False
+    shape: tuple[int | str, ...] = ()
+    """That of an array result. A length is a number, or the C function that gives it."""
+
+
+_INTEGERS = types.int32[::1]
+_PROPERTIES = {
+    "turn": types.int64,
+    "ply": types.int64,
+    "key": types.uint64,
+    "is_over": types.boolean,
+    "winner": types.int64,
+}
+_METHODS = {
+    "legal_moves": _Member(_INTEGERS, shape=("list_moves",)),
+    "legal_move_count": _Member(types.int64),
+    "is_legal": _Member(types.boolean, ("code",)),
+    "random_move": _Member(types.int64, may_refuse=True),
+    "push": _Member(types.none, ("code",), may_refuse=True),
+    "push_null": _Member(types.none, may_refuse=True),
+    "pop": _Member(types.int64, may_refuse=True),
+    "pack_move": _Member(types.int64, ("code",), may_refuse=True),
+    "unpack_move": _Member(types.int64, ("packed",)),
+    "queen_neighbors": _Member(types.int64, ("color",), may_refuse=True),
+    "pinned": _Member(types.int64),
+    "in_hand": _Member(types.int64),
+    "mobility": _Member(_INTEGERS, shape=OBSERVATION_SHAPE[:1]),
+    "observe": _Member(types.int8[:, ::1], shape=OBSERVATION_SHAPE),
+    "evaluate": _Member(types.int64),
+    "location": _Member(types.int64, ("piece",), may_refuse=True),
+    "level": _Member(types.int64, ("piece",), may_refuse=True),
+    "top_at": _Member(types.int64, ("cell",), may_refuse=True),
+    "beside": _Member(types.int64, ("cell",), may_refuse=True),
+    "distance": _Member(types.int64, ("first", "second"), may_refuse=True),
+    "piece_of": _Member(types.int64, ("code",), may_refuse=True),
+    "destination": _Member(types.int64, ("code",), may_refuse=True),
+}
+
+
+def _symbol(name: str) -> str:
+    return f"hive_core_{_ABI}_{name}"
+
+
+def _call(builder: Any, name: str, *arguments: Any) -> Any:
+    """Emit a call of a C function. All of them return a 64-bit integer."""
+    kind = ir.FunctionType(_INT, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, kind, _symbol(name))
+    function.attributes.add("nounwind")
+    return builder.call(function, arguments)
+
+
+@register_model(BoardType)
+class _BoardModel(models.StructModel):
+    """`owner` keeps the Python object alive. A board that the engine lends has none."""
+
+    def __init__(self, manager: Any, board_type: BoardType) -> None:
+        members = [("handle", types.voidptr), ("owner", types.MemInfoPointer(types.voidptr))]
+        super().__init__(manager, board_type, members)
+
+
+def fields(context: Any, builder: Any, value: Any = None) -> Any:
+    """The fields of a board in compiled code, or those of a new one."""
+    return cgutils.create_struct_proxy(BOARD)(context, builder, value=value)
+
+
+@typeof_impl.register(JitBoard)
+def _type_of(board: JitBoard, context: Any) -> BoardType:
+    return BOARD
+
+
+@unbox(BoardType)
+def _unbox(board_type: BoardType, board: Any, c: Any) -> Any:
+    """Claims the board for this thread until the compiled function returns."""
+    native = fields(c.context, c.builder)
+    address = c.pyapi.object_getattr_string(board, "_address")
+    native.handle = handle = c.pyapi.long_as_voidptr(address)
+    c.pyapi.decref(address)
+    is_refused = cgutils.is_not_null(c.builder, _call(c.builder, "claim", handle))
+    with c.builder.if_else(is_refused, likely=False) as (refused, claimed):
+        with refused:
+            error, message = _REFUSALS[min(_REFUSALS)]
+            error_class = c.pyapi.unserialize(c.pyapi.serialize_object(error))
+            c.pyapi.err_set_string(error_class, message)
+            c.pyapi.decref(error_class)
+        with claimed:
+            data = c.builder.bitcast(board, cgutils.voidptr_t)
+            native.owner = c.pyapi.nrt_meminfo_new_from_pyobject(data, board)
+    return NativeValue(
+        native._getvalue(), is_error=is_refused, cleanup=lambda: _call(c.builder, "release", handle)
+    )
+
+
+@box(BoardType)
+def _box(board_type: BoardType, value: Any, c: Any) -> Any:
+    owner = fields(c.context, c.builder, value).owner
+    result = cgutils.alloca_once_value(c.builder, c.pyapi.get_null_object())
+    with c.builder.if_else(cgutils.is_null(c.builder, owner), likely=False) as (lent, owned):
+        with lent:
+            c.pyapi.err_set_string("PyExc_TypeError", "an evaluation's board can't leave it")
+        with owned:
+            board = c.builder.bitcast(c.context.nrt.meminfo_data(c.builder, owner), c.pyapi.pyobj)
+            c.pyapi.incref(board)
+            c.builder.store(board, result)
+    c.context.nrt.decref(c.builder, board_type, value)
+    return c.builder.load(result)
+
+
+def _result(context: Any, builder: Any, kind: Any, answer: Any) -> Any:
+    if kind == types.none:
+        return context.get_dummy_value()
+    return cgutils.is_not_null(builder, answer) if kind == types.boolean else answer
+
+
+def _raise_if_refused(context: Any, builder: Any, answer: Any) -> None:
+    with cgutils.if_unlikely(builder, builder.icmp_signed("<=", answer, _INT(max(_REFUSALS)))):
+        for status, (error, message) in _REFUSALS.items():
+            with builder.if_then(builder.icmp_signed("==", answer, _INT(status))):
+                context.call_conv.return_user_exc(builder, error, (message,))
+
+
+def _add_property(name: str, kind: Any) -> None:
+    @lower_getattr(BoardType, name)
+    def lower(context: Any, builder: Any, board_type: BoardType, board: Any) -> Any:
+        answer = _call(builder, name, fields(context, builder, board).handle)
+        return _result(context, builder, kind, answer)
+
+
+def _add_method(name: str, member: _Member) -> Any:
+    """Register how a call is compiled, and give the template that types one."""
+    kinds = [types.int64] * len(member.parameters)
+    named = Signature(
+        [Parameter(word, Parameter.POSITIONAL_OR_KEYWORD) for word in member.parameters]
+    )
+
+    class Template(AbstractTemplate):
+        key = f"hive_core.jit.Board.{name}"
+
+        def generic(self, arguments: Any, keywords: Any) -> Any:
+            given = [*arguments, *keywords.values()]
+            if tuple(sorted(keywords)) != tuple(sorted(member.parameters[len(arguments) :])):
+                return None
+            if len(given) != len(kinds) or not all(map(_is_integer, given)):
+                return None
+            return signature(member.result, *kinds, recvr=BOARD).replace(pysig=named)
+
+    @lower_builtin(Template.key, BoardType, *kinds)
+    def lower(context: Any, builder: Any, call_signature: Any, arguments: Any) -> Any:
+        handle = fields(context, builder, arguments[0]).handle
+        if member.shape:
+            shape = [
+                _call(builder, n, handle) if isinstance(n, str) else _INT(n) for n in member.shape
+            ]
+            array = _empty_nd_impl(context, builder, member.result, shape)
+            _call(builder, name, handle, array.data, array.nitems)
+            return array._getvalue()
+        answer = _call(builder, name, handle, *arguments[1:])
+        if member.may_refuse:
+            _raise_if_refused(context, builder, answer)
+        return _result(context, builder, member.result, answer)
+
+    return Template
+
+
+def _is_integer(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+for _name, _address in JitBoard._functions():
+    binding.add_symbol(_symbol(_name), _address)
+for _name, _kind in _PROPERTIES.items():
+    _add_property(_name, _kind)
+_TEMPLATES = {name: _add_method(name, member) for name, member in _METHODS.items()}
+
+
+@infer_getattr
+class _Attributes(AttributeTemplate):
+    key = BoardType
+
+    def generic_resolve(self, board_type: BoardType, name: str) -> Any:
+        if name in _TEMPLATES:
+            return types.BoundFunction(_TEMPLATES[name], board_type)
+        return _PROPERTIES.get(name)

@@ -1,0 +1,130 @@
+//! The function of `Engine(evaluate=...)`, compiled or plain, as the search's `Evaluation`.
+
+use std::sync::OnceLock;
+
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyBool;
+
+use super::arguments::{self, Integer};
+use super::board::Board;
+use super::c_functions::{Callback, Handle};
+use super::errors::HiveError;
+use super::jit::JitBoard;
+use crate::game::Game;
+use crate::parallel::Interrupt;
+use crate::position::Move;
+use crate::search::{Evaluation, Leaf, Scorer};
+use crate::search_board::SearchBoard;
+
+/// Takes the user's function. Gives the one to call from Python, and the C function if there is one.
+/// The package hands it over, since this module imports nothing of the Python above it.
+pub static COMPILER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
+
+pub struct UserFunction {
+    pub given: Py<PyAny>,
+    pub callable: Py<PyAny>,
+    /// With the object that owns its code.
+    pub compiled: Option<(Callback, Py<PyAny>)>,
+}
+
+impl UserFunction {
+    pub fn new(given: &Bound<'_, PyAny>) -> PyResult<Self> {
+        if !given.is_callable() {
+            return Err(arguments::wrong_type("evaluate", "a function", given));
+        }
+        let (callable, owner): (_, Option<Bound<PyAny>>) = match COMPILER.get(given.py()) {
+            Some(compiler) => compiler.bind(given.py()).call1((given,))?.extract()?,
+            None => (given.clone().unbind(), None),
+        };
+        let compiled = match owner {
+            Some(owner) => {
+                Some((Callback::at(owner.getattr("address")?.extract()?), owner.unbind()))
+            }
+            None => None,
+        };
+        Ok(Self { given: given.clone().unbind(), callable, compiled })
+    }
+
+    pub fn clone_ref(&self, py: Python<'_>) -> Self {
+        Self {
+            given: self.given.clone_ref(py),
+            callable: self.callable.clone_ref(py),
+            compiled: self
+                .compiled
+                .as_ref()
+                .map(|(callback, owner)| (*callback, owner.clone_ref(py))),
+        }
+    }
+}
+
+/// The function, for the length of one call of the engine.
+pub struct Evaluator<'a> {
+    pub function: &'a UserFunction,
+    pub interrupt: &'a Interrupt<'a>,
+    /// The first exception, which ends the call.
+    pub failure: &'a OnceLock<PyErr>,
+}
+
+impl Evaluator<'_> {
+    /// Runs Python code on the game after a line, and keeps what it raises.
+    fn in_python(
+        &self,
+        game: &Game,
+        line: &[Move],
+        call: impl FnOnce(Python<'_>, Game) -> PyResult<i64>,
+    ) -> Option<i64> {
+        if self.failure.get().is_some() {
+            return None;
+        }
+        let result = Python::try_attach(|py| {
+            let mut game = game.try_clone()?;
+            line.iter().for_each(|&played| game.push_legal(played));
+            call(py, game)
+        })?;
+        let fail = |error| {
+            _ = self.failure.set(error);
+            self.interrupt.raise();
+        };
+        result.map_err(fail).ok()
+    }
+
+    fn call_plain(&self, py: Python<'_>, game: Game) -> PyResult<i64> {
+        let score = self.function.callable.bind(py).call1((Board::read_only(game),))?;
+        match score.extract::<Integer>() {
+            Ok(integer) if !score.is_instance_of::<PyBool>() => Ok(integer.get()),
+            _ => Err(arguments::wrong_type("the result of an evaluation", "an int", &score)),
+        }
+    }
+
+    /// Compiled code can't hand over its exception, so it is called again from Python to raise it.
+    fn explain_failure(&self, py: Python<'_>, game: Game) -> PyResult<i64> {
+        let mut board = SearchBoard::new(game, 0);
+        board.is_read_only = true;
+        self.function.callable.bind(py).call1((JitBoard::from(board),))?;
+        Err(HiveError::new_err(
+            "the evaluation raised an exception, but not when it was given that position again",
+        ))
+    }
+}
+
+impl Evaluation for Evaluator<'_> {
+    fn scorer<'a>(&'a self, game: &'a Game) -> Scorer<'a> {
+        let Some((callback, _)) = self.function.compiled else {
+            return Box::new(|leaf| {
+                self.in_python(game, leaf.line, |py, game| self.call_plain(py, game))
+            });
+        };
+        let mut handle = Handle::new(SearchBoard::new(game.clone(), 0));
+        Box::new(move |Leaf { position, sum, key, line }| {
+            handle.get_mut().show(position, sum, key);
+            callback
+                .call(&mut handle)
+                .or_else(|| self.in_python(game, line, |py, game| self.explain_failure(py, game)))
+        })
+    }
+
+    fn calls_between_polls(&self) -> u64 {
+        if self.function.compiled.is_some() { 32 } else { 1 }
+    }
+}

@@ -1,0 +1,340 @@
+//! `hive_core.jit.Board`, as plain Python sees it. Compiled code goes through `c_functions`.
+
+use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
+use pyo3::exceptions::{PyIndexError, PyMemoryError};
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyType};
+
+use super::arguments::{self, Integer};
+use super::board::{Board, READ_ONLY};
+use super::c_functions::{self, Handle};
+use super::errors::HiveError;
+use super::moves::GivenMove;
+use crate::encoding::COLUMNS;
+use crate::error::Error;
+use crate::hex::Hex;
+use crate::piece::Piece;
+use crate::position::Move;
+use crate::search_board::{self, Answer, CELLS, MAX_LINE, Refusal, SearchBoard};
+
+/// In the order of their numbers.
+const REFUSALS: [Refusal; 12] = {
+    use Refusal::*;
+    [
+        IllegalMove,
+        GameOver,
+        QueenInHand,
+        NothingToPop,
+        TooDeep,
+        NoMemory,
+        ReadOnly,
+        NoSuchColor,
+        NoSuchPiece,
+        NoSuchCell,
+        NoSuchCode,
+        OtherThread,
+    ]
+};
+
+impl From<Refusal> for PyErr {
+    fn from(refusal: Refusal) -> Self {
+        let illegal = |reason: &str| Error::illegal(reason).into();
+        match refusal {
+            Refusal::IllegalMove => illegal("the code isn't that of a legal move in this position"),
+            Refusal::GameOver => illegal("the game is over"),
+            Refusal::QueenInHand => {
+                illegal("the turn can't be given away: the mover's Queen isn't placed yet")
+            }
+            Refusal::NothingToPop => {
+                PyIndexError::new_err("no move has been pushed on this jit.Board")
+            }
+            Refusal::TooDeep => {
+                HiveError::new_err(format!("a jit.Board holds a line of at most {MAX_LINE} moves"))
+            }
+            Refusal::NoMemory => {
+                PyMemoryError::new_err("there is no memory left for a longer line")
+            }
+            Refusal::ReadOnly => HiveError::new_err(READ_ONLY),
+            Refusal::NoSuchColor => {
+                HiveError::new_err("a color must be 0 for White or 1 for Black")
+            }
+            Refusal::NoSuchPiece => HiveError::new_err("a piece must be from 0 to 27"),
+            Refusal::NoSuchCell => HiveError::new_err(format!(
+                "a cell must be from 0 to {}, or -1 for none",
+                CELLS - 1
+            )),
+            Refusal::NoSuchCode => illegal("the code isn't that of any move in this position"),
+            Refusal::OtherThread => HiveError::new_err(
+                "another thread is using this jit.Board: give each thread its own",
+            ),
+        }
+    }
+}
+
+/// A copy of a `Board` that works inside `@numba.njit` functions, and the same in plain Python.
+///
+/// All is numbers: White is 0, a piece is its index in `Piece`, and moves and cells have codes.
+/// -1 stands for no move, piece, cell or winner. `seed` is for `random_move`. One thread at a time
+/// may use a board.
+///
+/// >>> from hive_core import Board, jit
+/// >>> board = jit.Board(Board("Base"))
+/// >>> board.push(board.code("wS1"))
+/// >>> board.turn, len(board.legal_moves())
+/// (1, 30)
+#[pyclass(name = "Board", module = "hive_core.jit", frozen)]
+#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
+pub struct JitBoard(Box<Handle>);
+
+impl From<SearchBoard> for JitBoard {
+    fn from(board: SearchBoard) -> Self {
+        Self(Box::new(Handle::new(board)))
+    }
+}
+
+impl JitBoard {
+    fn get<T>(&self, work: impl FnOnce(&mut SearchBoard) -> T) -> PyResult<T> {
+        Ok(self.0.with(work)?)
+    }
+
+    fn ask<T>(&self, work: impl FnOnce(&mut SearchBoard) -> Answer<T>) -> PyResult<T> {
+        Ok(self.0.with(work)??)
+    }
+}
+
+#[pymethods]
+impl JitBoard {
+    #[new]
+    #[pyo3(signature = (board, *, seed = None))]
+    fn new(board: &Bound<'_, PyAny>, seed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let wrong = |_| arguments::wrong_type("board", "a hive_core.Board", board);
+        let game = board.cast::<Board>().map_err(wrong)?.get().snapshot()?;
+        Ok(SearchBoard::new(game, arguments::seed(board.py(), seed)?).into())
+    }
+
+    /// The codes of the legal moves, as a new array. They hold for this position of this board.
+    fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
+        let codes = self.get(|board| {
+            let mut codes = vec![0; board.legal_moves().len()];
+            board.write_codes(&mut codes);
+            codes
+        })?;
+        Ok(codes.into_pyarray(py))
+    }
+
+    /// The length of `legal_moves()`, without building the array.
+    fn legal_move_count(&self) -> PyResult<i64> {
+        self.get(|board| board.legal_move_count())
+    }
+
+    /// Whether `push` would take the code, which may be any integer.
+    fn is_legal(&self, code: Integer) -> PyResult<bool> {
+        self.get(|board| board.is_legal(code.get()))
+    }
+
+    /// The code of a legal move, each as likely as any other.
+    fn random_move(&self) -> PyResult<i64> {
+        self.ask(SearchBoard::random_move)
+    }
+
+    /// Play a move, or raise and leave the board as it was.
+    fn push(&self, code: Integer) -> PyResult<()> {
+        self.ask(|board| board.push(code.get()))
+    }
+
+    /// Give the turn away, as `Board.push_null` does.
+    fn push_null(&self) -> PyResult<()> {
+        self.ask(SearchBoard::push_null)
+    }
+
+    /// Take back the last move, and return its code; -1 for a null move.
+    ///
+    /// Raises `IndexError` at the position that this board was copied from.
+    fn pop(&self) -> PyResult<i64> {
+        self.ask(SearchBoard::pop)
+    }
+
+    /// The side to move: 0 for White, 1 for Black.
+    #[getter]
+    fn turn(&self) -> PyResult<i64> {
+        self.get(|board| board.position().turn() as i64)
+    }
+
+    /// As `Board.ply`.
+    #[getter]
+    fn ply(&self) -> PyResult<u32> {
+        self.get(|board| board.position().ply())
+    }
+
+    /// As `Board.key`; a `uint64` in compiled code.
+    ///
+    /// Equal keys don't mean equal codes. To keep a move under a key, use `pack_move`.
+    #[getter]
+    fn key(&self) -> PyResult<u64> {
+        self.get(|board| board.key())
+    }
+
+    /// Whether the game has ended, by repetition too.
+    #[getter]
+    fn is_over(&self) -> PyResult<bool> {
+        self.get(|board| board.is_over())
+    }
+
+    /// 0 for White, 1 for Black, and -1 in a draw or while the game goes on.
+    #[getter]
+    fn winner(&self) -> PyResult<i64> {
+        self.get(|board| board.winner())
+    }
+
+    /// A legal move as the number of `Board.pack_move`, which holds wherever the key is the same.
+    fn pack_move(&self, code: Integer) -> PyResult<i64> {
+        self.ask(|board| board.pack_move(code.get()))
+    }
+
+    /// The code of the legal move that a packed move means here, or -1. It takes any integer.
+    fn unpack_move(&self, packed: Integer) -> PyResult<i64> {
+        self.get(|board| board.unpack_move(packed.get()))
+    }
+
+    /// How many cells beside the side's Queen are occupied; 0 while she is in hand.
+    fn queen_neighbors(&self, color: Integer) -> PyResult<i64> {
+        self.ask(|board| board.queen_neighbors(color.get()))
+    }
+
+    /// The pieces that the one-hive rule holds, as a mask with a bit for each piece.
+    fn pinned(&self) -> PyResult<i64> {
+        self.get(|board| board.pinned())
+    }
+
+    /// The pieces of both sides that aren't placed yet, as a mask.
+    fn in_hand(&self) -> PyResult<i64> {
+        self.get(|board| board.in_hand())
+    }
+
+    /// `Board.mobility()`, as a new array of 28.
+    fn mobility<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
+        let mut counts = [0; Piece::COUNT];
+        self.get(|board| board.write_mobility(&mut counts))?;
+        Ok(PyArray1::from_slice(py, &counts))
+    }
+
+    /// As `encoding.observe`.
+    fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        let table = self.get(|board| board.observe())?;
+        PyArray1::from_slice(py, table.as_flattened()).reshape([Piece::COUNT, COLUMNS])
+    }
+
+    /// As `hive_core.evaluate`.
+    fn evaluate(&self) -> PyResult<i64> {
+        self.get(|board| board.evaluate())
+    }
+
+    /// The piece's cell, or -1 if it isn't on the board.
+    fn location(&self, piece: Integer) -> PyResult<i64> {
+        self.ask(|board| board.location(piece.get()))
+    }
+
+    /// How many pieces lie under the piece, or -1 if it isn't on the board.
+    fn level(&self, piece: Integer) -> PyResult<i64> {
+        self.ask(|board| board.level(piece.get()))
+    }
+
+    /// The top piece on a cell, or -1.
+    fn top_at(&self, cell: Integer) -> PyResult<i64> {
+        self.ask(|board| board.top_at(cell.get()))
+    }
+
+    /// The top pieces of the six cells round a cell, as a mask.
+    fn beside(&self, cell: Integer) -> PyResult<i64> {
+        self.ask(|board| board.beside(cell.get()))
+    }
+
+    /// The steps from one cell to another, in a straight walk over anything; 99 if either is -1.
+    fn distance(&self, first: Integer, second: Integer) -> PyResult<i64> {
+        self.ask(|board| board.distance(first.get(), second.get()))
+    }
+
+    /// The piece that a move places, moves or throws; -1 for the pass.
+    fn piece_of(&self, code: Integer) -> PyResult<i64> {
+        self.ask(|board| board.piece_of(code.get()))
+    }
+
+    /// The cell where a move ends; -1 for the pass.
+    fn destination(&self, code: Integer) -> PyResult<i64> {
+        self.ask(|board| board.destination(code.get()))
+    }
+
+    /// In plain Python only: the `Move` of a legal code.
+    #[pyo3(name = "move")]
+    fn move_of(&self, code: Integer) -> PyResult<Move> {
+        let code = code.get();
+        self.ask(
+            |board| {
+                if board.is_legal(code) { board.decode(code) } else { Err(Refusal::IllegalMove) }
+            },
+        )
+    }
+
+    /// In plain Python only: the code of a legal `Move`, or of UHP text.
+    fn code(&self, r#move: &Bound<'_, PyAny>) -> PyResult<i64> {
+        let given = GivenMove::read(r#move)?;
+        let encode = |board: &mut SearchBoard| match given {
+            // Only text and refusals need the game, which takes long to replay.
+            GivenMove::Value(value) if !board.is_over() && board.position().is_legal(value) => {
+                Ok::<_, Error>(board.encode(value))
+            }
+            _ => Ok(board.encode(given.checked(&board.game()?)?)),
+        };
+        Ok(self.get(encode)??)
+    }
+
+    /// In plain Python only: a cell's coordinates, or None for -1.
+    fn hex(&self, cell: Integer) -> PyResult<Option<Hex>> {
+        self.ask(|board| board.hex(cell.get()))
+    }
+
+    /// In plain Python only: a new `Board`, with the moves that have been pushed here.
+    fn board(&self) -> PyResult<Board> {
+        Ok(self.get(|board| board.game())??.into())
+    }
+
+    fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
+        Ok(format!("jit.Board({})", Bound::new(py, self.board()?)?.repr()?))
+    }
+
+    #[getter]
+    fn _address(&self) -> usize {
+        std::ptr::from_ref(&*self.0).expose_provenance()
+    }
+
+    /// The address of each C function, by its name.
+    #[staticmethod]
+    fn _functions() -> Vec<(&'static str, usize)> {
+        c_functions::addresses()
+    }
+
+    /// For each status with which a C function refuses: the class and the message to raise.
+    #[staticmethod]
+    fn _refusals(py: Python<'_>) -> Vec<(i64, Bound<'_, PyType>, String)> {
+        let describe = |refusal: Refusal| {
+            let error = PyErr::from(refusal);
+            (
+                c_functions::FIRST_REFUSAL - refusal as i64,
+                error.get_type(py),
+                error.value(py).to_string(),
+            )
+        };
+        REFUSALS.map(describe).into()
+    }
+
+    #[staticmethod]
+    fn _constants(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
+        let constants = PyDict::new(py);
+        constants.set_item("ABI", c_functions::ABI)?;
+        constants.set_item("MAX_LINE", MAX_LINE)?;
+        constants.set_item("NUM_CELLS", CELLS)?;
+        constants.set_item("NUM_CODES", search_board::CODES)?;
+        constants.set_item("PASS", search_board::PASS)?;
+        Ok(constants)
+    }
+}

@@ -1,0 +1,533 @@
+//! A board for a user's own search, in which everything is a number.
+//!
+//! It is a stack of positions: `push` copies the top one and plays a move on the copy, and `pop`
+//! drops it. Every method takes any integer, and refuses one that means nothing.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::bitboard::{BackendKind, Bitboard, Window};
+use crate::encoding::{Observation, Observe};
+use crate::error::Result;
+use crate::eval::Network;
+use crate::game::Game;
+use crate::hex::Hex;
+use crate::piece::{Color, Piece, PieceSet};
+use crate::position::{
+    AnyPosition, Move, MoveList, Outcome, PieceSum, Position, PositionJob, WindowMove,
+};
+use crate::rules::Hive;
+use crate::search::score;
+
+/// How many moves can be pushed and not yet popped.
+pub const MAX_LINE: usize = 4096;
+/// A move's code is its `WindowMove` without the top bit, which only the pass has.
+pub const CODES: i64 = 1 << 15;
+pub const PASS: i64 = CODES - 1;
+/// A cell's number holds its two coordinates modulo this. A hive spans less than half as much.
+const CELL_SPAN: i32 = 64;
+pub const CELLS: i64 = (CELL_SPAN * CELL_SPAN) as i64;
+/// No move, no piece, no cell or no winner.
+pub const NONE: i64 = -1;
+/// The distance from no cell.
+pub const FAR: i64 = 99;
+
+/// Why a call was refused. The board is then as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    IllegalMove,
+    GameOver,
+    QueenInHand,
+    NothingToPop,
+    TooDeep,
+    NoMemory,
+    ReadOnly,
+    NoSuchColor,
+    NoSuchPiece,
+    NoSuchCell,
+    NoSuchCode,
+    OtherThread,
+}
+
+pub type Answer<T = i64> = std::result::Result<T, Refusal>;
+
+struct Ply {
+    position: AnyPosition,
+    sum: PieceSum,
+    key: u64,
+    outcome: Option<Outcome>,
+    /// The code of the move that led here, or `NONE` for a null move.
+    played: i64,
+    /// The height in the stack of the last null move, or 0.
+    last_null: usize,
+    listing: Listing,
+}
+
+/// A position's legal moves, once they have been asked for. `push` checks a code against them.
+struct Listing {
+    is_filled: bool,
+    /// A search usually pushes the moves in order, so the next one is checked first.
+    next: usize,
+    moves: MoveList,
+}
+
+impl Ply {
+    fn of(game: &Game) -> Self {
+        let position = game.position().centered();
+        let (sum, key, outcome) = (position.piece_sum(), position.key(), game.outcome());
+        let listing = Listing { is_filled: false, next: 0, moves: MoveList::new() };
+        Self { position, sum, key, outcome, played: NONE, last_null: 0, listing }
+    }
+}
+
+pub struct SearchBoard {
+    /// The game up to the bottom of the stack.
+    game: Game,
+    /// It never shrinks, so that a search allocates nothing.
+    plies: Vec<Ply>,
+    top: usize,
+    /// How many positions of the game and the stack have each remainder of their key. Only one
+    /// whose count reaches three can be a repetition, which spares nearly all the exact counts.
+    key_counts: [u32; 1024],
+    random: Xoshiro256PlusPlus,
+    pub is_read_only: bool,
+}
+
+impl SearchBoard {
+    pub fn new(game: Game, seed: u64) -> Self {
+        let mut key_counts = [0; 1024];
+        for (&key, &count) in game.occurrences().into_iter().flatten() {
+            key_counts[key as usize % key_counts.len()] += count;
+        }
+        let (plies, random) = (vec![Ply::of(&game)], Xoshiro256PlusPlus::seed_from_u64(seed));
+        Self { game, plies, top: 0, key_counts, random, is_read_only: false }
+    }
+
+    /// Makes it a read-only view of a position that isn't over. `game` then means nothing.
+    #[inline(always)]
+    pub fn show(&mut self, position: AnyPosition, sum: PieceSum, key: u64) {
+        (self.top, self.is_read_only) = (0, true);
+        let ply = &mut self.plies[0];
+        (ply.position, ply.sum, ply.key, ply.outcome) = (position, sum, key, None);
+        ply.listing.is_filled = false;
+    }
+
+    /// The game with the moves that are on the stack.
+    pub fn game(&self) -> Result<Game> {
+        let mut game = self.game.try_clone()?;
+        for [parent, child] in self.plies[..=self.top].windows(2).map(|pair| [&pair[0], &pair[1]]) {
+            match parent.position.run(Decode(child.played)) {
+                Some(played) => game.push(played)?,
+                None => game.push_null()?,
+            }
+        }
+        Ok(game)
+    }
+
+    #[inline(always)]
+    fn ply(&self) -> &Ply {
+        &self.plies[self.top]
+    }
+
+    #[inline(always)]
+    pub fn position(&self) -> &AnyPosition {
+        &self.ply().position
+    }
+
+    #[inline(always)]
+    pub fn key(&self) -> u64 {
+        self.ply().key
+    }
+
+    #[inline(always)]
+    pub fn is_over(&self) -> bool {
+        self.ply().outcome.is_some()
+    }
+
+    #[inline(always)]
+    pub fn winner(&self) -> i64 {
+        self.ply().outcome.and_then(Outcome::winner).map_or(NONE, |color| color as i64)
+    }
+
+    #[inline(always)]
+    pub fn legal_moves(&mut self) -> &[WindowMove] {
+        let Ply { position, outcome, listing, .. } = &mut self.plies[self.top];
+        if outcome.is_some() {
+            return &[];
+        }
+        if !listing.is_filled {
+            position.run(&mut *listing);
+        }
+        listing.moves.as_slice()
+    }
+
+    /// Writes the codes of the legal moves, if `codes` has just the room for them.
+    #[inline(always)]
+    pub fn write_codes(&mut self, codes: &mut [i32]) {
+        let moves = self.legal_moves();
+        if moves.len() == codes.len() {
+            BackendKind::active().enter(
+                #[inline(always)]
+                || widen(moves, codes),
+            );
+        }
+    }
+
+    #[inline(always)]
+    pub fn legal_move_count(&self) -> i64 {
+        if self.is_over() { 0 } else { self.position().legal_move_count().into() }
+    }
+
+    #[inline(always)]
+    pub fn is_legal(&mut self, code: i64) -> bool {
+        let Ply { position, outcome, listing, .. } = &mut self.plies[self.top];
+        outcome.is_none() && position.run(IsLegal(listing, code))
+    }
+
+    pub fn random_move(&mut self) -> Answer {
+        let count = self.legal_moves().len();
+        if count == 0 {
+            return Err(Refusal::GameOver);
+        }
+        let listing = &mut self.plies[self.top].listing;
+        listing.next = self.random.random_range(0..count);
+        Ok(code_of(listing.moves.as_slice()[listing.next]))
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, code: i64) -> Answer<()> {
+        let [parent, child] = self.room()?;
+        (child.sum, child.last_null) = (parent.sum, parent.last_null);
+        if !parent.position.run(Push { listing: &mut parent.listing, child, code }) {
+            return Err(Refusal::IllegalMove);
+        }
+        let slot = child.key as usize % 1024;
+        self.top += 1;
+        self.key_counts[slot] += 1;
+        if self.key_counts[slot] >= 3 && self.is_third_occurrence() {
+            self.plies[self.top].outcome = Some(Outcome::Repetition);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push_null(&mut self) -> Answer<()> {
+        let height = self.top + 1;
+        let [parent, child] = self.room()?;
+        if !parent.position.placed().contains(parent.position.turn().queen()) {
+            return Err(Refusal::QueenInHand);
+        }
+        child.position = parent.position.clone();
+        child.position.play_null();
+        child.key = child.position.run(KeyFrom(parent.sum));
+        (child.sum, child.outcome, child.listing.is_filled) = (parent.sum, None, false);
+        (child.played, child.last_null) = (NONE, height);
+        self.top = height;
+        Ok(())
+    }
+
+    /// Returns the code of the move, or `NONE` for a null move.
+    #[inline(always)]
+    pub fn pop(&mut self) -> Answer {
+        if self.is_read_only || self.top == 0 {
+            return Err(if self.is_read_only { Refusal::ReadOnly } else { Refusal::NothingToPop });
+        }
+        let Ply { key, played, .. } = *self.ply();
+        self.key_counts[key as usize % 1024] -= u32::from(played != NONE);
+        self.top -= 1;
+        Ok(played)
+    }
+
+    /// The top ply and a spare one above it, if a move may be pushed.
+    #[inline(always)]
+    fn room(&mut self) -> Answer<&mut [Ply; 2]> {
+        if self.is_read_only || self.is_over() {
+            return Err(if self.is_read_only { Refusal::ReadOnly } else { Refusal::GameOver });
+        }
+        if self.top + 1 == self.plies.len() {
+            self.grow()?;
+        }
+        self.plies[self.top..].first_chunk_mut().ok_or(Refusal::NoMemory)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn grow(&mut self) -> Answer<()> {
+        if self.top == MAX_LINE {
+            return Err(Refusal::TooDeep);
+        }
+        self.plies.try_reserve(1).map_err(|_| Refusal::NoMemory)?;
+        self.plies.push(Ply::of(&self.game));
+        Ok(())
+    }
+
+    /// As in a `Game`, only the positions since the last null move count.
+    #[cold]
+    #[inline(never)]
+    fn is_third_occurrence(&self) -> bool {
+        let Some(before) = self.game.occurrences() else { return false };
+        let Ply { key, last_null, .. } = *self.ply();
+        let in_game = before.get(&key).filter(|_| last_null == 0).copied().unwrap_or(0);
+        let in_line = self.plies[last_null + 1..=self.top].iter().filter(|ply| ply.key == key);
+        in_game as usize + in_line.count() >= 3
+    }
+
+    /// The move that a code stands for here, legal or not.
+    pub fn decode(&self, code: i64) -> Answer<Move> {
+        self.position().run(Decode(code)).ok_or(Refusal::NoSuchCode)
+    }
+
+    /// The code of a legal move.
+    pub fn encode(&self, legal: Move) -> i64 {
+        self.position().run(Encode(legal))
+    }
+
+    pub fn pack_move(&mut self, code: i64) -> Answer {
+        if self.is_legal(code) {
+            Ok(self.position().run(Pack(code)))
+        } else {
+            Err(Refusal::IllegalMove)
+        }
+    }
+
+    pub fn unpack_move(&mut self, packed: i64) -> i64 {
+        let code = u32::try_from(packed).map_or(NONE, |packed| self.position().run(Unpack(packed)));
+        if self.is_legal(code) { code } else { NONE }
+    }
+
+    #[inline(always)]
+    pub fn queen_neighbors(&self, color: i64) -> Answer {
+        let color = *Color::BOTH.get(color as usize).ok_or(Refusal::NoSuchColor)?;
+        Ok(self.position().queen_neighbors(color).into())
+    }
+
+    #[inline(always)]
+    pub fn pinned(&self) -> i64 {
+        mask(self.position().pinned())
+    }
+
+    pub fn in_hand(&self) -> i64 {
+        mask(self.position().in_hand())
+    }
+
+    #[inline(always)]
+    pub fn write_mobility(&self, counts: &mut [i32; Piece::COUNT]) {
+        if self.is_over() { counts.fill(0) } else { self.position().run(Mobility(counts)) }
+    }
+
+    pub fn observe(&self) -> Observation {
+        self.position().run(Observe)
+    }
+
+    pub fn evaluate(&self) -> i64 {
+        score::at_a_glance(Network::embedded(), self.position(), self.ply().outcome).into()
+    }
+
+    pub fn location(&self, piece: i64) -> Answer {
+        Ok(self.position().location(piece_of(piece)?).map_or(NONE, cell_of))
+    }
+
+    pub fn level(&self, piece: i64) -> Answer {
+        let (piece, position) = (piece_of(piece)?, self.position());
+        Ok(if position.placed().contains(piece) { position.level(piece).into() } else { NONE })
+    }
+
+    pub fn top_at(&self, cell: i64) -> Answer {
+        let top = self.hex(cell)?.and_then(|hex| self.position().top_at(hex));
+        Ok(top.map_or(NONE, |piece| piece.ordinal() as i64))
+    }
+
+    pub fn beside(&self, cell: i64) -> Answer {
+        Ok(self.hex(cell)?.map_or(0, |hex| mask(self.position().run(Beside(hex)))))
+    }
+
+    pub fn distance(&self, from: i64, to: i64) -> Answer {
+        Ok(self.hex(from)?.zip(self.hex(to)?).map_or(FAR, |(from, to)| (from - to).length().into()))
+    }
+
+    pub fn piece_of(&self, code: i64) -> Answer {
+        Ok(if let Move::To(piece, _) = self.decode(code)? { piece.ordinal() as i64 } else { NONE })
+    }
+
+    pub fn destination(&self, code: i64) -> Answer {
+        Ok(if let Move::To(_, to) = self.decode(code)? { cell_of(to) } else { NONE })
+    }
+
+    /// Of the cells that have this number, the one at the hive.
+    #[inline(always)]
+    pub fn hex(&self, cell: i64) -> Answer<Option<Hex>> {
+        if !(0..CELLS).contains(&cell) {
+            return if cell == NONE { Ok(None) } else { Err(Refusal::NoSuchCell) };
+        }
+        let position = self.position();
+        let near = position.placed().first().and_then(|piece| position.location(piece));
+        let near = near.unwrap_or(Hex::ORIGIN);
+        let Hex { q, r } = Hex::new(cell as i32 % CELL_SPAN, cell as i32 / CELL_SPAN) - near;
+        let least =
+            |axis: i32| axis.wrapping_add(CELL_SPAN / 2).rem_euclid(CELL_SPAN) - CELL_SPAN / 2;
+        Ok(Some(near + Hex::new(least(q), least(r))))
+    }
+}
+
+fn cell_of(hex: Hex) -> i64 {
+    (hex.r.rem_euclid(CELL_SPAN) * CELL_SPAN + hex.q.rem_euclid(CELL_SPAN)).into()
+}
+
+fn piece_of(number: i64) -> Answer<Piece> {
+    let (side, slot) = (number as usize / Piece::PER_SIDE, number as usize % Piece::PER_SIDE);
+    Ok(Piece::new(*Color::BOTH.get(side).ok_or(Refusal::NoSuchPiece)?, slot as u8))
+}
+
+/// A bit for each piece, by its place among the 28.
+#[inline(always)]
+fn mask(pieces: PieceSet) -> i64 {
+    let [white, black] =
+        Color::BOTH.map(|color| (pieces & color.pieces()).0 >> color.queen().index());
+    (white | black << Piece::PER_SIDE).into()
+}
+
+#[inline(always)]
+fn code_of(window_move: WindowMove) -> i64 {
+    i64::from(window_move.0) % CODES
+}
+
+/// The move of a code, if it names a piece and a cell of this window.
+#[inline(always)]
+fn move_of<W: Window>(code: i64) -> Option<WindowMove> {
+    if code == PASS {
+        return Some(WindowMove::PASS);
+    }
+    let (piece, to) = WindowMove(code as u16).parts::<W>()?;
+    let named = WindowMove::new(piece, to);
+    (i64::from(named.0) == code && PieceSet::ALL.contains(piece)).then_some(named)
+}
+
+/// Copies in whole blocks, the last of which overlaps the one before. A loop over the odd moves
+/// would end at a point that the processor can't predict.
+#[inline(always)]
+fn widen(moves: &[WindowMove], codes: &mut [i32]) {
+    const BLOCK: usize = 32;
+    let mut copy = |start: usize, length: usize| {
+        for (code, &listed) in codes[start..][..length].iter_mut().zip(&moves[start..][..length]) {
+            *code = code_of(listed) as i32;
+        }
+    };
+    let Some(last) = moves.len().checked_sub(BLOCK) else { return copy(0, moves.len()) };
+    for block in 0..moves.len().div_ceil(BLOCK) {
+        copy(last.min(block * BLOCK), BLOCK);
+    }
+}
+
+impl Listing {
+    /// The legal move of a code, in a game that isn't over.
+    #[inline(always)]
+    fn legal<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        code: i64,
+    ) -> Option<WindowMove> {
+        let candidate = move_of::<B::Window>(code)?;
+        if self.is_filled && self.moves.as_slice().get(self.next) == Some(&candidate) {
+            self.next += 1;
+            return Some(candidate);
+        }
+        self.search_for::<B>(position, candidate).then_some(candidate)
+    }
+
+    #[inline(never)]
+    fn search_for<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        candidate: WindowMove,
+    ) -> bool {
+        <B::Backend as crate::bitboard::Backend>::enter(
+            #[inline(always)]
+            move || match candidate.parts() {
+                _ if self.is_filled => self
+                    .moves
+                    .as_slice()
+                    .iter()
+                    .fold(false, |found, &other| found | (other == candidate)),
+                Some((piece, to)) => {
+                    Hive::<B>::of(position).destinations(piece).store().contains(to)
+                }
+                None => AnyPosition::from(position).is_legal(Move::Pass),
+            },
+        )
+    }
+}
+
+/// Declares work on a position of any window, which a closure can't be.
+macro_rules! job {
+    ($job:ty, |$this:ident, $position:ident| -> $output:ty $body:block) => {
+        impl PositionJob for $job {
+            type Output = $output;
+            #[inline(always)]
+            fn run<B: Bitboard>($this, $position: &Position<B::Window>) -> $output $body
+        }
+    };
+}
+
+job!(&mut Listing, |self, position| -> () {
+    self.moves.fill_from(&Hive::<B>::of(position));
+    (self.is_filled, self.next) = (true, 0);
+});
+
+struct IsLegal<'a>(&'a mut Listing, i64);
+job!(IsLegal<'_>, |self, position| -> bool {
+    move_of::<B::Window>(self.1)
+        .is_some_and(|candidate| self.0.search_for::<B>(position, candidate))
+});
+
+struct Push<'a> {
+    listing: &'a mut Listing,
+    child: &'a mut Ply,
+    code: i64,
+}
+job!(Push<'_>, |self, position| -> bool {
+    let Self { listing, child, code } = self;
+    let Some(legal) = listing.legal::<B>(position, code) else { return false };
+    let next = child.position.copy_from(position);
+    next.play_with_sum::<B>(legal, &mut child.sum);
+    (child.key, child.outcome) = (next.key_from(child.sum), next.outcome());
+    (child.played, child.listing.is_filled) = (code, false);
+    if next.needs_new_frame(legal) {
+        child.position = next.reframed();
+    }
+    true
+});
+
+struct KeyFrom(PieceSum);
+job!(KeyFrom, |self, position| -> u64 { position.key_from(self.0) });
+
+struct Mobility<'a>(&'a mut [i32; Piece::COUNT]);
+job!(Mobility<'_>, |self, position| -> () {
+    let counts = Hive::<B>::of(position).mobility();
+    for (color, side) in
+        Color::BOTH.into_iter().zip(self.0.as_chunks_mut::<{ Piece::PER_SIDE }>().0)
+    {
+        *side = std::array::from_fn(|slot| counts[color.queen().index() + slot].into());
+    }
+});
+
+struct Beside(Hex);
+job!(Beside, |self, position| -> PieceSet {
+    let Some(cell) = position.cell(self.0) else { return PieceSet::EMPTY };
+    B::pieces_beside(cell, position.locations()) & (position.placed() - position.covered())
+});
+
+struct Decode(i64);
+job!(Decode, |self, position| -> Option<Move> {
+    Some(position.user_move(move_of::<B::Window>(self.0)?))
+});
+
+struct Encode(Move);
+job!(Encode, |self, position| -> i64 { position.window_move(self.0).map_or(NONE, code_of) });
+
+struct Pack(i64);
+job!(Pack, |self, position| -> i64 {
+    move_of::<B::Window>(self.0).map_or(NONE, |legal| position.pack_move(legal).into())
+});
+
+struct Unpack(u32);
+job!(Unpack, |self, position| -> i64 { position.unpack_move(self.0).map_or(NONE, code_of) });

@@ -1,0 +1,379 @@
+"""`hive_core.jit`: the reference's answers, compiled and not, and no crash on any integer."""
+
+import gc
+import os
+import subprocess
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import numpy as np
+import pytest
+from short_games import MUST_PASS, REPEATED, SHUFFLE, STACKED, WON
+from steered_games import games, positions
+
+from hive_core import (
+    Board,
+    Color,
+    HiveError,
+    IllegalMoveError,
+    Move,
+    Piece,
+    encoding,
+    evaluate,
+    reference,
+)
+
+numba = pytest.importorskip("numba")
+from hive_core import jit  # noqa: E402
+
+PIECES, COLORS = list(Piece), list(Color)
+HUGE = [-(2**63), -(2**31), -2, 2**15, 2**16, 2**16 - 1, 2**32, 2**63 - 1]
+each_way = pytest.mark.parametrize("way", [lambda f: f, lambda f: f.py_func], ids=["jit", "plain"])
+
+
+@numba.njit
+def perft(board, depth):
+    moves = board.legal_moves()
+    if depth == 1:
+        return len(moves)
+    count = 0
+    for move in moves:
+        board.push(move)
+        count += perft(board, depth - 1)
+        board.pop()
+    return count
+
+
+@numba.njit
+def describe(board):
+    """All that a board can say of its position."""
+    count, moves = board.legal_move_count(), board.legal_moves()
+    by_move = np.empty((len(moves), 3), np.int64)
+    for row, code in zip(by_move, moves):  # noqa: B905
+        row[0], row[1], row[2] = (
+            board.piece_of(code),
+            board.destination(code),
+            board.pack_move(code),
+        )
+    by_piece = np.empty((28, 5), np.int64)
+    for piece, row in enumerate(by_piece):
+        cell = board.location(piece)
+        row[0], row[1], row[2] = cell, board.level(piece), board.top_at(cell)
+        row[3], row[4] = board.beside(cell), board.distance(cell, board.location(0))
+    return (
+        (board.turn, board.ply, board.key, board.is_over, board.winner, count),
+        (board.queen_neighbors(0), board.queen_neighbors(color=1), board.pinned(), board.in_hand()),
+        (moves, by_move, by_piece, board.mobility(), board.observe(), board.evaluate()),
+    )
+
+
+@numba.njit(nogil=True)
+def call(board, name, number):
+    if name == 0:
+        board.push(number)
+    elif name == 1:
+        return board.pop()
+    elif name == 2:
+        board.push_null()
+    elif name == 3:
+        return board.is_legal(number)
+    elif name == 4:
+        return board.queen_neighbors(number)
+    elif name == 5:
+        return board.location(number) + board.level(number)
+    elif name == 6:
+        return board.top_at(number) + board.beside(number) + board.distance(number, 0)
+    elif name == 7:
+        return board.piece_of(number) + board.destination(number)
+    elif name == 8:
+        return board.pack_move(number)
+    elif name == 9:
+        return board.unpack_move(number)
+    else:
+        return board.random_move()
+    return 0
+
+
+PUSH, POP, NULL, IS_LEGAL, COLOR, PIECE, CELL, CODE, PACK, UNPACK, RANDOM = range(11)
+
+
+def mask(pieces):
+    return sum(1 << PIECES.index(piece) for piece in pieces)
+
+
+def distance(a, b):
+    return (abs(a.q - b.q) + abs(a.r - b.r) + abs(a.q + a.r - b.q - b.r)) // 2
+
+
+def assert_same(fast, slow, core, description):
+    """`slow` is the reference. `core` is asked only what the reference doesn't know."""
+    state, sides, (codes, by_move, by_piece, mobility, observation, score) = description
+    winner = COLORS.index(slow.outcome.winner) if slow.outcome and slow.outcome.winner else -1
+    legal = slow.legal_moves()
+    assert state == (
+        COLORS.index(slow.turn),
+        slow.ply,
+        core.key,
+        bool(slow.outcome),
+        winner,
+        len(legal),
+    )
+    hands = mask(slow.hand("white") + slow.hand("black"))
+    assert sides == (*map(slow.queen_neighbors, COLORS), mask(slow.pinned()), hands)
+    moves = [fast.move(code) for code in codes]
+    assert Counter(moves) == Counter(legal)
+    assert [fast.code(move) for move in moves] == codes.tolist()
+    for move, (piece, cell, packed) in zip(moves, by_move, strict=True):
+        assert (PIECES[piece] if piece >= 0 else None, fast.hex(cell)) == (move.piece, move.to)
+        assert packed == core.pack_move(move)
+    tops, queen = {cell: stack[-1] for cell, stack in slow.stacks().items()}, slow.location("wQ")
+    for piece, (cell, *rest) in zip(PIECES, by_piece.tolist(), strict=True):
+        at = slow.location(piece)
+        assert fast.hex(cell) == at
+        expected = [-1, -1, 0, 99]
+        if at is not None:
+            beside = mask(tops[near] for near in at.neighbors() if near in tops)
+            far = 99 if queen is None else distance(at, queen)
+            expected = [slow.stack_at(at).index(piece), PIECES.index(tops[at]), beside, far]
+        assert rest == expected
+    assert mobility.tolist() == slow.mobility()
+    assert np.array_equal(observation, encoding.observe(core))
+    assert score == evaluate(core)
+
+
+@each_way
+def test_steered_games_agree_with_the_reference(way):
+    random, seen = Random(3), Counter()
+    for game in games():
+        slow, core = reference.Board(game.game_type), Board(game.game_type)
+        fast = jit.Board(core)
+        for move in game.history:
+            # No list has been asked for yet, so this takes the other way to check a move.
+            way(call)(fast, PUSH, fast.code(move))
+            slow.push(move)
+            core.push(move)
+            is_wide = encoding.min_plane_size(core) > 16
+            if random.random() < (0.3 if is_wide else 0.08) or move == Move.PASS or slow.outcome:
+                assert_same(fast, slow, core, way(describe)(fast))
+                seen.update(wide=is_wide, stuck=move == Move.PASS, over=bool(slow.outcome))
+        assert fast.board() == game
+        while core.history:
+            code = way(call)(fast, POP, 0)
+            assert fast.move(code) == core.pop()
+            assert fast.key == core.key
+    assert min(seen[kind] for kind in ("wide", "stuck", "over")) > 0
+
+
+def test_null_moves_and_repetitions_count_as_on_the_reference():
+    random, draws = Random(1), 0
+    start = REPEATED.removesuffix(SHUFFLE)
+    for repetition in [True] * 12 + [False]:
+        slow, core = (cls(start, repetition=repetition) for cls in (reference.Board, Board))
+        fast = jit.Board(core)
+        for _ in range(60):
+            if slow.outcome or (len(slow.history) > 8 and random.random() < 0.15):
+                draws += bool(slow.outcome)
+                fast.pop(), slow.pop(), core.pop()
+            elif random.random() < 0.08:
+                call(fast, NULL, 0), slow.push_null(), core.push_null()
+            else:
+                move = random.choice(core.moves_of(core.turn[0] + "Q") or core.legal_moves())
+                call(fast, PUSH, fast.code(move)), slow.push(move), core.push(move)
+            assert (fast.is_over, fast.key) == (bool(slow.outcome), core.key)
+        assert_same(fast, slow, core, describe(fast))
+        assert fast.board() == core
+    assert draws > 5
+
+
+@each_way
+def test_perft(way):
+    for board in [Board(), Board(MUST_PASS), Board(WON), *positions()[::150]]:
+        board = Board(board.game_string(), repetition=False) if not board.outcome else board
+        assert way(perft)(jit.Board(board), 3) == (0 if board.outcome else board.perft(3))
+
+
+@numba.njit
+def legal_codes(board):
+    return [code for code in range(-70_000, 70_000) if board.is_legal(code)]
+
+
+def test_only_the_listed_codes_are_legal():
+    for board in [Board(), Board(MUST_PASS), Board(REPEATED), *positions()[::200]]:
+        fast = jit.Board(board)
+        before_listing = legal_codes(fast)
+        assert before_listing == sorted(fast.legal_moves()) == legal_codes(fast)
+        assert all(0 < code < jit.NUM_CODES for code in before_listing)
+    assert jit.Board(Board(MUST_PASS)).legal_moves().tolist() == [jit.PASS]
+
+
+def test_a_packed_move_holds_under_drift_and_other_piece_numbers():
+    swapped = {"wA1": "wA2", "wA2": "wA1", "bB1": "bB2", "bB2": "bB1"}
+    board = next(board for board in positions() if all(map(board.location, swapped)))
+    board = Board.from_stacks(board.stacks(), turn=board.turn, game=board.game_type)
+    stacks = {
+        (q + 1000, r - 77): [swapped.get(piece, piece) for piece in stack]
+        for (q, r), stack in board.stacks().items()
+    }
+    here, there = (
+        jit.Board(board),
+        jit.Board(Board.from_stacks(stacks, turn=board.turn, game=board.game_type)),
+    )
+    for code in here.legal_moves():
+        packed = call(here, PACK, code)
+        here.push(code), there.push(call(there, UNPACK, packed))
+        assert here.key == there.key
+        here.pop(), there.pop()
+
+
+def test_a_random_move_is_uniform_and_follows_the_seed():
+    board = Board(STACKED)
+    draw = numba.njit(lambda board, n: [board.random_move() for _ in range(n)])
+    count = board.legal_move_count()
+    drawn = Counter(draw(jit.Board(board, seed=1), 1000 * count))
+    assert set(drawn) == set(jit.Board(board).legal_moves())
+    assert all(850 < times < 1150 for times in drawn.values())
+    assert draw(jit.Board(board, seed=2), 9) == draw.py_func(jit.Board(board, seed=2), 9)
+    assert draw(jit.Board(board, seed=2), 9) != draw(jit.Board(board, seed=3), 9)
+
+
+@each_way
+@pytest.mark.parametrize(
+    ("game", "name", "numbers", "error", "words"),
+    [
+        (STACKED, PUSH, [0, -1, jit.PASS, *HUGE], IllegalMoveError, "legal move"),
+        (STACKED, PACK, [0, -1, jit.PASS, *HUGE], IllegalMoveError, "legal move"),
+        (STACKED, POP, [0], IndexError, "no move has been pushed"),
+        (STACKED, COLOR, [-1, 2, 7, *HUGE], HiveError, "color"),
+        (STACKED, PIECE, [-1, 28, *HUGE], HiveError, "piece"),
+        (STACKED, CELL, [jit.NUM_CELLS, *HUGE], HiveError, "cell"),
+        (STACKED, CODE, [-1, 14 << 10, *HUGE], IllegalMoveError, "any move"),
+        ("Base", NULL, [0], IllegalMoveError, "Queen"),
+        *[
+            (game, name, [1], IllegalMoveError, "over")
+            for game in (WON, REPEATED)
+            for name in (PUSH, NULL, RANDOM)
+        ],
+    ],
+)
+def test_bad_integers_raise_and_change_nothing(way, game, name, numbers, error, words):
+    board = jit.Board(Board(game))
+    for number in numbers:
+        with pytest.raises(error, match=words):
+            way(call)(board, name, number)
+    assert board.board() == Board(game)
+    assert perft(board, 1) == Board(game).legal_move_count()
+
+
+def test_any_integer_can_be_asked_about():
+    board = jit.Board(Board(STACKED))
+    legal = int(board.legal_moves()[0])
+    for number in [*HUGE, legal + 2**16, legal - 2**32]:
+        assert not call(board, IS_LEGAL, number)
+        assert call(board, UNPACK, number) == -1
+    assert not board.is_legal(legal + 2**64)
+    assert not call(board, IS_LEGAL, np.uint64(2**64 - 1))
+
+
+@each_way
+def test_a_line_has_a_limit(way):
+    board = jit.Board(Board(STACKED))
+    for _ in range(jit.MAX_LINE):
+        way(call)(board, NULL, 0)
+    for name in (NULL, PUSH):
+        with pytest.raises(HiveError, match="at most 4096"):
+            way(call)(board, name, int(board.legal_moves()[0]))
+    assert [board.pop() for _ in range(jit.MAX_LINE)] == [-1] * jit.MAX_LINE
+    assert board.board() == Board(STACKED)
+
+
+def test_other_types_are_refused():
+    board = jit.Board(Board())
+    with pytest.raises(TypeError, match=r"must be a hive_core\.Board"):
+        jit.Board("Base")
+    with pytest.raises(TypeError):
+        board.push(1.0)
+    with pytest.raises(numba.TypingError):
+        numba.njit(lambda board: board.push(1.0))(board)
+    with pytest.raises(IllegalMoveError, match="white's turn"):
+        board.code(Move("bQ", (0, 0)))
+
+
+def test_compiled_code_can_catch_a_refusal_and_keep_a_board():
+    @numba.njit
+    def keep(board):
+        try:
+            board.pop()
+        except Exception:
+            return numba.typed.List([board]), board
+        return numba.typed.List([board, board]), board
+
+    board = jit.Board(Board(STACKED))
+    references = sys.getrefcount(board)
+    kept, same = keep(board)
+    assert (len(kept), same is board) == (1, True)
+    del kept, same
+    perft(board, 2)
+    assert sys.getrefcount(board) == references
+    kept = keep(jit.Board(Board(STACKED)))[0]
+    gc.collect()
+    assert kept[0].board() == Board(STACKED)
+
+
+def test_threads_have_their_own_boards_and_cannot_share_one():
+    @numba.njit(nogil=True)
+    def hold(board, flags):
+        flags[0] = 1
+        while not flags[1]:
+            perft(board, 1)
+        return perft(board, 3)
+
+    game, flags = Board(STACKED), np.zeros(2, np.int64)
+    held = jit.Board(game)
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(hold, held, flags)
+        try:
+            while not flags[0] and not running.done():
+                pass
+            assert perft(jit.Board(game), 3) == game.perft(3)
+            for use in (held.legal_moves, lambda: perft(held, 1)):
+                with pytest.raises(HiveError, match="another thread"):
+                    use()
+        finally:
+            flags[1] = 1
+        assert running.result() == perft(held, 3) == game.perft(3)
+
+
+def python(*arguments, **variables):
+    command, environment = [sys.executable, *arguments], os.environ | variables
+    return subprocess.run(command, capture_output=True, text=True, env=environment)
+
+
+def test_the_cache_serves_a_later_process_on_any_back_end(tmp_path):
+    (tmp_path / "count.py").write_text("""
+import numba
+from hive_core import Board, jit
+
+@numba.njit(cache=True)
+def perft(board, depth):
+    moves = board.legal_moves()
+    if depth == 1:
+        return len(moves)
+    count = 0
+    for move in moves:
+        board.push(move)
+        count += perft(board, depth - 1)
+        board.pop()
+    return count
+
+print(perft(jit.Board(Board()), 4), len(perft.stats.cache_hits))
+""")
+    count = Board().perft(4)
+    assert python(tmp_path / "count.py").stdout == f"{count} 0\n"
+    assert python(tmp_path / "count.py", HIVE_CORE_BACKEND="portable").stdout == f"{count} 1\n"
+
+
+def test_without_numba_the_message_says_what_to_install():
+    done = python("-c", "import sys; sys.modules['numba'] = None; import hive_core.jit")
+    assert "pip install numba" in done.stderr.splitlines()[-1]

@@ -1,0 +1,167 @@
+"""`Engine(evaluate=function)`, compiled and plain."""
+
+import gc
+import weakref
+from copy import copy
+
+import pytest
+from claims import after
+from short_games import STACKED
+from steered_games import positions
+
+from hive_core import Board, Engine, HiveError, solve
+
+numba = pytest.importorskip("numba")
+
+
+def crowding(board):
+    return 10 * (board.queen_neighbors(board.turn.other) - board.queen_neighbors(board.turn)) + (
+        board.key % 7 + board.ply + sum(board.mobility())
+    )
+
+
+@numba.njit
+def compiled_crowding(board):
+    return 10 * (board.queen_neighbors(1 - board.turn) - board.queen_neighbors(board.turn)) + (
+        numba.int64(board.key % numba.uint64(7)) + board.ply + board.mobility().sum()
+    )
+
+
+def test_a_search_of_one_ply_gives_the_functions_scores():
+    boards = [board for board in positions()[::60] if not board.outcome]
+    for board in boards:
+        for line in Engine(evaluate=compiled_crowding).analyse(board, lines=999, depth=1):
+            child = after(board, line.move)
+            if not child.outcome and not solve(child, 1):
+                assert line.score == -crowding(child)
+
+
+def test_compiled_and_plain_functions_search_alike():
+    for board in [Board(STACKED), *(board for board in positions()[::300] if not board.outcome)]:
+        plain, compiled = (
+            Engine(evaluate=f).search(board, depth=4) for f in (crowding, compiled_crowding)
+        )
+        assert plain == compiled
+        if plain.win_in is None and len(plain.pv) == 4:
+            assert plain.score == crowding(after(board, *plain.pv))
+
+
+def test_a_plain_function_gets_the_whole_game():
+    board, seen = Board(STACKED), []
+    Engine(evaluate=lambda leaf: seen.append(leaf) or 0).search(board, depth=2)
+    assert {leaf.ply - board.ply for leaf in seen} == {1, 2}
+    assert all(leaf == Board(leaf.game_string()) for leaf in seen)
+    after(seen[0], seen[0].legal_moves()[0])
+
+
+@pytest.mark.parametrize("function", [crowding, compiled_crowding])
+def test_threads_limits_and_copies(function):
+    board, engine = Board(STACKED), Engine(evaluate=function, threads=2)
+    assert 2000 <= engine.search(board, nodes=2000).nodes < 2600
+    assert board.is_legal(engine.search(board, time=0.01).move)
+    alone = Engine(evaluate=function).search(board, depth=3)
+    assert copy(engine).search_many([board] * 3, depth=3) == [alone] * 3
+    assert "evaluate=" in repr(engine)
+
+
+@pytest.mark.parametrize(
+    ("function", "score"),
+    [
+        (lambda board: 29_999, -10_000),
+        (lambda board: -(10**30), 10_000),
+        (numba.njit(lambda board: -(2**63)), 10_000),
+        (numba.njit(lambda board: board.key | numba.uint64(2**63)), -10_000),
+        (numba.njit(lambda board, weight=3: numba.int8(weight)), -3),
+    ],
+)
+def test_a_score_out_of_range_is_no_proof(function, score):
+    result = Engine(evaluate=function).search(Board(STACKED), depth=1)
+    assert (result.score, result.win_in) == (score, None)
+
+
+def deep_failure(board):
+    return 1 // (board.ply != 10)
+
+
+def push_and_pop(board):
+    board.push(board.legal_moves()[0])
+    board.pop()
+    return 0
+
+
+def popping(board):
+    board.pop()
+    return 0
+
+
+def giving_way(board):
+    board.push_null()
+    return 0
+
+
+def with_text(board):
+    return len(board.game_string())
+
+
+FAULTS = [
+    (deep_failure, ZeroDivisionError, "division"),
+    (lambda board: 0.5, TypeError, "must be an int, not float"),
+    (lambda board: None, TypeError, "must be an int"),
+    (lambda board: True, TypeError, "must be an int, not bool"),
+    *[(function, HiveError, "only read") for function in (push_and_pop, popping, giving_way)],
+]
+
+
+@pytest.mark.parametrize(
+    ("function", "error", "words"),
+    [
+        *FAULTS,
+        *[(numba.njit(function), error, words) for function, error, words in FAULTS],
+        (numba.njit(with_text), TypeError, "(?s)can't be compiled.*game_string"),
+        (numba.njit(lambda: 0), TypeError, "can't be compiled"),
+    ],
+)
+def test_a_fault_ends_the_search_with_its_cause(function, error, words):
+    board, engine = Board(STACKED), Engine(evaluate=function, threads=2)
+    with pytest.raises(error, match=words):
+        engine.search(board, depth=90)
+    with pytest.raises(error, match=words):
+        engine.search_many([board] * 1000, depth=90)
+    assert board == Board(STACKED)
+
+
+def test_the_engine_is_usable_after_a_fault():
+    board, calls = Board(STACKED), []
+
+    def fails_once(leaf):
+        calls.append(1)
+        return 1 // (len(calls) != 300) * crowding(leaf)
+
+    engine = Engine(evaluate=fails_once)
+    with pytest.raises(ZeroDivisionError):
+        engine.search(board, depth=4)
+    result = engine.search(board, depth=4)
+    assert result.score == crowding(after(board, *result.pv))
+
+
+def test_an_evaluation_must_be_a_function():
+    with pytest.raises(TypeError, match="evaluate must be a function"):
+        Engine(evaluate=3)
+
+
+def test_a_bot_that_holds_its_engine_is_collected():
+    class Bot:
+        def __init__(self):
+            self.engine = Engine(evaluate=self.evaluate)
+
+        def evaluate(self, board):
+            return 0
+
+    bot = weakref.ref(Bot())
+    gc.collect()
+    assert bot() is None
+
+
+def test_ctrl_c_ends_the_search(interrupted):
+    call = "hive_core.Engine(evaluate=lambda board: board.key % 99).search(board, depth=90)"
+    assert interrupted(STACKED, call) == Board(STACKED).game_string()
