@@ -29,3 +29,4 @@ pub mod search;
 pub mod search_board;
 #[cfg(test)]
 mod tests;
+pub mod training;

@@ -1,12 +1,13 @@
 //! A board for a user's own search, in which everything is a number.
 //!
 //! It is a stack of positions: `push` copies the top one and plays a move on the copy, and `pop`
-//! drops it. Every method takes any integer, and refuses one that means nothing.
+//! drops it. Every method takes any integer, and refuses one that means nothing. Those that name a
+//! back end `K` must be called inside `K::enter`.
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::bitboard::{BackendKind, Bitboard, Window};
+use crate::bitboard::{Backend, Bitboard, Portable, Window};
 use crate::encoding::{Observation, Observe};
 use crate::error::Result;
 use crate::eval::Network;
@@ -14,7 +15,7 @@ use crate::game::Game;
 use crate::hex::Hex;
 use crate::piece::{Color, Piece, PieceSet};
 use crate::position::{
-    AnyPosition, Move, MoveList, Outcome, PieceSum, Position, PositionJob, WindowMove,
+    AnyPosition, Move, MoveCount, MoveList, Outcome, PieceSum, Position, PositionJob, WindowMove,
 };
 use crate::rules::Hive;
 use crate::search::score;
@@ -27,6 +28,8 @@ pub const PASS: i64 = CODES - 1;
 /// A cell's number holds its two coordinates modulo this. A hive spans less than half as much.
 const CELL_SPAN: i32 = 64;
 pub const CELLS: i64 = (CELL_SPAN * CELL_SPAN) as i64;
+/// Few positions have more moves than this.
+pub const USUAL_MOVES: usize = 128;
 /// No move, no piece, no cell or no winner.
 pub const NONE: i64 = -1;
 /// The distance from no cell.
@@ -51,10 +54,11 @@ pub enum Refusal {
 
 pub type Answer<T = i64> = std::result::Result<T, Refusal>;
 
+const BUCKETS: usize = 1024;
+
 struct Ply {
     position: AnyPosition,
     sum: PieceSum,
-    key: u64,
     outcome: Option<Outcome>,
     /// The code of the move that led here, or `NONE` for a null move.
     played: i64,
@@ -74,9 +78,19 @@ struct Listing {
 impl Ply {
     fn of(game: &Game) -> Self {
         let position = game.position().centered();
-        let (sum, key, outcome) = (position.piece_sum(), position.key(), game.outcome());
+        let (sum, outcome) = (position.piece_sum(), game.outcome());
         let listing = Listing { is_filled: false, next: 0, moves: MoveList::new() };
-        Self { position, sum, key, outcome, played: NONE, last_null: 0, listing }
+        Self { position, sum, outcome, played: NONE, last_null: 0, listing }
+    }
+
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        self.position.key_from(self.sum)
+    }
+
+    #[inline(always)]
+    fn bucket(&self) -> usize {
+        (self.sum.bits() >> (u64::BITS - BUCKETS.ilog2())) as usize
     }
 }
 
@@ -86,29 +100,29 @@ pub struct SearchBoard {
     /// It never shrinks, so that a search allocates nothing.
     plies: Vec<Ply>,
     top: usize,
-    /// How many positions of the game and the stack have each remainder of their key. Only one
-    /// whose count reaches three can be a repetition, which spares nearly all the exact counts.
-    key_counts: [u32; 1024],
+    /// How many positions of the stack fall in each bucket, by their pieces. A third occurrence
+    /// needs two in one bucket, which spares nearly every key and exact count. If the game has had
+    /// a position twice, one is enough, so all buckets start at 1.
+    buckets: [u16; BUCKETS],
     random: Xoshiro256PlusPlus,
     pub is_read_only: bool,
 }
 
 impl SearchBoard {
     pub fn new(game: Game, seed: u64) -> Self {
-        let mut key_counts = [0; 1024];
-        for (&key, &count) in game.occurrences().into_iter().flatten() {
-            key_counts[key as usize % key_counts.len()] += count;
-        }
+        let has_repeated =
+            game.occurrences().is_some_and(|all| all.values().any(|&count| count > 1));
+        let buckets = [has_repeated.into(); BUCKETS];
         let (plies, random) = (vec![Ply::of(&game)], Xoshiro256PlusPlus::seed_from_u64(seed));
-        Self { game, plies, top: 0, key_counts, random, is_read_only: false }
+        Self { game, plies, top: 0, buckets, random, is_read_only: false }
     }
 
     /// Makes it a read-only view of a position that isn't over. `game` then means nothing.
     #[inline(always)]
-    pub fn show(&mut self, position: AnyPosition, sum: PieceSum, key: u64) {
+    pub fn show(&mut self, position: AnyPosition, sum: PieceSum) {
         (self.top, self.is_read_only) = (0, true);
         let ply = &mut self.plies[0];
-        (ply.position, ply.sum, ply.key, ply.outcome) = (position, sum, key, None);
+        (ply.position, ply.sum, ply.outcome) = (position, sum, None);
         ply.listing.is_filled = false;
     }
 
@@ -116,7 +130,7 @@ impl SearchBoard {
     pub fn game(&self) -> Result<Game> {
         let mut game = self.game.try_clone()?;
         for [parent, child] in self.plies[..=self.top].windows(2).map(|pair| [&pair[0], &pair[1]]) {
-            match parent.position.run(Decode(child.played)) {
+            match parent.position.run_on::<Portable, _>(Decode(child.played)) {
                 Some(played) => game.push(played)?,
                 None => game.push_null()?,
             }
@@ -136,7 +150,7 @@ impl SearchBoard {
 
     #[inline(always)]
     pub fn key(&self) -> u64 {
-        self.ply().key
+        self.ply().key()
     }
 
     #[inline(always)]
@@ -150,42 +164,48 @@ impl SearchBoard {
     }
 
     #[inline(always)]
-    pub fn legal_moves(&mut self) -> &[WindowMove] {
+    pub fn legal_moves<K: Backend>(&mut self) -> &[WindowMove] {
         let Ply { position, outcome, listing, .. } = &mut self.plies[self.top];
         if outcome.is_some() {
             return &[];
         }
         if !listing.is_filled {
-            position.run(&mut *listing);
+            position.run_on::<K, _>(&mut *listing);
         }
         listing.moves.as_slice()
     }
 
-    /// Writes the codes of the legal moves, if `codes` has just the room for them.
+    /// Writes the codes of the moves that `legal_moves` has listed. `codes` may have room to spare.
     #[inline(always)]
-    pub fn write_codes(&mut self, codes: &mut [i32]) {
-        let moves = self.legal_moves();
-        if moves.len() == codes.len() {
-            BackendKind::active().enter(
-                #[inline(always)]
-                || widen(moves, codes),
-            );
+    pub fn write_codes(&self, codes: &mut [i32]) {
+        let moves = &self.ply().listing.moves;
+        // A fixed length needs no loop, whose end the processor couldn't predict.
+        if let Ok(codes) = <&mut [i32; USUAL_MOVES]>::try_from(&mut *codes) {
+            for (code, &listed) in codes.iter_mut().zip(moves.padded::<USUAL_MOVES>()) {
+                *code = code_of(listed) as i32;
+            }
+        } else {
+            codes
+                .iter_mut()
+                .zip(moves.as_slice())
+                .for_each(|(code, &listed)| *code = code_of(listed) as i32);
         }
     }
 
     #[inline(always)]
-    pub fn legal_move_count(&self) -> i64 {
-        if self.is_over() { 0 } else { self.position().legal_move_count().into() }
+    pub fn legal_move_count<K: Backend>(&self) -> i64 {
+        if self.is_over() { 0 } else { self.position().run_on::<K, _>(Count).into() }
     }
 
     #[inline(always)]
-    pub fn is_legal(&mut self, code: i64) -> bool {
+    pub fn is_legal<K: Backend>(&mut self, code: i64) -> bool {
         let Ply { position, outcome, listing, .. } = &mut self.plies[self.top];
-        outcome.is_none() && position.run(IsLegal(listing, code))
+        outcome.is_none() && position.run_on::<K, _>(IsLegal(listing, code))
     }
 
-    pub fn random_move(&mut self) -> Answer {
-        let count = self.legal_moves().len();
+    #[inline(always)]
+    pub fn random_move<K: Backend>(&mut self) -> Answer {
+        let count = self.legal_moves::<K>().len();
         if count == 0 {
             return Err(Refusal::GameOver);
         }
@@ -195,16 +215,16 @@ impl SearchBoard {
     }
 
     #[inline(always)]
-    pub fn push(&mut self, code: i64) -> Answer<()> {
+    pub fn push<K: Backend>(&mut self, code: i64) -> Answer<()> {
         let [parent, child] = self.room()?;
         (child.sum, child.last_null) = (parent.sum, parent.last_null);
-        if !parent.position.run(Push { listing: &mut parent.listing, child, code }) {
+        if !parent.position.run_on::<K, _>(Push { listing: &mut parent.listing, child, code }) {
             return Err(Refusal::IllegalMove);
         }
-        let slot = child.key as usize % 1024;
+        let bucket = child.bucket();
         self.top += 1;
-        self.key_counts[slot] += 1;
-        if self.key_counts[slot] >= 3 && self.is_third_occurrence() {
+        self.buckets[bucket] += 1;
+        if self.buckets[bucket] >= 2 && self.is_third_occurrence() {
             self.plies[self.top].outcome = Some(Outcome::Repetition);
         }
         Ok(())
@@ -219,7 +239,6 @@ impl SearchBoard {
         }
         child.position = parent.position.clone();
         child.position.play_null();
-        child.key = child.position.run(KeyFrom(parent.sum));
         (child.sum, child.outcome, child.listing.is_filled) = (parent.sum, None, false);
         (child.played, child.last_null) = (NONE, height);
         self.top = height;
@@ -232,8 +251,8 @@ impl SearchBoard {
         if self.is_read_only || self.top == 0 {
             return Err(if self.is_read_only { Refusal::ReadOnly } else { Refusal::NothingToPop });
         }
-        let Ply { key, played, .. } = *self.ply();
-        self.key_counts[key as usize % 1024] -= u32::from(played != NONE);
+        let (bucket, played) = (self.ply().bucket(), self.ply().played);
+        self.buckets[bucket] -= u16::from(played != NONE);
         self.top -= 1;
         Ok(played)
     }
@@ -266,33 +285,38 @@ impl SearchBoard {
     #[inline(never)]
     fn is_third_occurrence(&self) -> bool {
         let Some(before) = self.game.occurrences() else { return false };
-        let Ply { key, last_null, .. } = *self.ply();
-        let in_game = before.get(&key).filter(|_| last_null == 0).copied().unwrap_or(0);
-        let in_line = self.plies[last_null + 1..=self.top].iter().filter(|ply| ply.key == key);
+        let (key, Ply { sum, last_null, .. }) = (self.key(), self.ply());
+        let in_game = before.get(&key).filter(|_| *last_null == 0).copied().unwrap_or(0);
+        let in_line = self.plies[last_null + 1..=self.top]
+            .iter()
+            .filter(|ply| ply.sum.bits() == sum.bits() && ply.key() == key);
         in_game as usize + in_line.count() >= 3
     }
 
     /// The move that a code stands for here, legal or not.
     pub fn decode(&self, code: i64) -> Answer<Move> {
-        self.position().run(Decode(code)).ok_or(Refusal::NoSuchCode)
+        self.position().run_on::<Portable, _>(Decode(code)).ok_or(Refusal::NoSuchCode)
     }
 
     /// The code of a legal move.
     pub fn encode(&self, legal: Move) -> i64 {
-        self.position().run(Encode(legal))
+        self.position().run_on::<Portable, _>(Encode(legal))
     }
 
-    pub fn pack_move(&mut self, code: i64) -> Answer {
-        if self.is_legal(code) {
-            Ok(self.position().run(Pack(code)))
+    #[inline(always)]
+    pub fn pack_move<K: Backend>(&mut self, code: i64) -> Answer {
+        if self.is_legal::<K>(code) {
+            Ok(self.position().run_on::<Portable, _>(Pack(code)))
         } else {
             Err(Refusal::IllegalMove)
         }
     }
 
-    pub fn unpack_move(&mut self, packed: i64) -> i64 {
-        let code = u32::try_from(packed).map_or(NONE, |packed| self.position().run(Unpack(packed)));
-        if self.is_legal(code) { code } else { NONE }
+    #[inline(always)]
+    pub fn unpack_move<K: Backend>(&mut self, packed: i64) -> i64 {
+        let code = u32::try_from(packed)
+            .map_or(NONE, |packed| self.position().run_on::<Portable, _>(Unpack(packed)));
+        if self.is_legal::<K>(code) { code } else { NONE }
     }
 
     #[inline(always)]
@@ -302,8 +326,8 @@ impl SearchBoard {
     }
 
     #[inline(always)]
-    pub fn pinned(&self) -> i64 {
-        mask(self.position().pinned())
+    pub fn pinned<K: Backend>(&self) -> i64 {
+        mask(self.position().run_on::<K, _>(Pinned))
     }
 
     pub fn in_hand(&self) -> i64 {
@@ -311,12 +335,17 @@ impl SearchBoard {
     }
 
     #[inline(always)]
-    pub fn write_mobility(&self, counts: &mut [i32; Piece::COUNT]) {
-        if self.is_over() { counts.fill(0) } else { self.position().run(Mobility(counts)) }
+    pub fn write_mobility<K: Backend>(&self, counts: &mut [i32; Piece::COUNT]) {
+        if self.is_over() {
+            counts.fill(0)
+        } else {
+            self.position().run_on::<K, _>(Mobility(counts))
+        }
     }
 
-    pub fn observe(&self) -> Observation {
-        self.position().run(Observe)
+    #[inline(always)]
+    pub fn observe<K: Backend>(&self) -> Observation {
+        self.position().run_on::<K, _>(Observe)
     }
 
     pub fn evaluate(&self) -> i64 {
@@ -337,8 +366,9 @@ impl SearchBoard {
         Ok(top.map_or(NONE, |piece| piece.ordinal() as i64))
     }
 
-    pub fn beside(&self, cell: i64) -> Answer {
-        Ok(self.hex(cell)?.map_or(0, |hex| mask(self.position().run(Beside(hex)))))
+    #[inline(always)]
+    pub fn beside<K: Backend>(&self, cell: i64) -> Answer {
+        Ok(self.hex(cell)?.map_or(0, |hex| mask(self.position().run_on::<K, _>(Beside(hex)))))
     }
 
     pub fn distance(&self, from: i64, to: i64) -> Answer {
@@ -402,22 +432,6 @@ fn move_of<W: Window>(code: i64) -> Option<WindowMove> {
     (i64::from(named.0) == code && PieceSet::ALL.contains(piece)).then_some(named)
 }
 
-/// Copies in whole blocks, the last of which overlaps the one before. A loop over the odd moves
-/// would end at a point that the processor can't predict.
-#[inline(always)]
-fn widen(moves: &[WindowMove], codes: &mut [i32]) {
-    const BLOCK: usize = 32;
-    let mut copy = |start: usize, length: usize| {
-        for (code, &listed) in codes[start..][..length].iter_mut().zip(&moves[start..][..length]) {
-            *code = code_of(listed) as i32;
-        }
-    };
-    let Some(last) = moves.len().checked_sub(BLOCK) else { return copy(0, moves.len()) };
-    for block in 0..moves.len().div_ceil(BLOCK) {
-        copy(last.min(block * BLOCK), BLOCK);
-    }
-}
-
 impl Listing {
     /// The legal move of a code, in a game that isn't over.
     #[inline(always)]
@@ -440,7 +454,7 @@ impl Listing {
         position: &Position<B::Window>,
         candidate: WindowMove,
     ) -> bool {
-        <B::Backend as crate::bitboard::Backend>::enter(
+        B::Backend::enter(
             #[inline(always)]
             move || match candidate.parts() {
                 _ if self.is_filled => self
@@ -489,7 +503,7 @@ job!(Push<'_>, |self, position| -> bool {
     let Some(legal) = listing.legal::<B>(position, code) else { return false };
     let next = child.position.copy_from(position);
     next.play_with_sum::<B>(legal, &mut child.sum);
-    (child.key, child.outcome) = (next.key_from(child.sum), next.outcome());
+    child.outcome = next.outcome();
     (child.played, child.listing.is_filled) = (code, false);
     if next.needs_new_frame(legal) {
         child.position = next.reframed();
@@ -497,8 +511,11 @@ job!(Push<'_>, |self, position| -> bool {
     true
 });
 
-struct KeyFrom(PieceSum);
-job!(KeyFrom, |self, position| -> u64 { position.key_from(self.0) });
+struct Count;
+job!(Count, |self, position| -> u32 { MoveCount::of::<B>(position) });
+
+struct Pinned;
+job!(Pinned, |self, position| -> PieceSet { Hive::<B>::of(position).pinned });
 
 struct Mobility<'a>(&'a mut [i32; Piece::COUNT]);
 job!(Mobility<'_>, |self, position| -> () {

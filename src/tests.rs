@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::bitboard::{BackendKind, Bitboard};
 use crate::encoding::{self, Describe, Observation};
-use crate::eval::{Network, Survey};
+use crate::eval::{Network, Survey, Weights};
 use crate::game::{Game, Options};
 use crate::hex::Symmetry;
 use crate::notation::{read_game, write_game};
@@ -200,8 +200,10 @@ fn the_engine_beats_a_random_player() {
 
 #[test]
 fn weights_survive_a_round_trip_and_damaged_ones_are_refused() {
-    let bytes = Network::clone(Network::embedded()).into_bytes();
-    assert_eq!(bytes, include_bytes!("eval/weights.bin"));
+    let weights = Weights::from_bytes(Network::BUILT_IN_FILE).unwrap();
+    let mut bytes = weights.to_bytes();
+    assert_eq!(Weights::from_bytes(&bytes), Ok(weights));
     assert!(Network::from_bytes(&bytes[..bytes.len() - 1]).is_err());
-    assert!(Network::from_bytes(&[b"H", &bytes[1..]].concat()).is_err());
+    *bytes.last_mut().unwrap() ^= 1;
+    assert!(Network::from_bytes(&bytes).is_err());
 }

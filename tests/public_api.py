@@ -23,6 +23,7 @@ _EXTRAS = {
     "jit": "numba",
     "pettingzoo": "pettingzoo",
     "testing": "hypothesis",
+    "training": "torch",
 }
 ABSENT = tuple(f"hive_core.{name}" for name, needed in _EXTRAS.items() if not find_spec(needed))
 _OPERATORS = ("__bool__", "__enter__", "__exit__", "__iter__", "__len__", "_repr_svg_")

@@ -61,7 +61,7 @@ class TestOnAnOpenConnection:
     @pytest.fixture(scope="class", autouse=True)
     @staticmethod
     def instance():
-        from hive_core.selfplay._ray_session import session
+        from hive_core._ray import session
 
         with session(None, 2):
             yield

@@ -66,6 +66,7 @@ Engine._set_compiler(_compiled)
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
     "encoding",
+    "gymnasium",
     "jit",
     "match",
     "pettingzoo",
@@ -74,6 +75,8 @@ _SUBMODULES = {
     "review",
     "selfplay",
     "svg",
+    "testing",
+    "training",
     "uhp",
     "verify",
 }
@@ -86,6 +89,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from hive_core import encoding as encoding
+    from hive_core import gymnasium as gymnasium
     from hive_core import jit as jit
     from hive_core import match as match
     from hive_core import pettingzoo as pettingzoo
@@ -94,6 +98,8 @@ if TYPE_CHECKING:
     from hive_core import review as review
     from hive_core import selfplay as selfplay
     from hive_core import svg as svg
+    from hive_core import testing as testing
+    from hive_core import training as training
     from hive_core import uhp as uhp
     from hive_core import verify as verify
     from hive_core._mcts import MCTS, MCTSResult

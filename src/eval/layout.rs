@@ -1,4 +1,5 @@
-//! The features, as rows of the weight tables. Any change here needs new weights.
+//! The features, as rows of the weight tables. A network's file names the groups and their
+//! sizes, so a group whose meaning changes needs a new name.
 //!
 //! A piece's *kind* is its bug and whether it is the mover's. A *side* is 0 for the mover.
 
@@ -38,11 +39,17 @@ impl<const N: usize> Group<N> {
     }
 }
 
+/// A group, as a network's file and the trainer know it.
+pub struct Shape {
+    pub name: &'static str,
+    pub sizes: &'static [usize],
+}
+
 /// Lays groups end to end, and names the total and the list of their shapes.
 macro_rules! groups {
     ($total:ident, $shapes:ident, from $start:expr; $($(#[$doc:meta])* $name:ident $sizes:tt,)*) => {
         groups!(@each $total, $start; $($(#[$doc])* $name $sizes,)*);
-        pub const $shapes: &[(usize, &[usize])] = &[$(($name.start, &$name.sizes)),*];
+        pub const $shapes: &[Shape] = &[$(Shape { name: stringify!($name), sizes: &$name.sizes }),*];
     };
     (@each $total:ident, $start:expr;) => {
         pub const $total: usize = $start;

@@ -1,11 +1,13 @@
-//! The weights, their file format, and the arithmetic that turns rows into scores.
+//! The arithmetic that turns a position's rows into scores.
 //!
-//! The value is a sum of embedding rows, a ReLU, one hidden layer and an output. The prior of a
-//! move is a plain sum of weights. All of it is in integers, so every machine gets one result.
+//! The value is a sum of embedding rows, a clipped ReLU, a hidden layer with another, and an output.
+//! The prior of a move is a plain sum of weights. All of it is in integers, so every machine gets
+//! one result. Nothing can overflow: the first sums saturate, and `new` checks the other two.
 
 use std::sync::{Arc, LazyLock};
 
-use super::layout::{MOVE_ROWS, POSITION_ROWS};
+use super::layout::POSITION_ROWS;
+use super::weights::{MAX_HIDDEN, Weights};
 use super::{Landing, MoveFeatures, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Wide, Window};
 use crate::error::{Error, Result};
@@ -13,115 +15,165 @@ use crate::piece::Piece;
 use crate::position::{MoveTable, Position, PositionJob, WindowMove};
 use crate::rules::Hive;
 
-pub const WIDTH: usize = DENSE_INPUTS;
-pub const HIDDEN: usize = DENSE_OUTPUTS;
 /// The expected result is the logistic function of a score divided by this.
 pub const SCORE_SCALE: i32 = 200;
 /// A prior is a logit times this.
 pub const PRIOR_SCALE: i32 = 256;
-
-/// The format's name and version. Then come the fields of `Network` in order, as little-endian `i16`.
-const HEADER: &[u8] = b"hive-core weights 1\n";
+/// Embeddings, biases and activations are multiples of one over this.
+pub const ACTIVATION_SCALE: i32 = 512;
+/// The same for the hidden and output weights.
+pub const WEIGHT_SCALE: i32 = 1024;
+/// Where both ReLUs are clipped: just under 16.
+pub const MAX_ACTIVATION: i16 = 8191;
+/// A piece has four rows at most, and the rest of a position has ten.
+pub const MAX_ROWS: usize = 128;
 
 /// Room for what all moves to one cell share.
 pub type Scratch = [Landing; Wide::CELLS];
 
+/// A cache line of one embedding.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub struct Embedding(pub [i16; WIDTH]);
+struct Block([i16; DENSE_INPUTS]);
 
-#[derive(Clone)]
+/// Weights laid out for vectors, and padded with zeros to whole blocks.
 pub struct Network {
-    pub embeddings: Box<[Embedding; POSITION_ROWS]>,
-    pub priors: Box<[i16; MOVE_ROWS]>,
-    pub hidden: DenseWeights,
-    pub biases: [i16; HIDDEN],
-    pub output: [i16; HIDDEN],
+    /// How many blocks each row has.
+    blocks: usize,
+    embeddings: Vec<Block>,
+    priors: Vec<i16>,
+    /// For each block of inputs, one for each of `layers`.
+    dense: Vec<DenseWeights>,
+    /// The biases and output weights, for each block of hidden units.
+    layers: Vec<[[i16; DENSE_OUTPUTS]; 2]>,
+}
+
+fn padded<const N: usize>(numbers: &[i16]) -> [i16; N] {
+    std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0))
 }
 
 impl Network {
-    /// Embeddings and biases are stored as multiples of one over this.
-    pub const EMBEDDING_SCALE: i32 = 512;
-    /// The same for the hidden and output weights.
-    pub const WEIGHT_SCALE: i32 = 1024;
-
-    pub const MAX_FILE_BYTES: usize = 64 << 20;
+    pub const BUILT_IN_FILE: &[u8] = include_bytes!("weights.bin");
 
     pub fn embedded() -> &'static Arc<Self> {
         static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
-            let network = Network::from_bytes(include_bytes!("weights.bin"));
-            Arc::new(network.expect("the weights fit the layout"))
+            Arc::new(
+                Network::from_bytes(Network::BUILT_IN_FILE).expect("the weights fit the layout"),
+            )
         });
         &NETWORK
     }
 
-    pub fn zeroed() -> Self {
-        let embeddings = vec![Embedding([0; WIDTH]); POSITION_ROWS].into_boxed_slice();
-        Self {
-            embeddings: embeddings.try_into().ok().expect("the length is right"),
-            priors: Box::new([0; MOVE_ROWS]),
-            hidden: DenseWeights([[[0; 2]; HIDDEN]; WIDTH / 2]),
-            biases: [0; HIDDEN],
-            output: [0; HIDDEN],
-        }
-    }
-
-    pub fn is_untrained(&self) -> bool {
-        self.output == [0; HIDDEN]
-    }
-
-    fn numbers(&mut self) -> impl Iterator<Item = &mut i16> {
-        let embeddings = self.embeddings.iter_mut().flat_map(|row| &mut row.0);
-        let hidden = self.hidden.0.as_flattened_mut().as_flattened_mut();
-        embeddings
-            .chain(&mut *self.priors)
-            .chain(hidden)
-            .chain(&mut self.biases)
-            .chain(&mut self.output)
-    }
-
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let mut network = Self::zeroed();
-        let length = 2 * network.numbers().count();
-        let Some(body) = bytes.strip_prefix(HEADER).filter(|body| body.len() == length) else {
-            return Err(Error::Invalid("these aren't weights of this version".into()));
-        };
-        for (number, bytes) in network.numbers().zip(body.as_chunks().0) {
-            *number = i16::from_le_bytes(*bytes);
-        }
-        Ok(network)
+        Self::new(&Weights::from_bytes(bytes)?)
     }
 
-    pub fn into_bytes(mut self) -> Vec<u8> {
-        HEADER
-            .iter()
-            .copied()
-            .chain(self.numbers().flat_map(|number| number.to_le_bytes()))
-            .collect()
+    pub fn new(weights: &Weights) -> Result<Self> {
+        let may_overflow = |row: &[i16]| {
+            let total: i64 = row.iter().map(|&weight| i64::from(weight).abs()).sum();
+            total * i64::from(MAX_ACTIVATION) > i32::MAX.into()
+        };
+        let units: Vec<_> = weights.dense.chunks(weights.width).collect();
+        if units.iter().copied().chain([&weights.output[..]]).any(may_overflow) {
+            return Err(Error::Invalid(
+                "its weights are so large that a sum could overflow".into(),
+            ));
+        }
+        let rows = weights.embeddings.chunks(weights.width);
+        let blocks = weights.width.div_ceil(DENSE_INPUTS);
+        let dense_block = |block: usize, units: &[&[i16]]| {
+            let weight = |unit: usize, input: usize| {
+                units
+                    .get(unit)
+                    .and_then(|row| row.get(block * DENSE_INPUTS + input))
+                    .copied()
+                    .unwrap_or(0)
+            };
+            DenseWeights(std::array::from_fn(|pair| {
+                std::array::from_fn(|unit| [weight(unit, 2 * pair), weight(unit, 2 * pair + 1)])
+            }))
+        };
+        let layers = weights.biases.chunks(DENSE_OUTPUTS).zip(weights.output.chunks(DENSE_OUTPUTS));
+        Ok(Self {
+            blocks,
+            embeddings: rows
+                .flat_map(|row| row.chunks(DENSE_INPUTS))
+                .map(|part| Block(padded(part)))
+                .collect(),
+            priors: weights.priors.clone(),
+            dense: (0..blocks)
+                .flat_map(|block| units.chunks(DENSE_OUTPUTS).map(move |units| (block, units)))
+                .map(|(block, units)| dense_block(block, units))
+                .collect(),
+            layers: layers.map(|(biases, output)| [padded(biases), padded(output)]).collect(),
+        })
     }
 
     /// The score for the side to move.
-    #[inline(always)]
+    #[inline(never)]
     pub fn evaluate<B: Bitboard>(&self, survey: &Survey<B>) -> i32 {
-        let mut sums = [0_i16; WIDTH];
-        survey.for_each_row(
+        B::Backend::enter(
             #[inline(always)]
-            |row| {
-                for (sum, weight) in sums.iter_mut().zip(&self.embeddings[row].0) {
-                    *sum = sum.wrapping_add(*weight);
-                }
+            move || {
+                let (mut rows, mut count) = ([0; MAX_ROWS], 0);
+                survey.for_each_row(
+                    #[inline(always)]
+                    |row| {
+                        debug_assert!(count < MAX_ROWS && row < POSITION_ROWS);
+                        rows[count % MAX_ROWS] = row as u16;
+                        count += 1;
+                    },
+                );
+                self.propagate::<B::Backend>(&rows[..count])
             },
-        );
-        for sum in &mut sums {
-            *sum = (*sum).max(0);
+        )
+    }
+
+    #[inline(always)]
+    fn propagate<K: Backend>(&self, rows: &[u16]) -> i32 {
+        let mut sums = [[0; DENSE_OUTPUTS]; MAX_HIDDEN / DENSE_OUTPUTS];
+        let mut block = 0;
+        // Four blocks fill half of the vector registers, and share one pass over the rows.
+        while block + 4 <= self.blocks {
+            self.add_blocks::<K, 4>(rows, block, &mut sums);
+            block += 4;
         }
-        let hidden = B::Backend::dense(&sums, &self.hidden);
-        let mut total = 0_i32;
-        for (unit, sum) in hidden.into_iter().enumerate() {
-            let active = (sum / Self::WEIGHT_SCALE + i32::from(self.biases[unit])).max(0);
-            total = total.wrapping_add(active.wrapping_mul(self.output[unit].into()));
+        for block in block..self.blocks {
+            self.add_blocks::<K, 1>(rows, block, &mut sums);
         }
-        total / Self::WEIGHT_SCALE * SCORE_SCALE / Self::EMBEDDING_SCALE
+        let mut total = 0;
+        for (sums, [biases, output]) in sums.iter().zip(&self.layers) {
+            for unit in 0..DENSE_OUTPUTS {
+                let active = sums[unit] / WEIGHT_SCALE + i32::from(biases[unit]);
+                total += active.clamp(0, MAX_ACTIVATION.into()) * i32::from(output[unit]);
+            }
+        }
+        total / WEIGHT_SCALE * SCORE_SCALE / ACTIVATION_SCALE
+    }
+
+    /// Adds what `N` blocks of the first layer give to the hidden units' sums.
+    #[inline(always)]
+    fn add_blocks<K: Backend, const N: usize>(
+        &self,
+        rows: &[u16],
+        first: usize,
+        hidden: &mut [[i32; DENSE_OUTPUTS]],
+    ) {
+        let mut blocks = [[0_i16; DENSE_INPUTS]; N];
+        for &row in rows {
+            let embedding = &self.embeddings[usize::from(row) * self.blocks + first..][..N];
+            for (sums, Block(weights)) in blocks.iter_mut().zip(embedding) {
+                *sums = std::array::from_fn(|lane| sums[lane].saturating_add(weights[lane]));
+            }
+        }
+        let dense = self.dense[first * self.layers.len()..].chunks(self.layers.len());
+        for (sums, dense) in blocks.iter().zip(dense) {
+            let inputs = std::array::from_fn(|lane| sums[lane].clamp(0, MAX_ACTIVATION));
+            for (hidden, weights) in hidden.iter_mut().zip(dense) {
+                let terms = K::dense(&inputs, weights);
+                *hidden = std::array::from_fn(|unit| hidden[unit] + terms[unit]);
+            }
+        }
     }
 
     pub fn scratch() -> Scratch {
@@ -137,11 +189,11 @@ impl Network {
         scratch: &mut Scratch,
         mut visit: impl FnMut(WindowMove, i32),
     ) {
-        let mut by_piece = [0_i32; Piece::INDICES];
+        let (priors, mut by_piece) = (&self.priors[..], [0_i32; Piece::INDICES]);
         survey.for_each_row_of(
             table.pieces(),
             #[inline(always)]
-            |piece, row| by_piece[piece.index()] += i32::from(self.priors[row]),
+            |piece, row| by_piece[piece.index()] += i32::from(priors[row]),
         );
         for cell in survey.reach().store().cells() {
             scratch[cell.index()] = Landing::on(survey, cell);
@@ -151,7 +203,7 @@ impl Network {
             for to in table.destinations::<B::Window>(piece) {
                 let mut prior = by_piece[piece.index()];
                 for row in features.rows(&scratch[to.index()]) {
-                    prior += i32::from(self.priors[row]);
+                    prior += i32::from(priors[row]);
                 }
                 visit(WindowMove::new(piece, to), prior);
             }

@@ -22,6 +22,12 @@ pub trait PositionJob {
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output;
 }
 
+#[cold]
+#[inline(never)]
+fn on_wide<J: PositionJob>(position: &Position<Wide>, job: J) -> J::Output {
+    job.run::<Words<Wide>>(position)
+}
+
 /// Evaluates an expression on the position inside, whichever window it has.
 macro_rules! either {
     ($any:expr, |$position:ident| $body:expr) => {
@@ -88,13 +94,17 @@ impl AnyPosition {
                 )
             }
         }
-        #[cold]
-        #[inline(never)]
-        fn on_wide<J: PositionJob>(position: &Position<Wide>, job: J) -> J::Output {
-            job.run::<Words<Wide>>(position)
-        }
         match self {
             Self::Narrow(position) => backend.run(OnNarrow(position, job)),
+            Self::Wide(position) => on_wide(position, job),
+        }
+    }
+
+    /// Runs a job in place, for a caller that is already inside `K::enter`.
+    #[inline(always)]
+    pub fn run_on<K: Backend, J: PositionJob>(&self, job: J) -> J::Output {
+        match self {
+            Self::Narrow(position) => job.run::<K::Narrow>(position),
             Self::Wide(position) => on_wide(position, job),
         }
     }
@@ -248,6 +258,11 @@ impl AnyPosition {
 
     pub fn key(&self) -> u64 {
         either!(self, |position| position.key())
+    }
+
+    #[inline(always)]
+    pub fn key_from(&self, sum: PieceSum) -> u64 {
+        either!(self, |position| position.key_from(sum))
     }
 
     pub fn piece_sum(&self) -> PieceSum {

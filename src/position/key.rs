@@ -65,6 +65,12 @@ pub struct PieceSum {
 }
 
 impl PieceSum {
+    /// Equal for positions with equal keys, and cheaper than a key. Its high bits are the best mixed.
+    #[inline(always)]
+    pub fn bits(self) -> u64 {
+        self.sum
+    }
+
     #[inline(always)]
     fn cell_number(self, place: i32) -> u64 {
         CELL_NUMBERS[place.wrapping_sub(self.anchor) as usize % (SPAN * SPAN)]

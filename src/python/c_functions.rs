@@ -4,30 +4,39 @@
 //! `ABI`. None of them panics, or runs Python code.
 
 use std::cell::RefCell;
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use crate::bitboard::{Backend, BackendJob};
 use crate::encoding::Observation;
 use crate::piece::Piece;
-use crate::search_board::{Answer, Refusal, SearchBoard};
+use crate::search_board::{Answer, Refusal, SearchBoard, USUAL_MOVES};
 
 pub const ABI: u32 = 1;
 
 /// A board that one thread at a time can claim.
 pub struct Handle {
     board: RefCell<SearchBoard>,
+    spares: RefCell<Spares>,
     /// The thread that has claimed it, or 0.
     owner: AtomicUsize,
     /// How many claims that thread holds. Only it touches this.
     claims: AtomicUsize,
 }
 
-// SAFETY: `board` is reached only through `&mut self`, or by the thread that holds the claim.
+// SAFETY: `board` and `spares` are reached only through `&mut self`, or by the thread that holds the claim.
 unsafe impl Sync for Handle {}
 
 impl Handle {
     pub fn new(board: SearchBoard) -> Self {
-        Self { board: RefCell::new(board), owner: AtomicUsize::new(0), claims: AtomicUsize::new(0) }
+        Self {
+            board: RefCell::new(board),
+            spares: RefCell::new(Spares(std::array::from_fn(|_| None))),
+            owner: AtomicUsize::new(0),
+            claims: AtomicUsize::new(0),
+        }
     }
 
     pub fn get_mut(&mut self) -> &mut SearchBoard {
@@ -76,63 +85,168 @@ extern "C" fn release(handle: &Handle) -> i64 {
     0
 }
 
-/// Declares the functions of a board, and lists their names and addresses.
+/// The start of Numba's `NRT_MemInfo`, which owns an array's memory.
+#[repr(C)]
+struct MemInfo {
+    references: AtomicUsize,
+}
+
+/// The start of `NRT_api_functions`, from Numba's `nrt_external.h`.
+#[repr(C)]
+struct Runtime {
+    allocate: extern "C" fn(usize) -> Option<NonNull<MemInfo>>,
+    _unused: [usize; 3],
+    release: extern "C" fn(NonNull<MemInfo>),
+    get_data: extern "C" fn(NonNull<MemInfo>) -> NonNull<i32>,
+}
+
+/// The memory of an array, with one reference to it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Memory {
+    owner: NonNull<MemInfo>,
+    data: NonNull<i32>,
+}
+
+impl Memory {
+    #[inline(never)]
+    fn new(runtime: &Runtime, length: usize) -> Answer<Self> {
+        let owner = (runtime.allocate)(length * size_of::<i32>()).ok_or(Refusal::NoMemory)?;
+        let data = (runtime.get_data)(owner);
+        // SAFETY: the allocation is new, and has this length.
+        unsafe { data.write_bytes(0, length) };
+        Ok(Self { owner, data })
+    }
+}
+
+/// Memory for `USUAL_MOVES` numbers, which is used again once compiled code has let go of it.
+struct Spare(Memory, &'static Runtime);
+
+// SAFETY: Numba's memory belongs to no thread, and its count of references is atomic.
+unsafe impl Send for Spare {}
+
+impl Drop for Spare {
+    fn drop(&mut self) {
+        (self.1.release)(self.0.owner);
+    }
+}
+
+/// One for the moves of each of some plies, and one for other arrays. Allocating and freeing would
+/// take a fifth as long as finding the moves.
+struct Spares([Option<Spare>; 33]);
+
+impl Spares {
+    const FOR_OTHERS: usize = 32;
+
+    /// Gives compiled code the memory for an array of `length` numbers or more, once it is filled.
+    #[inline(always)]
+    fn lend(
+        &mut self,
+        slot: usize,
+        length: usize,
+        (runtime, array): Destination,
+        fill: impl FnOnce(&mut [i32]),
+    ) -> Answer {
+        let memory = if length > USUAL_MOVES {
+            Memory::new(runtime, length)?
+        } else {
+            self.share(slot, runtime)?
+        };
+        // SAFETY: it has this length and is initialised, and no array sees it until this returns.
+        fill(unsafe {
+            std::slice::from_raw_parts_mut(memory.data.as_ptr(), length.max(USUAL_MOVES))
+        });
+        array.write(memory);
+        Ok(length as i64)
+    }
+
+    /// A second reference to a spare that nothing else holds.
+    #[inline(always)]
+    fn share(&mut self, slot: usize, runtime: &'static Runtime) -> Answer<Memory> {
+        // SAFETY: each use of this is on a spare that holds a reference, so its `MemInfo` is alive.
+        let references = |spare: &Spare| unsafe { &spare.0.owner.as_ref().references };
+        let spare = match &mut self.0[slot] {
+            Some(spare) if references(spare).load(Acquire) == 1 => spare,
+            taken => taken.insert(Spare(Memory::new(runtime, USUAL_MOVES)?, runtime)),
+        };
+        references(spare).store(2, Relaxed);
+        Ok(spare.0)
+    }
+}
+
+/// Numba's allocator, and where compiled code wants the memory of an array.
+type Destination<'a> = (&'static Runtime, &'a mut MaybeUninit<Memory>);
+
+/// Lists the functions' names and addresses, each compiled for one back end.
+pub struct Addresses;
+
 macro_rules! functions {
-    ($($name:ident($board:ident $(, $argument:ident: $type:ty)*) $body:block)*) => {
-        pub fn addresses() -> Vec<(&'static str, usize)> {
-            $(
-                extern "C" fn $name(handle: &Handle $(, $argument: $type)*) -> i64 {
-                    // SAFETY: compiled code holds a reference to the board and has claimed it, or was
-                    // lent it by `Callback::call`. No other borrow is alive, as `with` runs no such code.
-                    let $board = unsafe { &mut *handle.board.as_ptr() };
-                    $body
-                }
-            )*
-            vec![
-                ("claim", claim as *const () as usize),
-                ("release", release as *const () as usize),
-                $((stringify!($name), $name as *const () as usize),)*
-            ]
+    ($K:ident; $($name:ident($board:ident $(| $spares:ident)? $(, $argument:ident: $type:ty)*) $body:block)*) => {
+        impl BackendJob for Addresses {
+            type Output = Vec<(&'static str, usize)>;
+
+            fn run<K: Backend>(self) -> Self::Output {
+                $(
+                    #[allow(clippy::extra_unused_type_parameters)]
+                    extern "C" fn $name<$K: Backend>(handle: &Handle $(, $argument: $type)*) -> i64 {
+                        $K::enter(#[inline(always)] move || {
+                            // SAFETY: compiled code has claimed the board, or was lent it by
+                            // `Callback::call`. No other borrow is alive, as `with` runs no such code.
+                            let $board = unsafe { &mut *handle.board.as_ptr() };
+                            // SAFETY: as for the board.
+                            $(let $spares = unsafe { &mut *handle.spares.as_ptr() };)?
+                            $body
+                        })
+                    }
+                )*
+                vec![
+                    ("claim", claim as *const () as usize),
+                    ("release", release as *const () as usize),
+                    $((stringify!($name), $name::<K> as *const () as usize),)*
+                ]
+            }
         }
     };
 }
 
-functions! {
+functions! { K;
     turn(board) { board.position().turn() as i64 }
     ply(board) { board.position().ply().into() }
     key(board) { board.key() as i64 }
     is_over(board) { board.is_over().into() }
     winner(board) { board.winner() }
-    list_moves(board) { board.legal_moves().len() as i64 }
-    legal_moves(board, codes: *mut i32, length: usize) {
-        // SAFETY: the caller has just allocated an array of this length, which nothing else can see.
-        board.write_codes(unsafe { std::slice::from_raw_parts_mut(codes, length) });
-        0
+    legal_moves(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+        let (length, slot) = (board.legal_moves::<K>().len(), board.position().ply() as usize % Spares::FOR_OTHERS);
+        status(spares.lend(slot, length, (runtime, array), #[inline(always)] |codes| board.write_codes(codes)))
     }
-    legal_move_count(board) { board.legal_move_count() }
-    is_legal(board, code: i64) { board.is_legal(code).into() }
-    random_move(board) { status(board.random_move()) }
-    push(board, code: i64) { status(board.push(code).map(|()| 0)) }
+    legal_move_count(board) { board.legal_move_count::<K>() }
+    is_legal(board, code: i64) { board.is_legal::<K>(code).into() }
+    random_move(board) { status(board.random_move::<K>()) }
+    push(board, code: i64) { status(board.push::<K>(code).map(|()| 0)) }
     push_null(board) { status(board.push_null().map(|()| 0)) }
     pop(board) { status(board.pop()) }
-    pack_move(board, code: i64) { status(board.pack_move(code)) }
-    unpack_move(board, packed: i64) { board.unpack_move(packed) }
+    pack_move(board, code: i64) { status(board.pack_move::<K>(code)) }
+    unpack_move(board, packed: i64) { board.unpack_move::<K>(packed) }
     queen_neighbors(board, color: i64) { status(board.queen_neighbors(color)) }
-    pinned(board) { board.pinned() }
+    pinned(board) { board.pinned::<K>() }
     in_hand(board) { board.in_hand() }
-    mobility(board, counts: &mut [i32; Piece::COUNT], _length: usize) {
-        board.write_mobility(counts);
-        0
+    mobility(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+        status(spares.lend(Spares::FOR_OTHERS, Piece::COUNT, (runtime, array), #[inline(always)] |counts| {
+            board.write_mobility::<K>(&mut counts.as_chunks_mut().0[0]);
+        }))
     }
-    observe(board, table: &mut Observation, _length: usize) {
-        *table = board.observe();
-        0
+    observe(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+        const LENGTH: usize = size_of::<Observation>() / size_of::<i32>();
+        let table = board.observe::<K>();
+        status(spares.lend(Spares::FOR_OTHERS, LENGTH, (runtime, array), |numbers| {
+            *bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut numbers[..LENGTH])) = table;
+        }))
     }
     evaluate(board) { board.evaluate() }
     location(board, piece: i64) { status(board.location(piece)) }
     level(board, piece: i64) { status(board.level(piece)) }
     top_at(board, cell: i64) { status(board.top_at(cell)) }
-    beside(board, cell: i64) { status(board.beside(cell)) }
+    beside(board, cell: i64) { status(board.beside::<K>(cell)) }
     distance(board, first: i64, second: i64) { status(board.distance(first, second)) }
     piece_of(board, code: i64) { status(board.piece_of(code)) }
     destination(board, code: i64) { status(board.destination(code)) }

@@ -116,8 +116,8 @@ impl Evaluation for Evaluator<'_> {
             });
         };
         let mut handle = Handle::new(SearchBoard::new(game.clone(), 0));
-        Box::new(move |Leaf { position, sum, key, line }| {
-            handle.get_mut().show(position, sum, key);
+        Box::new(move |Leaf { position, sum, line }| {
+            handle.get_mut().show(position, sum);
             callback
                 .call(&mut handle)
                 .or_else(|| self.in_python(game, line, |py, game| self.explain_failure(py, game)))

@@ -1,4 +1,6 @@
 //! `hive_core.jit.Board`, as plain Python sees it. Compiled code goes through `c_functions`.
+//!
+//! A call from Python costs far more than a back end saves, so these use the portable one.
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyMemoryError};
@@ -10,6 +12,7 @@ use super::board::{Board, READ_ONLY};
 use super::c_functions::{self, Handle};
 use super::errors::HiveError;
 use super::moves::GivenMove;
+use crate::bitboard::{BackendKind, Portable};
 use crate::encoding::COLUMNS;
 use crate::error::Error;
 use crate::hex::Hex;
@@ -51,9 +54,7 @@ impl From<Refusal> for PyErr {
             Refusal::TooDeep => {
                 HiveError::new_err(format!("a jit.Board holds a line of at most {MAX_LINE} moves"))
             }
-            Refusal::NoMemory => {
-                PyMemoryError::new_err("there is no memory left for a longer line")
-            }
+            Refusal::NoMemory => PyMemoryError::new_err("there is no memory left"),
             Refusal::ReadOnly => HiveError::new_err(READ_ONLY),
             Refusal::NoSuchColor => {
                 HiveError::new_err("a color must be 0 for White or 1 for Black")
@@ -79,8 +80,8 @@ impl From<Refusal> for PyErr {
 ///
 /// >>> from hive_core import Board, jit
 /// >>> board = jit.Board(Board("Base"))
-/// >>> board.push(board.code("wS1"))
-/// >>> board.turn, len(board.legal_moves())
+/// >>> board.push::<Portable>(board.code("wS1"))
+/// >>> board.turn, len(board.legal_moves::<Portable>())
 /// (1, 30)
 #[pyclass(name = "Board", module = "hive_core.jit", frozen)]
 #[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
@@ -115,7 +116,7 @@ impl JitBoard {
     /// The codes of the legal moves, as a new array. They hold for this position of this board.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         let codes = self.get(|board| {
-            let mut codes = vec![0; board.legal_moves().len()];
+            let mut codes = vec![0; board.legal_moves::<Portable>().len()];
             board.write_codes(&mut codes);
             codes
         })?;
@@ -124,22 +125,22 @@ impl JitBoard {
 
     /// The length of `legal_moves()`, without building the array.
     fn legal_move_count(&self) -> PyResult<i64> {
-        self.get(|board| board.legal_move_count())
+        self.get(|board| board.legal_move_count::<Portable>())
     }
 
     /// Whether `push` would take the code, which may be any integer.
     fn is_legal(&self, code: Integer) -> PyResult<bool> {
-        self.get(|board| board.is_legal(code.get()))
+        self.get(|board| board.is_legal::<Portable>(code.get()))
     }
 
     /// The code of a legal move, each as likely as any other.
     fn random_move(&self) -> PyResult<i64> {
-        self.ask(SearchBoard::random_move)
+        self.ask(SearchBoard::random_move::<Portable>)
     }
 
     /// Play a move, or raise and leave the board as it was.
     fn push(&self, code: Integer) -> PyResult<()> {
-        self.ask(|board| board.push(code.get()))
+        self.ask(|board| board.push::<Portable>(code.get()))
     }
 
     /// Give the turn away, as `Board.push_null` does.
@@ -188,12 +189,12 @@ impl JitBoard {
 
     /// A legal move as the number of `Board.pack_move`, which holds wherever the key is the same.
     fn pack_move(&self, code: Integer) -> PyResult<i64> {
-        self.ask(|board| board.pack_move(code.get()))
+        self.ask(|board| board.pack_move::<Portable>(code.get()))
     }
 
     /// The code of the legal move that a packed move means here, or -1. It takes any integer.
     fn unpack_move(&self, packed: Integer) -> PyResult<i64> {
-        self.get(|board| board.unpack_move(packed.get()))
+        self.get(|board| board.unpack_move::<Portable>(packed.get()))
     }
 
     /// How many cells beside the side's Queen are occupied; 0 while she is in hand.
@@ -203,7 +204,7 @@ impl JitBoard {
 
     /// The pieces that the one-hive rule holds, as a mask with a bit for each piece.
     fn pinned(&self) -> PyResult<i64> {
-        self.get(|board| board.pinned())
+        self.get(|board| board.pinned::<Portable>())
     }
 
     /// The pieces of both sides that aren't placed yet, as a mask.
@@ -214,13 +215,13 @@ impl JitBoard {
     /// `Board.mobility()`, as a new array of 28.
     fn mobility<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         let mut counts = [0; Piece::COUNT];
-        self.get(|board| board.write_mobility(&mut counts))?;
+        self.get(|board| board.write_mobility::<Portable>(&mut counts))?;
         Ok(PyArray1::from_slice(py, &counts))
     }
 
     /// As `encoding.observe`.
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let table = self.get(|board| board.observe())?;
+        let table = self.get(|board| board.observe::<Portable>())?;
         PyArray1::from_slice(py, table.as_flattened()).reshape([Piece::COUNT, COLUMNS])
     }
 
@@ -246,7 +247,7 @@ impl JitBoard {
 
     /// The top pieces of the six cells round a cell, as a mask.
     fn beside(&self, cell: Integer) -> PyResult<i64> {
-        self.ask(|board| board.beside(cell.get()))
+        self.ask(|board| board.beside::<Portable>(cell.get()))
     }
 
     /// The steps from one cell to another, in a straight walk over anything; 99 if either is -1.
@@ -268,11 +269,13 @@ impl JitBoard {
     #[pyo3(name = "move")]
     fn move_of(&self, code: Integer) -> PyResult<Move> {
         let code = code.get();
-        self.ask(
-            |board| {
-                if board.is_legal(code) { board.decode(code) } else { Err(Refusal::IllegalMove) }
-            },
-        )
+        self.ask(|board| {
+            if board.is_legal::<Portable>(code) {
+                board.decode(code)
+            } else {
+                Err(Refusal::IllegalMove)
+            }
+        })
     }
 
     /// In plain Python only: the code of a legal `Move`, or of UHP text.
@@ -310,7 +313,7 @@ impl JitBoard {
     /// The address of each C function, by its name.
     #[staticmethod]
     fn _functions() -> Vec<(&'static str, usize)> {
-        c_functions::addresses()
+        BackendKind::active().run(c_functions::Addresses)
     }
 
     /// For each status with which a C function refuses: the class and the message to raise.

@@ -16,6 +16,7 @@ mod moves;
 mod network;
 mod pickle;
 mod search;
+mod training;
 mod values;
 
 use pyo3::exceptions::PyImportError;
@@ -47,6 +48,7 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(search::winning_lines, module)?)?;
     module.add_function(wrap_pyfunction!(search::solve, module)?)?;
     module.add_function(wrap_pyfunction!(search::playouts, module)?)?;
+    training::register(module)?;
     module.add("WIN_SCORE", crate::search::score::WIN)?;
     encoding::register(module)?;
     module.add_class::<env::Episodes>()?;

@@ -9,21 +9,27 @@ use pyo3::types::PyBytes;
 
 use super::arguments;
 use super::board::Board;
-use crate::eval::Network;
+use crate::error::Result;
+use crate::eval::{MAX_FILE_BYTES, Network};
 use crate::memory;
 use crate::search::score;
 
 /// The network in the file at a path, or the built-in one for None.
 pub fn load(path: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Network>> {
-    let Some(path) = path else { return Ok(Network::embedded().clone()) };
+    match path {
+        Some(path) => read(path, Network::from_bytes).map(Arc::new),
+        None => Ok(Network::embedded().clone()),
+    }
+}
+
+pub fn read<T>(path: &Bound<'_, PyAny>, parse: fn(&[u8]) -> Result<T>) -> PyResult<T> {
     let (py, name) = (path.py(), file_name(path)?);
     // Python opens it, so that a failure is the usual OSError, with the file's name.
     let file = py.import("io")?.call_method1("open", (&name, "rb"))?;
-    let bytes = file.call_method1("read", (Network::MAX_FILE_BYTES + 1,));
+    let bytes = file.call_method1("read", (MAX_FILE_BYTES,));
     file.call_method0("close")?;
-    let network = Network::from_bytes(bytes?.cast::<PyBytes>()?.as_bytes());
     let context = format!("can't use {} as a network: ", name.repr()?);
-    Ok(Arc::new(network.map_err(|error| error.within(context))?))
+    Ok(parse(bytes?.cast::<PyBytes>()?.as_bytes()).map_err(|error| error.within(context))?)
 }
 
 pub fn file_name<'py>(path: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {

@@ -172,7 +172,7 @@ impl<'a> Searcher<'a> {
         if node.depth <= 0 {
             return match self.scorer {
                 None => self.network_score(&Survey::of(&hive)),
-                Some(_) => self.user_score(position, node, key),
+                Some(_) => self.user_score(position, node),
             };
         }
         // Mate-distance pruning: nothing here can beat a win that is already known.
@@ -226,9 +226,9 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline(always)]
-    fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node, key: u64) -> i32 {
+    fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
-            Leaf { position: position.into(), sum: node.sum, key, line: &self.played[..node.ply] };
+            Leaf { position: position.into(), sum: node.sum, line: &self.played[..node.ply] };
         let Some(score) = self.scorer.as_mut().and_then(|scorer| scorer(leaf)) else {
             self.shared.end();
             self.is_stopped = true;

@@ -67,7 +67,6 @@ pub type Scorer<'a> = Box<dyn FnMut(Leaf) -> Option<i64> + 'a>;
 pub struct Leaf<'a> {
     pub position: AnyPosition,
     pub sum: PieceSum,
-    pub key: u64,
     /// The moves that lead here from the root.
     pub line: &'a [Move],
 }

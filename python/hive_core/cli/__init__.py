@@ -29,6 +29,7 @@ _COMMANDS = {
     "analyse": "review a game with the engine",
     "selfplay": "play games with tree search, and save them as training shards",
     "board": "play and analyse on a board in the browser",
+    "train": "make games, and fit a network for the engine to them",
     "play": "play against the engine in the terminal",
 }
 

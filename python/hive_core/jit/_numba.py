@@ -22,7 +22,6 @@ from numba.extending import (
     typeof_impl,
     unbox,
 )
-from numba.np.arrayobj import _empty_nd_impl
 
 from hive_core._native import OBSERVATION_SHAPE, JitBoard
 
@@ -45,8 +44,8 @@ class _Member(NamedTuple):
     result: Any
     parameters: tuple[str, ...] = ()
     may_refuse: bool = False
-    shape: tuple[int | str, ...] = ()
-    """That of an array result. A length is a number, or the C function that gives it."""
+    shape: tuple[int | None, ...] = ()
+    """That of an array result. None stands for the C function's answer."""
 
 
 _INTEGERS = types.int32[::1]
@@ -58,7 +57,7 @@ _PROPERTIES = {
     "winner": types.int64,
 }
 _METHODS = {
-    "legal_moves": _Member(_INTEGERS, shape=("list_moves",)),
+    "legal_moves": _Member(_INTEGERS, may_refuse=True, shape=(None,)),
     "legal_move_count": _Member(types.int64),
     "is_legal": _Member(types.boolean, ("code",)),
     "random_move": _Member(types.int64, may_refuse=True),
@@ -70,8 +69,8 @@ _METHODS = {
     "queen_neighbors": _Member(types.int64, ("color",), may_refuse=True),
     "pinned": _Member(types.int64),
     "in_hand": _Member(types.int64),
-    "mobility": _Member(_INTEGERS, shape=OBSERVATION_SHAPE[:1]),
-    "observe": _Member(types.int8[:, ::1], shape=OBSERVATION_SHAPE),
+    "mobility": _Member(_INTEGERS, may_refuse=True, shape=OBSERVATION_SHAPE[:1]),
+    "observe": _Member(types.int8[:, ::1], may_refuse=True, shape=OBSERVATION_SHAPE),
     "evaluate": _Member(types.int64),
     "location": _Member(types.int64, ("piece",), may_refuse=True),
     "level": _Member(types.int64, ("piece",), may_refuse=True),
@@ -157,11 +156,33 @@ def _result(context: Any, builder: Any, kind: Any, answer: Any) -> Any:
     return cgutils.is_not_null(builder, answer) if kind == types.boolean else answer
 
 
-def _raise_if_refused(context: Any, builder: Any, answer: Any) -> None:
+def _raise_if_refused(context: Any, builder: Any, answer: Any, board: Any) -> None:
     with cgutils.if_unlikely(builder, builder.icmp_signed("<=", answer, _INT(max(_REFUSALS)))):
-        for status, (error, message) in _REFUSALS.items():
+        # An exception that leaves the function skips the release of the bound method. With that
+        # release on both paths, Numba can drop it and the matching atomic increment.
+        if not getattr(builder, "_in_try_block", False):
+            context.nrt.decref(builder, BOARD, board)
+        *others, last = _REFUSALS.items()
+        for status, (error, message) in others:
             with builder.if_then(builder.icmp_signed("==", answer, _INT(status))):
                 context.call_conv.return_user_exc(builder, error, (message,))
+        context.call_conv.return_user_exc(builder, last[1][0], last[1][1:])
+
+
+def _array(context: Any, builder: Any, kind: Any, shape: list[Any], memory: Any) -> Any:
+    """A C-ordered array over the memory that a C function has filled."""
+    owner, data = cgutils.unpack_tuple(builder, builder.load(memory))
+    array, size = context.make_array(kind)(context, builder), _INT(kind.dtype.bitwidth // 8)
+    strides = [builder.mul(size, length) for length in shape[1:]]
+    context.populate_array(
+        array,
+        data=builder.bitcast(data, array.data.type),
+        shape=shape,
+        strides=[*strides, size],
+        itemsize=size,
+        meminfo=owner,
+    )
+    return array._getvalue()
 
 
 def _add_property(name: str, kind: Any) -> None:
@@ -191,17 +212,16 @@ def _add_method(name: str, member: _Member) -> Any:
 
     @lower_builtin(Template.key, BoardType, *kinds)
     def lower(context: Any, builder: Any, call_signature: Any, arguments: Any) -> Any:
-        handle = fields(context, builder, arguments[0]).handle
+        board, *values = arguments
         if member.shape:
-            shape = [
-                _call(builder, n, handle) if isinstance(n, str) else _INT(n) for n in member.shape
-            ]
-            array = _empty_nd_impl(context, builder, member.result, shape)
-            _call(builder, name, handle, array.data, array.nitems)
-            return array._getvalue()
-        answer = _call(builder, name, handle, *arguments[1:])
+            memory = cgutils.alloca_once(builder, ir.ArrayType(cgutils.voidptr_t, 2))
+            values = [context.nrt.get_nrt_api(builder), memory]
+        answer = _call(builder, name, fields(context, builder, board).handle, *values)
         if member.may_refuse:
-            _raise_if_refused(context, builder, answer)
+            _raise_if_refused(context, builder, answer, board)
+        if member.shape:
+            shape = [answer if length is None else _INT(length) for length in member.shape]
+            return _array(context, builder, member.result, shape, memory)
         return _result(context, builder, member.result, answer)
 
     return Template

@@ -76,7 +76,8 @@ def run(
     if ray is False:
         MCTS(threads=cores)  # Refuses too many, before the folder is made.
     else:
-        from hive_core.selfplay import _ray_session, _ray_tasks
+        from hive_core import _ray
+        from hive_core.selfplay import _ray_tasks
     guide, name = guide_and_name(evaluate, network)
     search = search_options(search)
 
@@ -108,7 +109,7 @@ def run(
             for number in numbers:
                 output.add(*play_shard(number, settings, guide, cores, bar.update))
         else:
-            stack.enter_context(_ray_session.session(None if ray is True else ray, cores))
+            stack.enter_context(_ray.session(None if ray is True else ray, cores))
             shards = _ray_tasks.play_shards(numbers, settings, guide, workers, ray_options or {})
             for played in stack.enter_context(closing(shards)):
                 output.add(*played)

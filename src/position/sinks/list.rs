@@ -42,6 +42,12 @@ impl MoveList {
         self.len = 0;
     }
 
+    /// The first `N` places. Those past the last move hold nothing meaningful.
+    #[inline(always)]
+    pub fn padded<const N: usize>(&self) -> &[WindowMove; N] {
+        self.moves.first_chunk().expect("the list has room")
+    }
+
     #[inline(always)]
     pub fn as_slice(&self) -> &[WindowMove] {
         &self.moves[..self.len]

@@ -17,7 +17,7 @@ except ModuleNotFoundError as error:
     if error.name != "ray":
         raise
     raise ModuleNotFoundError(
-        "self-play on Ray needs the package ray: run `pip install ray`, "
+        "running on Ray needs the package ray: run `pip install ray`, "
         "or `pip install '.[ray]'` in hive-core's source folder",
         name="ray",
     ) from None

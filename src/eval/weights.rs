@@ -1,0 +1,154 @@
+//! A network's numbers, and its file. Users store it: this is version 2.
+//!
+//! A file has four lines of text, and then the fields of `Weights` in order, as little-endian `i16`:
+//!
+//! ```text
+//! hive-core network 2
+//! width 32 hidden 32
+//! layout HAND:2x14 PLACE:16x7x8x4 ...
+//! crc32 1c291ca3
+//! ```
+//!
+//! Version 1 has only the line `hive-core weights 1`. It is 32 by 32, and has today's layout.
+
+use super::layout::{MOVE_GROUPS, MOVE_ROWS, POSITION_GROUPS, POSITION_ROWS, Shape};
+use crate::error::{Error, Result, quoted};
+
+const NAME: &str = "hive-core network ";
+const VERSION: u32 = 2;
+const FIRST_HEADER: &[u8] = b"hive-core weights 1\n";
+
+pub const MAX_WIDTH: usize = 1024;
+pub const MAX_HIDDEN: usize = 256;
+/// Room for the widest network.
+pub const MAX_FILE_BYTES: usize = 32 << 20;
+
+/// `network.rs` says what the numbers mean.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Weights {
+    pub width: usize,
+    pub hidden: usize,
+    /// `width` numbers for each position row.
+    pub embeddings: Vec<i16>,
+    /// One for each position row and move row.
+    pub priors: Vec<i16>,
+    /// `width` numbers for each hidden unit.
+    pub dense: Vec<i16>,
+    pub biases: Vec<i16>,
+    pub output: Vec<i16>,
+}
+
+fn invalid<T>(cause: impl Into<String>) -> Result<T> {
+    Err(Error::Invalid(cause.into()))
+}
+
+fn layout() -> Vec<String> {
+    let spell = |Shape { name, sizes, .. }: &Shape| {
+        format!("{name}:{}", sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("x"))
+    };
+    POSITION_GROUPS.iter().chain(MOVE_GROUPS).map(spell).collect()
+}
+
+/// Takes the next line of a header, which must begin with `name`, and gives the rest of it.
+fn take_line<'a>(bytes: &mut &'a [u8], name: &str) -> Result<&'a str> {
+    let end = bytes.iter().position(|&byte| byte == b'\n');
+    let line = end.and_then(|end| str::from_utf8(&bytes[..end]).ok()?.strip_prefix(name));
+    let (Some(end), Some(line)) = (end, line) else {
+        return invalid(format!("its header is damaged, or cut short, at '{}'", name.trim()));
+    };
+    *bytes = &bytes[end + 1..];
+    Ok(line)
+}
+
+impl Weights {
+    /// The fields end to end.
+    pub fn from_numbers(width: usize, hidden: usize, mut numbers: &[i16]) -> Result<Self> {
+        let lengths = Self::lengths(width, hidden)?;
+        let (wanted, found) = (lengths.iter().sum::<usize>(), numbers.len());
+        if found != wanted {
+            return invalid(format!("it has {found} weights where its sizes need {wanted}"));
+        }
+        let [embeddings, priors, dense, biases, output] =
+            lengths.map(|length| numbers.split_off(..length).unwrap_or_default().to_vec());
+        Ok(Self { width, hidden, embeddings, priors, dense, biases, output })
+    }
+
+    pub fn numbers(&self) -> Vec<i16> {
+        [&self.embeddings[..], &self.priors, &self.dense, &self.biases, &self.output].concat()
+    }
+
+    fn lengths(width: usize, hidden: usize) -> Result<[usize; 5]> {
+        if !(1..=MAX_WIDTH).contains(&width) || !(1..=MAX_HIDDEN).contains(&hidden) {
+            return invalid(format!(
+                "its width must be from 1 to {MAX_WIDTH}, and its hidden units from 1 to \
+                 {MAX_HIDDEN}, not {width} and {hidden}"
+            ));
+        }
+        Ok([POSITION_ROWS * width, MOVE_ROWS, hidden * width, hidden, hidden])
+    }
+
+    fn from_body(width: usize, hidden: usize, body: &[u8]) -> Result<Self> {
+        let (wanted, found) = (2 * Self::lengths(width, hidden)?.iter().sum::<usize>(), body.len());
+        if found != wanted {
+            let fault = if found < wanted { "cut short" } else { "too long" };
+            return invalid(format!("it is {fault}: its weights take {wanted} bytes, not {found}"));
+        }
+        let numbers: Vec<_> =
+            body.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
+        Self::from_numbers(width, hidden, &numbers)
+    }
+
+    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
+        if let Some(body) = bytes.strip_prefix(FIRST_HEADER) {
+            let mut weights = Self::from_body(32, 32, body)?;
+            // Version 1 holds, for each pair of inputs, each unit's two weights.
+            let stored =
+                |unit: usize, input: usize| weights.dense[input / 2 * 64 + unit * 2 + input % 2];
+            weights.dense = (0..32 * 32).map(|index| stored(index / 32, index % 32)).collect();
+            return Ok(weights);
+        }
+        if !bytes.starts_with(NAME.as_bytes()) {
+            return invalid(format!("it doesn't begin with '{}'", NAME.trim()));
+        }
+        let version = take_line(&mut bytes, NAME)?;
+        if version.parse() != Ok(VERSION) {
+            let version = quoted(version);
+            return invalid(format!(
+                "it has version {version}: it is damaged, or from a later release"
+            ));
+        }
+        let sizes = take_line(&mut bytes, "width ")?.split_once(" hidden ");
+        let Some((Ok(width), Ok(hidden))) =
+            sizes.map(|(width, hidden)| (width.parse(), hidden.parse()))
+        else {
+            return invalid("its header is damaged at 'width'");
+        };
+        let (theirs, ours): (Vec<_>, _) =
+            (take_line(&mut bytes, "layout ")?.split(' ').collect(), layout());
+        if let Some(place) = (0..theirs.len().max(ours.len()))
+            .find(|&place| theirs.get(place).copied() != ours.get(place).map(String::as_str))
+        {
+            let theirs = theirs.get(place).map_or("nothing".into(), |group| quoted(group));
+            let ours = ours.get(place).map_or("nothing".into(), |group| quoted(group));
+            return invalid(format!(
+                "it is for other features: it has {theirs} where this release has {ours}"
+            ));
+        }
+        let checksum = take_line(&mut bytes, "crc32 ")?;
+        let weights = Self::from_body(width, hidden, bytes)?;
+        if checksum != format!("{:08x}", crc32fast::hash(bytes)) {
+            return invalid("it is damaged: its weights don't match its checksum");
+        }
+        Ok(weights)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let body: Vec<u8> = self.numbers().into_iter().flat_map(i16::to_le_bytes).collect();
+        let (Self { width, hidden, .. }, layout, checksum) =
+            (self, layout().join(" "), crc32fast::hash(&body));
+        let header = format!(
+            "{NAME}{VERSION}\nwidth {width} hidden {hidden}\nlayout {layout}\ncrc32 {checksum:08x}\n"
+        );
+        [header.as_bytes(), &body].concat()
+    }
+}

@@ -1,0 +1,180 @@
+"""`hive_core.training` and `hive-core train`."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from short_games import PAST_REPETITION, STACKED, WON
+from steered_games import positions
+
+from hive_core import Board, Engine, HiveError, _native, evaluate, records
+from hive_core._files import exclusive
+from hive_core.cli import main
+
+torch = pytest.importorskip("torch")
+from hive_core import training  # noqa: E402
+from hive_core.training import Model, _run, export, fit, train  # noqa: E402
+
+STORED = Path(__file__).with_name("stored")
+BUILT_IN = _native.write_network(*_native.read_network(None))
+SMALL = {"games": 6, "nodes": 20, "epochs": 1, "match_games": 2, "threads": 2}
+
+
+@pytest.fixture(scope="module")
+def boards():
+    return [board for board in positions()[::10] if not board.outcome]
+
+
+@pytest.fixture(scope="module")
+def games(tmp_path_factory):
+    path = tmp_path_factory.mktemp("games") / "0000.games"
+    path.write_text(_native.play_games(BUILT_IN, 200, 100, 1, 2))
+    return path
+
+
+def test_a_loaded_model_is_the_file(boards, tmp_path):
+    model = Model.load()
+    assert np.abs(model.scores(boards).detach().numpy() - evaluate(boards)).max() < 3
+    export(model, tmp_path / "same.network")
+    assert (tmp_path / "same.network").read_bytes() == BUILT_IN
+    indices, offsets = training.features(boards)
+    assert len(offsets) == len(boards)
+    assert 0 <= indices.min() <= indices.max() < training.NUM_FEATURES
+
+
+def test_a_fit_learns_and_the_core_scores_as_the_model_does(boards, games, tmp_path):
+    torch.manual_seed(0)
+    model = Model(width=40, hidden=12)
+    before = fit(model, [games], epochs=1, learning_rate=0)
+    after = fit(model, [games], epochs=10, learning_rate=0.01)
+    assert after.value < 0.8 * before.value
+    assert after.order < before.order - 0.3
+    export(model, tmp_path / "new.network")
+    scores = model.scores(boards).detach().numpy()
+    assert scores.std() > 50
+    assert np.abs(scores - evaluate(boards, network=tmp_path / "new.network")).max() < 8
+
+
+def test_the_built_in_network_predicts_its_own_games(games):
+    # It would not, if a target were the wrong side's or a best move had the wrong index.
+    trained, blank = (fit(m, [games], epochs=1, learning_rate=0) for m in (Model.load(), Model()))
+    assert trained.value < blank.value / 3
+    assert trained.order < blank.order - 1
+
+
+def test_games_depend_on_the_seed_and_not_on_the_threads():
+    texts = [_native.play_games(BUILT_IN, 5, 50, seed, n) for seed, n in [(1, 1), (1, 3), (2, 1)]]
+    assert texts[0] == texts[1] != texts[2]
+
+
+def test_a_nan_is_refused(games, tmp_path):
+    model = Model()
+    with torch.no_grad():
+        next(model.parameters()).fill_(float("nan"))
+    with pytest.raises(HiveError, match="NaN"):
+        fit(model, [games])
+    with pytest.raises(HiveError, match="NaN"):
+        export(model, tmp_path / "nan.network")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda text: text[5:], "doesn't begin"),
+        (lambda text: text[:-2], "cut short"),
+        (lambda text: text + "Base;-;wQ;wQ\n", "line 202: it is cut short"),
+        (lambda text: text + "Base;2\n", "line 202: can't read '2' as a result"),
+        (lambda text: text + "Base;-;wQ;bQ;0\n", "line 202: bQ can't be placed"),
+        (lambda text: text + "Base;-;wQ;wQ;x\n", "line 202: can't read 'x' as a score"),
+    ],
+)
+def test_damaged_games_are_refused_by_file_and_line(games, tmp_path, damage, words):
+    (tmp_path / "bad.games").write_text(damage(games.read_text()))
+    with pytest.raises(HiveError, match=f"bad.games.*{words}"):
+        fit(Model(), [tmp_path / "bad.games"])
+
+
+def test_the_command_trains_from_nothing_and_resumes(tmp_path, capsys):
+    flags = [word for name, n in SMALL.items() for word in (f"--{name.replace('_', '-')}", str(n))]
+    assert main(["train", str(tmp_path), "--generations", "1", *flags]) == 0
+    out, err = capsys.readouterr()
+    assert "Generation 0: " in err
+    assert Board().is_legal(Engine(network=out.strip()).search(Board(), depth=2).move)
+    first = (tmp_path / "0000-0000.games").read_bytes()
+    assert [done.number for done in train(tmp_path, generations=2, width=8, **SMALL)] == [0, 1]
+    assert (tmp_path / "0000-0000.games").read_bytes() == first
+
+
+def test_a_run_that_is_killed_at_any_write_ends_the_same(tmp_path, monkeypatch):
+    monkeypatch.setattr(_run, "_GAMES_IN_A_SHARD", 3)
+    options = {"generations": 1, "width": 4, "hidden": 4, **SMALL}
+    expected = train(tmp_path / "whole", **options)
+    saves, real_save, real_write = [], _run._Run._save, _run._write
+
+    def then_die(function):
+        def wrapper(*arguments):
+            function(*arguments)
+            saves.append(1)
+            if function is real_save or len(saves) % 2:
+                raise KeyboardInterrupt
+
+        return wrapper
+
+    monkeypatch.setattr(_run._Run, "_save", then_die(real_save))
+    monkeypatch.setattr(_run, "_write", then_die(real_write))
+    for _ in range(20):
+        try:
+            found = train(tmp_path / "killed", **options)
+            break
+        except KeyboardInterrupt:
+            continue
+    assert len(saves) > 5
+    assert found == expected
+    for name in ("0000-0001.games", "candidate.network"):
+        assert (tmp_path / "killed" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_a_folder_of_the_first_trainer_goes_on(tmp_path):
+    shutil.copy(STORED / "labelled-1.games", tmp_path / "0007.games")
+    (tmp_path / "weights.bin").write_bytes(BUILT_IN)
+    assert train(tmp_path, generations=0) == []
+    assert (tmp_path / "best.network").read_bytes() == BUILT_IN
+    (done,) = train(tmp_path, generations=1, **SMALL | {"games": 0})
+    assert (done.number, done.positions > 50) == (8, True)
+
+
+def test_the_stored_run_resumes(tmp_path):
+    shutil.copy(STORED / "run-1.json", tmp_path / "run.json")
+    shutil.copy(STORED / "network-2.network", tmp_path / "best.network")
+    first, second = train(tmp_path, generations=2, width=4, **SMALL)
+    assert vars(first) == json.loads((STORED / "run-1.json").read_text())["history"][0]
+    assert second.number == 1
+
+
+def test_it_learns_from_records_once(tmp_path):
+    set_up = Board.from_stacks(Board(STACKED).stacks(), turn="black")
+    set_up.push(set_up.legal_moves()[0])
+    source, folder = tmp_path / "games.pgn", tmp_path / "run"
+    source.write_text("\n".join(map(records.dumps, [Board(WON), Board(PAST_REPETITION), set_up])))
+    for _ in range(2):
+        train(folder, generations=0, network=Model.load(), learn_from=[source], nodes=20)
+    (shard,) = folder.glob("*.games")
+    won = shard.read_text().splitlines()[1].split(";")
+    assert Board(";".join(["Base;;", *won[2::3]])) == Board(WON)
+    assert (won[1], won[-1]) == ("1", "29999")
+    assert fit(Model(), [shard], epochs=1).positions == 9
+
+
+def test_bad_runs_are_refused(tmp_path):
+    with pytest.raises(HiveError, match="width"):
+        train(tmp_path / "new", width=0)
+    assert not (tmp_path / "new").exists()
+    with exclusive(tmp_path), pytest.raises(HiveError, match="another job"):
+        train(tmp_path)
+    for text, words in [("{", "damaged"), ('{"version": 1}', "damaged"), ('{"version": 2}', "later")]:
+        (tmp_path / "run.json").write_text(text)
+        with pytest.raises(HiveError, match=f"run.json.*{words}"):
+            train(tmp_path)
