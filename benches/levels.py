@@ -37,7 +37,10 @@ def main() -> None:
         score = sum(points(levels, number) for number in range(arguments.games)) / arguments.games
         error = 1.96 * math.sqrt(score * (1 - score) / arguments.games)
         interval = f"{elo(score - error):+.0f} to {elo(score + error):+.0f}"
-        print(f"{levels[1]:g} over {levels[0]:g}: {score:.1%}, {elo(score):+.0f} Elo ({interval})", flush=True)
+        print(
+            f"{levels[1]:g} over {levels[0]:g}: {score:.1%}, {elo(score):+.0f} Elo ({interval})",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def test_the_competition_bot_compiles_once_and_beats_the_small_one(tmp_path, mon
     bots = [[sys.executable, str(EXAMPLES / name)] for name in ("competition_bot.py", "bot.py")]
     with uhp.Client(bots[0], timeout=200) as engine:
         engine.newgame(Board(WIN_IN_ONE))
-        assert engine.bestmove(time=5) == Board(WIN_IN_ONE).parse_uhp(WINNING_MOVE)
+        assert engine.bestmove(time=5) == WINNING_MOVE
     compiled = {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.nbc")}
     result = match.play(match.Player(bots[0], depth=4), bots[1], games=6, depth=1, seed=1)
     assert result.wins >= 5

@@ -16,7 +16,8 @@ from hive_core import Board, Engine, HiveError, _native, evaluate, search
 STORED = Path(__file__).with_name("stored")
 LAYOUT = _native.network_layout()
 ROWS, MOVE_ROWS = (
-    sum(int(np.prod(sizes)) for _, sizes in LAYOUT[name]) for name in ("position_groups", "move_groups")
+    sum(int(np.prod(sizes)) for _, sizes in LAYOUT[name])
+    for name in ("position_groups", "move_groups")
 )
 
 
@@ -60,7 +61,9 @@ def by_the_manual(fields, board):
 @pytest.mark.parametrize(
     ("width", "hidden", "spread"), [(1, 1, 900), (48, 5, 60), (160, 70, 60), (32, 32, 32767)]
 )
-def test_the_arithmetic_is_exact_at_any_size_on_each_back_end(boards, tmp_path, width, hidden, spread):
+def test_the_arithmetic_is_exact_at_any_size_on_each_back_end(
+    boards, tmp_path, width, hidden, spread
+):
     fields = random_fields(width, hidden, spread)
     path = write(tmp_path / "random.network", fields)
     expected = [int(by_the_manual(fields, board)) for board in boards]
@@ -98,7 +101,7 @@ def test_the_first_trainers_weights_load(boards, tmp_path):
 
 def test_the_stored_network_gives_its_scores():
     scores = evaluate([Board(), Board(STACKED)], network=STORED / "network-2.network")
-    assert scores.tolist() == STORED_SCORES
+    assert scores.tolist() == [-2646, -5880]
 
 
 def overflowing(contents):

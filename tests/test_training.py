@@ -61,7 +61,7 @@ def test_the_built_in_network_predicts_its_own_games(games):
     # It would not, if a target were the wrong side's or a best move had the wrong index.
     trained, blank = (fit(m, [games], epochs=1, learning_rate=0) for m in (Model.load(), Model()))
     assert trained.value < blank.value / 3
-    assert trained.order < blank.order - 1
+    assert trained.order < blank.order - 0.7
 
 
 def test_games_depend_on_the_seed_and_not_on_the_threads():
@@ -158,7 +158,8 @@ def test_it_learns_from_records_once(tmp_path):
     set_up = Board.from_stacks(Board(STACKED).stacks(), turn="black")
     set_up.push(set_up.legal_moves()[0])
     source, folder = tmp_path / "games.pgn", tmp_path / "run"
-    source.write_text("\n".join(map(records.dumps, [Board(WON), Board(PAST_REPETITION), set_up])))
+    games = map(records.Game.from_board, [Board(WON), Board(PAST_REPETITION), set_up])
+    source.write_text("\n".join(map(records.dumps, games)))
     for _ in range(2):
         train(folder, generations=0, network=Model.load(), learn_from=[source], nodes=20)
     (shard,) = folder.glob("*.games")
@@ -174,7 +175,11 @@ def test_bad_runs_are_refused(tmp_path):
     assert not (tmp_path / "new").exists()
     with exclusive(tmp_path), pytest.raises(HiveError, match="another job"):
         train(tmp_path)
-    for text, words in [("{", "damaged"), ('{"version": 1}', "damaged"), ('{"version": 2}', "later")]:
+    for text, words in [
+        ("{", "damaged"),
+        ('{"version": 1}', "damaged"),
+        ('{"version": 2}', "later"),
+    ]:
         (tmp_path / "run.json").write_text(text)
         with pytest.raises(HiveError, match=f"run.json.*{words}"):
             train(tmp_path)

@@ -5,21 +5,26 @@
 #![no_main]
 
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicBool;
 
 use hive_core::error::Error;
-use hive_core::eval::Network;
+use hive_core::eval::{Network, Weights};
 use hive_core::game::Game;
 use hive_core::parallel::Interrupt;
 use hive_core::search::{Engine, Limits, Request};
 use hive_core_fuzz::{agreed_view, sample_games};
 
 static GAMES: LazyLock<Vec<Game>> = LazyLock::new(sample_games);
-static FILE: LazyLock<Vec<u8>> = LazyLock::new(|| Network::embedded().clone().into_bytes());
+/// The present format, whose checksum refuses most edits, and the first, which has none.
+static FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    let present = Weights::from_bytes(Network::BUILT_IN_FILE).unwrap().to_bytes();
+    let body = present.splitn(5, |&byte| byte == b'\n').last().unwrap();
+    let first = [b"hive-core weights 1\n", body].concat();
+    [present, first]
+});
 
 /// Each edit fills a run with a pair of bytes, or puts that pair in its place.
 fn edited(edits: &[u8]) -> Vec<u8> {
-    let mut bytes = FILE.clone();
+    let mut bytes = FILES[1 - edits.len() % 2].clone();
     for &[kind, place, scale, length, low, high] in edits.as_chunks().0 {
         // The header and the small layers are at the ends, so places crowd there.
         let offset = (usize::from(place) << (scale % 13)).min(bytes.len());
@@ -36,13 +41,14 @@ fn edited(edits: &[u8]) -> Vec<u8> {
 
 libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
     let bytes = edited(edits);
-    let header = FILE.split_inclusive(|&byte| byte == b'\n').next().unwrap();
-    let is_whole = bytes.len() == FILE.len() && bytes.starts_with(header);
     let network = &match Network::from_bytes(&bytes) {
         Ok(network) => network,
-        Err(error) => return assert!(!is_whole && matches!(error, Error::Invalid(_))),
+        Err(error) => {
+            return assert!(!FILES.contains(&bytes) && matches!(error, Error::Invalid(_)));
+        }
     };
-    assert!(is_whole && network.clone().into_bytes() == bytes);
+    let weights = Weights::from_bytes(&bytes).unwrap();
+    assert_eq!(Weights::from_bytes(&weights.to_bytes()), Ok(weights));
     for game in GAMES.iter() {
         agreed_view(game.position(), network);
     }
@@ -50,8 +56,8 @@ libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
     let game = &GAMES[edits.len() % GAMES.len()];
     if game.outcome().is_none() {
         let limits = Limits { depth: Some(3), nodes: Some(300), ..Limits::default() };
-        let (interrupt, stop) = (&Interrupt::never(), &AtomicBool::new(false));
-        let request = Request { game, network, limits, lines: 1, interrupt, stop };
+        let interrupt = &Interrupt::never();
+        let request = Request::new(game, network, limits, interrupt);
         let lines = Engine::new(1, 1).unwrap().search(&request, |_, _| {}).unwrap().0;
         assert!(game.is_legal(lines[0].moves[0]));
     }

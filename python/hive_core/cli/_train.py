@@ -28,7 +28,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     for name, help in _NUMBERS.items():
         add(f"--{name.replace('_', '-')}", type=int, metavar="N", help=help)
     add("--network", metavar="FILE", help=f"start from this, or `{_BUILT_IN}` (default: nothing)")
-    add("--learn-from", nargs="+", default=[], metavar="FILE", help="game records to learn from too")
+    add(
+        "--learn-from", nargs="+", default=[], metavar="FILE", help="game records to learn from too"
+    )
     add("--ray", action="store_true", help="make the games on a new local instance of Ray")
     add("--ray-address", metavar="ADDRESS", help="or on this Ray cluster: HOST:PORT, or auto")
 

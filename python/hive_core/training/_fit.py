@@ -74,7 +74,14 @@ def fit(
         fused=True,
     )
     seen = 0
-    with tqdm(total=epochs * total, desc="fit", unit=" positions", unit_scale=True, disable=not progress, leave=False) as bar:
+    with tqdm(
+        total=epochs * total,
+        desc="fit",
+        unit=" positions",
+        unit_scale=True,
+        disable=not progress,
+        leave=False,
+    ) as bar:
         for _ in range(epochs):
             order = random.sample(paths, len(paths))
             for values, choices in _batches(model, order, random, held_out=False):

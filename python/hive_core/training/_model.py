@@ -72,7 +72,9 @@ class _Factored(nn.Module):
         self.factors = nn.Parameter(torch.cat([torch.zeros(rows, width), coarse]))
 
     def forward(self) -> Tensor:
-        return self.base + functional.embedding_bag(self.parts, self.factors, self.starts, mode="sum")
+        return self.base + functional.embedding_bag(
+            self.parts, self.factors, self.starts, mode="sum"
+        )
 
     @torch.no_grad()
     def rebase(self, rows: Tensor) -> None:
@@ -127,15 +129,21 @@ class Model(nn.Module):
     def scores(self, boards: Iterable[Board]) -> Tensor:
         """The boards' scores on the engine's scale, as `hive_core.evaluate` gives them but for rounding."""
         device = self._output.weight.device
-        scores: Tensor = self(*(part.to(device) for part in features(boards))) * _LAYOUT["score_scale"]
+        scores: Tensor = (
+            self(*(part.to(device) for part in features(boards))) * _LAYOUT["score_scale"]
+        )
         return scores
 
-    def _surprise(self, piece_rows: Tensor, row_pieces: Tensor, moves: Tensor, best: Tensor) -> Tensor:
+    def _surprise(
+        self, piece_rows: Tensor, row_pieces: Tensor, moves: Tensor, best: Tensor
+    ) -> Tensor:
         """The mean cross-entropy of the best moves under a softmax of the priors."""
         weights, (pieces, *rows) = self._priors()[:, 0], moves.view(-1, 4).T
         by_piece = weights.new_zeros(len(best) * _PIECES)
         by_piece = by_piece.index_add(0, row_pieces, weights.index_select(0, piece_rows))
-        logits = by_piece.index_select(0, pieces) + sum(weights.index_select(0, row) for row in rows)
+        logits = by_piece.index_select(0, pieces) + sum(
+            weights.index_select(0, row) for row in rows
+        )
         logits = logits.clamp(-60, 60)
         totals = weights.new_zeros(len(best)).index_add(0, pieces // _PIECES, logits.exp())
         surprise: Tensor = (totals.log() - logits.index_select(0, best)).mean()

@@ -131,7 +131,9 @@ def train(
 class _Run:
     """A run's folder. Each step leaves it whole, so that a kill loses only the step in hand."""
 
-    def __init__(self, folder: Path, *, nodes: int, seed: int, threads: int, progress: bool) -> None:
+    def __init__(
+        self, folder: Path, *, nodes: int, seed: int, threads: int, progress: bool
+    ) -> None:
         self.folder, self.best, self.candidate = folder, folder / _BEST, folder / _CANDIDATE
         self.nodes, self.seed, self.threads, self.progress = nodes, seed, threads, progress
         self.state: dict[str, Any] = {}
@@ -145,14 +147,18 @@ class _Run:
         if network is None:
             network = next(filter(Path.exists, [self.best, self.folder / _OLD_WEIGHTS]), None)
         elif self.best.exists():
-            raise HiveError(f"won't replace {str(self.best)!r}: leave out the network to start from")
+            raise HiveError(
+                f"won't replace {str(self.best)!r}: leave out the network to start from"
+            )
         if network is None:
             model = Model()
             torch.nn.init.zeros_(model._output.weight)  # The core plays at random with this one.
         else:
             model = network if isinstance(network, Model) else Model.load(network)
         export(model, self.best)
-        numbers = [int(found[0]) for file in self._shards() if (found := re.match(r"\d+", file.name))]
+        numbers = [
+            int(found[0]) for file in self._shards() if (found := re.match(r"\d+", file.name))
+        ]
         self.state = {
             "version": _VERSION,
             "generation": max(numbers, default=-1) + 1,
@@ -168,7 +174,9 @@ class _Run:
             if version == _VERSION:
                 self.history = [Generation(**fields) for fields in state.pop("history")]
                 whole("generation", state["generation"], 0)
-                self.state = {name: state[name] for name in ("version", "generation", "refines", "candidate")}
+                self.state = {
+                    name: state[name] for name in ("version", "generation", "refines", "candidate")
+                }
         except (ValueError, LookupError, TypeError) as error:
             raise HiveError(f"{str(path)!r} is damaged: {error!r}") from None
         if version != _VERSION:
@@ -194,7 +202,11 @@ class _Run:
         for number, first in enumerate(range(0, games, _GAMES_IN_A_SHARD)):
             path = self.folder / f"{self.state['generation']:04}-{number:04}.games"
             if not path.exists():
-                tasks[path] = (min(_GAMES_IN_A_SHARD, games - first), self.nodes, self._seed_of(number))
+                tasks[path] = (
+                    min(_GAMES_IN_A_SHARD, games - first),
+                    self.nodes,
+                    self._seed_of(number),
+                )
         with self._bar("play", sum(count for count, _, _ in tasks.values())) as bar:
             for path, text in player(network, tasks, self.threads):
                 _write(path, text.encode())
