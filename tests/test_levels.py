@@ -31,7 +31,7 @@ def level(strength):
 
 def test_each_level_beats_the_one_below_and_the_lowest_beats_random_moves():
     random = Random(0)
-    players = [lambda board, _: random.choice(board.legal_moves()), *map(level, (1, 1.7, 2.5))]
+    players = [lambda board, _: random.choice(board.legal_moves()), *map(level, (1, 2, 3))]
     for weaker, stronger in pairwise(players):
         assert score_of(stronger, weaker, 12) > 0.7
 

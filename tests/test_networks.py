@@ -69,7 +69,8 @@ def test_the_arithmetic_is_exact_at_any_size_on_each_back_end(
     expected = [int(by_the_manual(fields, board)) for board in boards]
     assert len(set(expected)) > 5
     assert evaluate(boards, network=path).tolist() == expected
-    program = "import sys, hive_core as h; print(*h.evaluate(map(h.Board, sys.stdin), network=sys.argv[1]))"
+    program = "import sys; from hive_core import Board, evaluate\n"
+    program += "print(*evaluate(map(Board, sys.stdin), network=sys.argv[1]))"
     portable = subprocess.check_output(
         [sys.executable, "-c", program, path],
         input="\n".join(board.game_string() for board in boards),

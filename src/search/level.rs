@@ -6,16 +6,16 @@ use crate::error::{Error, Result};
 use crate::position::WindowMove;
 
 /// For levels 1, 1.5, ... 5: the nodes for a move, and the share of moves that are seen.
-/// They are spaced by matches: see docs/search.md.
+/// They are spaced evenly by Elo, as `benches/levels.py` measures it.
 const LADDER: [(f64, f64); 9] = [
     (10.0, 0.06),
-    (30.0, 0.15),
-    (100.0, 0.4),
-    (300.0, 0.8),
-    (1_000.0, 1.0),
-    (4_000.0, 1.0),
-    (20_000.0, 1.0),
-    (100_000.0, 1.0),
+    (26.0, 0.13),
+    (53.0, 0.24),
+    (125.0, 0.46),
+    (290.0, 0.78),
+    (1_250.0, 1.0),
+    (8_000.0, 1.0),
+    (57_000.0, 1.0),
     (500_000.0, 1.0),
 ];
 

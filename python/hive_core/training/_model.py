@@ -127,7 +127,7 @@ class Model(nn.Module):
         return logits
 
     def scores(self, boards: Iterable[Board]) -> Tensor:
-        """The boards' scores on the engine's scale, as `hive_core.evaluate` gives them but for rounding."""
+        """The boards' scores, as `hive_core.evaluate` gives them but for rounding."""
         device = self._output.weight.device
         scores: Tensor = (
             self(*(part.to(device) for part in features(boards))) * _LAYOUT["score_scale"]
@@ -180,7 +180,7 @@ def file_contents(model: Model) -> bytes:
 
 
 def export(model: Model, path: str | os.PathLike[str]) -> None:
-    """Round the model's weights to integers, and write the file that `Engine(network=path)` reads."""
+    """Round the weights to integers, and write the file that `Engine(network=path)` reads."""
     contents = file_contents(model)
     with drafting(Path(path), ".network-*.tmp") as file:
         file.write(contents)

@@ -80,8 +80,8 @@ def train(
 ) -> list[Generation]:
     """Train in a folder until it has so many generations, and give them all.
 
-    The result is `best.network` in the folder. Called again, it goes on from where it stopped, under
-    the new arguments.
+    The result is `best.network` in the folder. Called again, it goes on from where it stopped,
+    under the new arguments.
 
     Args:
         games, nodes: Each generation's games of the best network against itself, and the nodes
@@ -140,7 +140,7 @@ class _Run:
         self.history: list[Generation] = []
 
     def open(self, network: str | os.PathLike[str] | Model | None) -> None:
-        """Read the state, or start the run. A folder of the first trainer starts from its weights."""
+        """Read the state, or start the run. The first trainer's folder starts from its weights."""
         path = self.folder / _STATE
         if path.exists():
             return self._read_state(path)
