@@ -26,6 +26,8 @@ COMMANDS = [
     ["show", STACKED, "--format", "html"],
     ["analyse", STACKED, "--depth", "1"],
     ["selfplay", "shards", "--games", "1", "--simulations", "2", "--max-plies", "4"],
+    ["train", "run", "--generations", "0"],
+    ["board", "--no-browser"],
     ["play", "Base"],
 ]
 each_command = pytest.mark.parametrize("words", COMMANDS, ids=lambda words: words[0])
@@ -60,6 +62,8 @@ def test_no_command_is_left_out(tmp_path):
 
 @each_command
 def test_a_closed_pipe_ends_it_quietly(tmp_path, closed_pipe, words):
+    if words[0] == "train":
+        pytest.importorskip("torch")
     done = run(words, tmp_path, stdout=closed_pipe, stderr=subprocess.PIPE)
     assert "pipe" not in done.stderr.lower()
     assert done.returncode == status_of_a_broken_pipe(words)

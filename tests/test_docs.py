@@ -11,6 +11,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,8 @@ from hive_core import cli
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*) *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+EXTRAS = {name: name for name in ("gymnasium", "numba", "pandas", "pettingzoo", "sb3_contrib")}
+EXTRAS["training"] = "torch"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -52,8 +55,9 @@ def test_the_code_of_a_page_runs(page, tmp_path):
     assert text.count("```") == 2 * len(BLOCK.findall(text)), "a block isn't closed"
     assert not source_of(text, "py", "python3").strip(), "this block wouldn't run"
     python, shell = source_of(text, "python"), source_of(text, "bash")
-    if "pettingzoo" in python:
-        pytest.importorskip("pettingzoo")
+    for word, package in EXTRAS.items():
+        if re.search(rf"import .*\b{word}\b", python) and not find_spec(package):
+            pytest.skip(f"needs {package}")
     assert run([sys.executable], python, tmp_path) is None
     if shell.strip() and os.name != "posix":
         pytest.skip("the Python ran, but the commands need a POSIX shell")
