@@ -1,6 +1,6 @@
 """Words for a game, its state and its last move, for diagrams, pictures and pages."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from hive_core._native import Board, Move
@@ -55,8 +55,3 @@ def status(board: Board) -> str:
 def title(tags: Mapping[str, str]) -> str:
     """Who played, as a record's tags name them."""
     return f"{tags.get('White') or 'White'} vs {tags.get('Black') or 'Black'}"
-
-
-def line_text(board: Board, moves: Iterable[Move]) -> list[str]:
-    """The UHP text of moves that follow one another from this position."""
-    return board.uhp_line(moves)
