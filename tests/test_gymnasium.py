@@ -1,7 +1,9 @@
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -275,3 +277,13 @@ def test_the_form_for_stable_baselines_is_its_own_vector_of_single_environments(
         actions = np.array([random.choice(np.flatnonzero(mask)) for mask in masks])
         assert data_equivalence(ours.step(actions), theirs.step(actions), exact=True)
         assert ours.env_method("board", indices=[1, 3]) == theirs.env_method("board")[1::2]
+
+
+@pytest.mark.deep
+def test_the_example_learns_to_beat_the_random_opponent():
+    pytest.importorskip("sb3_contrib")
+    example = Path(__file__).parents[1] / "examples" / "maskable_ppo.py"
+    report = subprocess.check_output([sys.executable, example, "--games=50"], text=True)
+    before, after = map(int, re.findall(r"\+(\d+)", report))
+    assert before < 15
+    assert after > 40
