@@ -101,7 +101,8 @@ def test_each_game_of_an_environment_has_its_own_start(twins):
 
 
 def test_a_compiled_search_can_take_it(twins):
-    jit = pytest.importorskip("hive_core.jit")
+    pytest.importorskip("numba")
+    jit = hive_core.jit
 
     for board in [*ODD, *(board for _, board in twins)]:
         fast = jit.Board(board)
@@ -115,6 +116,18 @@ def test_a_compiled_search_can_take_it(twins):
         board.push(board.legal_moves()[0])
         fast.push(fast.code(board.peek()))
         assert fast.board() == board
+
+
+def test_a_compiled_search_packs_moves_and_gives_turns_away_as_the_board_does(game):
+    pytest.importorskip("numba")
+    fast = hive_core.jit.Board(game)
+    for _ in range(6):
+        game.push_null()
+        fast.push_null()
+        assert (fast.key, fast.is_over) == (game.key, False)
+        for move in game.legal_moves():
+            assert fast.move(fast.unpack_move(game.pack_move(move))) == move
+    assert fast.board() == game
 
 
 def test_it_is_drawn_and_reviewed(game):
