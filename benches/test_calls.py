@@ -4,7 +4,7 @@ import pytest
 from peers import open_spiel_state
 from table import Ratio, cost
 
-from hive_core import encoding
+from hive_core import Board, encoding, evaluate
 
 UNIT = "a call"
 REPEATS = 20
@@ -41,7 +41,7 @@ def test_legal_moves(measure, boards):
     measure(calling_method("legal_moves", boards), UNIT, ratio)
 
 
-@pytest.mark.parametrize("name", ["stacks"])
+@pytest.mark.parametrize("name", ["mobility", "stacks"])
 def test_board(measure, boards, name):
     measure(calling_method(name, boards), UNIT, against_legal_moves(f"`{name}()`", 3))
 
@@ -74,3 +74,35 @@ def test_view(measure, boards, name):
     """These take a board or its observation."""
     ratio = against_legal_moves(f"`encoding.{name}`", 3)
     measure(calling(getattr(encoding, name), boards), UNIT, ratio)
+
+
+def test_evaluate(measure, boards):
+    measure(calling(evaluate, boards), UNIT, against_legal_moves("`evaluate`", 3))
+
+
+def test_evaluate_many(measure, boards):
+    many = boards * REPEATS
+    ratio = against_legal_moves("`evaluate` of a list", 3)
+    measure(lambda: len(evaluate(many)), "a position", ratio)
+
+
+def test_children(measure, boards):
+    many = boards * REPEATS
+    ratio = against_legal_moves("`encoding.children`", 1)
+    measure(lambda: sum([len(encoding.children(board)[0]) for board in many]), "a child", ratio)
+
+
+def test_from_stacks(measure, boards):
+    set_ups = [(board.stacks(), board.turn, board.stunned) for board in boards] * REPEATS
+
+    def work():
+        for stacks, turn, stunned in set_ups:
+            Board.from_stacks(stacks, turn=turn, last_moved=stunned)
+        return len(set_ups)
+
+    measure(work, UNIT, against_legal_moves("`from_stacks`", 20))
+
+
+def test_position_string(measure, boards):
+    texts = [board.position_string() for board in boards]
+    measure(calling(Board, texts), UNIT, against_legal_moves("Reading a position string", 20))

@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 from table import Ratio
-from workloads import MAX_PLIES, env_steps
+from workloads import ENVIRONMENTS, MAX_PLIES, env_steps
 
 UNIT = "a step"
 
@@ -50,3 +50,18 @@ def test_sparse(measure, steps):
 def test_masks(measure, steps):
     ratio = Ratio("`VectorEnv`, masks", "open_spiel-usual", "OpenSpiel")
     measure(env_steps(steps, masks=True), UNIT, ratio)
+
+
+def test_gymnasium(measure, steps):
+    """Its step is two plies, the agent's and the reply, and always comes with the masks."""
+    envs = pytest.importorskip("hive_core.gymnasium").vector_env(ENVIRONMENTS, max_plies=MAX_PLIES)
+
+    def work():
+        envs.reset(seed=0)
+        for _ in range(steps):
+            envs.step(envs.sample_actions())
+        return ENVIRONMENTS * steps
+
+    name = "`gymnasium.vector_env`, against the random opponent"
+    like = Ratio(name, "masks", "`VectorEnv` with masks", 1 / 3)
+    measure(work, UNIT, like, Ratio(name, "sparse", "`VectorEnv` with sparse actions"))
