@@ -7,6 +7,7 @@ the machine hits both sides of a ratio. A ratio compares only times of the same 
 import os
 import sys
 from contextlib import ExitStack
+from importlib import import_module
 from pathlib import Path
 from time import perf_counter
 
@@ -139,3 +140,10 @@ def release(given_path, workers):
 def portable(workers):
     """The back end is chosen on import, so this one needs a process of its own."""
     return workers(sys.executable, HIVE_CORE_BACKEND="portable")
+
+
+@pytest.fixture(scope="session")
+def compiled():
+    """The searches of `compiled.py`."""
+    pytest.importorskip("hive_core.jit", reason="needs Numba")
+    return import_module("compiled")

@@ -9,6 +9,7 @@ from peers import ReportedTime, nokamute_perft, real_positions
 from table import Ratio
 from workloads import perft
 
+import hive_core
 from hive_core import Board, uhp
 
 UNIT = "a position"
@@ -70,6 +71,19 @@ def test_nokamute(measure, given_path, games, boards, depth, leaves):
 
     with uhp.Client([given_path("--nokamute"), "uhp"]) as engine:
         measure(work, UNIT, once=True)
+
+
+def test_compiled(measure, compiled, boards, depth, leaves):
+    counted = sum(board.perft(depth - 1) for board in boards)
+    # Perft ignores repetition.
+    copies = [hive_core.jit.Board(Board(board.game_string(), repetition=False)) for board in boards]
+
+    def work():
+        assert sum(compiled.perft(board, depth) for board in copies) == leaves
+        return counted
+
+    compiled.perft(copies[0], 1)
+    measure(work, UNIT, Ratio("Perft, written for Numba", "nokamute", "nokamute", 6), once=True)
 
 
 def test_listed(measure, games, depth, leaves):

@@ -1,5 +1,6 @@
 """The time to start, and what a long history adds to a move."""
 
+import shutil
 import subprocess
 import sys
 from functools import cache
@@ -38,6 +39,32 @@ def test_released_import(measure, given_path, monkeypatch):
 
 def test_released_interpreter(measure, given_path):
     measure(starting("pass", python=given_path("--release-python")), UNIT)
+
+
+CACHED = {
+    "bare": "@numba.njit(cache=True)\ndef double(n):\n    return 2 * n\ndouble(1)",
+    "board": "import compiled, hive_core as h\ncompiled.perft(h.jit.Board(h.Board()), 2)",
+}
+
+
+@pytest.fixture(scope="module")
+def cached_starts(compiled, tmp_path_factory):
+    """Each program has been run once, so that Numba has cached its function."""
+    folder = tmp_path_factory.mktemp("cached")
+    shutil.copy(compiled.__file__, folder)
+    starts = {}
+    for name, program in CACHED.items():
+        (folder / f"{name}.py").write_text(f"import numba\n{program}\n", "utf-8")
+        starts[name] = starting(f"import {name}", cwd=folder)
+        starts[name]()
+    return starts
+
+
+@pytest.mark.parametrize("program", CACHED)
+def test_cached(measure, cached_starts, program):
+    called = "`import numba` and one cached call"
+    ratio = cost("A second start of a compiled perft", "cached-bare", called, 1.5)
+    measure(cached_starts[program], UNIT, *[ratio] * (program == "board"), once=True)
 
 
 game_of = cache(long_game)

@@ -2,7 +2,9 @@
 
 import pytest
 from table import Ratio
-from workloads import bot_search, engine_search
+from workloads import bot_search, engine_search, example_bot
+
+import hive_core
 
 UNIT = "a node"
 
@@ -26,6 +28,30 @@ def test_python_bot(measure, games, depth):
     measure(bot_search(games, depth), UNIT, ratio, once=True)
 
 
+def compiled_search(compiled, boards, depth, *, reads_mobility):
+    """The work, and the scores that it finds."""
+    copies, bound = [hive_core.jit.Board(board) for board in boards], 2 * compiled.WIN
+
+    def results():
+        return [compiled.alpha_beta(copy, depth, -bound, bound, reads_mobility) for copy in copies]
+
+    return lambda: sum(nodes for _, nodes in results()), [score for score, _ in results()]
+
+
+def test_compiled_bot(measure, compiled, boards, depth):
+    _, scores = compiled_search(compiled, boards, 2, reads_mobility=False)
+    assert scores == [example_bot()[0](board, 2) for board in boards]
+    work, _ = compiled_search(compiled, boards, depth, reads_mobility=False)
+    name = "The search of `examples/bot.py`, compiled"
+    measure(work, UNIT, Ratio(name, "released_bot", "Python on the release", 50))
+
+
+def test_compiled_mobility(measure, compiled, boards, depth):
+    work, _ = compiled_search(compiled, boards, depth, reads_mobility=True)
+    name = "A compiled search that reads `mobility()`"
+    measure(work, UNIT, Ratio(name, "released_engine", "the release's engine", 4))
+
+
 def test_released_engine(measure, release, games, nodes):
     measure(release.prepare(engine_search, games, nodes), UNIT)
 
@@ -33,3 +59,8 @@ def test_released_engine(measure, release, games, nodes):
 def test_engine(measure, games, nodes):
     ratio = Ratio("`Engine.search`", "released_engine", "the release")
     measure(engine_search(games, nodes), UNIT, ratio)
+
+
+def test_own_evaluation(measure, compiled, games, nodes):
+    ratio = Ratio("`Engine(evaluate=...)`, cheap and compiled", "engine", "its own network", 1)
+    measure(engine_search(games, nodes, evaluate=compiled.crowding), UNIT, ratio)

@@ -27,8 +27,11 @@ def run_benches(folder, *options):
     return done.stdout + done.stderr
 
 
-def test_every_benchmark_runs_and_can_be_compared(tmp_path):
-    output = run_benches(tmp_path, "--rounds=1", "--benchmark-autosave", "-k", "not open_spiel")
+def test_the_benchmarks_run_and_can_be_compared(tmp_path):
+    """But for the slowest to start: OpenSpiel's, and those that compile in a new process."""
+    output = run_benches(
+        tmp_path, "--rounds=1", "--benchmark-autosave", "-k", "not open_spiel and not cached"
+    )
     assert "needs nokamute's executable, built with LTO: give --nokamute=PATH" in output
     assert "| Perft, the last ply counted |" in output
     (file,) = tmp_path.glob(".benchmarks/*/*.json")

@@ -29,7 +29,7 @@ def examples(strategy, count):
     return boards
 
 
-def smallest(strategy, condition, phases=tuple(Phase)):
+def smallest(strategy, condition, phases=(Phase.generate, Phase.shrink)):
     options = settings(max_examples=200, database=None, phases=phases)
     return find(strategy, condition, settings=options, random=Random(0))
 
