@@ -140,7 +140,16 @@ def promises(listing):
 def differences(promised, present):
     """The promises that are broken, and those that are new."""
     old, new = promises(promised), promises(present)
-    return sorted(old - new), sorted(new - old)
+    return sorted(line for line in old - new if not _is_widened(line, new)), sorted(new - old)
+
+
+def _is_widened(line, present):
+    """Whether a flag that took whole numbers, or this one of them, now takes any number."""
+    flag, _, choice = line.rpartition(" ")
+    if choice.isdigit():
+        uses = [other for other in present if other.startswith(f"{flag} ")]
+        return len(uses) == 1 and uses[0].startswith(f"{flag} <float")
+    return line.replace(" <int", " <float") in present
 
 
 def promised():

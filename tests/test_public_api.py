@@ -36,6 +36,13 @@ def test_a_removal_is_told_from_an_addition(now, broken, new):
     assert differences(["f(a, *, b=1)"], now) == (broken, new)
 
 
+def test_a_flag_may_widen_but_not_narrow():
+    whole, any_number = ["go --n <int>", "go --n 1"], ["go --n <float>"]
+    assert differences(whole, any_number)[0] == []
+    assert differences(whole, [*any_number, "go --n 2"])[0] == ["go --n 1"]
+    assert differences(any_number, whole)[0] == any_number
+
+
 def test_everything_public_has_a_docstring_and_a_public_home():
     for name, value in public_api.public_objects():
         is_code = (
