@@ -312,6 +312,33 @@ case("testing.games", partial(drawn, "games"), max_plies=127)
 case("testing.positions", partial(drawn, "positions"), max_pieces=28)
 
 
+def unpacked(code):
+    return pytest.importorskip("hive_core.jit").Board(board()).unpack_move(code)
+
+
+def model_size(**arguments):
+    model = pytest.importorskip("hive_core.training").Model(**arguments)
+    return [weights.shape for weights in model.parameters()]
+
+
+def fitted(**arguments):
+    training = pytest.importorskip("hive_core.training")
+    games = Path(__file__).with_name("stored") / "labelled-1.games"
+    return vars(training.fit(training.Model.load(), [games], **arguments))
+
+
+def trained(**arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        return repr(pytest.importorskip("hive_core.training").train(folder, **arguments))
+
+
+case("jit.Board.unpack_move", unpacked, code=board().pack_move(board().legal_moves()[0]))
+case("training.Model", model_size, width=100, hidden=127)
+case("training.fit", fitted, epochs=2, learning_rate=2**-10, weight_decay=0.5, seed=127)
+SIZES = {"games": 2, "nodes": 9, "width": 2, "hidden": 2, "positions": 127, "match_games": 2}
+case("training.train", trained, generations=1, epochs=1, seed=127, threads=1, **SIZES)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def close_the_client():
     yield

@@ -108,7 +108,7 @@ class Model(nn.Module):
         model = cls(width=width, hidden=hidden)
         with torch.no_grad():
             shapes = model._exported()
-            parts = torch.from_numpy(numbers).split([part.numel() for part, _ in shapes])
+            parts = torch.split(torch.from_numpy(numbers), [part.numel() for part, _ in shapes])
             embeddings, priors, *layers = (
                 (part / scale).reshape(like.shape)
                 for part, (like, scale) in zip(parts, shapes, strict=True)

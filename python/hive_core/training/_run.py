@@ -261,10 +261,13 @@ class _Run:
             # Saved first: once the best network is replaced, the match can't be played again.
             self.state["candidate"].append((result.wins + result.draws / 2) / len(result.games))
             self._save()
-        is_kept = self.state["candidate"][-1] > 0.5
+        positions, value, order, score = self.state["candidate"]
+        is_kept = score > 0.5
         if is_kept:
             _write(self.best, contents)
-        self.history.append(Generation(self.state["generation"], *self.state["candidate"], is_kept))
+        self.history.append(
+            Generation(self.state["generation"], positions, value, order, score, is_kept)
+        )
         self.state |= {"generation": self.state["generation"] + 1, "candidate": None}
         self._save()
         if self.progress:
