@@ -8,8 +8,6 @@ import sys
 from collections.abc import Sequence
 from subprocess import PIPE
 
-from hive_core._exit import end_like_ctrl_c as end_like_ctrl_c
-
 # On both systems the child is out of reach of the terminal's Ctrl-C: its owner decides its end.
 if sys.platform == "win32":
     import ctypes
