@@ -251,3 +251,10 @@ def test_a_game_draws_itself_in_a_notebook():
     assert game._repr_svg_() == svg.board(game.board())
     assert game._repr_html_().startswith("<iframe")
     assert "wQ comes next." in game._repr_html_()
+
+
+def test_a_game_with_a_null_move_is_refused():
+    board = Board(STRING)
+    board.push_null()
+    with pytest.raises(HiveError, match="null move"):
+        Game.from_board(board)

@@ -113,6 +113,7 @@ class Game:
         """
         if not isinstance(board, Board):
             raise TypeError(f"board must be a hive_core.Board, not {type(board).__name__}")
+        board._check_no_null_move()
         line = None
         if marks or variations:
             line = checked_line(opening(board), Variation(board.history, {}, marks, variations))
