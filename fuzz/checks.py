@@ -158,14 +158,14 @@ def value_of(line: str) -> object:
 
 
 def set_up(data: bytes) -> None:
-    """The core and the reference read a position string alike, or refuse it with the same error."""
+    """The core and the reference read a position string alike, or both refuse it."""
     text = data.decode(errors="replace")
 
     def read(kind: type[Board] | type[reference.Board]) -> object:
         try:
             board = kind(text)
-        except HiveError as error:
-            return type(error)
+        except HiveError:
+            return None  # Text with two faults may be refused for either.
         return board.position_string(), board.stacks(), board.legal_move_count()
 
     assert read(Board) == read(reference.Board)
