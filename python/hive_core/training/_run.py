@@ -151,8 +151,9 @@ class _Run:
                 f"won't replace {str(self.best)!r}: leave out the network to start from"
             )
         if network is None:
-            model = Model()
-            torch.nn.init.zeros_(model._output.weight)  # The core plays at random with this one.
+            model = Model(width=1, hidden=1)
+            for weights in model.parameters():
+                torch.nn.init.zeros_(weights)  # With no weights, the core plays at random.
         else:
             model = network if isinstance(network, Model) else Model.load(network)
         export(model, self.best)
