@@ -81,6 +81,8 @@ class Network(nn.Module):
 
 def save(network, path):
     shape = {"width": network.identity.shape[1], "depth": len(network.own)}
+    if Path(path).exists() and not Path(path).stat().st_mode & 0o200:
+        raise SystemExit(f"won't replace {path}: it is write-protected")
     contents, draft = io.BytesIO(), Path(f"{path}.tmp")
     torch.save({**VERSIONS, "shape": shape, "weights": network.state_dict()}, contents)
     try:

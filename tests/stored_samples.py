@@ -128,7 +128,7 @@ def numbers(game_string):
 TEXTS = {
     "game.pgn": lambda: records.dumps(game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
-    "review-1.json": lambda: reviewed().to_json(),
+    "review-2.json": lambda: reviewed().to_json(),
     "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",
 }
 

@@ -42,14 +42,22 @@ def test_a_new_pickle_names_no_private_module(name):
 def test_a_later_pickle_is_refused(make):
     value = make()
     version, *rest = value.__reduce_ex__(4)[2]
-    assert version == 1
-    with pytest.raises(HiveError, match=r"format 2: .* from a later release"):
-        value.__setstate__((2, *rest))
+    assert version == (2 if make is samples.game else 1)
+    with pytest.raises(HiveError, match=f"format {version + 1}: .* from a later release"):
+        value.__setstate__((version + 1, *rest))
 
 
-@pytest.mark.parametrize("name", ["game.pgn", "game.uhp", "review-1.json"])
-def test_a_text_is_written_as_it_was(name):
-    assert samples.TEXTS[name]() == text_of(name)
+def test_games_are_written_as_they_were():
+    assert samples.TEXTS["game.uhp"]() == text_of("game.uhp")
+    # Other programs' readers need the space that now opens a comment.
+    assert samples.TEXTS["game.pgn"]() == text_of("game.pgn").replace("{", "{ ")
+
+
+def test_a_json_review_keeps_every_field_of_version_1():
+    now, first = (
+        json.loads(text) for text in (samples.reviewed().to_json(), text_of("review-1.json"))
+    )
+    assert {name: now[name] for name in first} == first | {"version": 2}
 
 
 def test_stored_records_are_read():

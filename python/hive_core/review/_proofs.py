@@ -32,6 +32,7 @@ def losing_line(
     if likely:
         defences.insert(0, defences.pop(defences.index(board.parse_uhp(likely))))
     longest: list[Move] = []
+    wins: list[Move]
     most = -1
     for defence in defences:
         board.push(defence)
