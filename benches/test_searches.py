@@ -2,7 +2,7 @@
 
 import pytest
 from table import Ratio
-from workloads import bot_search, engine_search, example_bot
+from workloads import bot_search, engine_search, example_bot, fruitless_solves
 
 import hive_core
 
@@ -64,3 +64,17 @@ def test_engine(measure, games, nodes):
 def test_own_evaluation(measure, compiled, games, nodes):
     ratio = Ratio("`Engine(evaluate=...)`, cheap and compiled", "engine", "its own network", 1)
     measure(engine_search(games, nodes, evaluate=compiled.crowding), UNIT, ratio)
+
+
+@pytest.fixture
+def plies(smoke):
+    return 3 if smoke else 7
+
+
+def test_released_solver(measure, release, games, plies):
+    measure(release.prepare(fruitless_solves, games, plies), "a position", once=True)
+
+
+def test_solver(measure, games, plies):
+    ratio = Ratio("`solve` at 7 plies, with no win", "released_solver", "the release", 10)
+    measure(fruitless_solves(games, plies), "a position", ratio, once=True)

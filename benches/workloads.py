@@ -14,7 +14,7 @@ from random import Random
 
 import numpy as np
 
-from hive_core import MCTS, Board, Engine, VectorEnv, encoding, playouts
+from hive_core import MCTS, Board, Engine, VectorEnv, encoding, playouts, solve
 
 Work = Callable[[], int]
 
@@ -73,6 +73,12 @@ def engine_search(games: list[str], nodes: int, **options: object) -> Work:
         return sum(engine.search(board, nodes=nodes).nodes for board in boards)
 
     return work
+
+
+def fruitless_solves(games: list[str], plies: int) -> Work:
+    """A unit is a position. Those with a short win are left out, as it ends the work early."""
+    boards = [board for board in map(Board, games) if not solve(board, min(plies, 5))]
+    return lambda: sum(not solve(board, plies) for board in boards)
 
 
 def native_playouts(threads: int = 1) -> Work:
