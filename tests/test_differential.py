@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 import hive_core
 from hive_core import Board, Bug, Hex, Move, Piece
-from hive_core._sampling.cases import CASES
+from hive_core._sampling.cases import CASES, in_one_of
 from hive_core._sampling.shapes import hole_count
 from hive_core._sampling.steering import GAME_TYPES, Pilot
 from hive_core._sampling.styles import STYLES, View
@@ -73,7 +73,7 @@ def test_push_and_pop_from_the_start(game_type, steps, tournament, repetition):
 @settings(seeded, max_examples=50)
 @given(case=st.sampled_from(CASES), steps=steps)
 def test_push_and_pop_around_the_rule_cases(case, steps):
-    follow(Pair(case.in_one_of(["Base+MLP"]).game), steps)
+    follow(Pair(in_one_of(case, ["Base+MLP"]).game), steps)
 
 
 @pytest.mark.parametrize("style", ["line", "lasso", "walk"])

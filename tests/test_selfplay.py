@@ -389,7 +389,7 @@ def test_a_missing_ray_says_what_to_install(tmp_path):
     command = [sys.executable, "-c", code, "selfplay", tmp_path / "run", "--ray"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1
-    assert done.stderr.startswith("hive-core: self-play on Ray needs the package ray: run `pip")
+    assert done.stderr.startswith("hive-core: running on Ray needs the package ray: run `pip")
     assert not contents(tmp_path)
 
 

@@ -49,8 +49,8 @@ def test_a_later_pickle_is_refused(make):
 
 def test_games_are_written_as_they_were():
     assert samples.TEXTS["game.uhp"]() == text_of("game.uhp")
-    # Other programs' readers need the space that now opens a comment.
-    assert samples.TEXTS["game.pgn"]() == text_of("game.pgn").replace("{", "{ ")
+    # Other programs' readers need a space before a comment that begins like a move.
+    assert samples.TEXTS["game.pgn"]() == text_of("game.pgn").replace("{wB1", "{ wB1")
 
 
 def test_a_json_review_keeps_every_field_of_version_1():
