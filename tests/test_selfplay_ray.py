@@ -71,6 +71,14 @@ class TestOnAnOpenConnection:
         assert ray.is_initialized()
         assert_as_on_threads(tmp_path / "ray")
 
+    def test_training_makes_the_games_that_threads_make(self, tmp_path):
+        train = pytest.importorskip("hive_core.training").train
+        small = {"generations": 1, "games": 4, "nodes": 20, "epochs": 1, "match_games": 2}
+        for name in ("ray", "threads"):
+            train(tmp_path / name, ray=name == "ray", **small)
+        first, second = (path.read_text() for path in tmp_path.glob("*/*.games"))
+        assert first == second
+
     def test_ray_stays_on_this_machine(self):
         processes = psutil.Process().children(recursive=True)
         commands = " ".join(word for process in processes for word in process.cmdline())
