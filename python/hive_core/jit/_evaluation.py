@@ -31,17 +31,13 @@ def compiled(function: Any) -> tuple[Callable[..., object], object]:
     reach the user in the same place: the search.
     """
     if not is_jitted(function):
-        return _raising(TypeError("a compiled evaluation must be made by numba.njit")), None
+        return _refused("a compiled evaluation must be made by numba.njit")
     try:
         result = _result_type(function)
     except (NumbaError, TypeError, RuntimeError) as error:
-        return _raising(
-            TypeError(f"the evaluation can't be compiled for a jit.Board: {error}")
-        ), None
+        return _refused(f"the evaluation can't be compiled for a jit.Board: {error}")
     if not isinstance(result, types.Integer):
-        return _raising(
-            TypeError(f"the result of an evaluation must be an int, not {result}")
-        ), None
+        return _refused(f"the result of an evaluation must be an int, not {result}")
     # The score crosses as a signed number, which a large unsigned one must not wrap round.
     most = numba.uint64(2**62) if result == types.uint64 else 2**63 - 1
 
@@ -65,8 +61,8 @@ def _result_type(function: Any) -> Any:
     return types.unliteral(found.return_type)
 
 
-def _raising(error: Exception) -> Callable[..., NoReturn]:
+def _refused(message: str) -> tuple[Callable[..., NoReturn], None]:
     def fail(board: object) -> NoReturn:
-        raise type(error)(*error.args)
+        raise TypeError(message)
 
-    return fail
+    return fail, None
