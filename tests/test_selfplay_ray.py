@@ -61,7 +61,7 @@ class TestOnAnOpenConnection:
     @pytest.fixture(scope="class", autouse=True)
     @staticmethod
     def instance():
-        from hive_core._ray import session
+        from hive_core._system.ray import session
 
         with session(None, 2):
             yield

@@ -12,9 +12,9 @@ from faulty_engine import wait_until
 from short_games import STACKED
 
 from hive_core import HiveError
-from hive_core._arguments import real, whole
-from hive_core._cores import usable_cores
-from hive_core._files import append, exclusive, replacing
+from hive_core._system.arguments import real, whole
+from hive_core._system.cores import usable_cores
+from hive_core._system.files import append, exclusive, replacing
 from hive_core.cli import main
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -113,7 +113,10 @@ def test_a_lock_has_one_holder_and_leaves_no_file(folder, name):
 
 
 def test_a_lock_ends_with_a_killed_process(folder):
-    code = "from hive_core._files import *\nwith exclusive('out'): print(flush=True); input()"
+    code = "from hive_core._system.files import *\n"
+    code += "with exclusive('out'): print(flush=True); input()"
+        "from hive_core._system.files import *\nwith exclusive('out'): print(flush=True); input()"
+    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as holder:
         holder.stdout.readline()

@@ -10,7 +10,7 @@ from short_games import PAST_REPETITION, STACKED, WON
 from steered_games import positions
 
 from hive_core import Board, Engine, HiveError, _native, evaluate, records
-from hive_core._files import exclusive
+from hive_core._system.files import exclusive
 from hive_core.cli import main
 
 torch = pytest.importorskip("torch")

@@ -61,7 +61,7 @@ class RecordError(HiveError):
         self.ply = ply
 
     def __str__(self) -> str:
-        from hive_core._printable import printable  # Here, as `re` is slow to import.
+        from hive_core._text.printable import printable  # Here, as `re` is slow to import.
 
         numbers = {"game": self.game, "line": self.line, "ply": self.ply}
         place = [self.file] if self.file else []

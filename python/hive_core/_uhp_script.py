@@ -2,7 +2,7 @@
 
 import sys
 
-from hive_core._exit import exit_status
+from hive_core._system.exit import exit_status
 from hive_core.uhp._searcher import Searcher
 from hive_core.uhp._stdio import run
 

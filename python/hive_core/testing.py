@@ -15,12 +15,12 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from hive_core import Board, Move, Piece
-from hive_core._arguments import whole
 from hive_core._sampling.cases import CASES, RuleCase
 from hive_core._sampling.scenes import playable_set_up
 from hive_core._sampling.set_ups import LIKE_PIECES, SetUp
 from hive_core._sampling.steering import Pilot, chosen_game_types
 from hive_core._sampling.styles import STYLES
+from hive_core._system.arguments import whole
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

@@ -10,12 +10,12 @@ from datetime import date
 from typing import Literal, NamedTuple
 
 from hive_core import records
-from hive_core._arguments import real
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
 from hive_core._browser.tree import ROOT, Node, Note, Tree
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
+from hive_core._system.arguments import real
 from hive_core._text.narration import status
 from hive_core._values import Color, Hex, Piece
 from hive_core.records import Game

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from hive_core import HiveError
 from hive_core._play._session import Session
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 
 _LONGEST_LINE = 10_000
 

@@ -11,7 +11,7 @@ from collections.abc import Container, Sequence
 from importlib import import_module
 
 from hive_core import __version__
-from hive_core._exit import exit_status
+from hive_core._system.exit import exit_status
 
 __all__ = ["main"]
 

@@ -15,10 +15,10 @@ from typing import TextIO
 from tqdm import tqdm
 
 from hive_core import Color, HiveError, RecordError, records, review
-from hive_core._arguments import whole
-from hive_core._files import is_stdout_among, replacing
-from hive_core._printable import printable
+from hive_core._system.arguments import whole
+from hive_core._system.files import is_stdout_among, replacing
 from hive_core._text.narration import title
+from hive_core._text.printable import printable
 from hive_core.cli._game import add_game_argument, load_record, standard_input
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from threading import Thread
 
 from hive_core import Color, records, review
-from hive_core._arguments import whole
 from hive_core._browser.server import Server
 from hive_core._browser.session import Session
 from hive_core._browser.study import Findings, Study
-from hive_core._exit import end_like_ctrl_c
+from hive_core._system.arguments import whole
+from hive_core._system.exit import end_like_ctrl_c
 from hive_core.cli._game import add_game_argument, load_record
 
 

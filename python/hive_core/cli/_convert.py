@@ -9,7 +9,7 @@ from contextlib import nullcontext
 from tqdm import tqdm
 
 from hive_core import HiveError, RecordError, records
-from hive_core._files import is_stdout_among, replacing
+from hive_core._system.files import is_stdout_among, replacing
 from hive_core.cli._game import standard_input
 
 

@@ -7,7 +7,7 @@ import sys
 from typing import IO
 
 from hive_core import Board, HiveError, IllegalMoveError, RecordError, records
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 
 _GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
 _POSITION = re.compile(r"\s*hive\d+:", re.IGNORECASE)

@@ -9,7 +9,7 @@ from typing import Any
 from tqdm import tqdm
 
 from hive_core import match
-from hive_core._exit import end_like_ctrl_c
+from hive_core._system.exit import end_like_ctrl_c
 
 _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
-from hive_core._files import replacing
+from hive_core._system.files import replacing
 
 _FORMAT_OF_SUFFIX = {"": "text", ".txt": "text", ".htm": "html"}
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
 from hive_core import HiveError, selfplay
-from hive_core._exit import end_like_ctrl_c
 from hive_core._mcts import Evaluate
+from hive_core._system.exit import end_like_ctrl_c
 
 # Each is a keyword of `selfplay.run`, which keeps its own default for one that isn't given.
 _NUMBERS = {

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from hive_core._exit import end_like_ctrl_c
+from hive_core._system.exit import end_like_ctrl_c
 
 # Each is a keyword of `training.train`, which keeps its own default for one that isn't given.
 _NUMBERS = {

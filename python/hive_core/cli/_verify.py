@@ -4,7 +4,7 @@ import argparse
 
 from tqdm import tqdm
 
-from hive_core._exit import end_like_ctrl_c
+from hive_core._system.exit import end_like_ctrl_c
 from hive_core.verify import check
 
 

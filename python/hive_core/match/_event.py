@@ -17,10 +17,10 @@ from typing import TypeAlias
 
 from tqdm import tqdm
 
-from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
-from hive_core._files import exclusive
-from hive_core._printable import printable
+from hive_core._system.arguments import real, whole
+from hive_core._system.files import exclusive
+from hive_core._text.printable import printable
 from hive_core.match._archive import Archive
 from hive_core.match._openings import Book, choose_openings
 from hive_core.match._players import Player, seat_for

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
 from hive_core._native import Board, Engine, Move
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 from hive_core._values import Bug
 from hive_core.uhp._client import Client
 from hive_core.uhp._connection import Command, command_text

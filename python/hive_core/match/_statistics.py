@@ -11,9 +11,9 @@ from dataclasses import KW_ONLY, dataclass
 from statistics import NormalDist
 from typing import Literal
 
-from hive_core._arguments import real
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
+from hive_core._system.arguments import real
 
 _WORTHS = (0.0, 0.25, 0.5, 0.75, 1.0)
 _MISFIT_AT_95_PERCENT = NormalDist().inv_cdf(0.975) ** 2 / 2

@@ -10,7 +10,7 @@ comment inside such a variation stands in double quotes, because Mzinga drops in
 
 import re
 
-from hive_core._printable import UNPRINTABLE
+from hive_core._text.printable import UNPRINTABLE
 from hive_core.records._syntax import JSON, many
 
 # A comment that nobody closed ends at the next game, so that it spoils only its own.

@@ -15,7 +15,7 @@ from threading import RLock
 from typing import IO, Any, cast
 
 from hive_core._errors import RecordError
-from hive_core._files import files_under, is_hidden
+from hive_core._system.files import files_under, is_hidden
 from hive_core.records._game import Game
 from hive_core.records._scan import decoded, games_in_text, whole_lines
 

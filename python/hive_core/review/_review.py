@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
 from hive_core import Board, Move, _browser
-from hive_core._arguments import whole
 from hive_core._frozen import Versioned
-from hive_core._printable import printable
+from hive_core._system.arguments import whole
 from hive_core._text.narration import opening, status, title
+from hive_core._text.printable import printable
 from hive_core._values import Color
 from hive_core.records import Game, Variation, dumps
 from hive_core.review._proofs import losing_line, quickest_wins

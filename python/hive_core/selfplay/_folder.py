@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from hive_core._errors import HiveError
-from hive_core._files import drafting, exclusive, is_hidden
-from hive_core._printable import printable
+from hive_core._system.files import drafting, exclusive, is_hidden
+from hive_core._text.printable import printable
 from hive_core.selfplay._settings import Settings
 from hive_core.selfplay._shard import LaterVersionError, Shard, ShardError, read
 from hive_core.selfplay._summary import Summary, combined, summary_of

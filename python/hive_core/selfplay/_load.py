@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from hive_core._errors import HiveError
-from hive_core._files import files_under
-from hive_core._printable import printable
+from hive_core._system.files import files_under
+from hive_core._text.printable import printable
 from hive_core.selfplay._shard import Shard, ShardError, read
 
 

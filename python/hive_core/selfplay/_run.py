@@ -8,11 +8,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from hive_core._arguments import whole
-from hive_core._cores import usable_cores
 from hive_core._errors import HiveError
 from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
+from hive_core._system.arguments import whole
+from hive_core._system.cores import usable_cores
 from hive_core._vector_env import starting_boards
 from hive_core.selfplay._folder import Folder
 from hive_core.selfplay._play import play_shard
@@ -76,7 +76,7 @@ def run(
     if ray is False:
         MCTS(threads=cores)  # Refuses too many, before the folder is made.
     else:
-        from hive_core import _ray
+        from hive_core._system.ray import session
         from hive_core.selfplay import _ray_tasks
     guide, name = guide_and_name(evaluate, network)
     search = search_options(search)
@@ -109,7 +109,7 @@ def run(
             for number in numbers:
                 output.add(*play_shard(number, settings, guide, cores, bar.update))
         else:
-            stack.enter_context(_ray.session(None if ray is True else ray, cores))
+            stack.enter_context(session(None if ray is True else ray, cores))
             shards = _ray_tasks.play_shards(numbers, settings, guide, workers, ray_options or {})
             for played in stack.enter_context(closing(shards)):
                 output.add(*played)

@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn import functional
 from tqdm import tqdm
 
-from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
 from hive_core._frozen import Frozen
 from hive_core._native import Samples
+from hive_core._system.arguments import real, whole
 from hive_core.training._model import Model
 
 _BATCH = 4096

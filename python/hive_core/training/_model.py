@@ -12,10 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from hive_core import _native
-from hive_core._arguments import whole
 from hive_core._errors import HiveError
-from hive_core._files import drafting
 from hive_core._native import Board
+from hive_core._system.arguments import whole
+from hive_core._system.files import drafting
 
 _LAYOUT: dict[str, Any] = _native.network_layout()
 _POSITION_GROUPS = [sizes for _, sizes in _LAYOUT["position_groups"]]

@@ -15,12 +15,12 @@ import torch
 from tqdm import tqdm
 
 from hive_core import _native, match, records
-from hive_core._arguments import whole
-from hive_core._cores import usable_cores
 from hive_core._errors import HiveError
-from hive_core._files import drafting, exclusive, replacing
 from hive_core._frozen import Frozen
 from hive_core._native import Engine
+from hive_core._system.arguments import whole
+from hive_core._system.cores import usable_cores
+from hive_core._system.files import drafting, exclusive, replacing
 from hive_core.training._fit import count_positions, fit
 from hive_core.training._model import Model, export, file_contents
 
@@ -114,9 +114,9 @@ def train(
         run.open(network)
         play: Callable[..., Iterator[tuple[Path, str]]] = _play_on_threads
         if ray is not False and len(run.history) < generations:
-            from hive_core import _ray
+            from hive_core._system.ray import session
 
-            stack.enter_context(_ray.session(None if ray is True else ray, run.threads))
+            stack.enter_context(session(None if ray is True else ray, run.threads))
             play = _play_on_ray
         for source in learn_from:
             run.label(source)

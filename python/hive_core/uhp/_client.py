@@ -8,10 +8,10 @@ import warnings
 import weakref
 from typing import Self
 
-from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
 from hive_core._native import Board
-from hive_core._printable import printable
+from hive_core._system.arguments import real, whole
+from hive_core._text.printable import printable
 from hive_core.uhp._connection import Command, Connection, abridge
 from hive_core.uhp._errors import EngineError, RefusedError
 from hive_core.uhp._limits import EXTENSIONS, Limit, share_of, time_text

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Sequence
 from typing import IO, TypeAlias, cast
 
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 from hive_core.uhp._errors import EngineError, EngineTimeoutError
 from hive_core.uhp._process_tree import ProcessTree
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 from hive_core.uhp._errors import EngineError
 from hive_core.uhp._limits import Limit, share_of
 

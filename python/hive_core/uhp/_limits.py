@@ -3,8 +3,8 @@
 import re
 from typing import Any, NamedTuple
 
-from hive_core._arguments import real, whole
 from hive_core._errors import HiveError
+from hive_core._system.arguments import real, whole
 
 # What `extensions` may list: two more limits, and `newgame` from a position string.
 EXTENSIONS = ("clock", "nodes", "setup")

@@ -7,9 +7,9 @@ import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hive_core._arguments import plain
 from hive_core._errors import HiveError
 from hive_core._native import Board
+from hive_core._system.arguments import plain
 from hive_core.uhp._errors import EngineError
 from hive_core.uhp._function import FunctionPlayer, MoveFunction, checked_move
 from hive_core.uhp._limits import Limit

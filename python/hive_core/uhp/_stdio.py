@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from hive_core._errors import HiveError
-from hive_core._exit import drop_unwritable_output
+from hive_core._system.exit import drop_unwritable_output
 from hive_core.uhp._session import Session, Thinker
 
 _MAX_LINE_BYTES = 16 << 20

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from itertools import islice
 
 from hive_core import Board, IllegalMoveError, Move
-from hive_core._arguments import whole
 from hive_core._sampling.cases import CASES, in_one_of
 from hive_core._sampling.scenes import playable_set_up
 from hive_core._sampling.set_ups import SetUp
 from hive_core._sampling.steering import chosen_game_types, seeded
+from hive_core._system.arguments import whole
 from hive_core.verify._coverage import HARD_CASES, HISTORY_CASES, hard_cases
 from hive_core.verify._faults import CRASH_RULE, ENOUGH_FAULTS, Fault, Kind, signature
 from hive_core.verify._listing import Listed, differences, words_of

@@ -7,7 +7,7 @@ from typing import Literal
 
 from hive_core import Board, Bug, Move
 from hive_core._frozen import Versioned
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 
 Kind = Literal[
     "missing move",

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
 from hive_core._errors import HiveError
-from hive_core._exit import unhandled_end_signals
-from hive_core._printable import printable
+from hive_core._system.exit import unhandled_end_signals
+from hive_core._text.printable import printable
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 # The drafts that are being written, each with the id of its process, which a fork doesn't share.

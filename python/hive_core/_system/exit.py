@@ -7,7 +7,7 @@ import sys
 from collections.abc import Callable
 
 from hive_core._errors import HiveError
-from hive_core._printable import printable
+from hive_core._text.printable import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
@@ -66,6 +66,6 @@ def _described(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and isinstance(error.filename, str):
         return f"{printable(error.filename)}: {error.strerror}"
     if isinstance(error, OSError) and error.errno in _NO_ROOM and not sys.stdout.isatty():
-        # `_files` names every other file that we write.
+        # `files.py` names every other file that we write.
         return f"standard output: {error.strerror}"
     return str(error) or "out of memory"
