@@ -1,0 +1,78 @@
+# The manual as a site: `mkdocs build --strict` writes it to target/site, `mkdocs serve` shows it.
+site_name: hive-core
+site_description: The board game Hive for Python, on a fast Rust core
+site_dir: target/site
+use_directory_urls: false # So that the site also works from a folder, without a server.
+exclude_docs: |
+  /site/*.py
+  __pycache__/
+
+theme:
+  name: readthedocs
+  highlightjs: false # It would be loaded from another host. Pygments colours the code instead.
+  navigation_depth: 2
+extra_css:
+  - site/style.css
+  - site/code.css
+
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - toc:
+      permalink: "#"
+  - pymdownx.highlight
+  - pymdownx.superfences
+
+hooks:
+  - docs/site/pages.py
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [python]
+          options:
+            allow_inspection: false # The native module's signatures come from its stub.
+            extensions: [docs/site/docstrings.py]
+            docstring_style: null
+            filters: ["!^_"]
+            members_order: source
+            merge_init_into_class: true
+            separate_signature: true
+            show_bases: false
+            show_if_no_docstring: true
+            show_overloads: false
+            show_root_full_path: false
+            show_root_heading: true
+            show_signature_annotations: true
+            show_source: false
+            line_length: 88
+
+nav:
+  - hive-core: index.md
+  - Guide:
+      - api.md
+      - rules.md
+      - bots.md
+      - search.md
+      - training.md
+      - engines.md
+      - matches.md
+      - learning.md
+      - selfplay.md
+      - records.md
+      - board.md
+      - viewing.md
+      - verify.md
+  - Reference: [] # docs/site/pages.py adds a page for each public module.
+  - The project:
+      - performance.md
+      - stability.md
+      - architecture.md
+      - testing.md
+      - releasing.md
