@@ -115,8 +115,6 @@ def test_a_lock_has_one_holder_and_leaves_no_file(folder, name):
 def test_a_lock_ends_with_a_killed_process(folder):
     code = "from hive_core._system.files import *\n"
     code += "with exclusive('out'): print(flush=True); input()"
-        "from hive_core._system.files import *\nwith exclusive('out'): print(flush=True); input()"
-    )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as holder:
         holder.stdout.readline()
