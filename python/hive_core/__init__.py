@@ -83,7 +83,7 @@ _SUBMODULES = {
 _HOMES = {
     "MCTS": "_mcts",
     "MCTSResult": "_mcts",
-    "SparseActions": "_vector_env",
+    "SparseActions": "_arrays",
     "VectorEnv": "_vector_env",
 }
 
@@ -102,8 +102,9 @@ if TYPE_CHECKING:
     from hive_core import training as training
     from hive_core import uhp as uhp
     from hive_core import verify as verify
+    from hive_core._arrays import SparseActions
     from hive_core._mcts import MCTS, MCTSResult
-    from hive_core._vector_env import SparseActions, VectorEnv
+    from hive_core._vector_env import VectorEnv
 else:
 
     def __getattr__(name: str) -> object:

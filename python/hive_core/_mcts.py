@@ -9,11 +9,10 @@ from typing import Any, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hive_core._arrays import SparseActions, boards_in
 from hive_core._errors import HiveError
 from hive_core._frozen import Frozen
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Forest, Move
-from hive_core.encoding._actions import SparseActions
-from hive_core.encoding._table import boards_in
 
 Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
 

@@ -1,6 +1,6 @@
 """`VectorEnv`: many games, stepped together in Rust."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from operator import index
 from threading import Lock
 from typing import Any
@@ -8,12 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
+from hive_core._arrays import SparseActions, Starts, as_actions, game_number, starting_boards
 from hive_core._errors import HiveError
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes
-from hive_core.encoding._actions import SparseActions as SparseActions
 
-Starts = str | Board | Iterable[str | Board]
-"""Where all games begin, or where each one does."""
 _Info = dict[str, NDArray[np.int8]]
 
 
@@ -124,30 +122,3 @@ class VectorEnv:
             self._buffers[name] = np.empty((self._n, *shape), dtype)
         # A view, so that a caller who reshapes or freezes it doesn't harm the next step.
         return self._buffers[name].view()
-
-
-def starting_boards(game: Starts, tournament: bool, repetition: bool) -> list[Board]:
-    """The one start, or each game's, as boards."""
-    is_list = isinstance(game, Iterable) and not isinstance(game, str | bytes)
-    given: Any = game if is_list else [game]
-    rules = {"tournament": tournament, "repetition": repetition}
-    return [each if isinstance(each, Board) else Board(each, **rules) for each in given]
-
-
-def as_actions(actions: ArrayLike, games: int) -> NDArray[np.int64]:
-    """One integer for each game, in the form that the core reads."""
-    chosen = np.asarray(actions)
-    if chosen.shape != (games,):
-        raise HiveError(f"actions must have the shape ({games},), not {chosen.shape}")
-    if chosen.dtype.kind not in "iu":
-        raise TypeError(f"actions must be integers, not {chosen.dtype}")
-    if chosen.dtype == np.uint64:
-        chosen = np.minimum(chosen, np.uint64(2**63 - 1))  # More would turn negative.
-    return chosen.astype(np.int64)
-
-
-def game_number(i: int, games: int) -> int:
-    """An index among so many games, counted from the end if it is negative."""
-    if not -games <= index(i) < games:
-        raise IndexError(f"there is no game {i} among {games}")
-    return index(i) % games

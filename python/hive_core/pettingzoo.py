@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import encoding
+from hive_core._arrays import observation_bounds
 from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core._system.arguments import whole
 from hive_core._values import Color
 from hive_core.encoding import Column
-from hive_core.encoding._table import observation_bounds
 
 try:
     from gymnasium import spaces

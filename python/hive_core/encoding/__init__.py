@@ -4,6 +4,7 @@ Everything is seen by the side to move. Its pieces have the slots 0 to 13 and th
 27, each in the order of `Piece`. `VERSION` changes if any number changes its meaning.
 """
 
+from hive_core._arrays import Column
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, decode_move, encode_move
 from hive_core.encoding._actions import PASS_ACTION, action_mask, children, legal_actions
 from hive_core.encoding._symmetry import (
@@ -14,7 +15,7 @@ from hive_core.encoding._symmetry import (
     transform_planes,
     transform_policy,
 )
-from hive_core.encoding._table import Column, observe, stacks, to_board
+from hive_core.encoding._table import observe, stacks, to_board
 from hive_core.encoding._views import (
     NUM_PLANES,
     PLANE_SIZE,

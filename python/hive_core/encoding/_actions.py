@@ -1,26 +1,16 @@
 """Actions: `(piece * 28 + anchor) * 7 + direction`, and one more for the pass."""
 
 from collections.abc import Iterable
-from typing import NamedTuple, overload
+from typing import overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import _native
+from hive_core._arrays import SparseActions, boards_in
 from hive_core._native import NUM_ACTIONS, Board
-from hive_core.encoding._table import boards_in
 
 PASS_ACTION = NUM_ACTIONS - 1
-
-
-class SparseActions(NamedTuple):
-    """The legal actions of a batch: `actions[offsets[i]:offsets[i + 1]]` are those of row `i`."""
-
-    offsets: NDArray[np.int64]
-    actions: NDArray[np.int16]
-
-
-SparseActions.__module__ = "hive_core"
 
 
 @overload

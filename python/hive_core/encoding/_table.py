@@ -1,13 +1,13 @@
 """The observation: a table with a row for each piece, from which the other views derive."""
 
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hive_core import _native
+from hive_core._arrays import boards_in
 from hive_core._errors import HiveError
 from hive_core._native import OBSERVATION_SHAPE, Board
 from hive_core._values import Hex, Piece
@@ -16,26 +16,6 @@ SLOTS = len(Piece)
 
 Positions = Board | Sequence[Board] | ArrayLike
 """A board, a list of boards, or observations with any leading axes."""
-
-
-class Column(IntEnum):
-    """The columns of an observation. The row of a piece that the game type lacks is zero."""
-
-    __module__ = "hive_core.encoding"
-
-    IN_HAND = 0
-    ON_BOARD = 1
-    Q = 2
-    """With `R`, the piece's cell, counted from that of the placed piece of lowest slot."""
-    R = 3
-    LEVEL = 4
-    """How many pieces lie under it."""
-    COVERED = 5
-    PINNED = 6
-    STUNNED = 7
-    PLACEABLE = 8
-    """The side to move may take it from the hand now, given a cell for it."""
-    WHITE = 9
 
 
 def observe(board: Board | Iterable[Board]) -> NDArray[np.int8]:
@@ -74,26 +54,6 @@ def to_board(
     ('Base', 2, [])
     """
     return _native.observed_board(as_tables(observation), ply, tournament, repetition)
-
-
-def observation_bounds() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-    """The least and the greatest of each number in an observation."""
-    low, high = np.zeros(OBSERVATION_SHAPE, np.int8), np.ones(OBSERVATION_SHAPE, np.int8)
-    # The longest hive is a line of 28, and the tallest stack has 7 pieces.
-    low[:, [Column.Q, Column.R]], high[:, [Column.Q, Column.R]], high[:, Column.LEVEL] = -27, 27, 6
-    return low, high
-
-
-def boards_in(boards: Iterable[Board]) -> list[Board]:
-    """The boards as a list, or a `TypeError` that names what was given in their place."""
-    is_collection = isinstance(boards, Iterable) and not isinstance(boards, str | np.ndarray)
-    given: list[Any] = list(boards) if is_collection else [boards]
-    for board in given:
-        if not isinstance(board, Board):
-            kind = type(board)
-            name = f"{kind.__module__}.{kind.__name__}".removeprefix("builtins.")
-            raise TypeError(f"expected a hive_core.Board or a list of them, not {name}")
-    return given
 
 
 def as_tables(positions: Positions) -> NDArray[np.int8]:

@@ -16,8 +16,8 @@ except ModuleNotFoundError as error:
     ) from error
 
 from hive_core import encoding
+from hive_core._arrays import Starts
 from hive_core._native import Board
-from hive_core._vector_env import Starts
 from hive_core.gymnasium._environments import HiveEnv, HiveVectorEnv, Opponent
 
 if TYPE_CHECKING:

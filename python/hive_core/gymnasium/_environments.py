@@ -12,12 +12,18 @@ from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
 from hive_core import encoding
+from hive_core._arrays import (
+    SparseActions,
+    Starts,
+    as_actions,
+    game_number,
+    observation_bounds,
+    starting_boards,
+)
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes, Move, Opponents
 from hive_core._system.arguments import real, whole
 from hive_core._values import Color
-from hive_core._vector_env import SparseActions, Starts, as_actions, game_number, starting_boards
-from hive_core.encoding._table import observation_bounds
 
 Opponent = Literal["random"] | float | Callable[[Board], Move | str]
 _Observations = NDArray[np.int8]

@@ -15,8 +15,7 @@ from hive_core.reference import _legal
 from hive_core.reference._arguments import as_cell, as_color, as_hive, as_piece, checked, in_range
 from hive_core.reference._explain import why_illegal
 from hive_core.reference._notation import read_expansions, read_game, read_move, resolve, write_move
-from hive_core.reference._packed_move import pack
-from hive_core.reference._position import Position, Rules
+from hive_core.reference._position import Position, Rules, pack
 from hive_core.reference._position_string import is_position_string, read_position, write_position
 from hive_core.reference._set_up import MAX_COORDINATE, MAX_PLY, set_up, too_far
 

@@ -1,9 +1,15 @@
-"""Words for why a move is illegal. Nothing here decides whether it is."""
+"""Words for why a move is illegal. Nothing here decides whether it is.
+
+A gate is blamed for a move that would be legal if there were no gates. To find it, the functions at
+the end list routes, which are lists of cells, on the hive with the mover already lifted.
+"""
+
+from collections.abc import Iterable
+from itertools import pairwise
 
 from hive_core._native import Move
 from hive_core._values import Bug, Hex, Piece
-from hive_core.reference._gates import first_gate, walking_routes
-from hive_core.reference._hive import lift, neighbors, tops_around
+from hive_core.reference._hive import Hive, flanks, is_gate, lift, neighbors, tops_around
 from hive_core.reference._movement import copied_bugs
 from hive_core.reference._placement import next_to_enter, queen_is_banned, queen_is_due
 from hive_core.reference._position import Position
@@ -20,6 +26,19 @@ _LONG_WALKS = {
     Bug.SPIDER: "a Spider slides exactly three steps, without going back",
     Bug.ANT: "an Ant slides along the hive, and no way leads there",
     Bug.LADYBUG: "a Ladybug takes two steps on top of the hive, then one down",
+}
+
+
+_Route = list[Hex]
+_ORDER = {piece: number for number, piece in enumerate(Piece)}
+
+# For each step of a bug's walks, whether it ends on top of the hive.
+_CLIMBS = {
+    Bug.QUEEN: [[False]],
+    Bug.PILLBUG: [[False]],
+    Bug.BEETLE: [[False], [True]],
+    Bug.SPIDER: [[False, False, False]],
+    Bug.LADYBUG: [[True, True, False]],
 }
 
 
@@ -98,7 +117,7 @@ def _gate_in_throw(position: Position, piece: Piece, to: Hex) -> str | None:
         for thrower in throwers_beside(position, start)
         if thrower is not position.last_moved and thrower in throwers_beside(position, to)
     ]
-    if gate := first_gate(lift(position.hive, start), routes, to):
+    if gate := _first_gate(lift(position.hive, start), routes, to):
         sides = " and ".join(gate)
         return f"can't be thrown there: a gate of two stacks blocks the way, between {sides}"
     return None
@@ -109,8 +128,8 @@ def _why_not_walked(position: Position, piece: Piece, to: Hex) -> str:
     hive = lift(position.hive, start)
     copies = piece.bug is Bug.MOSQUITO and start not in hive
     bugs = copied_bugs(hive, start) if copies else {Bug.BEETLE if start in hive else piece.bug}
-    routes = [route for bug in bugs for route in walking_routes(hive, bug, start)]
-    if gate := first_gate(hive, routes, to):
+    routes = [route for bug in bugs for route in _walking_routes(hive, bug, start)]
+    if gate := _first_gate(hive, routes, to):
         return f"can't move there: the gap is too narrow: {' and '.join(gate)} form a gate"
     if why := _gate_in_throw(position, piece, to):
         return why
@@ -131,3 +150,49 @@ def _why_not_stepped(bug: Bug, start: Hex, to: Hex) -> str:
     if to not in neighbors(start):
         return f"{_ONE_STEP_BUGS[bug]} moves one step"
     return "it would lose touch with the hive on the way"
+
+
+def _walking_routes(hive: Hive, bug: Bug, start: Hex) -> list[_Route]:
+    """The routes that a bug could walk if gates didn't count. A Grasshopper doesn't walk."""
+    if bug is Bug.ANT:
+        return _ant_routes(hive, start)
+    found = []
+    for climbs in _CLIMBS.get(bug, []):
+        routes = [[start]]
+        for onto_hive in climbs:
+            routes = [longer for route in routes for longer in _steps(hive, route, onto_hive)]
+        found += routes
+    return found
+
+
+def _first_gate(hive: Hive, routes: Iterable[_Route], to: Hex) -> list[Piece]:
+    """The two pieces of the first gate, on the route to the cell that has the fewest, or none."""
+    costs = [_cost(hive, route) for route in routes if route[-1] == to]
+    return [list(Piece)[number] for number in min(costs)[1]] if costs else []
+
+
+def _cost(hive: Hive, route: _Route) -> tuple[int, list[int]]:
+    gates = [flanks(start)[end] for start, end in pairwise(route) if is_gate(hive, start, end)]
+    return len(gates), sorted(_ORDER[hive[side][-1]] for side in gates[0]) if gates else []
+
+
+def _steps(hive: Hive, route: _Route, onto_hive: bool) -> list[_Route]:
+    return [
+        [*route, end]
+        for end, sides in flanks(route[-1]).items()
+        if (end in hive) == onto_hive
+        and end not in route
+        and any(cell in hive for cell in (route[-1], end, *sides))
+    ]
+
+
+def _ant_routes(hive: Hive, start: Hex) -> list[_Route]:
+    """An Ant has too many routes to list, so this keeps the cheapest to each cell."""
+    best: dict[Hex, _Route] = {}
+    improved = [[start]]
+    for route in improved:
+        for longer in _steps(hive, route, onto_hive=False):
+            if longer[-1] not in best or _cost(hive, longer) < _cost(hive, best[longer[-1]]):
+                best[longer[-1]] = longer
+                improved.append(longer)
+    return list(best.values())

@@ -11,6 +11,7 @@ from hive_core.reference._one_hive import pinned_pieces
 
 QUEENS = {Color.WHITE: Piece.wQ, Color.BLACK: Piece.bQ}
 EXPANSIONS = (Bug.MOSQUITO, Bug.LADYBUG, Bug.PILLBUG)
+_PLACEMENT, _MOVEMENT, _PASS = 1, 2, 3  # The kinds of packed move.
 
 
 @dataclass(frozen=True)
@@ -133,3 +134,20 @@ class Position:
             for level, piece in enumerate(stack)
         )
         return self.turn, pieces
+
+
+def pack(position: Position, move: Move) -> int:
+    """The kind of move, its bug, its start and its destination, in 2, 3, 12 and 12 bits."""
+    if move.piece is None or move.to is None:
+        return _PASS << 27
+    start = position.locations.get(move.piece)
+    kind, source = (_PLACEMENT, 0) if start is None else (_MOVEMENT, _cell_code(position, start))
+    bug = list(Bug).index(move.piece.bug)
+    return kind << 27 | bug << 24 | source << 12 | _cell_code(position, move.to)
+
+
+def _cell_code(position: Position, cell: Hex) -> int:
+    """Cells are counted from the white Queen, or without her from the first in reading order."""
+    first = min(position.hive, key=lambda cell: (cell.r, cell.q), default=ORIGIN)
+    anchor = position.locations.get(Piece.wQ, first)
+    return (cell.r - anchor.r + 32) * 64 + cell.q - anchor.q + 32

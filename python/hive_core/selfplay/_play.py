@@ -11,9 +11,9 @@ from hive_core import encoding
 from hive_core._mcts import MCTSResult
 from hive_core._native import Board
 from hive_core._values import Color
+from hive_core.selfplay._folder import Summary, summary_of
 from hive_core.selfplay._settings import Guide, Settings
 from hive_core.selfplay._shard import Shard, dumps
-from hive_core.selfplay._summary import Summary, summary_of
 
 _RESULTS = {Color.WHITE: 1, Color.BLACK: -1, None: 0}
 _Trail = list[tuple[NDArray[np.int8], MCTSResult]]

@@ -8,16 +8,15 @@ from typing import Any
 
 from tqdm import tqdm
 
+from hive_core._arrays import starting_boards
 from hive_core._errors import HiveError
 from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
 from hive_core._system.arguments import whole
 from hive_core._system.cores import usable_cores
-from hive_core._vector_env import starting_boards
-from hive_core.selfplay._folder import Folder
+from hive_core.selfplay._folder import Folder, Summary
 from hive_core.selfplay._play import play_shard
 from hive_core.selfplay._settings import Settings, fingerprint, guide_and_name, search_options
-from hive_core.selfplay._summary import Summary
 
 _MAX_SHARD_GAMES = 100_000
 

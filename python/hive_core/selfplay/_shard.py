@@ -1,9 +1,11 @@
-"""A shard: some whole games, as the arrays of one `.npz` file."""
+"""A shard holds some whole games as the arrays of one `.npz` file. This writes and reads them."""
 
 import io
 import json
 import math
+import os
 import zipfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from hive_core import encoding
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board
+from hive_core._system.files import files_under
 from hive_core._text.printable import printable
 
 VERSION = 1
@@ -124,6 +127,43 @@ def dumps(shard: Shard) -> bytes:
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
+
+
+def load(
+    path: str | os.PathLike[str], *, on_error: Callable[[ShardError], object] | None = None
+) -> Iterator[Shard]:
+    """The shard in a file, or those in all `.npz` files under a folder: by name, one at a time.
+
+    A damaged shard raises `ShardError`. With `on_error`, the error goes there and reading goes on.
+    """
+    source = Path(path)
+    source.stat()
+    files = list(_shard_files(source)) if source.is_dir() else [source]
+    if not files:
+        raise HiveError(f"there are no shards in {printable(str(source))}")
+    return _read_each(files, on_error)
+
+
+def _shard_files(folder: Path) -> Iterator[Path]:
+    for found in files_under(folder):
+        if isinstance(found, OSError):
+            raise found
+        if found.lower().endswith(".npz"):
+            yield Path(found)
+
+
+def _read_each(
+    files: list[Path], on_error: Callable[[ShardError], object] | None
+) -> Iterator[Shard]:
+    for file in files:
+        try:
+            shard = read(file)
+        except ShardError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+        else:
+            yield shard
 
 
 def read(path: Path) -> Shard:

@@ -2,8 +2,7 @@
 
 from hive_core.verify._check import assert_correct, check
 from hive_core.verify._check_moves import check_moves
-from hive_core.verify._faults import Fault
-from hive_core.verify._report import Report
+from hive_core.verify._report import Fault, Report
 from hive_core.verify._session import Subject
 
 __all__ = ["Fault", "Report", "Subject", "assert_correct", "check", "check_moves"]

@@ -14,8 +14,7 @@ from hive_core.uhp import Client
 from hive_core.uhp._connection import Command
 from hive_core.verify._coverage import HARD_CASES
 from hive_core.verify._examiner import Examiner
-from hive_core.verify._faults import ENOUGH_FAULTS
-from hive_core.verify._report import Repetition, Report
+from hive_core.verify._report import ENOUGH_FAULTS, Repetition, Report
 from hive_core.verify._session import Session, Subject
 
 

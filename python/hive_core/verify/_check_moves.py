@@ -11,9 +11,8 @@ from hive_core._sampling.set_ups import SetUp
 from hive_core._sampling.steering import chosen_game_types, seeded
 from hive_core._system.arguments import whole
 from hive_core.verify._coverage import HARD_CASES, HISTORY_CASES, hard_cases
-from hive_core.verify._faults import CRASH_RULE, ENOUGH_FAULTS, Fault, Kind, signature
 from hive_core.verify._listing import Listed, differences, words_of
-from hive_core.verify._report import Report
+from hive_core.verify._report import CRASH_RULE, ENOUGH_FAULTS, Fault, Kind, Report, signature
 
 # Shrinking can get stuck, so it starts from each of a fault's smallest examples.
 _STARTS = 3

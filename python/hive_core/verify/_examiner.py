@@ -9,8 +9,8 @@ from hive_core._sampling.cases import RuleCase
 from hive_core._sampling.steering import Pilot
 from hive_core._text.narration import SPELLINGS
 from hive_core.verify._coverage import hard_cases
-from hive_core.verify._faults import Fault, Kind, signature
 from hive_core.verify._probes import doubtful_move, spell
+from hive_core.verify._report import Fault, Kind, signature
 from hive_core.verify._session import GameStoppedError, Session
 from hive_core.verify._shrink import shrink
 

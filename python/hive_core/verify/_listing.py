@@ -5,8 +5,8 @@ from typing import Any
 
 from hive_core import Board, HiveError, IllegalMoveError, Move, NotationError
 from hive_core.uhp import EngineError
-from hive_core.verify._faults import Fault, Kind, rule_allowing
 from hive_core.verify._probes import spell
+from hive_core.verify._report import Fault, Kind, rule_allowing
 
 Listed = Move | tuple[str, tuple[int, int]] | str
 

@@ -1,11 +1,103 @@
-"""What a check found."""
+"""What a check found: each fault with the rule that it breaks, and the report of them all."""
 
+import re
 from dataclasses import dataclass
-from textwrap import fill
+from textwrap import fill, indent
 from typing import Literal
 
+from hive_core import Board, Bug, Move
 from hive_core._frozen import Versioned
-from hive_core.verify._faults import Fault
+from hive_core._text.printable import printable
+
+Kind = Literal[
+    "missing move",
+    "extra move",
+    "duplicate move",
+    "unreadable move",
+    "refused a legal move",
+    "accepted an illegal move",
+    "wrong result",
+    "wrong after undo",
+    "crash",
+    "time-out",
+]
+
+# Past this many faults an engine is too broken for more examples to help.
+ENOUGH_FAULTS = 30
+
+_WALKS = {
+    Bug.QUEEN: "a Queen Bee slides one step",
+    Bug.SPIDER: "a Spider slides three steps, visiting no cell twice on that one path",
+    Bug.BEETLE: "a Beetle takes one step: on the ground, up, across or down",
+    Bug.GRASSHOPPER: "a Grasshopper jumps straight over pieces, to the first empty cell",
+    Bug.ANT: "an Ant slides any number of steps",
+    Bug.MOSQUITO: "a Mosquito on the ground moves as any bug that tops a neighbouring cell",
+    Bug.LADYBUG: "a Ladybug takes two steps on top of the hive, then one down",
+    Bug.PILLBUG: "a Pillbug slides one step",
+}
+CRASH_RULE = "an engine answers in every position"
+_THROW = "a Pillbug, or a Mosquito beside one, throws a lone neighbour to an empty cell beside it"
+_PARTICULARS = re.compile(r"\b([wb][QSBGAMLP]\d?|white|black|Base\S*|Mosquito$|Ladybug$|Pillbug$)")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fault(Versioned):
+    """One way in which an engine breaks the rules, with a position that shows it."""
+
+    __module__ = "hive_core.verify"
+
+    kind: Kind
+    """What the engine did."""
+    rule: str
+    """The rule that it broke."""
+    game: str
+    """The game string of the position."""
+    move: str | None = None
+    """The move in question: UHP text, or its piece and cell if it is too far off for that."""
+    detail: str = ""
+    """What the engine said, where that adds something."""
+
+    def board(self) -> Board:
+        """The position."""
+        return Board(self.game, repetition=False)
+
+    def __str__(self) -> str:
+        lines = [f"rule: {self.rule}"]
+        if self.detail:
+            lines.append("engine: " + "\n".join(map(_shown, self.detail.splitlines()[:12])))
+        lines += [f"game: {self.game}", "", str(self.board())]
+        title = f"{self.kind}: {_shown(self.move)}" if self.move else self.kind
+        return title + "\n" + indent("\n".join(lines), "  ")
+
+
+def signature(kind: Kind, rule: str) -> tuple[Kind, str]:
+    """Equal for faults that differ only in their position, pieces or side."""
+    return kind, _PARTICULARS.sub("", rule)
+
+
+def rule_allowing(board: Board, move: Move) -> str:
+    """The rule that makes a legal move legal."""
+    piece, to = move.piece, move.to
+    if piece is None or to is None:
+        return "a side with no legal move passes"
+    start = board.location(piece)
+    if start is None:
+        return "a piece is placed on any empty cell that touches only its own colour"
+    if len(board.stack_at(start)) > 1:
+        return "a piece on top of a stack is never pinned, and moves as a Beetle"
+    if piece.color is not board.turn:
+        return _THROW
+    # A move is only its piece and its destination, so it may be a walk, a throw or both.
+    around = set(start.neighbors()) & set(to.neighbors())
+    if not board.stack_at(to) and any(board.location(piece[0] + bug) in around for bug in "PM"):
+        return f"a piece moves by itself, or {_THROW}"
+    return _WALKS[piece.bug]
+
+
+def _shown(text: str) -> str:
+    """An engine's words, cut short and made safe for a terminal."""
+    return printable(text[:300])
+
 
 Repetition = Literal["third", "never", "other", "unknown"]
 

@@ -7,8 +7,8 @@ from typing import Protocol, TypeVar, runtime_checkable
 from hive_core import Board, IllegalMoveError, Move, NotationError
 from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
 from hive_core.uhp._repetition import loose_occurrences
-from hive_core.verify._faults import CRASH_RULE, Fault, Kind, rule_allowing
 from hive_core.verify._listing import Listed, differences, meaning, words_of
+from hive_core.verify._report import CRASH_RULE, Fault, Kind, rule_allowing
 
 _T = TypeVar("_T")
 _RESULTS = ("WhiteWins", "BlackWins", "Draw")

@@ -1,4 +1,4 @@
-"""One position as a whole SVG document."""
+"""Pictures of positions, as SVG documents that are legible on light and dark pages."""
 
 import math
 import operator
@@ -11,6 +11,8 @@ from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._text.narration import last_step, status
 from hive_core._values import Color, Hex, Piece
+
+__all__ = ["board"]
 
 _Cell = tuple[int, int]
 _HAND_HEIGHT = 84
