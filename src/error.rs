@@ -1,4 +1,4 @@
-//! What bad input leads to. Each variant is one exception class in Python.
+//! The errors that bad input causes. Each variant is one exception class in Python.
 
 use std::fmt;
 

@@ -15,7 +15,7 @@ impl Hex {
         Self { q, r }
     }
 
-    /// The nearest cell that 32 bits hold.
+    /// The nearest cell whose coordinates fit in 32 bits.
     pub fn clamped(q: i64, r: i64) -> Self {
         let [q, r] = [q, r].map(|axis| axis.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
         Self::new(q, r)
@@ -41,7 +41,8 @@ impl Hex {
     }
 }
 
-// Users' coordinates reach 2^30, so a difference can just overflow. It is then far away either way.
+// Coordinates go up to 2^30, so a difference can overflow. Wrapping is harmless, because the result
+// is still far from any hive.
 impl Add for Hex {
     type Output = Self;
     #[inline(always)]
@@ -102,8 +103,8 @@ impl Direction {
     }
 }
 
-/// One of the grid's 12 symmetries about the origin: `index / 6` says whether `q` and `r` are
-/// swapped (a mirror image), and then it is turned `index % 6` sixths clockwise.
+/// One of the grid's 12 symmetries about the origin. Those from 6 on first swap `q` and `r`, which
+/// mirrors the grid. All then rotate by `index % 6` sixths clockwise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Symmetry(u8);
 

@@ -1,16 +1,17 @@
-//! Running out of memory as an error, where Rust would abort the process.
+//! Turns running out of memory into an error, where Rust would abort the process.
 //!
-//! What grows with a job is allocated by `reserve` or `collect`, which can fail. Small allocations,
-//! such as a `Box` or an error message, can't. So every `claim` leaves some memory free for them.
+//! Anything that grows with a job is allocated by `reserve` or `collect`, which can return an
+//! error. Small allocations, such as a `Box` or an error message, can only abort. So every `claim`
+//! checks that some headroom is left for them.
 
 use std::cell::Cell;
 use std::hint::black_box;
 
 use crate::error::{Error, Result};
 
-/// What a claim leaves free.
+/// The bytes that must still be free after a claim.
 const HEADROOM: usize = 2 << 20;
-/// A thread may claim so much of the headroom before it asks the system again.
+/// The bytes that a thread may claim before it checks with the system again.
 const ALLOWANCE: usize = HEADROOM / 16;
 /// When memory is short, an allocator may take a whole page for the smallest request.
 pub const PAGE: usize = 4096;
@@ -19,7 +20,7 @@ thread_local! {
     static ALLOWANCE_LEFT: Cell<usize> = const { Cell::new(0) };
 }
 
-/// Checks that there is room for so many bytes. Call it before an allocation that can't fail.
+/// Checks that `bytes` can be allocated. Call it before an allocation that would abort on failure.
 #[inline]
 pub fn claim(bytes: usize) -> Result<()> {
     match ALLOWANCE_LEFT.get().checked_sub(bytes) {
@@ -46,7 +47,7 @@ pub fn refused<E>(_: E) -> Error {
     Error::Memory(String::new())
 }
 
-/// Makes room for so many more items.
+/// Makes room for `more` further items.
 #[inline(always)]
 pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
     if items.capacity() - items.len() < more { grow(items, more) } else { Ok(()) }

@@ -11,7 +11,7 @@ pub struct Perft<'a> {
     pub threads: usize,
     /// Write the last ply's moves to a list, as a search would, rather than only count them.
     pub lists_last_ply: bool,
-    /// Once this is raised, the counts mean nothing.
+    /// If this is raised, the counts are incomplete and must be discarded.
     pub interrupt: &'a Interrupt<'a>,
 }
 
@@ -67,7 +67,7 @@ impl Perft<'_> {
 }
 
 struct Subtree<'a, const LISTS_LAST_PLY: bool> {
-    /// One for each ply that is left.
+    /// One move list for each remaining ply.
     lists: &'a mut [MoveList],
     interrupt: &'a Interrupt<'a>,
 }
@@ -81,7 +81,8 @@ impl<const LISTS_LAST_PLY: bool> PositionJob for Subtree<'_, LISTS_LAST_PLY> {
     }
 }
 
-/// Nearly all positions are here, so it is inlined into the loop over the ply before.
+/// Counts the moves of the last ply. Nearly all positions are at that ply, so this is inlined into
+/// the loop over the previous one.
 struct LastPly<'a, const LISTS: bool>(&'a mut MoveList);
 
 impl<const LISTS: bool> PositionJob for LastPly<'_, LISTS> {

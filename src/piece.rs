@@ -201,8 +201,8 @@ impl PieceSet {
     /// The piece of lowest number of each bug and colour in the set.
     #[inline(always)]
     pub const fn first_of_each_bug(self) -> Self {
-        // Subtracting 1 from each bug's bits clears its lowest one. The bug's last bit is set
-        // first, so that no subtraction borrows from the next bug.
+        // Subtracting 1 from each bug's field of bits clears its lowest set bit. The field's top
+        // bit is set first, so that no subtraction borrows from the next field.
         const FIRSTS: PieceSet = PieceSet::of_both_sides(0b11_1001_0010_1011);
         const LASTS: PieceSet = PieceSet::of_both_sides(0b11_1100_1001_0101);
         Self(self.0 & !((self.0 | LASTS.0) - FIRSTS.0))

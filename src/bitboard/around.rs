@@ -98,7 +98,8 @@ impl<B: Bitboard> Around<B> {
         }
     }
 
-    /// Read as the cells that may step in each direction: where `cells` get by one step.
+    /// The cells one step from `cells`. Here each field is taken as the cells that may step in its
+    /// direction.
     #[inline(always)]
     pub fn step(&self, cells: B) -> B {
         let level = (cells & self.east).east() | (cells & self.west).west();
@@ -107,7 +108,8 @@ impl<B: Bitboard> Around<B> {
         level | up.north_west() | down.south_east()
     }
 
-    /// Read the same way: without the steps that have both flanks in `posts`, and neither end.
+    /// Removes the steps through a gate: those with both flanks in `posts`, and neither end. As in
+    /// `step`, each field is taken as the cells that may step in its direction.
     #[inline(always)]
     pub fn without_gates_of(&self, posts: B) -> Self {
         #[inline(always)]
@@ -125,13 +127,14 @@ impl<B: Bitboard> Around<B> {
         }
     }
 
-    /// Whether any step has both flanks in the set. Each is seen from one of its two ends.
+    /// Whether any step has both flanks in the set. Three directions are enough, because each gate
+    /// shows from one of the step's two ends.
     #[inline(always)]
     pub fn has_gate(&self) -> bool {
         !majority(self.east, self.south_west, self.north_west).is_empty()
     }
 
-    /// Whether some step between    /// Whether some step between two cells of `ends` has both flanks in the set.
+    /// Whether some step between two cells of `ends` has both flanks in the set.
     #[inline(always)]
     pub fn has_gate_within(&self, ends: B) -> bool {
         let to = Self::of(ends);

@@ -1,5 +1,5 @@
-//! Finding the set bits of a word without a loop over them, which would end at a different point
-//! each time, where the processor can't predict.
+//! Finds the set bits of a word without branching. A loop over them would end at a different point
+//! each time, which the processor would mispredict.
 
 use std::hint::select_unpredictable;
 
@@ -23,7 +23,7 @@ fn count_below(word: u64, bit: usize) -> u32 {
     (word & ((1 << bit) - 1)).count_ones()
 }
 
-/// Writes `first + bit` for each set bit, lowest first, and leaves the rest of `items` meaningless.
+/// Writes `first + bit` for each set bit, lowest first. The rest of `items` may be overwritten.
 #[inline(always)]
 pub fn list_bits<T: Copy>(word: u64, first: u16, items: &mut [T; 64], wrap: impl Fn(u16) -> T) {
     let mut firsts = [first; 8];

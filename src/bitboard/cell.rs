@@ -9,7 +9,7 @@ use crate::hex::{Direction, Hex};
 pub struct Cell<W>(usize, PhantomData<W>);
 
 impl<W: Window> Cell<W> {
-    /// Where pieces in hand are said to be: a corner, which the hive never lies on.
+    /// The location of pieces in hand. It is a corner of the window, where the hive never lies.
     pub const NOWHERE: Self = Self::from_index(W::CELLS - 1);
     const STEPS: &'static [isize; 6] = &{
         let width = W::WIDTH as isize;
@@ -49,7 +49,7 @@ impl<W: Window> Cell<W> {
         Self::from_index(self.0.wrapping_add_signed(Self::step(direction)))
     }
 
-    /// At most one of the two may be on the border.
+    /// Whether the two cells are neighbours. At most one of them may be on the border.
     #[inline(always)]
     pub fn is_beside(self, other: Self) -> bool {
         let steps: u64 = 1 << 1 | 1 << (W::WIDTH - 1) | 1 << W::WIDTH;

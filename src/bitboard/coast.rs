@@ -33,8 +33,8 @@ impl<B: Bitboard> Slides<B> {
     }
 }
 
-/// The cells any number of steps from `cells`, and those themselves. It is apart from its callers,
-/// which would otherwise prepare its steps whether they need it or not.
+/// Flood fill: adds every cell that is any number of slides from `cells`. It isn't inlined, because
+/// its callers would then compute the slides even when they don't need them.
 #[inline(never)]
 fn flood<B: Bitboard>(hive: &B::Window, cells: &mut B::Window) {
     B::Backend::enter(
@@ -52,12 +52,14 @@ fn flood<B: Bitboard>(hive: &B::Window, cells: &mut B::Window) {
     )
 }
 
-/// The empty cells beside a hive, ready to say how far any one of its pieces could slide.
+/// The coast is the empty cells beside a hive. It tells where any one piece could slide, as an Ant
+/// does.
 ///
-/// Gates divide the empty cells into regions: the open one, and bays and holes. A walk along the
-/// hive visits all of one region's coast, and no other. Lifting a piece joins the regions that it
-/// can step into, and changes nothing else beyond its own six neighbours. So all pieces share one
-/// coast. Most bays are pockets: one cell with five or six occupied neighbours.
+/// Gates divide the empty cells into regions: the open one outside, and bays and holes. A piece
+/// that slides along the hive reaches the whole coast of its own region, and no other. Lifting the
+/// piece joins the regions that it can step into, and otherwise changes only its six neighbouring
+/// cells. So one `Coast` serves all pieces. Most bays are pockets: one cell with five or six
+/// occupied neighbours.
 ///
 /// ```text
 ///   # # o
@@ -76,7 +78,7 @@ pub struct Coast<'a, B: Bitboard> {
 }
 
 impl<'a, B: Bitboard> Coast<'a, B> {
-    /// Stands in where nothing will ask for its `reach`.
+    /// A placeholder, for positions in which no piece will call `reach`.
     #[inline(always)]
     pub fn uncharted(hive: &'a B::Window) -> Self {
         Self { hive, open: B::empty(), sheltered: B::empty(), firm: B::empty() }
@@ -91,7 +93,8 @@ impl<'a, B: Bitboard> Coast<'a, B> {
         if !has_large_hole && !around.has_gate_within(shore) {
             return Self { hive, open: shore, sheltered: B::empty(), firm };
         }
-        // A cell that sees the edge of the window along its row, through no gate, is in the open.
+        // A cell is in the open region if its row leads to the window's edge with no piece or gate
+        // in the way. Those cells seed the flood fill.
         let Around { south_east, south_west, north_west, north_east, .. } = around;
         let obstacles = occupied | (north_east & south_east) | (north_west & south_west);
         let open = Self::flooded(hive, shore.without(obstacles.row_spans()));
@@ -107,7 +110,8 @@ impl<'a, B: Bitboard> Coast<'a, B> {
         if !(exits & self.sheltered).is_empty() {
             reach = reach | Self::flooded(self.hive, exits & self.sheltered);
         }
-        // A neighbour that is no exit has both flanks occupied, so it is firm.
+        // The exits must still touch the hive once the piece is lifted. Its other empty neighbours
+        // always do, because both their flanks are occupied.
         reach.without(exits) | (exits & self.firm)
     }
 

@@ -5,7 +5,8 @@ use std::ops::Not;
 use super::bits::BIT_POSITIONS;
 use crate::hex::Direction;
 
-/// The bits lie in the order of the cells in a window, so that one multiplication gathers them:
+/// A set of directions. Its bits are in the order of the cells in a window, so that one
+/// multiplication can gather them:
 ///
 /// ```text
 ///   0 1
@@ -45,7 +46,7 @@ impl Directions {
         Self(bits)
     }
 
-    /// The length of a table that `index` addresses with no check.
+    /// The length of a table that `index` can address without a bounds check.
     pub const INDICES: usize = 256;
 
     #[inline(always)]
@@ -79,13 +80,13 @@ impl Directions {
         BY_BIT[BIT_POSITIONS[self.index()][skipped as usize % 8] as usize % 8]
     }
 
-    /// One member, if there is any.
+    /// The set of only its first member, or the empty set.
     #[inline(always)]
     pub const fn first_alone(self) -> Self {
         Self(self.0 & self.0.wrapping_neg())
     }
 
-    /// The bits of the set when it is turned so many sixths clockwise.
+    /// The bits of the set after a clockwise rotation by `sixths` sixths of a turn.
     const fn turned(self, sixths: usize) -> u8 {
         let (mut bits, mut index) = (0, 0);
         while index < Direction::ALL.len() {

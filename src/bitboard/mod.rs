@@ -1,7 +1,10 @@
 //! Sets of cells as bits, and the geometry that can be done on all cells at once.
 //!
 //! A [`Window`] is a set as plain data. A [`Bitboard`] is the same set in a back end's registers.
-//! This is the only layer with `unsafe` code.
+//! Apart from the C functions for `jit`, this is the only layer with `unsafe` code.
+//!
+//! Two terms recur. A piece's *ring* is the set of directions in which it has an occupied
+//! neighbour. A step's *flanks* are the two cells that it passes between.
 //!
 //! Everything that touches a `Bitboard` is `#[inline(always)]`: a vector instruction can only be
 //! inlined into a function that is compiled for it, and only [`Backend::enter`] is.
@@ -44,8 +47,8 @@ use crate::piece::{Piece, PieceSet};
 
 /// A set of cells of a window.
 ///
-/// A shift moves every cell one step. A cell that leaves the window vanishes, or lands on its
-/// border. The hive never lies on the border, so neither can mislead the rules.
+/// A shift moves every cell one step. A cell that leaves the window either vanishes or wraps onto
+/// the border. The hive never lies on the border, so neither affects the rules.
 pub trait Bitboard:
     Copy + BitAnd<Output = Self> + BitOr<Output = Self> + BitXor<Output = Self>
 {
@@ -92,7 +95,7 @@ pub trait Bitboard:
         east | west | (self | east).north_west() | (self | west).south_east()
     }
 
-    /// The pieces whose location is in the set. It may hold pieces in hand.
+    /// The pieces whose location is in the set. The result may include pieces in hand.
     #[inline(never)]
     fn pieces(self, locations: &Locations<Self::Window>) -> PieceSet {
         let cells = self.store();
@@ -109,7 +112,7 @@ pub trait Bitboard:
         locations.pieces_at(cell)
     }
 
-    /// The pieces located beside a cell. It may hold pieces in hand.
+    /// The pieces located beside a cell. The result may include pieces in hand.
     #[inline(always)]
     fn pieces_beside(cell: Cell<Self::Window>, locations: &Locations<Self::Window>) -> PieceSet {
         Self::cell(cell).neighbors().pieces(locations)

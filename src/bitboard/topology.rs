@@ -1,8 +1,10 @@
 //! The cut vertices of a connected set of cells, found from its shape rather than by a search.
 //!
-//! Walk round a cell: its empty neighbours form gaps. If two gaps open on the same empty region,
-//! a path through that region and the cell is a closed loop, with part of the set on either side.
-//! So the cell is a cut vertex exactly then. Most hives have one region, the outside.
+//! A cut vertex is a cell whose removal splits the set. Going round a cell, its empty neighbours
+//! form gaps between the occupied ones. If two gaps lead to the same empty region, a path through
+//! that region and the cell is a closed loop, with part of the set on either side. So a cell is a
+//! cut vertex exactly when two of its gaps share a region. Most hives have only one region, the
+//! outside.
 //!
 //! ```text
 //!   # #
@@ -15,14 +17,14 @@ use crate::piece::PieceSet;
 
 #[derive(Clone, Copy)]
 pub struct Topology {
-    /// The pieces that are located on cut vertices. It may hold pieces in hand.
+    /// The pieces that are located on cut vertices. This may include pieces in hand.
     pub on_cut_vertices: PieceSet,
     /// Whether the set encloses an empty region of more than one cell.
     pub has_large_hole: bool,
 }
 
 impl Topology {
-    /// `set` is connected and off the border, and has so many holes.
+    /// `set` must be connected and off the border, and enclose `holes` empty regions.
     #[inline(always)]
     pub fn of<B: Bitboard>(
         set: B,
@@ -41,7 +43,7 @@ impl Topology {
 /// The cut vertices, and whether there is a large hole.
 #[inline(always)]
 pub(super) fn cut_vertices<B: Bitboard>(set: B, holes: i8) -> (B, bool) {
-    // A one-cell hole gives no cell two gaps, so it can be filled.
+    // No cell has two gaps on the same one-cell hole, so such holes can be filled.
     let small_holes = Around::of(set).all().without(set);
     let filled = set | small_holes;
     let large_holes = i32::from(holes) - small_holes.len() as i32;
@@ -53,11 +55,12 @@ pub(super) fn cut_vertices<B: Bitboard>(set: B, holes: i8) -> (B, bool) {
     (set & between_gaps, large_holes > 0)
 }
 
-/// One minus the Euler characteristic, which is cells - edges + triangles. A new cell adds one
-/// less than its number of runs of neighbours.
+/// The number of holes of a connected set. It is one minus the Euler characteristic, which is cells
+/// - edges + triangles. So a new cell adds one hole less than it has runs of neighbours.
 ///
-/// So charge each edge and triangle to its last cell in reading order. A cell then counts 1 with no
-/// earlier neighbour, -1 with the west and north-east ones but not the one between, and else 0.
+/// To compute it for all cells at once, assign each edge and triangle to its last cell in reading
+/// order. A cell then contributes 1 if it has no earlier neighbour, -1 if it has the west and
+/// north-east ones but not the one between them, and otherwise 0.
 #[inline(always)]
 pub fn hole_count<B: Bitboard>(set: B) -> i8 {
     let around = Around::of(set);

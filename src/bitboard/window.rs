@@ -44,7 +44,7 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
         cells
     }
 
-    /// The first cell that isn't in the set, beyond a neighbour of `from` that is.
+    /// The first cell in this direction that isn't in the set. The neighbour there must be in it.
     #[inline(always)]
     fn line_end(&self, from: Cell<Self>, direction: Direction) -> Cell<Self> {
         let mut end = from.neighbor(direction).neighbor(direction);
@@ -98,7 +98,7 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
     /// The cell that `cells` yields after `skipped` others.
     #[inline(always)]
     fn nth(&self, skipped: u32) -> Cell<Self> {
-        // It has no branch, because a random choice can't be predicted.
+        // This avoids branches, because playouts pass a random number, which can't be predicted.
         let (mut index, mut rest, mut before) = (0, skipped, 0);
         for next in 1..Self::WORDS {
             before += self.word(next - 1).count_ones();

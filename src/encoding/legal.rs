@@ -41,7 +41,8 @@ pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action
     }
 }
 
-/// Above every place, also with a direction added.
+/// A "place" here is `anchor * 7 + direction`. This is greater than any place, even after a
+/// direction is added to it.
 const NO_ANCHOR: u8 = 240;
 
 /// For each cell, its two anchors of lowest slot as `anchor * 7 + direction`.
@@ -65,7 +66,8 @@ impl<W: Window> Anchors<W> {
         tops
     }
 
-    /// The same steps for every cell, so the compiler does them 32 cells at a time.
+    /// The anchors of every cell. The loop has no branches, so it is vectorised, 32 cells at a
+    /// time.
     #[inline(always)]
     fn beside(tops: &W::Grid) -> Self {
         let mut anchors = Self { best: W::grid(0), second: W::grid(0) };
@@ -91,7 +93,8 @@ impl<W: Window> Anchors<W> {
         select_unpredictable(best.wrapping_sub(own) < DIRECTIONS as u8, second, best)
     }
 
-    /// Lets the piece under a climber anchor the empty cells around it. Returns what they held.
+    /// Makes the piece under a climber an anchor for the empty cells around it. Returns their old
+    /// values, so that the caller can restore them.
     #[inline(always)]
     fn uncover<B: Bitboard<Window = W>>(
         &mut self,

@@ -29,7 +29,7 @@ fn piece_in(slot: usize, turn: Color) -> Piece {
     Piece::new(color, (slot % Piece::PER_SIDE) as u8)
 }
 
-/// No position has more legal actions. With so much room in a list, appending allocates nothing.
+/// No position has more legal actions. A list with this much room never reallocates.
 pub const MOST_ACTIONS: usize = MoveList::CAPACITY;
 
 /// Appends a position's legal actions, which are none once a Queen is surrounded.
@@ -46,7 +46,7 @@ impl PositionJob for ListActions<'_> {
     }
 }
 
-/// `Observe` and `ListActions` in one, which share their survey of the hive.
+/// `Observe` and `ListActions` together, so that the pinned pieces are computed only once.
 pub struct Describe<'a> {
     pub observation: &'a mut Observation,
     pub actions: &'a mut Vec<Action>,
@@ -80,7 +80,7 @@ impl PositionJob for ObserveChildren<'_> {
                 *observation = position.run_after::<B, _>(WindowMove::new(piece, to), Observe);
             }
         }
-        // A row is left only if no piece can move.
+        // An observation is left over only if no piece can move, so that the side must pass.
         if let Some(observation) = observations.next() {
             *observation = position.run_after::<B, _>(WindowMove::PASS, Observe);
         }

@@ -1,6 +1,6 @@
-//! What is derived from an observation: planes, the graph of pieces, symmetric twins and the position.
+//! What is derived from an observation: planes, the graph of pieces, symmetries and the position.
 //!
-//! Users hand in observations, so any numbers must be safe here, though they may mean nothing.
+//! Observations come from users, so no numbers may cause a panic here, however meaningless.
 
 use super::action::{ACTIONS, DIRECTIONS, ON_TOP, PLACES};
 use super::column::{COVERED, IN_HAND, LEVEL, ON_BOARD, PINNED, Q, R, STUNNED, WHITE};
@@ -30,8 +30,9 @@ fn placed(table: &Observation) -> impl Iterator<Item = (usize, Hex, &[i8; COLUMN
     rows.map(|(slot, row)| (slot, Hex::new(row[Q].into(), row[R].into()), row))
 }
 
-/// The hive as an image, centred on the first piece that is nearest to its farthest piece. A
-/// symmetry changes neither that piece nor that distance, so it only permutes the image's cells.
+/// The hive as an image, centred on the most central piece: the first one whose farthest piece is
+/// nearest. A symmetry changes neither that piece nor that distance, so it only permutes the
+/// image's cells.
 pub struct Image<'a> {
     table: &'a Observation,
     centre: Hex,
@@ -57,7 +58,8 @@ impl<'a> Image<'a> {
         Self { table, centre, radius }
     }
 
-    /// The least size that holds every piece, and every cell beside one. The writers need it.
+    /// The least size that holds every piece, and every cell beside one. The methods that write an
+    /// image require at least this size.
     pub fn least_size(&self) -> usize {
         2 * self.radius + 3
     }
@@ -123,7 +125,8 @@ pub const EDGE_TYPES: usize = 8;
 pub fn neighbors(table: &Observation) -> Graph {
     const BELOW: usize = 6;
     const ABOVE: usize = 7;
-    // A hive and its border span 30 cells at most, so they never meet themselves on this torus.
+    // Cells are indexed modulo this width. A hive and its border span at most 30 cells, so no two
+    // of them share an index.
     const WIDTH: i32 = 32;
     let index = |Hex { q, r }| (r * WIDTH + q).rem_euclid(WIDTH * WIDTH) as usize;
     let mut tops = [-1; (WIDTH * WIDTH) as usize];
@@ -187,7 +190,8 @@ pub fn to_game(table: &Observation, ply: Option<i64>, options: Options) -> Resul
     let plain = set_up(ply, options.tournament)?;
     let seen = plain.position().run(Observe);
     let Some((slot, column)) = first_difference(table, &seen) else { return Ok(plain) };
-    // What may be placed changes on a side's second turn under that ban, and on its fourth.
+    // The difference may be in the placeable pieces. They depend on the tournament rule, and change
+    // on a side's second and fourth turns, so try those.
     let later = [2, 6].map(|first| (ply.or(Some(first + turn as i64)), options.tournament));
     let others = [(ply, true)].into_iter().chain(later);
     let mut games = others.filter_map(|(ply, tournament)| set_up(ply, tournament).ok());

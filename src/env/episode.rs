@@ -9,8 +9,8 @@ use crate::piece::Color;
 use crate::position::{AnyPosition, Move, Outcome, PieceSum, Position};
 use crate::repetition::KeyLog;
 
-/// Leaner than a `Game`: it can't take moves back, and replays them to give one. Each method that
-/// takes `start` needs the game that the episode began from.
+/// A game that uses less memory than a `Game`. It can't take moves back, and makes a `Game` by
+/// replaying them. Each method's `start` must be the game that the episode began from.
 pub struct Episode {
     pub position: AnyPosition,
     sum: PieceSum,
@@ -43,7 +43,7 @@ impl Episode {
         (self.outcome, self.is_over) = (None, false);
     }
 
-    /// Makes room for so many more plies, so that playing them can't fail.
+    /// Makes room for `plies` more plies, so that playing them can't fail.
     pub fn reserve(&mut self, plies: usize) -> Result<()> {
         memory::reserve(&mut self.played, plies)?;
         self.keys.reserve(plies)
@@ -77,7 +77,7 @@ impl Episode {
     }
 
     pub fn game(&self, start: &Game) -> Result<Game> {
-        /// A record and a counted key, in containers that grow by doubling.
+        /// Enough for a history entry and a repetition count, in containers that grow by doubling.
         const BYTES_PER_PLY: usize = 128;
         let mut game = start.try_clone()?;
         memory::claim((game.history().len() + self.plies() + 1) * BYTES_PER_PLY)?;

@@ -21,11 +21,11 @@ const GAMES_PER_THREAD: usize = 64;
 /// A block is one task for a thread. It is small, so that the threads finish together.
 const BLOCK: usize = 16;
 
-/// Some games, with their legal actions end to end. One that is over has only the pass.
+/// Up to `BLOCK` games, with their legal actions end to end. A finished game has only the pass.
 #[repr(align(64))]
 struct Block {
     episodes: Vec<Episode>,
-    /// It has room for the most that the games can have.
+    /// Its capacity is the most actions that the games can have, so it never reallocates.
     actions: Vec<Action>,
     offsets: [u16; BLOCK + 1],
 }
@@ -60,7 +60,7 @@ impl Block {
     }
 }
 
-/// What a step tells of one game.
+/// The result of a step in one game.
 #[derive(Clone, Copy, Default)]
 pub struct Report {
     /// For the side that acted: 1 for a win, -1 for a loss.
@@ -180,8 +180,8 @@ impl VectorEnv {
         memory::collect(std::iter::repeat_n(Report::default(), self.games))
     }
 
-    /// Makes room for so many plies in each game, and shows `check` the game with its number, its
-    /// start, its legal actions and its own one of `states`.
+    /// The part of a step that can fail. It makes room for `plies` plies in each game, and calls
+    /// `check` with the game's index, episode, start, legal actions and entry of `states`.
     fn prepare<S: Send>(
         &mut self,
         plies: usize,
@@ -201,7 +201,8 @@ impl VectorEnv {
         })
     }
 
-    /// Lets `change` play on each game, given with its number, its start and its one of `states`.
+    /// The part of a step that can't fail. It calls `change` with each game's index, episode, start
+    /// and entry of `states`, then writes the observations.
     fn update<S: Send>(
         &mut self,
         observations: &mut [Observation],
@@ -236,7 +237,7 @@ impl VectorEnv {
         self.blocks.iter().map(|block| block.actions.len()).sum()
     }
 
-    /// Writes all games' legal actions end to end, and where each game's end.
+    /// Writes all games' legal actions end to end, and the offset at which each game's actions end.
     pub fn write_legal_actions(&self, ends: &mut [i64], actions: &mut [Action]) -> Result<()> {
         let mut first = 0;
         for (block, ends) in self.blocks.iter().zip(ends.chunks_mut(BLOCK)) {

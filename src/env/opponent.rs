@@ -29,11 +29,11 @@ pub enum Order {
     Play(Action),
     /// The agent loses, for an illegal action.
     Forfeit,
-    /// The opponent's first move has ended the game, and the agent is now told.
+    /// The opponent's first move ended the game, so this step only reports the result.
     Announce,
 }
 
-/// The agent's place in one game.
+/// The agent's side in one game, with that game's random generator and last report.
 struct Seat {
     random: Xoshiro256PlusPlus,
     side: Color,
@@ -65,7 +65,7 @@ impl Opponents {
         self.seats.len()
     }
 
-    /// Fixes a game's chance from its next restart on.
+    /// Seeds a game's random choices, from its next restart on.
     pub fn reseed(&mut self, index: usize, seed: u64) {
         let seat = &mut self.seats[index];
         seat.random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -101,7 +101,7 @@ impl Opponents {
         Ok(orders)
     }
 
-    /// The game in which an order leaves the opponent to move, if it does.
+    /// The game after an order, if the opponent must then move.
     pub fn question(&self, env: &VectorEnv, index: usize, order: Order) -> Result<Option<Game>> {
         let start = env.starts.of(index);
         match order {
@@ -117,8 +117,9 @@ impl Opponents {
         }
     }
 
-    /// `replies` has a legal move for each game that had a question. Without it they are random.
-    /// Each observation is from the agent's side, also that of a game which is over.
+    /// Carries out the orders. `replies` has a legal move for each game for which `question`
+    /// returned a position. Without it, the replies are random. Each observation is from the
+    /// agent's side, even in a game that is over.
     pub fn carry_out(
         &mut self,
         env: &mut VectorEnv,
@@ -154,14 +155,14 @@ impl Opponents {
         }
     }
 
-    /// What each game's last step or restart told. `mover` is the agent's side.
+    /// The report of each game's last step or restart. `mover` is the agent's side.
     pub fn reports(&self) -> impl ExactSizeIterator<Item = Report> + Clone {
         self.seats.iter().map(|seat| seat.report)
     }
 }
 
-/// Stops a game that is at its limit, and reports on it. That is only ever on the agent's turn, so
-/// that a learner can estimate the last position's value as it does any other's.
+/// Reports on a game, and truncates it if it has reached `max_plies`. That happens only on the
+/// agent's turn, so that a learner can estimate the last position's value like any other's.
 fn conclude(episode: &mut Episode, order: Order, side: Color, max_plies: usize) -> Report {
     let turn = episode.position.turn() as u8;
     let mut report = Report { mover: side as u8, turn, ..Report::default() };
@@ -182,7 +183,8 @@ fn draw_side(fixed: Option<Color>, random: &mut impl Rng) -> Color {
 /// The engine as the opponent.
 pub struct EnginePlayer {
     level: Level,
-    /// One for each thread that has searched. Each search clears its engine, so any will do.
+    /// A pool with an engine for each thread that has searched. Each search first clears its
+    /// engine, so the result doesn't depend on which one it gets.
     engines: Mutex<Vec<Engine>>,
 }
 
@@ -193,7 +195,7 @@ impl EnginePlayer {
         Self { level, engines: Mutex::default() }
     }
 
-    /// The replies that the orders call for. They mean nothing once `interrupt` is raised.
+    /// The engine's reply in each game that needs one. Discard them if `interrupt` is raised.
     pub fn replies(
         &self,
         opponents: &Opponents,
@@ -204,7 +206,8 @@ impl EnginePlayer {
         let replies = Mutex::new(memory::collect(orders.iter().map(|_| Move::Pass))?);
         let reply = |index: usize| {
             if let Some(game) = opponents.question(env, index, orders[index])? {
-                // Carrying out the order moves this stream on.
+                // Use a clone, since planning must change nothing. `carry_out` advances the
+                // generator.
                 let seed = opponents.seats[index].random.clone().random();
                 let chosen = self.choose(&game, seed, interrupt)?;
                 replies.lock().unwrap_or_else(PoisonError::into_inner)[index] = chosen;

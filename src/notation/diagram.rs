@@ -74,7 +74,8 @@ pub fn read_diagram(text: &str) -> Result<Layout> {
         return Ok(Layout::default());
     }
     let mut marks = read_marks(text)?;
-    // Text that was stripped has lost its first line's indent. A row of dots can be spared.
+    // `str.strip` removes the first line's indent, which misplaces that row. If it holds only dots,
+    // try again without it.
     let first_row = marks.iter().take_while(|mark| mark.row == 0).count();
     let may_be_stripped = marks[0].column == 0 && marks[..first_row].iter().all(Mark::is_dot);
     let found = arrange(&marks);
@@ -103,7 +104,7 @@ impl Mark {
 
 /// The marks in reading order, with the stacks that the notes list. At least one holds a piece.
 fn read_marks(text: &str) -> Result<Vec<Mark>> {
-    // A grid of dots round the longest hive is well within both.
+    // These limits leave ample room for the longest hive, drawn with all its dots.
     const MAX_MARKS: usize = 4096;
     const MAX_BYTES: usize = 1 << 20;
     let too_large = || Error::Notation("the diagram is far larger than any hive".into());
@@ -185,7 +186,7 @@ fn apply_note(note: &str, marks: &mut [Mark]) -> Result<()> {
     Ok(())
 }
 
-/// Distances along a row are in parts of a character, so that a cell may have an odd width.
+/// Distances along a row are in eighths of a character, so that a cell may have an odd width.
 const PARTS: i32 = 8;
 const MAX_HALF_CELL: i32 = 24;
 
@@ -197,7 +198,7 @@ const ALIGNMENTS: [fn(&Mark) -> i32; 4] = [
     |mark| PARTS * (mark.column + mark.width),
 ];
 
-/// The one hive that the marks' places mean. Grids that fit exactly are tried before the others.
+/// The only hive that fits the marks' positions. Exact grids are tried before approximate ones.
 fn arrange(marks: &[Mark]) -> Result<Layout> {
     check_rows_are_shifted(marks)?;
     let (mut in_parts, mut misfit) = (None, 0);

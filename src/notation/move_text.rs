@@ -70,8 +70,9 @@ impl MoveText {
         }
     }
 
-    /// A legal move in the spelling that every engine reads: never by the mover itself, and by a
-    /// covered piece only where the mover steps down with nothing else in reach.
+    /// A legal move in the spelling that every engine reads. The landmark is never the moving
+    /// piece. It is a covered piece only when the mover steps down to a cell that touches nothing
+    /// else.
     pub fn of(position: &AnyPosition, legal: Move) -> Self {
         let Move::To(piece, to) = legal else { return Self::Pass };
         if let Some(landmark) = position.top_at(to) {

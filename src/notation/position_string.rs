@@ -99,7 +99,8 @@ fn read_pair(text: &str) -> Option<(i64, i64)> {
     Some((read_integer(q.trim_ascii())?, read_integer(r.trim_ascii())?))
 }
 
-/// An error only where play has gone past the limits of a set-up, so that it couldn't be read back.
+/// The position string. It is an error if play has gone past the limits of a set-up, because the
+/// string couldn't be read back.
 pub fn write_position(position: &AnyPosition) -> Result<String> {
     let is_too_far = !SetUp::too_far(&position.layout()).is_empty();
     if is_too_far || i64::from(position.ply()) > SetUp::MAX_PLY {
@@ -113,7 +114,7 @@ pub fn write_position(position: &AnyPosition) -> Result<String> {
     Ok(write_any_position(position))
 }
 
-/// The same, with no look at the limits.
+/// Like `write_position`, without checking the limits.
 pub fn write_any_position(position: &AnyPosition) -> String {
     let mut text = String::with_capacity(192);
     write_fields(&mut text, position).expect("a String takes any text");

@@ -51,7 +51,8 @@ impl<W: Window> From<&Position<W>> for AnyPosition {
 }
 
 impl AnyPosition {
-    /// Becomes a copy of a position, and lends that copy, so that a move can be played in place.
+    /// Overwrites `self` with a position, and returns the copy, so that a move can be played in
+    /// place.
     #[inline(always)]
     pub fn copy_from<W: Window>(&mut self, position: &Position<W>) -> &mut Position<W> {
         *self = position.into();
@@ -66,7 +67,7 @@ impl AnyPosition {
         Self::Narrow(Position::new(game_type, tournament))
     }
 
-    /// The same position in the middle of its window, from where few lines need a new frame.
+    /// The same position in the middle of its window, so that a search rarely has to recentre it.
     pub fn centered(&self) -> Self {
         if self.placed().is_empty() {
             return self.clone();
@@ -114,7 +115,7 @@ impl AnyPosition {
         self.play_keeping(legal, None);
     }
 
-    /// The same, for a position whose sum is kept up to date. Returns the new key.
+    /// Like `play`, and also updates the position's `PieceSum`. Returns the new key.
     pub fn play_with_sum(&mut self, legal: Move, sum: &mut PieceSum) -> u64 {
         self.play_keeping(legal, Some(sum))
     }
@@ -173,7 +174,7 @@ impl AnyPosition {
         })
     }
 
-    /// The move that any number means here, if it means one. The move may be illegal.
+    /// The move that a packed number means here, if any. It may be illegal.
     pub fn unpack_move(&self, packed: u32) -> Option<Move> {
         either!(self, |position| position
             .unpack_move(packed)

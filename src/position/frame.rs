@@ -5,7 +5,7 @@ use crate::bitboard::{Bitboard, Cell, Narrow, Window, Words, hole_count};
 use crate::hex::Hex;
 use crate::piece::Color;
 
-/// A window's place on the grid, which gives the indices of its cells their meaning.
+/// A window's place on the grid, which converts the indices of its cells to coordinates.
 #[derive(Clone, Copy)]
 pub struct WindowFrame {
     pub corner: Hex,
@@ -31,8 +31,8 @@ impl WindowFrame {
 }
 
 impl<W: Window> Position<W> {
-    /// Whether `reframed` must be called, now that a move has led here. It must when the hive has
-    /// reached the border, and it pays when a wide window is no longer needed.
+    /// Whether `reframed` should be called after this move. It is required when the hive has
+    /// reached the border, and worthwhile when a wide window is no longer needed.
     #[inline(always)]
     pub fn needs_new_frame(&self, played: WindowMove) -> bool {
         let Some((_, to)) = played.parts::<W>() else { return false };

@@ -34,7 +34,7 @@ static CELL_NUMBERS: [u64; SPAN * SPAN] = {
     table
 };
 
-/// Odd, so that a product loses no bits. Like pieces have the same numbers.
+/// These are odd, so that a product loses no bits. Pieces of one kind have the same numbers.
 static PIECE_NUMBERS: [[u64; Piece::INDICES]; LEVELS] = {
     let mut table = [[0; Piece::INDICES]; LEVELS];
     let mut index = 0;
@@ -50,14 +50,15 @@ static PIECE_NUMBERS: [[u64; Piece::INDICES]; LEVELS] = {
 const STUNNED: u64 = random(2 * SPAN * SPAN) | 1;
 const BLACK_TO_MOVE: u64 = random(2 * SPAN * SPAN + 1);
 
-/// A number that grows in reading order, and whose differences tell cells of a hive apart.
+/// A number that grows in reading order. Within one hive, a difference of two such numbers
+/// identifies the offset between the cells.
 #[inline(always)]
 fn reading_order(hex: Hex) -> i32 {
     hex.r.wrapping_mul(SPAN as i32).wrapping_add(hex.q)
 }
 
-/// The part of a key that the pieces give. A move usually changes one term of it, and a new frame
-/// none.
+/// The part of a key that depends on the pieces' places. A move usually changes only one of its
+/// terms, and recentring the window changes none.
 #[derive(Clone, Copy)]
 pub struct PieceSum {
     sum: u64,
@@ -140,7 +141,8 @@ impl<W: Window> Position<W> {
         let anchor = if self.placed.contains(queen) {
             place(queen)
         } else {
-            // Far from the origin places wrap round, so only their differences can be compared.
+            // Far from the origin these numbers overflow and wrap, so only their differences can be
+            // compared.
             let base = self.placed.first().map_or(0, &place);
             let differences = self.placed.into_iter().map(|piece| place(piece).wrapping_sub(base));
             base.wrapping_add(differences.min().unwrap_or(0))

@@ -37,7 +37,7 @@ impl Layout {
         self.placed - self.covered
     }
 
-    /// For a piece that is placed.
+    /// The cell of a piece, which must be placed.
     pub fn cell(&self, piece: Piece) -> Hex {
         self.cells[piece.index()]
     }
@@ -57,7 +57,7 @@ impl Layout {
         stack
     }
 
-    /// The pieces that the first piece reaches from neighbour to neighbour: all, in one hive.
+    /// The pieces that are connected to the first piece. In a valid hive that is all of them.
     pub fn first_part(&self) -> PieceSet {
         let (mut reached, mut expanded) = (PieceSet::from(self.placed.first()), PieceSet::EMPTY);
         while let Some(piece) = (reached - expanded).first() {
@@ -78,7 +78,7 @@ impl Layout {
         cells.reduce(|a, b| Hex::new(a.q.min(b.q), a.r.min(b.r))).unwrap_or(Hex::ORIGIN)
     }
 
-    /// It looks at all slots without a branch, so that the compiler can use vectors.
+    /// The placed pieces whose cells pass a test. It has no branch, so that it can be vectorised.
     fn pieces_where(&self, test: impl Fn(Hex) -> bool) -> PieceSet {
         let mut bits = 0;
         for (index, &cell) in self.cells.iter().enumerate() {
@@ -94,7 +94,7 @@ impl AnyPosition {
         if layout.placed.is_empty() {
             return Self::new(game_type, tournament);
         }
-        // A new frame derives everything else from these fields.
+        // `reframed` computes all the other fields from these.
         let mut draft = Position::<Wide> {
             levels: layout.levels,
             placed: layout.placed,

@@ -24,7 +24,7 @@ impl WindowMove {
         Self((piece.index() << Self::CELL_BITS | to.index()) as u16)
     }
 
-    /// The same destination for the piece that is `slots` further on.
+    /// The same destination, for the piece whose index is greater by `slots`.
     #[inline(always)]
     pub(super) fn for_later_piece(self, slots: usize) -> Self {
         Self(self.0.wrapping_add((slots << Self::CELL_BITS) as u16))

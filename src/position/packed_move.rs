@@ -1,8 +1,9 @@
 //! A move as a number that means the same in all positions with one key.
 //!
-//! A key ignores drift and the numbers of like pieces. So a packed move names the bug and not the
-//! piece, and counts cells from the key's anchor. From the lowest bit it holds the destination and
-//! the start, 12 bits each, then the bug in 3 bits, and the kind of move in 2.
+//! A key ignores where the hive is on the grid, and the numbers of pieces of one kind. So a packed
+//! move names the bug and not the piece, and counts cells from the key's anchor. From the lowest
+//! bit it holds the destination and the start, 12 bits each, then the bug in 3 bits, and the kind
+//! of move in 2.
 
 use super::{Position, WindowMove};
 use crate::bitboard::{Cell, Window};
@@ -49,7 +50,7 @@ impl<W: Window> Position<W> {
             | pack_offset(to.offset() - anchor)
     }
 
-    /// The move that any number means here, if it means one. The move may be illegal.
+    /// The move that a packed number means here, if any. It may be illegal.
     #[inline(always)]
     pub fn unpack_move(&self, packed: u32) -> Option<WindowMove> {
         if packed == PASS << KIND_SHIFT {

@@ -42,7 +42,8 @@ pub struct Position<W: Window> {
     pub(crate) corner: Hex,
     pub(super) game_type: GameType,
     pub(crate) tournament: bool,
-    /// How many empty regions the hive encloses. For the empty board the same sum gives 1.
+    /// How many empty regions the hive encloses. It starts at 1 on the empty board, so that the
+    /// usual update in `put` gives 0 after the first piece.
     pub(crate) holes: i8,
 }
 
@@ -202,7 +203,7 @@ impl<W: Window> Position<W> {
         }
     }
 
-    /// Gives the turn away, which leaves nothing stunned. A `PieceSum` stays good.
+    /// Gives the turn away, which leaves nothing stunned. The `PieceSum` doesn't change.
     #[inline(always)]
     pub fn play_null(&mut self) {
         self.ply += 1;
@@ -240,7 +241,7 @@ impl<W: Window> Position<W> {
     pub(super) fn put<B: Bitboard<Window = W>>(&mut self, piece: Piece, to: Cell<W>) {
         let cell = B::cell(to);
         let occupied = B::load(&self.occupied);
-        // On the border this may miss neighbours, which the new frame then finds.
+        // On the border this may miss neighbours, but `reframed` then computes the rings again.
         let ring = self.occupied.ring(to);
         if (occupied & cell).is_empty() {
             self.holes += ring.runs() as i8 - 1;

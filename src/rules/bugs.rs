@@ -17,7 +17,7 @@ pub(super) enum Gait {
 }
 
 impl Gait {
-    /// The Mosquito has none of its own: see `moves_like`.
+    /// A bug's gait. The Mosquito has none of its own: see `moves_like`.
     const fn of(bug: Bug) -> Option<Self> {
         match bug {
             Bug::Queen | Bug::Pillbug => Some(Self::OneSlide),
@@ -58,7 +58,7 @@ impl Gait {
     }
 }
 
-/// The pieces whose gaits a piece has. On top of the hive every piece moves as a Beetle. On the
+/// The pieces that a piece moves like. On top of the hive every piece moves as a Beetle. On the
 /// ground a Mosquito moves as the top pieces beside it, and any other piece as itself.
 #[inline(always)]
 pub(super) fn moves_like(
@@ -75,8 +75,9 @@ pub(super) fn moves_like(
     }
 }
 
-/// Some liftable pieces, with a hive that is ready for them. Walks are found only through this
-/// type, so none is found before the coast that it needs has been charted.
+/// Pieces that are free to move by themselves ("walk"), as opposed to being thrown. Walks can be
+/// generated only through this type, and its constructor computes the coast. So a caller can't
+/// forget the coast and get wrong Ant moves.
 pub(super) struct Walkers<'a, B: Bitboard> {
     hive: Hive<'a, B>,
     pieces: PieceSet,
@@ -96,7 +97,7 @@ impl<'a, B: Bitboard> Walkers<'a, B> {
         self.pieces & Bug::Mosquito.pieces()
     }
 
-    /// Hands over the walks of all but the Mosquitoes and `skipped`.
+    /// Sends the sink the walks of all pieces except the Mosquitoes and `skipped`.
     #[inline(always)]
     pub fn send(&self, skipped: PieceSet, sink: &mut impl MoveSink<B>) {
         let pieces = self.pieces - skipped;
@@ -110,7 +111,8 @@ impl<'a, B: Bitboard> Walkers<'a, B> {
         );
     }
 
-    /// Where a piece gets by all its gaits: nowhere, unless it is one of the walkers.
+    /// The cells that a piece reaches by any of its gaits. It is empty unless the piece is a
+    /// walker.
     #[inline(always)]
     pub fn walks(&self, piece: Piece) -> B {
         let mut ends = Union(B::empty());
@@ -125,7 +127,7 @@ impl<'a, B: Bitboard> Walkers<'a, B> {
             Gait::for_each(
                 #[inline(always)]
                 |gait| {
-                    // Any number of slides includes one and three.
+                    // An Ant's moves include a Queen's and a Spider's.
                     let is_slides = matches!(gait, Gait::OneSlide | Gait::ThreeSlides);
                     if !(is_slides && has(Gait::AnySlides)) && has(gait) {
                         self.walk(piece, gait, &mut ends);

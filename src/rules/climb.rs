@@ -60,7 +60,7 @@ impl<B: Bitboard> Hive<'_, B> {
         open.step(open.step(up) & roof).without(self.occupied)
     }
 
-    /// The cells with at least so many pieces, which is two or more.
+    /// The cells with at least `height` pieces. `height` must be 2 or more.
     #[inline(always)]
     fn cells_as_high_as(&self, height: u8) -> B {
         let mut cells = B::empty();

@@ -1,4 +1,4 @@
-//! Which gate bars a move. A gate bars it if the move would be legal were there no gates.
+//! Finds the gate to blame for an illegal move: one that would be legal if there were no gates.
 //!
 //! This follows routes cell by cell. It serves error messages, where speed doesn't matter.
 
@@ -15,7 +15,7 @@ pub(super) struct Terrain<'a> {
     pub lifted: Piece,
 }
 
-/// The gates that a route passes through. Of two routes, the lesser is the one to report.
+/// The gates that a route passes through. Routes are ordered by this, and the least is reported.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Gates {
     count: u32,
@@ -76,7 +76,7 @@ impl Terrain<'_> {
         }
     }
 
-    /// The least route along the ground to each cell.
+    /// The route along the ground to each cell that passes the fewest gates.
     fn any_slides(&self, from: Hex) -> Vec<Route> {
         let mut best = HashMap::<Hex, Route>::new();
         let mut improved = vec![Route::at(from)];
@@ -93,7 +93,8 @@ impl Terrain<'_> {
         best.into_values().collect()
     }
 
-    /// Each route one step longer, to a cell that it hasn't visited: an occupied one, or an empty one.
+    /// Extends each route by one step to an unvisited cell, which is occupied if `onto_hive` is
+    /// set, and otherwise empty.
     fn steps(&self, routes: Vec<Route>, onto_hive: bool) -> Vec<Route> {
         let step = |route: &Route, direction: Direction| {
             let (from, to) = (route.end(), route.end().neighbor(direction));
@@ -118,7 +119,7 @@ impl Terrain<'_> {
     }
 }
 
-/// The first gate of the route to a cell that has the fewest.
+/// Takes the route to `to` that has the fewest gates, and returns its first gate.
 fn first_gate(routes: Vec<Route>, to: Hex) -> Option<[Piece; 2]> {
     let least = routes.iter().filter(|route| route.end() == to).map(|route| route.gates).min()?;
     Some(least.first?.map(Piece::from_index))

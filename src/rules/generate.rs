@@ -1,4 +1,4 @@
-//! The move generator. It hands each piece with its destinations to a sink, and each piece once.
+//! The move generator. It sends each piece, once, with all its destinations to a sink.
 
 use super::Hive;
 use super::bugs::Walkers;
@@ -32,7 +32,7 @@ impl<B: Bitboard> MoveSink<B> for Mobility {
 }
 
 impl<B: Bitboard> Hive<'_, B> {
-    /// Finds every move of a side but the pass, in a game that isn't over.
+    /// Finds all of a side's moves except the pass, in a game that isn't over.
     #[inline(always)]
     pub fn generate(&self, color: Color, sink: &mut impl MoveSink<B>) {
         sink.placements(self.position.placeable(color), self.placement_cells(color));

@@ -1,15 +1,15 @@
-//! What the rules ask of a position as a whole: above all, which pieces the one-hive rule holds.
+//! The facts about a whole position that the rules need, above all which pieces are pinned.
 
 use crate::bitboard::{Bitboard, Cell, Coast, Topology};
 use crate::piece::{Bug, Color, Piece, PieceSet};
 use crate::position::Position;
 
-/// A position, surveyed once for all the pieces of both sides.
+/// A position with its pinned pieces and its coast, computed once for the pieces of both sides.
 #[derive(Clone, Copy)]
 pub struct Hive<'a, B: Bitboard> {
     pub position: &'a Position<B::Window>,
     pub occupied: B,
-    /// Charted by `ready_for`, and read only by `Walkers`.
+    /// Computed by `ready_for`, and read only by `Walkers`.
     pub(super) coast: Coast<'a, B>,
     is_charted: bool,
     has_large_hole: bool,
@@ -35,8 +35,8 @@ impl<'a, B: Bitboard> Hive<'a, B> {
         }
     }
 
-    /// The hive with its coast charted, if one of these pieces may need it. The generator sees to
-    /// that by itself: a caller does it first only so that both sides share one coast.
+    /// The hive with its coast computed, if one of these pieces may need it. The generator calls
+    /// this itself. Call it beforehand only to let both sides share one coast.
     #[inline(always)]
     pub fn ready_for(&self, walkers: PieceSet) -> Self {
         if self.is_charted || !(walkers.has(Bug::Ant) || walkers.has(Bug::Mosquito)) {

@@ -36,7 +36,8 @@ impl<W: Window> Position<W> {
 }
 
 impl<B: Bitboard> Hive<'_, B> {
-    /// The empty cells that touch a side's colour and not the other, but for the first two pieces.
+    /// Where a side may place: on empty cells that touch its own colour and not the other. The
+    /// first two pieces of a game are exceptions.
     #[inline(always)]
     pub fn placement_cells(&self, color: Color) -> B {
         let beside = Around::of(self.occupied).any();

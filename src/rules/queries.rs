@@ -40,7 +40,7 @@ impl AnyPosition {
         self.run(Tabulate(table))
     }
 
-    /// By piece, row and column.
+    /// The legal moves, ordered by piece, row and column.
     pub fn legal_moves(&self) -> Vec<Move> {
         if self.outcome().is_some() {
             return Vec::new();
@@ -70,7 +70,7 @@ impl AnyPosition {
         self.run(Mobility)
     }
 
-    /// The pieces of both sides that the one-hive rule holds.
+    /// The pieces of both sides that can't be lifted without splitting the hive.
     pub fn pinned(&self) -> PieceSet {
         self.run(Pinned)
     }

@@ -1,6 +1,7 @@
 //! Steps on the ground: one, or exactly three. `bitboard/coast.rs` finds any number of them.
 //!
-//! A ground step needs exactly one occupied flank. Two are a gate; with none it loses touch.
+//! A ground step needs exactly one of its two flanks to be occupied. Two occupied flanks are a
+//! gate. With none, the piece would lose touch with the hive.
 
 use super::Hive;
 use crate::bitboard::{Bitboard, Slides};
@@ -21,8 +22,9 @@ impl<B: Bitboard> Hive<'_, B> {
         let start = B::cell(from);
         let slides = Slides::around(self.occupied ^ start);
         let (mut untried, mut ends) = (directions, B::empty());
-        // One path can end where another began only if they leave by the two sides of a short
-        // gap. Otherwise all can be followed at once.
+        // The paths are normally followed all at once. That would be wrong if one path could end on
+        // another's first cell, which needs a short gap in the ring. Then each is followed
+        // separately.
         let may_cross = self.position.ring(piece).has_short_gap();
         loop {
             let tried = if may_cross { untried.first_alone() } else { untried };

@@ -55,8 +55,8 @@ impl<B: Bitboard> Hive<'_, B> {
     }
 }
 
-/// A side's pieces that touch a cell and have the power to throw, stunned or not. It serves error
-/// messages, where speed doesn't matter.
+/// A side's pieces that touch a cell and have a Pillbug's ability, even if stunned. This is for
+/// error messages and set-ups, where speed doesn't matter.
 pub(super) fn throwers(position: &AnyPosition, color: Color, beside: Hex) -> PieceSet {
     let touches_pillbug = |piece| {
         position.location(piece).is_some_and(|hex| position.tops_around(hex).has(Bug::Pillbug))

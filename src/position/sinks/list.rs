@@ -15,9 +15,9 @@ impl MoveList {
     /// At most 60 cells touch a hive. With 14 pieces that reach them all, and their climbs and 18
     /// throws, there are fewer moves than this.
     pub const CAPACITY: usize = 1024;
-    /// Placements are copied so many at a time.
+    /// Placements are copied in blocks of this size.
     const BLOCK: usize = 16;
-    /// Moves are written in groups, which may run so far past the last one.
+    /// Moves are written in whole groups, which may run this far past the last move.
     const SLACK: usize = 64;
 
     pub fn new() -> Self {
@@ -42,7 +42,7 @@ impl MoveList {
         self.len = 0;
     }
 
-    /// The first `N` places. Those past the last move hold nothing meaningful.
+    /// The first `N` entries. Those past the last move hold arbitrary values.
     #[inline(always)]
     pub fn padded<const N: usize>(&self) -> &[WindowMove; N] {
         self.moves.first_chunk().expect("the list has room")
@@ -60,7 +60,7 @@ impl Default for MoveList {
     }
 }
 
-/// Apart from the list, so that its length can stay in a register.
+/// The sink. It is separate from the list so that the compiler can keep `len` in a register.
 struct ListWriter<'a> {
     moves: &'a mut [WindowMove; MoveList::CAPACITY + MoveList::SLACK],
     len: usize,
@@ -88,8 +88,9 @@ impl ListWriter<'_> {
         }
     }
 
-    /// Copies the first piece's placements, which open the list, for the other pieces in hand.
-    /// This comes last, because reading them back at once would wait for the writes.
+    /// Copies the first piece's placements, which start the list, for the other pieces in hand.
+    /// This is done last, because reading them straight after writing them would stall the
+    /// processor.
     #[inline(always)]
     fn repeat_placements(&mut self) {
         let (mut pieces, count) = (self.placements.0.into_iter(), self.placements.1);

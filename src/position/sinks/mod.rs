@@ -21,7 +21,7 @@ pub trait Destinations<B: Bitboard>: Copy {
     fn board(self) -> B;
     fn for_each(self, visit: impl FnMut(Cell<B::Window>));
 
-    /// Where there is one cell in each of some directions from the piece: those directions.
+    /// The directions from the piece, if the set has exactly one cell in each of them.
     #[inline(always)]
     fn directions(self) -> Option<Directions> {
         None
@@ -33,16 +33,16 @@ pub trait Destinations<B: Bitboard>: Copy {
         false
     }
 
-    /// The indices of the cells, padded to eight, where they can be had without a loop.
+    /// The indices of the cells, padded to eight, if they can be computed without a loop.
     #[inline(always)]
     fn as_block(self) -> Option<[u16; 8]> {
         None
     }
 }
 
-/// What the sinks are filled from: the move generator, which lies above them in `rules`.
+/// A source of moves. The move generator implements it, so that sinks needn't import `rules`.
 pub trait MoveSource<B: Bitboard> {
-    /// Hands over every move of the side to move but the pass, in a game that isn't over.
+    /// Sends the sink all the mover's moves except the pass, in a game that isn't over.
     fn send_moves(&self, sink: &mut impl MoveSink<B>);
     fn position(&self) -> &Position<B::Window>;
 }

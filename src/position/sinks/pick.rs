@@ -14,7 +14,7 @@ pub struct MovePicker<W> {
     placement_cells: W,
     placements: u32,
     total: u32,
-    /// The piece that makes each move, which spares a search that ends at an unpredictable point.
+    /// The piece of each move. A look-up here replaces a search with an unpredictable branch.
     movers: [Piece; MoveList::CAPACITY + MOST_DESTINATIONS],
     /// For each piece, the number of its first move.
     firsts: [u32; Piece::INDICES],
@@ -40,7 +40,7 @@ impl<W: Window> MovePicker<W> {
         }
     }
 
-    /// Turns to a position that isn't over, and returns its number of moves, the pass included.
+    /// Loads a position that isn't over, and returns its number of moves, the pass included.
     #[inline(always)]
     pub fn fill<B: Bitboard<Window = W>>(&mut self, source: &impl MoveSource<B>) -> u32 {
         let mut writer = Writer { picker: self, total: 0, jumpers: PieceSet::EMPTY };
@@ -86,7 +86,7 @@ impl<W: Window> Default for MovePicker<W> {
     }
 }
 
-/// Apart from the picker, so that the total can stay in a register.
+/// The sink. It is separate from the picker so that the compiler can keep `total` in a register.
 struct Writer<'a, W> {
     picker: &'a mut MovePicker<W>,
     total: u32,

@@ -4,22 +4,23 @@ use super::{Destinations, MoveSink, MoveSource};
 use crate::bitboard::{Bitboard, Cell, Window, list_bits};
 use crate::piece::{Piece, PieceSet};
 
-/// At most 60 cells touch a hive. Placements, three Ants and a Mosquito that climbs too have 306
-/// between them, two Spiders and a Ladybug 108 within three steps, the other pieces 42, and throws 18.
+/// At most 60 cells touch a hive. Placements, three Ants and a Mosquito that can also climb have at
+/// most 306 destinations in all. Two Spiders and a Ladybug add 108, the other pieces 42, and throws
+/// 18.
 const CAPACITY: usize = 512;
-/// Cells are written in groups, which may run so far past the last one.
+/// Cells are written in whole groups, which may run this far past the last cell.
 const SLACK: usize = 64;
 
-/// Its cells are those of the window that it was filled from.
+/// Each piece's destinations, as cells of the window that the table was filled from.
 pub struct MoveTable {
     pieces: PieceSet,
-    /// Where each piece's cells start, and how many there are. All placements share theirs.
+    /// Where each piece's cells start, and how many there are. All pieces in hand share one span.
     spans: [(u16, u8); Piece::INDICES],
     cells: [u16; CAPACITY + SLACK],
 }
 
 impl MoveTable {
-    /// The moves of the side to move, but for the pass.
+    /// Fills the table with the moves of the side to move, except the pass.
     #[inline(always)]
     pub fn fill<B: Bitboard>(&mut self, source: &impl MoveSource<B>) {
         let mut writer = Writer { table: self, pieces: PieceSet::EMPTY, len: 0 };
@@ -47,13 +48,13 @@ impl MoveTable {
         self.pieces.into_iter().map(|piece| self.indices(piece).len()).sum()
     }
 
-    /// For a member of `pieces` only.
+    /// A piece's destinations. The piece must be in `pieces`.
     #[inline(always)]
     pub fn destinations<W: Window>(&self, piece: Piece) -> impl ExactSizeIterator<Item = Cell<W>> {
         self.indices(piece).iter().map(|&index| Cell::from_index(index.into()))
     }
 
-    /// The same as indices.
+    /// Like `destinations`, as indices of cells.
     #[inline(always)]
     pub fn indices(&self, piece: Piece) -> &[u16] {
         let (start, count) = self.spans[piece.index()];
@@ -67,7 +68,7 @@ impl Default for MoveTable {
     }
 }
 
-/// Apart from the table, so that its counts can stay in registers.
+/// The sink. It is separate from the table so that the compiler can keep its counts in registers.
 struct Writer<'a> {
     table: &'a mut MoveTable,
     pieces: PieceSet,
@@ -92,7 +93,7 @@ impl Writer<'_> {
         }
     }
 
-    /// Gives the pieces the cells from `start` on.
+    /// Assigns the cells written since `start` to these pieces.
     #[inline(always)]
     fn close(&mut self, pieces: PieceSet, start: usize) {
         for piece in pieces {
