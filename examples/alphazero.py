@@ -34,7 +34,7 @@ def touching(cells, others):
 
 
 class Network(nn.Module):
-    """Pieces pass messages to their neighbours. Then each mover points at pieces to go next to."""
+    """A graph network. Pieces exchange messages with their neighbours, then score the moves."""
 
     def __init__(self, width=32, depth=2):
         super().__init__()
@@ -58,12 +58,13 @@ class Network(nn.Module):
         sides = [ours[:, 0], theirs[:, 0], ours.mean(1), theirs.mean(1)]
         values = self.value(torch.cat(sides, 1))[:, 0]
 
-        # An action is (mover * 28 + anchor) * 7 + direction. A pass is alone, so any logit serves.
+        # An action is (mover * 28 + anchor) * 7 + direction. A pass is always the only legal
+        # action, so any logit will do for it.
         position = np.arange(len(x)).repeat(np.diff(legal.offsets))
         mover, anchor = legal.actions // (7 * PIECES) % PIECES, legal.actions // 7 % PIECES
         around = cells[position]
         target = (cells[position, anchor] + STEPS[legal.actions % 7])[:, None]
-        # How much each piece would like to be beside each other piece, on it, and away from it.
+        # For each pair of pieces, a score for moving beside the other, onto it, and away from it.
         queries = self.query(x).view(len(x), 3 * PIECES, -1) / x.shape[2]
         beside, above, away = (queries @ x.mT).view(-1, PIECES, 3, PIECES).unbind(2)
         leaving = (away * (neighbours + torch.eye(PIECES))).sum(2)
@@ -111,7 +112,7 @@ def samples(shard, trace=0.8):
         start, end = shard.game_offsets[game : game + 2]
         target = float(shard.outcomes[end - 1])
         if shard.truncated[game]:
-            # At first few games end. The rest go to the side that is nearer to surrounding a Queen.
+            # Few early games end. An unfinished one counts for the side that is nearer to winning.
             lead = board.queen_neighbors(board.turn) - board.queen_neighbors(board.turn.other)
             target = lead / 6
         for index in reversed(range(start, end)):

@@ -38,7 +38,7 @@ def evaluate(board):
         worth = -DANGER[board.queen_neighbors(side)]
         for slot in range(14):
             piece = first + slot
-            # A free piece beside its own Queen can give her room, so it hardly crowds her.
+            # A movable piece beside its own Queen can step aside, so it is less of a danger to her.
             worth += (moves[piece] > 0) * (FREE[slot] + 20 * (court >> piece & 1))
             worth += (hand >> piece & 1) * HELD[slot]
         worth += 45 * (court >> (first + PILLBUG) & 1)  # It can throw her to safety.
@@ -86,7 +86,7 @@ def search(board, depth, ply, alpha, beta, table, history, state):
         move, ratings[index] = moves[index], -1
         board.push(move)
         score = alpha + 1
-        if tried > 0:  # A late move first gets a shallow look, with a closed window.
+        if tried > 0:  # Late-move reduction: first search less deep, with a null window.
             shallow = depth - 1 - (depth > 2 and tried > 3) - (depth > 3 and tried > 15)
             score = -search(board, shallow, ply + 1, -alpha - 1, -alpha, table, history, state)
             is_done = shallow == depth - 1 and score >= beta
@@ -106,7 +106,8 @@ def search(board, depth, ply, alpha, beta, table, history, state):
             bound = LOWER
             break
 
-    # A proven score counts plies from the root, so it is of no use elsewhere. Its move is.
+    # A proven score counts plies from this root, so it can't be reused. Depth 0 keeps only the
+    # move.
     entry.key, entry.move = board.key, board.pack_move(best_move)
     entry.score, entry.depth, entry.bound = best, depth if abs(best) < PROVEN else 0, bound
     return best
@@ -125,7 +126,7 @@ class Bot:
         fast = jit.Board(board)
         state = np.array([0, 0, fast.random_move()])
         self.history //= 4
-        alarm = Timer(time or 0, state.put, (STOP, 1))  # It can ring, as `search` frees the GIL.
+        alarm = Timer(time or 0, state.put, (STOP, 1))  # It runs because `search` frees the GIL.
         if time is not None:
             alarm.start()
         for plies in range(1, min(depth, MAX_DEPTH) + 1):

@@ -1,7 +1,8 @@
 """Learn to beat the random opponent with sb3-contrib's MaskablePPO, from wins and losses alone.
 
-A plain MLP must learn each of the 5,489 actions apart, which takes long. This policy shares its
-weights between actions: it scores a move by the pieces that the mover would touch, and now touches.
+A plain MLP would have to learn each of the 5,489 actions separately, which takes long. This policy
+shares its weights between actions. It scores a move by the pieces that the moved piece would touch,
+less those that it touches now.
 """
 
 import argparse
@@ -48,7 +49,7 @@ class Policy(MaskableActorCriticPolicy):
 
 
 def contest(model, games):
-    """The wins, draws and losses in so many games. One that reaches 200 plies is a draw."""
+    """Count the wins, draws and losses in some games. One that reaches 200 plies is a draw."""
     envs, results = vector_env(games), np.full(games, np.nan)
     observations, _ = envs.reset(seed=1_000_000)
     while (running := np.isnan(results)).any():

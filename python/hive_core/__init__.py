@@ -1,4 +1,8 @@
-"""The board game Hive, with Mosquito, Ladybug and Pillbug, on a Rust core."""
+"""The board game Hive, with Mosquito, Ladybug and Pillbug, on a Rust core.
+
+`Board` is the place to start. The submodules, such as `match`, `records` and `encoding`, are
+imported when they are first used.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -59,7 +63,7 @@ def _compiled(evaluate: object) -> tuple[object, object]:
     return compiled(evaluate)
 
 
-# The native module imports nothing above it, so it is handed what it needs from there.
+# The native module doesn't import the Python layers above it, so it is given these two callbacks.
 Board._set_picture(_picture)
 Engine._set_compiler(_compiled)
 

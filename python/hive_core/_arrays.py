@@ -12,7 +12,7 @@ from hive_core._errors import HiveError
 from hive_core._native import OBSERVATION_SHAPE, Board
 
 Starts = str | Board | Iterable[str | Board]
-"""Where all games begin, or where each one does."""
+"""One starting position for all games, or one for each game."""
 
 
 class Column(IntEnum):
@@ -23,7 +23,7 @@ class Column(IntEnum):
     IN_HAND = 0
     ON_BOARD = 1
     Q = 2
-    """With `R`, the piece's cell, counted from that of the placed piece of lowest slot."""
+    """`Q` and `R` are the piece's cell, relative to the placed piece with the lowest slot."""
     R = 3
     LEVEL = 4
     """How many pieces lie under it."""
@@ -31,7 +31,7 @@ class Column(IntEnum):
     PINNED = 6
     STUNNED = 7
     PLACEABLE = 8
-    """The side to move may take it from the hand now, given a cell for it."""
+    """The side to move may place this piece now, if there is a cell for it."""
     WHITE = 9
 
 
@@ -54,7 +54,7 @@ def observation_bounds() -> tuple[NDArray[np.int8], NDArray[np.int8]]:
 
 
 def boards_in(boards: Iterable[Board]) -> list[Board]:
-    """The boards as a list, or a `TypeError` that names what was given in their place."""
+    """The boards as a list. Anything else raises a `TypeError` that names its type."""
     is_collection = isinstance(boards, Iterable) and not isinstance(boards, str | np.ndarray)
     given: list[Any] = list(boards) if is_collection else [boards]
     for board in given:
@@ -66,7 +66,7 @@ def boards_in(boards: Iterable[Board]) -> list[Board]:
 
 
 def starting_boards(game: Starts, tournament: bool, repetition: bool) -> list[Board]:
-    """The one start, or each game's, as boards."""
+    """The starting positions as a list of boards."""
     is_list = isinstance(game, Iterable) and not isinstance(game, str | bytes)
     given: Any = game if is_list else [game]
     rules = {"tournament": tournament, "repetition": repetition}
@@ -86,7 +86,7 @@ def as_actions(actions: ArrayLike, games: int) -> NDArray[np.int64]:
 
 
 def game_number(i: int, games: int) -> int:
-    """An index among so many games, counted from the end if it is negative."""
+    """A checked index into `games` games. A negative one counts from the end."""
     if not -games <= index(i) < games:
         raise IndexError(f"there is no game {i} among {games}")
     return index(i) % games

@@ -1,8 +1,8 @@
-"""The errors that bad input raises."""
+"""The exceptions that bad input raises."""
 
 
 class HiveError(ValueError):
-    """A value that hive-core can't accept."""
+    """A value that hive-core can't accept. This is the base class of the package's own errors."""
 
     __module__ = "hive_core"
 
@@ -16,8 +16,8 @@ class NotationError(HiveError):
 class IllegalMoveError(HiveError):
     """A move that can be read, but that the rules forbid in this position.
 
-    `reason` names the rule. The message is the reason, after the ply and its text when the move
-    came from a game string.
+    `reason` names the rule. If the move came from a game string, the message also gives its ply and
+    its text.
     """
 
     __module__ = "hive_core"

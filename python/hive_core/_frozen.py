@@ -1,4 +1,4 @@
-"""Base classes for results, which may gain fields in a later release, and so aren't tuples."""
+"""Base classes for results. They aren't tuples, so that a later release can add fields."""
 
 from typing import TYPE_CHECKING, ClassVar, dataclass_transform
 
@@ -16,7 +16,7 @@ class Versioned:
     __slots__ = ()
 
     def _derived(self) -> dict[str, object]:
-        """The fields that follow from the others. `vars()` has them, and a pickle doesn't."""
+        """The fields that are computed from the others. They are in `vars()`, but not pickled."""
         return {}
 
     def __getstate__(self) -> tuple[int, dict[str, object]]:
@@ -36,7 +36,7 @@ class Versioned:
 
 
 def unpickled(what: str, state: object, version: int) -> list[object]:
-    """What follows the version in a pickle's state, if this release reads that version."""
+    """The rest of a pickle's state, after checking that this release can read its version."""
     match state:
         case (int(found), *rest) if found == version:
             return rest
@@ -48,13 +48,13 @@ def unpickled(what: str, state: object, version: int) -> list[object]:
 
 
 def damaged(what: str) -> HiveError:
-    """The error for a pickle's state that no release writes."""
+    """The error for a pickled state that has the wrong shape."""
     return HiveError(f"the pickled {what} is damaged: its state has the wrong shape")
 
 
 @dataclass_transform(frozen_default=True)
 class Frozen(Versioned):
-    """A frozen dataclass in all but name: importing `dataclasses` would slow an engine's start."""
+    """Works like a frozen dataclass, without importing `dataclasses`, which slows start-up."""
 
     _fields: ClassVar[tuple[str, ...]]
 

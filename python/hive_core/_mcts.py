@@ -18,24 +18,24 @@ Evaluate = Callable[[NDArray[np.int8], Any], tuple[ArrayLike, ArrayLike]]
 
 
 class MCTSResult(Frozen):
-    """One game's search. The arrays follow the order of `legal_moves()`."""
+    """The result of one game's search. The arrays follow the order of `legal_moves()`."""
 
     __module__ = "hive_core"
 
     move: Move
     """The move to play."""
     action: int
-    """Its action."""
+    """The action number of `move`."""
     actions: NDArray[np.int16]
     """The legal actions."""
     visits: NDArray[np.int32]
-    """The simulations that went to each, those of a reused tree included."""
+    """How many simulations visited each action, including those of a reused tree."""
     policy: NDArray[np.float32]
-    """The target for training priors. It sums to 1."""
+    """The search's probability for each action, which is the training target. It sums to 1."""
     value: float
-    """From -1 to 1, for the side to move."""
+    """The position's value for the side to move, from -1 to 1."""
     win_in: int | None
-    """The plies to a proven win, or minus those to a proven loss."""
+    """The plies to a proven win, negative for a proven loss, or None if nothing is proven."""
 
     def __repr__(self) -> str:
         found = f"move={self.move!r}, value={self.value:.3f}, win_in={self.win_in}"
@@ -47,21 +47,26 @@ class MCTSResult(Frozen):
 
 
 class MCTS:
-    """PUCT over many games at once. Without `evaluate`, the engine's network guides it: the
-    built-in one, or that in the file `network`.
+    """Monte Carlo tree search, as in AlphaZero (PUCT), over many games at once.
+
+    Your function `evaluate` guides it. Without one, the engine's network does: the built-in one, or
+    the one in the file `network`.
 
     `evaluate(observations, masks)` gets a batch, and returns `(priors, values)`: probabilities of
     shape `(batch, NUM_ACTIONS)`, of which only the legal ones are read and renormalised, and values
     from -1 to 1 for the side to move. With `sparse=True` it gets `SparseActions` in place of masks,
     and returns one prior for each of those actions.
 
-    Each game gets `simulations` a search, and adds up to `leaves` positions to a batch, kept apart
-    by virtual loss. An untried move is valued `fpu_reduction` below its position. `noise` is the
-    share of Dirichlet(`noise_alpha`) in the root's priors. The move is drawn in proportion to
-    `visits ** (1 / temperature)`; at 0 it is the most visited. With `gumbel=True` the root uses
-    sequential halving among `considered` moves, and `temperature` scales its Gumbel noise.
+    Each search runs `simulations` simulations for each game. A game adds up to `leaves` positions
+    to a batch, and virtual loss keeps them distinct. An untried move is valued at `fpu_reduction`
+    less than its parent. `noise` is the share of Dirichlet noise, of concentration `noise_alpha`,
+    in the root's priors.
 
-    One seed gives one result at any number of threads.
+    The move is drawn in proportion to `visits ** (1 / temperature)`; at 0 it is the most visited.
+    With `gumbel=True` the root uses sequential halving among `considered` moves, and `temperature`
+    scales its Gumbel noise.
+
+    The same `seed` gives the same result at any number of threads.
 
     >>> from hive_core import MCTS, Board
     >>> [int(result.visits.sum()) for result in MCTS(simulations=50).search([Board(), Board()])]
@@ -131,8 +136,8 @@ class MCTS:
     ) -> MCTSResult | list[MCTSResult]:
         """Search one board, or many at once. The keywords replace the settings for this call.
 
-        A board that continues the last call's game at its place keeps that game's subtree. So does
-        one that has moved up the list because games before it have dropped out.
+        A board that continues one of the last call's games reuses that game's subtree. For that,
+        keep the boards in the same order. Finished games may be dropped from the list.
         """
         games = [boards] if isinstance(boards, Board) else boards_in(boards)
         changes = {"simulations": simulations, "temperature": temperature}
@@ -148,7 +153,7 @@ class MCTS:
         return results[0] if isinstance(boards, Board) else results
 
     def clear(self) -> None:
-        """Forget the trees, as after the network has changed."""
+        """Discard the saved trees. Call this when the network has changed."""
         with self._exclusive():
             self._forest.clear()
 
@@ -159,7 +164,7 @@ class MCTS:
         try:
             yield
         except MemoryError:
-            self._forest.clear()  # The caller needs some memory to go on with.
+            self._forest.clear()  # Free the trees, so that the caller has memory to recover with.
             raise
         finally:
             self._lock.release()

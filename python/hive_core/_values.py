@@ -1,4 +1,4 @@
-"""The values that boards take and give. `Move` is native, so that `push` can read it quickly."""
+"""The value types of boards and searches. `Move` is native, so that `push` can read it quickly."""
 
 from enum import StrEnum
 from functools import lru_cache
@@ -40,7 +40,11 @@ class Bug(StrEnum):
 
 
 class Piece(StrEnum):
-    """One of the 28 pieces. Its name and its value are both its UHP name."""
+    """One of the 28 pieces. Its name and its value are both its UHP name.
+
+    >>> Piece.bA2 == "bA2", Piece.bA2.color.name, Piece.bA2.bug.name
+    (True, 'BLACK', 'ANT')
+    """
 
     __module__ = "hive_core"
 
@@ -89,7 +93,13 @@ _BUGS = {piece: Bug(piece[1]) for piece in Piece}
 
 
 class Hex(NamedTuple):
-    """A cell in axial coordinates: east is (1, 0), south-east (0, 1), the first piece (0, 0)."""
+    """A cell in axial coordinates.
+
+    The first piece is placed on (0, 0). East is (1, 0), and south-east is (0, 1).
+
+    >>> Hex(0, 0).neighbors()[:2]
+    (Hex(q=1, r=0), Hex(q=0, r=1))
+    """
 
     q: int
     r: int
@@ -127,15 +137,15 @@ class SearchResult(Frozen):
     move: "Move"
     """The best move."""
     score: int
-    """For the side to move, whose expected result is about `1 / (1 + exp(-score / 200))`."""
+    """For the side to move. Its expected result is about `1 / (1 + exp(-score / 200))`."""
     win_in: int | None
-    """The plies to a proven win, or minus those to a proven loss. The score is then near 30,000."""
+    """The plies to a proven win, negative for a proven loss, or None if nothing is proven."""
     depth: int
-    """The depth at which the move got its score."""
+    """The depth, in plies, at which the move got its score."""
     nodes: int
-    """The positions visited."""
+    """The number of positions visited."""
     pv: "list[Move]"
-    """The expected line of play, which begins with `move`."""
+    """The principal variation: the expected line of play, which begins with `move`."""
     time: float
     """The seconds spent."""
 
@@ -144,7 +154,7 @@ class SearchResult(Frozen):
 
 
 class PlayoutResult(Frozen):
-    """How some random games ended, and how many plies they took in all."""
+    """How the random games of `playouts` ended, and how many plies they took in all."""
 
     __module__ = "hive_core"
 

@@ -20,13 +20,13 @@ class VectorEnv:
 
     `game` is where they start: a `Board` or its text, or a list with one for each game.
 
-    One `step` is one ply of each game, by whichever side is to move. A game that ends, or reaches
-    `max_plies` more plies, is reset by the next step, which ignores its action. `seed` fixes
-    `sample_actions`: the games themselves have no chance in them.
+    One `step` plays one ply of each game, for whichever side is to move. A game that ends, or that
+    reaches `max_plies` more plies, is reset by the next step, which ignores its action. `seed`
+    affects only `sample_actions`, because the games themselves involve no chance.
 
-    With `copy=False`, `reset`, `step` and `action_masks` write observations and masks into the
-    same arrays each time, which is quicker. `tournament` and `repetition` are as for `Board`; a
-    board brings its own.
+    With `copy=False`, observations and masks are written into the same arrays at each call, which
+    is quicker. `tournament` and `repetition` are the rule options of `Board`. They apply to a
+    `game` that is text, since a `Board` has its own.
 
     >>> from hive_core import VectorEnv
     >>> env = VectorEnv(2, ["Base", "Base+MLP;;;wL"])
@@ -76,7 +76,7 @@ class VectorEnv:
     def step(
         self, actions: ArrayLike
     ) -> tuple[NDArray[np.int8], NDArray[np.float32], NDArray[np.bool_], NDArray[np.bool_], _Info]:
-        """Play one action in each game: all of them, or none if any is illegal.
+        """Play one action in each game. If any action is illegal, no game changes.
 
         Returns observations, rewards, terminated, truncated and info. An observation is seen by
         the side that moves next, `info["turn"]`. A reward is 1 for a win and -1 for a loss of the
@@ -91,14 +91,14 @@ class VectorEnv:
         return observations, report[0].astype(np.float32), flags[1], flags[2], info
 
     def action_masks(self) -> NDArray[np.bool_]:
-        """Which actions are legal, as `(n, NUM_ACTIONS)`. A game that has ended has the pass."""
+        """The legal actions, as `(n, NUM_ACTIONS)` booleans. An ended game has only the pass."""
         with self._lock:
             masks = self._array("masks", (NUM_ACTIONS,), np.bool_)
             self._episodes.write_masks(masks.view(np.uint8))
         return masks
 
     def legal_actions(self) -> SparseActions:
-        """The same as `action_masks`, in far less room, and in the order of `legal_moves()`."""
+        """The legal actions in sparse form, in the order of `legal_moves()`."""
         with self._lock:
             return SparseActions(*self._episodes.legal_actions())
 
@@ -113,7 +113,7 @@ class VectorEnv:
             return self._episodes.board(game_number(i, self._n))
 
     def close(self) -> None:
-        """Nothing needs closing; Gymnasium's users expect the method."""
+        """Do nothing. The method exists because Gymnasium's users expect it."""
 
     def _array(self, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         if self._buffers is None:

@@ -1,4 +1,7 @@
-"""Hive as a PettingZoo AEC environment. `VectorEnv` is far quicker, where it fits."""
+"""Hive as a PettingZoo AEC (turn-based) environment. It needs the `pettingzoo` extra.
+
+`VectorEnv` is much faster, if your code doesn't need PettingZoo's interface.
+"""
 
 from typing import Any, ClassVar
 
@@ -33,7 +36,16 @@ _Observation = dict[str, NDArray[np.int8]]
 def env(
     game: str | Board = "Base+MLP", *, max_plies: int = 200, render_mode: str | None = None
 ) -> AECEnv[str, _Observation, int | None]:
-    """A `HiveEnv`, in PettingZoo's wrapper that refuses calls before `reset`."""
+    """A `HiveEnv`, in PettingZoo's wrapper that refuses calls before `reset`.
+
+    >>> from hive_core import pettingzoo
+    >>> game = pettingzoo.env("Base")
+    >>> game.reset()
+    >>> seen, reward, terminated, truncated, info = game.last()
+    >>> game.step(seen["action_mask"].argmax())
+    >>> game.agent_selection
+    'player_1'
+    """
     return OrderEnforcingWrapper(HiveEnv(game, max_plies=max_plies, render_mode=render_mode))
 
 
@@ -85,7 +97,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):  # type: ignore[misc]
         return self._board.copy()
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        """Start again. The game has no chance in it and no options, so both are ignored."""
+        """Start again. `seed` and `options` are ignored, since the game involves no chance."""
         self._board = self._start.copy()
         self.agents = self.possible_agents.copy()
         self.agent_selection = _AGENTS[self._board.turn]
@@ -96,7 +108,7 @@ class HiveEnv(AECEnv[str, _Observation, int | None]):  # type: ignore[misc]
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
 
     def observe(self, agent: str) -> _Observation:
-        """The table with the agent's own pieces first. The mask is empty unless it is to move."""
+        """The observation, with this agent's pieces first, and a mask that is empty off turn."""
         if agent not in self.possible_agents:
             raise HiveError(f"the agents are player_0 and player_1, not {agent!r}")
         table, mask = encoding.observe(self._board), np.zeros(encoding.NUM_ACTIONS, np.int8)

@@ -29,12 +29,12 @@ def board(
     hands: bool = False,
     size: float = 60,
 ) -> str:
-    """Draw a position, with east to the right, on a transparent ground.
+    """Draw a position as an SVG document, with east to the right and a transparent background.
 
-    `last_move` rings the piece that moved and outlines the cell that it left. `legal` marks where
-    one piece can go, or with True where any can. `pinned` puts a padlock on each piece that the
-    one-hive rule holds. Each of `arrows` is a `Move`, a legal move's UHP text, or a pair of
-    cells. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
+    `last_move` puts a ring on the piece that moved, and outlines the cell that it left. `legal`
+    marks where one piece can go, or with True where any can. `pinned` puts a padlock on each piece
+    that can't move without splitting the hive. Each of `arrows` is a `Move`, a legal move's UHP
+    text, or a pair of cells. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
 
     >>> from hive_core import Board, svg
     >>> svg.board(Board("Base;;;wS1;bG1 wS1-"), legal="wQ", hands=True)[:4]

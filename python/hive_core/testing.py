@@ -1,9 +1,6 @@
 """For the tests of your own Hive code: Hypothesis strategies of boards, and the rule cases.
 
 The strategies need Hypothesis, which the `testing` extra installs.
-
-A strategy draws a seed, from which a whole position or game is made, and a mark for each piece.
-Nearly all marks say that the piece stays. Hypothesis shrinks a mark to 0, which takes it away.
 """
 
 from collections import deque
@@ -28,8 +25,11 @@ if TYPE_CHECKING:
 __all__ = ["RuleCase", "games", "positions", "rule_cases"]
 
 _PIECES = tuple(Piece)
-# A position has four rounds of marks. In the middle two, a piece that goes leaves its cell to a
-# Queen. A side can't move without her, so she would otherwise keep the cell that she came with.
+# A strategy draws a seed, from which it makes a whole position or game, and a byte (a "mark") for
+# each piece. Hypothesis shrinks marks toward 0, and a mark of 0 removes its piece.
+#
+# A position has four rounds of marks. In the middle two, a Queen moves to the removed piece's cell.
+# A side can't move without its Queen, so otherwise her own cell could never be shrunk away.
 _HEIRS = (None, Piece.wQ, Piece.bQ, None)
 _POSITION_MARKS = len(_HEIRS) * len(_PIECES)
 
@@ -84,8 +84,8 @@ def games(
     Each game is steered toward one thing, such as stacks, gates, rings, throws or a wide hive. It
     shrinks by losing its last moves, single moves, and pieces with all their moves.
 
-    With `set_up`, a game may begin from any position, which `board.start` then gives. It shrinks
-    much further, since it can also lose its opening, and the pieces that it starts with.
+    With `set_up`, a game may begin from any position, which `board.start` then gives. Such games
+    shrink much further, because the opening moves and the starting pieces can be dropped too.
 
     >>> from hypothesis import find
     >>> find(games(max_plies=10), lambda board: board.ply >= 2).ply
@@ -105,7 +105,7 @@ def games(
             board = _playable(start if moves else start.tidied(), tournament)
         return _replayed(board, moves, marks)
 
-    # Most lengths are past the end, so that most games get to where they are steered.
+    # Most drawn lengths exceed `max_plies`, so that most games are long enough to reach their goal.
     lengths = strategies.integers(0, 4 * max_plies)
     kept = lengths if set_up else strategies.just(max_plies)
     marks = _marks(set_up * _POSITION_MARKS), _marks(len(_PIECES) + max_plies)
@@ -160,7 +160,7 @@ def _steered(
     board = Board(game_type, tournament=tournament)
     if may_set_up and random.random() < 0.5:
         board = _playable(playable_set_up(random, game_types), tournament)
-        plies = min(plies, 10)  # It starts where the others are steered to.
+        plies = min(plies, 10)  # A set-up is already a rare position, so a few plies will do.
     for _ in range(min(plies, pilot.style.plies)):
         if moves := board.legal_moves():
             board.push(pilot.choose(board, moves))
@@ -168,7 +168,7 @@ def _steered(
 
 
 def _replayed(board: Board, moves: Sequence[Move], marks: bytes) -> Board:
-    """Play what the marks leave of the moves. Each side skips those that have become illegal."""
+    """Replay the moves that the marks keep. Each side skips those that have become illegal."""
     gone = {piece for piece, mark in zip(_PIECES, marks, strict=False) if mark == 0}
     queues = deque[Move](), deque[Move]()
     for ply, (move, mark) in enumerate(zip(moves, marks[len(_PIECES) :], strict=False), board.ply):
@@ -182,7 +182,7 @@ def _replayed(board: Board, moves: Sequence[Move], marks: bytes) -> Board:
             if board.is_legal(move):
                 board.push(move)
             continue
-        # Like pieces enter in order, so one that comes early takes a lower number.
+        # Pieces of one kind enter in order, so a piece that now enters earlier is renumbered.
         in_hand = (like for like in LIKE_PIECES[piece[:2]] if board.location(like) is None)
         name = names.get(piece) or next(in_hand, piece)
         if board.is_legal(move := Move(name, to)):

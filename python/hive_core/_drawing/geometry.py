@@ -55,7 +55,7 @@ class Box(NamedTuple):
 
 
 def origin_for(hive: Iterable[Hex]) -> Hex:
-    """The cell to draw at (0, 0), which is that cell itself unless the hive is far from it.
+    """The cell to draw at the picture's origin: (0, 0), unless the hive is far from there.
 
     Browsers draw with 32-bit floats, so large coordinates would distort the tiles.
     """

@@ -58,7 +58,7 @@ _BEETLE = (
     _oval(0, -15, 6.5, 4),
     _shape("M-11.5-3.5C-13-16 13-16 11.5-3.5Z"),
 )
-# Seen from the side, where its legs tell it from the others.
+# The Grasshopper is drawn from the side, where its legs make it recognisable.
 _GRASSHOPPER = (
     _line("M-22-10Q-24-23-12-29M-24-9Q-31-17-27-24", 1.7),
     _shape("M-24-11C-18-14-14-9-14-4C-15 2-20 7-25 6C-29 2-29-8-24-11Z"),

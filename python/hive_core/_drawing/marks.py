@@ -35,7 +35,7 @@ def destination(at: Point, *, occupied: bool) -> str:
 
 
 def pin(at: Point) -> str:
-    """A padlock on a piece that the one-hive rule holds."""
+    """A padlock on a pinned piece."""
     return _mark(
         "pinned",
         Point(at.x - 26, at.y + 23),

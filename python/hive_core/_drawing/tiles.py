@@ -1,6 +1,6 @@
 """The pieces: a tile, a stack, and a side's hand.
 
-Tiles bring their own ground and outline, so that they read on a page of any colour.
+Each tile has its own background and outline, so that it is legible on a page of any colour.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,7 +26,7 @@ _PAINTS = {
     Color.WHITE: _Paint(face="#fbf4e2", edge="#d9caa5", outline="#a8976e", text="#4a4130"),
     Color.BLACK: _Paint(face="#292c33", edge="#14161a", outline="#737a88", text="#dfe2e8"),
 }
-# On a white tile, then on a black one.
+# Each bug's colour on a white tile, and on a black one.
 _INKS = {
     Bug.QUEEN: ("#c47f00", "#ffc83d"),
     Bug.SPIDER: ("#7d4526", "#d9976a"),
@@ -39,7 +39,7 @@ _INKS = {
 }
 _TILE = hexagon(46.5)
 _CHIP = hexagon(18.5)
-# Around the top piece, for the six that the tallest stack covers.
+# Where the covered pieces are drawn, around the top piece. The tallest stack covers six.
 _CHIP_PLACES = [Point(*p) for p in [(27, -25), (-2, -39), (-30, -25), (-35, 6), (-22, 33), (35, 6)]]
 
 

@@ -21,9 +21,9 @@ class RuleCase:
     diagram: str
     """A drawing in which each row lies half a cell east of the one above. `*` is a destination."""
     mover: str | None = None
-    """The piece in question, if there is one."""
+    """The piece whose moves the case is about, if there is one."""
     stunned: str | None = None
-    """The piece that must rest, if there is one."""
+    """The stunned piece, if there is one."""
     illegal: Mapping[str, str] = field(default_factory=dict)
     """Moves in UHP text that must be refused, each with its reason."""
 
@@ -44,7 +44,7 @@ class RuleCase:
 
 
 def in_one_of(case: RuleCase, game_types: Sequence[str]) -> RuleCase | None:
-    """The case in the smallest of the game types that has its bugs, if any has."""
+    """The case in the smallest of `game_types` that has its bugs, or None if none has."""
     own, _, rest = case.game.partition(";")
     fitting = [name for name in game_types if set(own) <= set(name)]
     return replace(case, game=f"{min(fitting, key=len)};{rest}") if fitting else None

@@ -1,4 +1,4 @@
-"""Random set-up positions. Each grows round a scene that random play hardly ever reaches."""
+"""Random set-up positions, each built around a scene: a pattern that is rare in random play."""
 
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -63,7 +63,7 @@ class _Builder:
             self.cells.append(cell)
 
     def pile(self, cell: Hex, height: int) -> None:
-        """Raise the cell to this height, and spend no climber on the ground."""
+        """Stack the cell up to this height. The bottom piece is a non-climber, to save climbers."""
         for _ in range(height - len(self.stacks.get(cell, ()))):
             self.put(cell, "QSGALP")
 
@@ -100,11 +100,11 @@ class _Builder:
 
 
 def _open_ground(hive: _Builder) -> None:
-    """No scene: the hive is whatever grows."""
+    """No particular pattern: the hive just grows at random."""
 
 
 def _gate_of_stacks(hive: _Builder) -> None:
-    """A climber or thrower of the mover's, before a step between two stacks."""
+    """One of the mover's climbers or throwers, facing a step between two stacks."""
     bug, beyond = hive.random.choice("BMLLPP"), hive.step(_CENTRE, 0)
     level = hive.random.choice((0, 0, 0, 1, 1, 2)) if bug in CLIMBERS else 0
     height = hive.random.choice((0, 1, 1, 1, 2) if bug in CLIMBERS else (0, 1, 1))
@@ -128,7 +128,8 @@ def _wall(hive: _Builder, hollow: list[Hex], door: Hex | None) -> None:
     """Pieces on all the cells round the hollow but the door."""
     hive.keep_empty.update([*hollow, door] if door else hollow)
     wall = [near for cell in hollow for near in neighbors(cell) if near not in hive.keep_empty]
-    # The first piece may lie anywhere, so the wall is gone round until all of it touches.
+    # `put` skips a cell that doesn't touch the hive yet, so it takes several passes to fill them
+    # all.
     for cell in wall * 4:
         if cell not in hive.stacks:
             hive.put(cell, hive.random.choice(("", "", "Q", "GL")), own=True)
@@ -143,7 +144,7 @@ def _ring(hive: _Builder) -> None:
 
 
 def _bay(hive: _Builder) -> None:
-    """A walker at the mouth of a bay, where paths can go round and steps can lose touch."""
+    """A piece at the mouth of a bay, where paths can loop and steps can lose touch."""
     hollow, door = [_CENTRE, hive.step(_CENTRE, 0)], hive.step(_CENTRE, 1)
     _wall(hive, hollow, door)
     outside = hive.step(door, hive.random.choice((1, 2)))
@@ -189,7 +190,7 @@ def _sprawling(cells: set[Hex], cell: Hex) -> float:
     return -_crowding(cells, cell)
 
 
-# Each scene has the fewest pieces that it is given, and a weight.
+# For each scene: the least number of pieces, and how often it is chosen.
 _SCENES: dict[Callable[[_Builder], None], tuple[int, int]] = {
     _open_ground: (1, 3),
     _gate_of_stacks: (8, 8),
@@ -207,7 +208,7 @@ _GROWTHS = (None, None, _crowding, _sprawling, arcs_around)
 def random_set_up(random: Random, game_types: Sequence[str], max_pieces: int = 28) -> SetUp:
     """A position of one piece or more, reachable in play or not.
 
-    `from_stacks` may refuse its `last_moved`, and takes it without that.
+    `from_stacks` may refuse its `last_moved`, but always accepts the position without that.
     """
     fullest = max(game_types, key=len)
     game = fullest if random.random() < 0.7 else random.choice(game_types)
@@ -227,7 +228,7 @@ def random_set_up(random: Random, game_types: Sequence[str], max_pieces: int = 2
 
 
 def _last_moved(hive: _Builder) -> Piece | None:
-    """Most often a piece beside a thrower, since only there does it matter."""
+    """Choose the piece that moved last, most often one beside a thrower, where that matters."""
     if hive.chance(0.25):
         return None
     throwers = [cell for cell, stack in hive.stacks.items() if stack in _THROWERS]

@@ -30,10 +30,11 @@ class SetUp(NamedTuple):
         return cls(board.stacks(), board.turn, board.game_type, board.stunned, board.ply)
 
     def board(self, *, tournament: bool = False) -> Board | None:
-        """The board, if the game goes on and any right program must agree on its moves.
+        """The board, or None if the game is over or correct programs could differ on its moves.
 
-        `from_stacks` takes a few more positions, by rulings of its own: a Queen in hand after she
-        was due, a first piece that is still alone later on, and like pieces out of order.
+        They could differ where `from_stacks` makes rulings of its own: on a Queen that is still in
+        hand after she was due, a lone piece after the first ply, and pieces of one kind out of
+        order.
         """
         try:
             board = Board.from_stacks(**self._asdict(), tournament=tournament)
@@ -59,7 +60,7 @@ class SetUp(NamedTuple):
         return self._replace(stacks=stacks, last_moved=last_moved, ply=None)
 
     def displacing(self, mover: Piece, gone: Piece) -> "SetUp":
-        """With `mover` in the place of `gone`, which is back in hand, and stunned if that was."""
+        """Put `gone` back in hand, and `mover` on its cell, stunned if `gone` was."""
         swap = {mover: gone, gone: mover}
         stacks = {cell: tuple(swap.get(p, p) for p in stack) for cell, stack in self.stacks.items()}
         last_moved = mover if self.last_moved is gone else self.last_moved
@@ -90,7 +91,7 @@ class SetUp(NamedTuple):
             yield from set_up._rearranged()
 
     def plainer(self, game_types: Iterable[str]) -> Iterator["SetUp"]:
-        """The same pieces, each time with one thing less for a reader to take in."""
+        """Simpler versions: with no stunned piece, the least ply, or fewer expansions."""
         yield self._replace(last_moved=None)
         yield self._replace(ply=None)
         yield from (self._replace(game=game) for game in game_types if len(game) < len(self.game))

@@ -1,4 +1,4 @@
-"""Random games, steered by each style in turn."""
+"""Steered games: random games whose moves are biased, by a style, toward rare positions."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -60,7 +60,7 @@ class Pilot:
 
 
 def pilots(random: Random, game_types: tuple[str, ...] = GAME_TYPES) -> Iterator[Pilot]:
-    """An endless series of games: each style in turn, half of them with every bug there is."""
+    """An endless series of games, in each style in turn. Half have the fullest game type."""
     fullest = max(game_types, key=len)
     played: Counter[str] = Counter()
     for name, style in cycle(STYLES.items()):

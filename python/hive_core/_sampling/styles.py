@@ -17,7 +17,7 @@ from hive_core._sampling.shapes import (
 
 _ORIGIN = Hex(0, 0)
 _CLIMBERS = [piece for piece in Piece if piece[1] in "BM"]
-# The cells that lie across a step from a cell: stacks there and here make a gate.
+# The offsets from a stack at which a second stack forms a gate with it.
 _ACROSS = ((1, 1), (-1, 2), (-2, 1), (-1, -1), (1, -2), (2, -1))
 
 
@@ -131,7 +131,7 @@ def _holes(view: View, piece: Piece, to: Hex) -> float:
 
 
 def _lasso(view: View, piece: Piece, to: Hex) -> float:
-    """A ring, with tails that grow long and are drawn in again by turns."""
+    """Build a ring, then alternately stretch its tails and pull them in again."""
     cells, holes = view.shape_after(piece, to)
     if not holes:
         return _rings(view, piece, to) - 20
@@ -219,7 +219,7 @@ def _shuffle(view: View, piece: Piece, to: Hex) -> float:
 
 
 class Style(NamedTuple):
-    """A way to play: the best rated of `choices` random moves, for at most `plies` plies."""
+    """A way to play: sample `choices` moves, and play the best rated, for up to `plies` plies."""
 
     rate: Callable[[View, Piece, Hex], float]
     choices: int

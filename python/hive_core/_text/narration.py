@@ -35,7 +35,7 @@ def last_step(board: Board) -> Step | None:
 
 
 def opening(board: Board) -> Board:
-    """A board at this one's start that takes all its moves, also those after a repetition."""
+    """A board at this game's start, on which all its moves can be replayed, even past a draw."""
     board._check_no_null_move()
     return Board(board.start, tournament=board.tournament, repetition=False)
 

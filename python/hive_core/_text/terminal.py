@@ -8,9 +8,9 @@ from hive_core._native import Board
 from hive_core._text.narration import last_step, status
 from hive_core._values import Bug, Color, Hex, Piece
 
-# Numbers in the 256-colour palette. A piece sets its own ground, so any theme will do.
+# Colours from the 256-colour palette. Each piece sets its background, so it suits any theme.
 _GROUNDS = {Color.WHITE: 230, Color.BLACK: 236}
-# On a white piece, then on a black one.
+# Each bug's colour on a white piece, and on a black one.
 _INKS = {
     Bug.QUEEN: (130, 220),
     Bug.SPIDER: (94, 173),

@@ -32,7 +32,13 @@ def legal_actions(board: Board | Iterable[Board]) -> NDArray[np.int16] | SparseA
 
 
 def action_mask(board: Board | Iterable[Board]) -> NDArray[np.bool_]:
-    """Which of the `NUM_ACTIONS` are legal; for many boards, with a leading axis."""
+    """Which of the `NUM_ACTIONS` actions are legal. A list of boards gives one row for each.
+
+    >>> from hive_core import Board, encoding
+    >>> mask = encoding.action_mask(Board("Base"))
+    >>> mask.shape, int(mask.sum())
+    ((5489,), 5)
+    """
     if isinstance(board, Board):
         return _native.action_mask(board)
     return _native.action_mask_many(boards_in(board))
@@ -41,8 +47,8 @@ def action_mask(board: Board | Iterable[Board]) -> NDArray[np.bool_]:
 def children(board: Board) -> tuple[NDArray[np.int16], NDArray[np.int8]]:
     """The legal actions, and the observation after each, so that one batch scores every move.
 
-    Both follow the order of `legal_moves()`, and are empty for a finished game. Each observation
-    is seen by the side that moves next: the best move leads to the one of lowest value.
+    Both follow the order of `legal_moves()`, and are empty for a finished game. Each observation is
+    from the opponent's point of view, so the best move leads to the one with the lowest value.
 
     >>> from hive_core import Board, encoding
     >>> actions, observations = encoding.children(Board("Base"))

@@ -1,7 +1,10 @@
-"""The grid's 12 symmetries: from 6 on, swap `q` and `r`; then turn `symmetry % 6` sixths clockwise.
+"""The grid's 12 symmetries: 6 rotations, each with and without a mirror image.
 
-A `symmetry` argument is one number, or an array with one for each position of a batch. Slots fix an
-observation's origin and an action's anchor, so a symmetry changes only offsets and directions.
+Symmetries 6 to 11 first swap `q` and `r`. All then rotate by `symmetry % 6` sixths clockwise.
+
+A `symmetry` argument is one number, or an array with one for each position of a batch. An
+observation's origin and an action's anchor are chosen by slot, which no symmetry changes. So a
+symmetry changes only offsets and directions.
 """
 
 from functools import lru_cache
@@ -48,7 +51,14 @@ def inverse_symmetry(symmetry: ArrayLike) -> NDArray[np.int64]:
 
 
 def transform_observation(observation: Positions, symmetry: ArrayLike) -> NDArray[np.int8]:
-    """The observation of the turned or mirrored position."""
+    """The observation of the rotated or mirrored position. `symmetry` is from 0 to 11.
+
+    >>> from hive_core import Board, encoding
+    >>> board = Board("Base;;;wS1;bG1 wS1-")
+    >>> opposite = encoding.transform_observation(board, 3)
+    >>> bool((opposite == encoding.observe(Board("Base;;;wS1;bG1 -wS1"))).all())
+    True
+    """
     if isinstance(observation, Board) and type(symmetry) is int:
         return _native.transform_observation(observation, symmetry)
     tables = as_tables(observation)
@@ -57,13 +67,13 @@ def transform_observation(observation: Positions, symmetry: ArrayLike) -> NDArra
 
 
 def transform_action(actions: ArrayLike, symmetry: ArrayLike) -> NDArray[np.int64]:
-    """The actions of the same moves in the turned or mirrored position, in the same shape."""
+    """The actions of the same moves in the rotated or mirrored position, in the same shape."""
     given = _numbers("actions", actions, NUM_ACTIONS)
     return _ACTION_IMAGES[_symmetries(symmetry, given.shape), given]
 
 
 def transform_policy(policy: ArrayLike, symmetry: ArrayLike) -> NDArray[Any]:
-    """A policy, logits or a mask, `(..., NUM_ACTIONS)`, with each entry at its new action."""
+    """A policy, logits or a mask, `(..., NUM_ACTIONS)`, for the rotated or mirrored position."""
     given = np.asarray(policy)
     if given.shape[-1:] != (NUM_ACTIONS,):
         raise HiveError(f"a policy's last axis must have {NUM_ACTIONS} entries, not {given.shape}")
@@ -71,9 +81,10 @@ def transform_policy(policy: ArrayLike, symmetry: ArrayLike) -> NDArray[Any]:
 
 
 def transform_planes(planes: ArrayLike, symmetry: ArrayLike) -> NDArray[Any]:
-    """The planes of the turned or mirrored position, for any `(..., channels, size, size)`.
+    """The planes of the rotated or mirrored position, for any `(..., channels, size, size)`.
 
-    The square's two corners outside the hexagon, which no piece reaches, stay as they are.
+    Only the hexagon inside the square is transformed. No piece reaches the two corners outside it,
+    and they stay as they are.
     """
     given = np.asarray(planes)
     if given.ndim < 3 or given.shape[-1] != given.shape[-2] or given.shape[-1] % 2 == 0:

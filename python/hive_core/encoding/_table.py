@@ -19,7 +19,7 @@ Positions = Board | Sequence[Board] | ArrayLike
 
 
 def observe(board: Board | Iterable[Board]) -> NDArray[np.int8]:
-    """The table of pieces, of `OBSERVATION_SHAPE`; for many boards, with a leading axis.
+    """The observation: a table with a row for each piece. A list of boards gives one for each.
 
     >>> from hive_core import Board, encoding
     >>> encoding.observe([Board(), Board("Base")]).shape
@@ -43,7 +43,7 @@ def to_board(
     tournament: bool = False,
     repetition: bool = True,
 ) -> Board:
-    """A set-up board that has this observation, and so the legal actions that its position had.
+    """Rebuild a board from an observation. It has the same legal actions as the original.
 
     It has no history, and its cells are those of `stacks`. By default `ply` is the least that fits.
     An observation that no position has raises `HiveError`.

@@ -1,7 +1,7 @@
 """The hive as an image, for convolutional networks, and as a graph, for graph networks.
 
-The image is centred on the piece that is nearest to its farthest piece, and only the hexagon inside
-the square is used. A symmetry changes neither, so it only permutes the cells.
+The image is centred on the most central piece: the one whose farthest piece is nearest. Only the
+hexagon inside the square is used. A symmetry changes neither, so it only permutes the cells.
 """
 
 from enum import IntEnum
@@ -19,12 +19,12 @@ NUM_PLANES = 50
 
 
 class Plane(IntEnum):
-    """The planes, or the first of a run of them."""
+    """The index of each plane. `PIECES` and `HANDS` are each the first of several."""
 
     __module__ = "hive_core.encoding"
 
     PIECES = 0
-    """28 planes, one a slot: the piece's level plus 1, on its cell."""
+    """28 planes, one for each slot, with the piece's level plus 1 on its cell."""
     OWN_TOP = 28
     OTHER_TOP = 29
     HEIGHT = 30
@@ -38,8 +38,12 @@ class Plane(IntEnum):
 def planes(observation: Positions, *, size: int = PLANE_SIZE) -> NDArray[np.int8]:
     """The position as `(..., NUM_PLANES, size, size)`, with rows along `r` and columns along `q`.
 
-    The default size holds any hive. One that lacks room for a piece or a cell beside it raises
-    `HiveError`.
+    The default size holds any hive. A size that is too small for the pieces and the cells beside
+    them raises `HiveError`.
+
+    >>> from hive_core import Board, encoding
+    >>> encoding.planes(Board("Base;;;wS1;bG1 wS1-"), size=9).shape
+    (50, 9, 9)
     """
     given = observation if isinstance(observation, Board) else as_tables(observation)
     return _native.planes(given, size)
@@ -63,10 +67,10 @@ def min_plane_size(observation: Positions) -> int:
 
 
 def neighbors(observation: Positions) -> NDArray[np.int8]:
-    """The slots that touch each slot, as `(..., 28, 8)`, with -1 for none.
+    """The position as a graph: for each slot, the slots that it touches. It is `(..., 28, 8)`.
 
-    Entries 0 to 5 are the top pieces of the cells around, clockwise from east as in an action.
-    Entry 6 is the piece directly below, and entry 7 the one directly above.
+    Entries 0 to 5 are the top pieces of the neighbouring cells, clockwise from east. Entry 6 is the
+    piece directly below, and entry 7 the one directly above. -1 stands for no piece.
     """
     given = observation if isinstance(observation, Board) else as_tables(observation)
     return _native.piece_graph(given)

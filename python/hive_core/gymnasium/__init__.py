@@ -32,8 +32,10 @@ gymnasium.register(_ID, f"{__name__}:HiveEnv", vector_entry_point=f"{__name__}:H
 def env(
     game: str | Board = "Base+MLP", *, opponent: Opponent = "random", **options: Any
 ) -> HiveEnv:
-    """One game against `opponent`: "random", an engine level from 1 to 5, or a function that takes
-    a `Board` and returns a move. `options` are those of `HiveEnv`.
+    """A `gymnasium.Env` in which one agent plays against `opponent`.
+
+    The opponent is "random", an engine level from 1 to 5, or a function that takes a `Board` and
+    returns a move. `options` are the keywords of `HiveEnv`.
 
     >>> import hive_core.gymnasium
     >>> env = hive_core.gymnasium.env("Base", color="white")
@@ -67,7 +69,7 @@ def vector_env(
 def sb3_env(
     n: int, game: Starts = "Base+MLP", *, opponent: Opponent = "random", **options: Any
 ) -> "VecEnv":
-    """`vector_env` as a `VecEnv` of Stable-Baselines3, which doesn't take Gymnasium's kind."""
+    """`vector_env` as a `VecEnv` of Stable-Baselines3, which can't use Gymnasium's vectors."""
     from hive_core.gymnasium._sb3 import HiveVecEnv
 
     return HiveVecEnv(vector_env(n, game, opponent=opponent, autoreset_mode="SameStep", **options))

@@ -1,4 +1,4 @@
-"""The two environments. The single one is a vector of one game, so the two can't disagree."""
+"""The single and the vector environment. The first wraps the second, so they always agree."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -36,9 +36,10 @@ _LAST_SEED = 2**64 - 1
 class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
     """`num_envs` games, each of one agent against `opponent`.
 
-    `game` is a `Board` or its text, or a list with one for each game. The other arguments are as
-    for `HiveEnv`, but for `threads` and `autoreset_mode`, which is any of Gymnasium's three.
-    A step changes every game, or none if an action or the opponent raises an error.
+    `game` is a `Board` or its text, or a list with one for each game. `threads` is the number of
+    threads that step the games, and `autoreset_mode` is any of Gymnasium's three modes. The other
+    arguments are those of `HiveEnv`. If an action or the opponent raises an error, the step changes
+    no game.
     """
 
     __module__ = "hive_core.gymnasium"
@@ -90,7 +91,7 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
     ) -> tuple[_Observations, _Info]:
         """Start all games, or those of `options["reset_mask"]`. Game `i` gets the seed `seed + i`.
 
-        A seed fixes the colours, the opponent's chance, and `sample_actions`.
+        The seed decides the agent's colours, the opponent's random choices, and `sample_actions`.
         """
         chosen = self._reset_mask(options or {})
         if seed is not None:
@@ -119,13 +120,13 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
         return observations, report[0].astype(np.float32), terminated, truncated, info
 
     def action_masks(self) -> _Flags:
-        """Which actions are legal, as `(num_envs, NUM_ACTIONS)`. An ended game has the pass."""
+        """The legal actions, as `(num_envs, NUM_ACTIONS)`. An ended game has only the pass."""
         masks = np.empty((self.num_envs, NUM_ACTIONS), np.bool_)
         self._episodes.write_masks(masks.view(np.uint8))
         return masks
 
     def legal_actions(self) -> SparseActions:
-        """The same as `action_masks`, in far less room, and in the order of `legal_moves()`."""
+        """The legal actions in sparse form, in the order of `legal_moves()`."""
         return SparseActions(*self._episodes.legal_actions())
 
     def sample_actions(self) -> NDArray[np.int64]:
@@ -193,9 +194,9 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
         return info | {f"_{name}": np.ones(self.num_envs, np.bool_) for name in info}
 
     def _warn(self, game: int, actions: NDArray[np.int64]) -> None:
-        """An agent that ignores the mask loses nearly every game at once, which must not go unseen.
+        """Report the first illegal action, since an agent that ignores the mask loses at once.
 
-        It is logged, so that Gymnasium's checker, which plays such actions, raises no warning.
+        This logs, and doesn't use `warnings`, because Gymnasium's checker plays illegal actions.
         """
         self._has_warned = True
         try:

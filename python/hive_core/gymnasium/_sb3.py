@@ -12,7 +12,7 @@ from hive_core.gymnasium._environments import HiveVectorEnv, info_of_game
 
 
 class HiveVecEnv(VecEnv):
-    """It stands for a list of environments, but its games share one set of attributes."""
+    """SB3 treats this as a list of environments, but all its games share one set of attributes."""
 
     def __init__(self, games: HiveVectorEnv) -> None:
         self._games = games

@@ -1,4 +1,4 @@
-r"""Any text inside a PGN tag or comment, written so that other programs' readers skip it.
+r"""Escaping for PGN tags and comments, in a form that other programs' readers accept.
 
 A backslash can't escape in a comment, where it is part of a move: `{better was wA1 bQ\}`. So what
 would end a comment or a line, or act on a terminal, is written by its code point: `&#125;`.
@@ -13,12 +13,12 @@ import re
 from hive_core._text.printable import UNPRINTABLE
 from hive_core.records._syntax import JSON, many
 
-# A comment that nobody closed ends at the next game, so that it spoils only its own.
+# An unclosed comment ends at the next game's `GameType` tag, so that it spoils only its own game.
 _WORDS = r"[^{}\[]++|\[(?!GameType\b)"
 # Inner braces that are open at the end of the text may close in the stream's next block.
 COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}(?:\}}|\Z)")
 
-# hivegame.com looks for the two tags anywhere in a line.
+# These are always escaped. hivegame.com finds `[GameType` and `[Result` anywhere in a line.
 _ALWAYS = rf"{UNPRINTABLE.pattern}|\ufeff|&(?=#[0-9]+;)|\[(?=GameType|Result)"
 _IN_TAG = re.compile(_ALWAYS)
 # Readers trim a comment, and take a line that starts with a bracket for a tag.
@@ -48,7 +48,7 @@ def unescape_tag(text: str) -> str:
 
 
 def annotation(comment: str | None, marks: str | None, variations: list[str]) -> str:
-    """The lines that follow a move of the main line: one comment, as Mzinga keeps only one."""
+    """A move's annotations as a single PGN comment, because Mzinga keeps only one for a move."""
     text = _escape_comment(comment or "")
     if marks:
         text = f"[%mark {marks}] {text}".rstrip()

@@ -13,7 +13,7 @@ from hive_core._text.narration import opening
 from hive_core.records._result import Result, result_of
 
 MAX_VARIATION_DEPTH = 50
-"""How many variations may lie inside one another. Python can still pickle and copy such a game."""
+"""How deep variations may be nested. The limit keeps pickling and copying within Python's stack."""
 TOO_DEEP = f"variations are nested past the limit of {MAX_VARIATION_DEPTH}"
 
 MARK = r"[!?]++|\$[0-9]++"
@@ -27,8 +27,9 @@ _T = TypeVar("_T")
 class Variation(Versioned):
     """A line that is played instead of a move. It has comments, marks and variations as a `Game`.
 
-    Its keys also count from the start of the game: in `game.variations[5][0]`, the first move is
-    ply 5. `moves` may be given as UHP text, which `Game.from_board` turns into `Move`s.
+    The keys of those dicts count plies from the start of the game. So the first move of
+    `game.variations[5][0]` is ply 5. `moves` may be given as UHP text, which `Game.from_board`
+    turns into `Move`s.
     """
 
     __module__ = "hive_core.records"
@@ -55,10 +56,10 @@ class Variation(Versioned):
 class Game:
     """A game from a record, or from `Game.from_board`. All its moves are legal.
 
-    `tags` maps names such as `White` and `Date` to text. The keys of three more dicts count plies
-    from the game's first position. `comments[n]` follows ply n, so 0 is before the first move.
-    `marks[n]` is ply n's mark, such as `"!?"`. `variations[n]` lists the lines that are played
-    instead of ply n. All four may be changed.
+    `tags` maps names such as `White` and `Date` to text. The annotations are three dicts, whose
+    keys count plies from the game's first position. `comments[n]` is the comment after ply n, so
+    `comments[0]` comes before the first move. `marks[n]` is the mark on ply n, such as `"!?"`.
+    `variations[n]` lists the lines that could be played instead of ply n. You may change all four.
 
     `file` and `number` say where `read` found the game. They don't count in a comparison.
     """
@@ -80,7 +81,7 @@ class Game:
 
     @classmethod
     def _owning(cls, board: Board, tags: dict[str, str], line: Variation | None = None) -> Self:
-        """A game that keeps these very objects. `line` holds the main line's annotations."""
+        """A game that uses these objects without copying them. `line` holds its annotations."""
         game = object.__new__(cls)
         game._board = board
         game.tags = tags
@@ -150,7 +151,7 @@ class Game:
     def result(self) -> Result | None:
         """What the `Result` tag says: `"WhiteWins"`, `"BlackWins"`, `"Draw"`, or None if neither.
 
-        Most games end by resignation or time, so this is apart from `board().outcome`.
+        Most games end by resignation or on time, so this often differs from `board().outcome`.
         """
         return result_of(self.tags)
 
@@ -206,15 +207,15 @@ class Game:
 
 
 def usual_marks(marks: Iterable[str]) -> str:
-    """One move's marks as a `Game` holds them: each once, and `$1` to `$6` as `!` to `?!`."""
+    """One move's marks in normal form: no duplicates, and `$1` to `$6` written as `!` to `?!`."""
     return " ".join(dict.fromkeys(_GLYPHS.get(mark, mark) for mark in marks))
 
 
 def checked_line(board: Board, line: Variation, first: int = 1, depth: int = 0) -> Variation:
     """A deep copy of `line`, whose first move is ply `first` and is played on `board`.
 
-    The copy's moves are all legal `Move`s, and its keys all name plies of their own lines. The
-    board ends as it began.
+    It checks that every move is legal, and that every key is a ply of its own line. The board is
+    left as it was.
     """
     if not isinstance(line, Variation):
         raise TypeError(f"a variation must be a records.Variation, not {type(line).__name__}")

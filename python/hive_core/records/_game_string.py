@@ -58,7 +58,7 @@ def link(board: Board) -> str:
 
 
 def _parse_loosely(text: str) -> Game:
-    """A string that the core refuses may only need tidying. If not, this names its fault."""
+    """Tidy and replay a string that the core refused. If it is still bad, raise a precise error."""
     fields = " ".join(text.split()).split(";")  # Web pages give no-break spaces.
     try:
         board = Board(";".join(fields[:3]))

@@ -28,7 +28,8 @@ _T = TypeVar("_T")
 
 _VERSION = 1
 _STRING = '"' + many(r'[^"\\\n]++|\\.') + '"'
-# An object ends at the brace that nothing of it follows, a damaged one where the next begins.
+# An object ends at the first closing brace that isn't followed by a comma or another closing
+# bracket. A damaged object ends at a line that starts the next one.
 _OBJECT = re.compile(
     many(
         rf'[^"}}\n]++|\n(?!\{{"(?:format|current_node|success)")|{_STRING}|"[^\n]*+|\}}(?=\s*+[,\]}}])'
@@ -144,7 +145,7 @@ def _load(text: str) -> Any:
     if any(depth > NESTING for depth in accumulate(steps)):
         raise RecordError(f"the JSON is nested past the limit of {NESTING}")
     try:
-        # A text that is cut short has its error on its last line, not the one after.
+        # Without the trailing newline, a truncated text reports its error on its own last line.
         return json.loads(text.rstrip(), object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         reason = f"the JSON is damaged at column {error.colno}: {error.msg}"
@@ -201,14 +202,14 @@ def _node(nodes: dict[int, _Node], number: int) -> _Node:
 
 
 def _rooted(nodes: dict[int, _Node], selected: int | None) -> _Node:
-    """The node before the first move, in a tree whose first children now lead to `selected`."""
+    """The tree's root, with children reordered so that the main line goes through `selected`."""
     tops = [node for node in nodes.values() if node.parent is None]
     reached = list(tops)
     for node in reached:
         reached += [nodes[child] for child in node.children]
     if len(reached) < len(nodes):
         raise RecordError("the nodes' parents form a loop")
-    # The oldest exports have no node for the empty board, and call its drawings those of node -1.
+    # The oldest exports have no node for the empty board, and file its drawings under node -1.
     has_root = len(tops) == 1 and tops[0].move is None
     root = tops[0] if has_root else _Node(-1, None, None, [node.number for node in tops])
     if selected is not None:

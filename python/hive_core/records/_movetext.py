@@ -53,7 +53,7 @@ _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
 
 
 class _OpenLine:
-    """A line that is being read. Its first move is ply `first`, and `index` is its place."""
+    """A line of play that is being read. It begins with ply `first`, at `index` in the text."""
 
     def __init__(self, first: int, index: int) -> None:
         self.written = WrittenLine()
@@ -72,7 +72,7 @@ class _OpenLine:
 
 
 class Movetext:
-    """What a game's text holds from `start` on.
+    """The moves and annotations in a game's text, from the index `start` on.
 
     `line` is the main line, whose places are in `text`. `actions` are the resignations and draw
     offers after the last move, and `closing` the result that ends the text.
@@ -85,7 +85,8 @@ class Movetext:
         self.closing_index = 0
         self._is_set_up = is_set_up
         self._lines = [_OpenLine(1, start)]
-        # Each as it is written, with its ply, the count of actions before it, and its index.
+        # For each move number: the number as written, its ply, the count of actions before it, and
+        # its index in the text.
         self._numbers: list[tuple[int, int, int, int]] = []
         self._action_count = 0
         self._unused_number: int | None = None
@@ -126,7 +127,7 @@ class Movetext:
         self.line = self._main_line()
 
     def check_numbers(self) -> None:
-        """Refuse numbers that count neither plies nor turns: a move was lost, or is there twice."""
+        """Check that the move numbers count plies or turns, so no move is missing or doubled."""
         faults = []
         for step in (1, 2):
             for actions_count in (False, True):

@@ -36,13 +36,14 @@ NAME = r"\w[\w.+:=-]*+"
 
 _USUAL = ("GameType", "Event", "Site", "Date", "Round", "White", "Black", "Result", "Position")
 _BY_LOWER_CASE = {name.lower(): name for name in _USUAL}
-# The usual names, or others that can't be one of them in another letter case.
+# The fast path for tags. It takes a standard name only in its usual letter case, and any other
+# name.
 _PLAIN = re.compile(rf'\[({"|".join(_USUAL)}|(?!(?i:{"|".join(_USUAL)}) )\w++) "([^"\\&\n]*+)"\]\n')
 _PLAIN_OVERHEAD = len('[ ""]\n')
 _OPEN, _CLOSE = rf"\[{BLANK}({NAME}){BLANK}", rf"{BLANK}\]"
 _VALUE = many(r'[^"\\\n]++|\\.')
 _TAG = re.compile(rf'{_OPEN}"({_VALUE})"{_CLOSE}(?={BLANK}[\n\[{{0-9wW])')
-# Quotes that nobody escaped, or that an editor curled.
+# A tag with unescaped quotes in its value, or with curly quotes from a text editor.
 _LOOSE_TAG = re.compile(rf"""{_OPEN}["'“„](.*)["'”“]{_CLOSE}(?={BLANK}\n)""")
 _GAP = re.compile(GAP)
 
@@ -61,7 +62,7 @@ _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
 _NO_MOVE = rf"(?!{_OTHER_START}|[^\n{{]*?\b{PIECE})[^\n{{]++"
 _LATER_PLY = r"(?:[2-9]|1[0-9])[^\n{]*+\n"
-# Up to the first ply's line, that line, and then on to a line that starts another game.
+# A game's body: what precedes the first ply, that ply's line, and all up to the next game.
 _BODY = re.compile(
     many(rf"\s++|{REMARK}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
     + rf"(?:(?!{_OTHER_START}){_LINE})?"
@@ -77,7 +78,7 @@ def end_of(text: str, start: int) -> int:
     if block := _TAG_BLOCK.match(text, at):
         at = block.end()
         names = set(_TAG_NAME.findall(block[0])) if text.startswith("[", at) else set()
-        # Blank lines may part one game's tags. A tag that repeats belongs to the next game.
+        # One game's tags may have blank lines between them. A repeated tag starts the next game.
         while names and (block := _TAG_BLOCK.match(text, at)):
             more = _TAG_NAME.findall(block[0])
             if not names.isdisjoint(more):
@@ -149,7 +150,7 @@ def _read_tags(text: str) -> tuple[dict[str, str], int]:
 
 
 def _replay_numbered(game_type: str, body: str, tags: dict[str, str]) -> Board | None:
-    """The quick way, for nothing but numbered plies, one a line, and the tag's own result."""
+    """The fast path: one numbered ply on each line, and no result but that of the tag."""
     lines, _, closing = body.strip().partition("\n\n")
     if closing and (closing not in RESULTS or closing != tags.get("Result")):
         return None
@@ -159,7 +160,7 @@ def _replay_numbered(game_type: str, body: str, tags: dict[str, str]) -> Board |
 
 
 def _close(tags: dict[str, str], closing: str, line: int) -> None:
-    """Take the result that closes the moves, where the tag gives none."""
+    """Use the result after the moves if the tag gives none. If it does, they must agree."""
     tagged = result_of(tags)
     if tagged is None:
         tags["Result"] = closing

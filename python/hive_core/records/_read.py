@@ -50,6 +50,12 @@ def read(
     A bad game or file raises `RecordError`. With `on_error`, that is called with the error instead,
     and reading goes on. A path that doesn't exist raises `FileNotFoundError` either way. An open
     file is left open. Threads may share the iterator: each game goes to one of them.
+
+    >>> from pathlib import Path
+    >>> from hive_core import records
+    >>> _ = Path("games.txt").write_text("Base;;;wS1;bG1 wS1-")
+    >>> [(game.file, len(game.moves)) for game in records.read("games.txt")]
+    [('games.txt', 2)]
     """
     if isinstance(source, str | os.PathLike):
         os.stat(source)
@@ -139,7 +145,7 @@ def _games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Foun
         elif depth == 0 and hasattr(stream, "seekable") and stream.seekable():
             yield from _games_in_zip(stream, name, depth + 1)
         else:
-            # A zip's index is at its end, which a pipe or a compressed stream can't go back from.
+            # Reading a zip needs seeking, which a pipe or a compressed stream can't do.
             with tempfile.TemporaryFile() as copy:
                 _copy_zip(blocks, copy)
                 yield from _games_in_zip(copy, name, depth + 1)
@@ -214,7 +220,7 @@ def _unreadable(error: Exception, name: str | None) -> RecordError:
 
 
 class _Rejoined(io.RawIOBase):
-    """Blocks as a stream again, after the first was taken to see the format."""
+    """Turns blocks back into a stream, after the first was read to detect the format."""
 
     def __init__(self, blocks: Iterator[bytes]) -> None:
         self._blocks = blocks

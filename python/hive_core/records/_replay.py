@@ -38,7 +38,7 @@ class WrittenLine:
 
 
 class Renumbering:
-    """Gives like pieces the numbers that the rules want, where a record places `wA3` first."""
+    """Renumbers pieces of one kind in the order of entry, for records that place `wA3` first."""
 
     def __init__(self, names: Mapping[Piece, Piece] | None = None) -> None:
         self.names = dict(names or {})
@@ -141,7 +141,7 @@ def add_result(game: Game, actions: Sequence[str]) -> None:
 
 
 def settled(board: Board, tags: Mapping[str, str]) -> Board:
-    """`board`, without a last draw by repetition that the record shows nobody to have claimed."""
+    """`board`, but in progress if it ends in a repetition that the record says wasn't drawn."""
     outcome = board.outcome
     if outcome and outcome.reason == "repetition" and leaves_draw_unclaimed(tags):
         return Board(board.game_string().replace(";Draw;", ";InProgress;", 1))
@@ -174,7 +174,7 @@ def _played(
         moves.append(move)
         if draw := line.drawings.get(ply):
             checked.comments[ply] = draw(board)
-    # Variations are played on the way back, so that a fault of their own line is reported first.
+    # Variations are checked last, while undoing, so that an error in this line is reported first.
     checked.variations = {ply: [] for ply in names_before}
     for ply in reversed(range(first, first + len(moves))):
         checked.moves.append(board.pop())

@@ -1,4 +1,4 @@
-"""What a record says of who won, in the many ways that records say it."""
+"""Reading a game's result, in the many ways that records write it."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -45,7 +45,7 @@ _LONGEST = 300
 
 
 def result_in(text: str) -> Result | None:
-    """The result that `text` is, as a state, a score or plain words."""
+    """The result that `text` spells, as a UHP state, a score or plain words."""
     squeezed = _squeezed(text)
     return next((result for result, said in _PHRASES.items() if said.fullmatch(squeezed)), None)
 
@@ -56,7 +56,7 @@ def says_unfinished(text: str) -> bool:
 
 
 def result_of(tags: Mapping[str, str]) -> Result | None:
-    """What the `Result` tag says, which may be that a player of some name won."""
+    """The result in the `Result` tag, which may also name the winning player."""
     text = tags.get("Result", "")
     if result := result_in(text):
         return result
@@ -79,7 +79,7 @@ def win_for(color: Color) -> Result:
 
 def result_of_actions(board: Board, actions: Sequence[str]) -> Result | None:
     """The result that a list's last entries give, such as `offer-draw` and `accept-draw`."""
-    # The sides take turns at these, as at moves.
+    # The sides take turns at these actions, as they do at moves.
     side = board.turn
     for action in actions:
         verb = action.strip().lower()
@@ -97,7 +97,7 @@ def leaves_draw_unclaimed(tags: Mapping[str, str]) -> bool:
 
 
 def result_in_prose(prose: str, tags: Mapping[str, str]) -> Result | None:
-    """The result that a sentence gives, in any language: a draw, or the win of whom it names."""
+    """The result in a sentence in any language: a draw, or a win for the player it names."""
     if len(prose) > _LONGEST:
         return None
     if result := result_in(prose):
@@ -114,7 +114,7 @@ def _named_players(prose: str, white: str, black: str) -> tuple[bool, bool]:
     guests = [_GUEST.fullmatch(name) for name in (white, black)]
     named_guest = _GUEST_IN_PROSE.search(prose) if any(guests) else None
     if guests[0] and guests[1]:
-        # Either of two guests may be called just "guest", so only what follows that can decide.
+        # Both players may be called "guest", so only the suffix can tell which one is meant.
         ending = (named_guest[1] or named_guest[2]) if named_guest else None
         endings = guests[0][1], guests[1][1]
         if not ending:

@@ -1,7 +1,8 @@
 """From a stream to games: decode it, find where each game starts and ends, and have it parsed.
 
-Each format has `end_of(text, start)`, which takes in a damaged game too, and `parse(text)`, whose
-errors count lines from the game's first. Only one game's text and one block are held at a time.
+Each format has two functions. `end_of(text, start)` finds where a game ends, even a damaged one.
+`parse(text)` reads one game, and its errors count lines from that game's first line. Only one
+game's text and one block are held in memory at a time.
 """
 
 import codecs
@@ -15,7 +16,7 @@ from hive_core.records._game import Game
 from hive_core.records._syntax import GAME_CHARACTERS, TITLE_LINES, quoted
 
 _FALLBACK = "hive_core.latin-1"
-# Windows-1252 is Latin-1 with letters and quotes in place of controls that no text holds.
+# Windows-1252 is Latin-1 with printable characters in place of unused control codes.
 _LATIN_1 = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
 _WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
@@ -31,7 +32,7 @@ _NEXT = re.compile(
       | (?P<end>\Z) | (?P<prose>) )""",
     re.IGNORECASE | re.VERBOSE,
 )
-# What a title doesn't hold, and the remains of a game do.
+# Signs that a line is the remains of a damaged game, and not a title.
 _DEBRIS = re.compile(r'"\]|\b(?:GM|P[01])\[|"(?:nodes|move_delta|node_id)"|;[^;]*;[^;]+;|\0')
 _MORE = re.compile(r"\S")
 _FORMATS_READ = "PGN, SGF, hivegame.com's JSON or links, game strings or a list of moves"
@@ -128,12 +129,12 @@ class _Window:
             else:
                 self.is_last = True
         except Exception as failure:
-            self.failure = failure  # The whole games before the damage come first.
+            self.failure = failure  # Raised later, after the complete games before it.
         self.text, self.at, self._counted = "".join(parts), 0, 0
 
 
 def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | RecordError]:
-    """Each game in blocks of whole lines, or its error. A fault of the whole stream is raised."""
+    """Yield each game or its error, from blocks of whole lines. A stream's error is raised."""
     window = _Window(blocks)
     count = titles = 0
     last_kind = None

@@ -17,8 +17,9 @@ _ROOT = re.compile(r"\(\s*+;\s*+(?:\w++\[[^\](]*+\]\s*+){0,8}?GM\[[0-9]++\]", re
 _PARENTHESIS = re.compile(many(rf"[^\[()]++|\[{_VALUE}\]") + "([()])", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 
-# Nearly every turn is a pick, a drop and Done, so one match takes all three: the drop's player,
-# piece and cell, and "done". Any other property is a name and a value. What is left is a fault.
+# Nearly every turn is a pick, a drop and Done, so one match takes all three, and captures the
+# player and the drop. Any other property is captured as a name and a value. The last group captures
+# text that is neither, which is an error.
 _GAP = r"[\s;(]*+(?>TM\[[0-9]*+\][\s;(]*+|)"
 _ENTRY = re.compile(
     rf"""{_GAP}(?>P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP}|)
@@ -161,7 +162,7 @@ def _tags(board: Board, properties: dict[str, str], log: Log) -> dict[str, str]:
 
 
 def _result(board: Board, log: Log, prose: str, tags: dict[str, str]) -> Result | None:
-    """The surest evidence comes first. The prose can't always tell two players apart."""
+    """The result, from the most reliable evidence. The site's sentence can be ambiguous."""
     if board.outcome and board.outcome.reason != "repetition":
         return result_on(board)
     # Players may go on after a repetition, so it decides only a game that nothing else does.

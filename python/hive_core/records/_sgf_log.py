@@ -22,7 +22,8 @@ _DROPS = {"dropb", "pdropb", "move", "pmove"}
 # The site removes a move that was taken back from its log, so asking for that changes nothing.
 _IDLE = {"start", "pick", "pickb", "peek", "pleaseundo", "allowundo", "dontundo"}
 _CANCELS = {"drop", "reset", "undo"}
-# A Done confirms each of these, and is then no pass. Saying one again before that takes it back.
+# Decisions that a Done confirms. That Done is then not a pass. Repeating a decision before the Done
+# cancels it.
 _DECISIONS = {"resign", "offerdraw", "acceptdraw", "declinedraw", "swap", "playwhite", "playblack"}
 _TIMEOUTS = {"winontime", "loseontime"}
 _ACTS = {"", "edit", "pass", *_DROPS, *_CANCELS, *_DECISIONS, *_TIMEOUTS}
@@ -60,7 +61,7 @@ class Log:
         self._numbers = Renumbering()
         self._white = "0"
         self._origin: _Cell | None = None
-        # The same, for as long as a drop can be played just as it is written.
+        # `_origin` again while the fast path applies: no swapping of sides, and no renumbering.
         self._quick_origin: _Cell | None = None
         self._pending: _Pending | None = None
         self._ending: tuple[int, Result] | None = None  # With the ply at which it came.
@@ -192,7 +193,7 @@ class Log:
         return self._board.push(Move.PASS if is_put_back else Move(piece, cell))
 
     def _unwrapped(self, cell: _Cell) -> _Cell:
-        """Of the cells that have these coordinates on the older board, the one by the hive."""
+        """On the older board, which wraps round, the cell at these coordinates nearest the hive."""
         if not self._wraps or self._board.ply == 0:
             return cell
         half = _OLD_BOARD_WIDTH // 2
@@ -208,7 +209,7 @@ class Log:
         return Color.WHITE if player == self._white else Color.BLACK
 
     def _is_to_move(self, player: str) -> bool:
-        """Logs hold stray Dones, from the side that waits or after the end."""
+        """Whether this player may move. Logs hold stray Dones, out of turn or after the end."""
         is_over = self._board.outcome or self.result()
         return not is_over and self._color(player) is self._board.turn
 
@@ -226,7 +227,7 @@ def _length(q: int, r: int) -> int:
 
 @lru_cache(maxsize=1 << 13)
 def _move(drop: str, color: str, origin: _Cell) -> Move:
-    """Columns grow to the east. Rows grow to the north-west, against the board's `r`."""
+    """The move of a drop. The site's columns grow with `q`, and its rows as `r` falls."""
     piece, (column, row) = _read_drop(drop, color)
     return Move(piece, (column - origin[0], origin[1] - row))
 

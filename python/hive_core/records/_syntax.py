@@ -3,7 +3,7 @@
 All patterns are for `re.IGNORECASE`.
 """
 
-# Far above real files. They keep a damaged or hostile one from using up time or memory.
+# These limits are far above real files. They bound the time and memory that a bad file can take.
 GAME_CHARACTERS = 4_000_000
 TITLE_LINES = 1000
 NESTING = 200

@@ -59,7 +59,7 @@ def _tag_lines(game: Game, start: str) -> list[str]:
         if usual_name(name) in tags:
             raise HiveError(f"the tag {usual_name(name)} is there twice, in different letter case")
         tags[usual_name(name)] = value
-    # The board knows where the game starts, whatever tags were copied from another game.
+    # The start is taken from the board, since the tags may have been copied from another game.
     tags.pop("GameType", None)
     if sets_up(tags):
         del tags["Position"]

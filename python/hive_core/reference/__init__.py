@@ -1,7 +1,7 @@
 """The rules again, in plain Python, to read beside the rulebook and to test the core against.
 
-`Board` has the constructor and members of `hive_core.Board`, but for keys and pictures. It shares
-no rule code with the core, and is far slower.
+`Board` has the same constructors and members as `hive_core.Board`, except keys and pictures. It
+shares no rule code with the core, and is far slower.
 """
 
 from hive_core.reference._board import Board

@@ -29,6 +29,10 @@ class Board:
 
     `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
     occurrence of a position.
+
+    >>> from hive_core import Board, reference
+    >>> reference.Board("Base").perft(2) == Board("Base").perft(2)
+    True
     """
 
     __module__ = "hive_core.reference"
@@ -105,7 +109,7 @@ class Board:
         repetition: bool = True,
     ) -> "Board":
         """Like `from_stacks`, from what `str(board)` prints, or the like typed by hand."""
-        # Where the text puts the pieces is no rule, so the core reads and draws diagrams for both.
+        # Reading and drawing a diagram involves no rules, so the core does it for both boards.
         return cls.from_stacks(
             _native.Board._read_diagram(text),
             turn=turn,
@@ -297,7 +301,11 @@ class Board:
 
     @property
     def stunned(self) -> Piece | None:
-        """The piece that last moved, if it is the mover's, or is beside a possible thrower."""
+        """The piece that can't move, throw or be thrown on this ply, as it has just moved.
+
+        It is None unless that piece belongs to the side to move, or touches a Pillbug or Mosquito
+        of that side.
+        """
         return self._now.stunned
 
     def location(self, piece: Piece | str) -> Hex | None:
@@ -317,7 +325,7 @@ class Board:
         return self._now.hand(as_color(color))
 
     def pinned(self) -> set[Piece]:
-        """The pieces of both sides that the one-hive rule holds."""
+        """The pieces of both sides that can't be lifted without splitting the hive."""
         return set(self._now.pinned)
 
     def queen_neighbors(self, color: Color | str) -> int:
@@ -330,7 +338,7 @@ class Board:
         return _legal.perft(self._now, in_range("depth", depth, 0, _MAX_DEPTH))
 
     def divide(self, depth: int, *, threads: int = 1) -> dict[Move, int]:
-        """The part of `perft(depth)` under each first move."""
+        """The count of `perft(depth)`, divided by first move."""
         in_range("threads", threads, 1, _MAX_THREADS)
         rest = in_range("depth", depth, 1, _MAX_DEPTH) - 1
         now = self._now

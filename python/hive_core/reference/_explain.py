@@ -166,7 +166,7 @@ def _walking_routes(hive: Hive, bug: Bug, start: Hex) -> list[_Route]:
 
 
 def _first_gate(hive: Hive, routes: Iterable[_Route], to: Hex) -> list[Piece]:
-    """The two pieces of the first gate, on the route to the cell that has the fewest, or none."""
+    """The two pieces of the first gate on the route to `to` that has the fewest gates."""
     costs = [_cost(hive, route) for route in routes if route[-1] == to]
     return [list(Piece)[number] for number in min(costs)[1]] if costs else []
 

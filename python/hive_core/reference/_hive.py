@@ -59,7 +59,10 @@ def can_step(hive: Hive, start: Hex, end: Hex) -> bool:
 
 
 def slides(hive: Hive, start: Hex) -> list[Hex]:
-    """The steps along the ground. Two occupied flanks are a gate; with none, touch is lost."""
+    """The steps along the ground. Exactly one of a step's two flanks must be occupied.
+
+    Two occupied flanks are a gate. With none, the piece would lose touch with the hive.
+    """
     return [
         end
         for end, (left, right) in flanks(start).items()

@@ -23,7 +23,7 @@ def placements(position: Position, piece: Piece) -> set[Hex]:
 
 
 def next_to_enter(position: Position, piece: Piece) -> Piece:
-    """Like pieces enter in order: the first in hand of this piece's kind."""
+    """The next piece of this kind to be placed. Pieces of one kind enter in order of number."""
     return next(like for like in _LIKE[piece] if like not in position.locations)
 
 

@@ -69,7 +69,7 @@ class Position:
 
     @cached_property
     def pinned(self) -> set[Piece]:
-        """The pieces that the one-hive rule holds."""
+        """The pieces that can't be lifted without splitting the hive."""
         return pinned_pieces(self.hive)
 
     @cached_property
@@ -88,7 +88,7 @@ class Position:
 
     @cached_property
     def grounded_pillbugs_and_mosquitoes(self) -> list[Piece]:
-        """Those of the side to move that are uncovered and on the ground."""
+        """The mover's Pillbug and Mosquito, if they are uncovered and on the ground."""
         pair = (Piece.wP, Piece.wM) if self.turn is Color.WHITE else (Piece.bP, Piece.bM)
         return [piece for piece in pair if self.is_alone(piece)]
 
@@ -137,7 +137,10 @@ class Position:
 
 
 def pack(position: Position, move: Move) -> int:
-    """The kind of move, its bug, its start and its destination, in 2, 3, 12 and 12 bits."""
+    """A move as a number that means the same in all positions that count as a repetition.
+
+    It holds the kind of move, the bug, the start and the destination, in 2, 3, 12 and 12 bits.
+    """
     if move.piece is None or move.to is None:
         return _PASS << 27
     start = position.locations.get(move.piece)

@@ -45,7 +45,7 @@ def _split(text: str, separator: str) -> list[str]:
 
 
 def _integer(text: str) -> int:
-    """`int` refuses thousands of digits, and twenty are already beyond every limit."""
+    """Read at most 20 digits, which is past every limit, because `int` refuses very long text."""
     size = int(text.lstrip("-0")[:20] or 0)
     return -size if text.startswith("-") else size
 

@@ -7,7 +7,7 @@ from hive_core.reference._position import Position
 
 
 def throwers_beside(position: Position, cell: Hex) -> list[Piece]:
-    """The pieces of the side to move that touch the cell and have the power, stunned or not."""
+    """The mover's pieces that touch the cell and have a Pillbug's ability, even if stunned."""
     return [
         piece
         for piece in position.grounded_pillbugs_and_mosquitoes

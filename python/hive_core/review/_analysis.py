@@ -24,16 +24,18 @@ from hive_core.review._review import Review
 from hive_core.review._values import Evaluation, ReviewedMove, Verdict
 
 _DEFAULT_SECONDS = 0.2
-# A check gets this many times the time or the nodes, or one more ply.
+# A suspect move is searched again with this many times the time or nodes, or one more ply.
 _CHECK_EFFORT = 4
 _MOST_PLIES = 96  # The engine's own limit.
-# In expected result.
+# The least fall in the mover's expected result that earns each verdict.
 _MISTAKE = 0.15
 _BLUNDER = 0.3
-# In plies. The solver must show that a missed win leaves no other, even one that takes a turn more.
+# A missed win is reported only if it was this short, in plies, and the solver shows that the move
+# played leaves no win within `_SOLVED_PLIES`, which is one turn longer.
 _LONGEST_MISSED_WIN = 7
 _SOLVED_PLIES = 9
-# How far it looks to show that all moves lose. Most games ask this, and 8 plies can take seconds.
+# The solver's depth for showing that every move loses. Most games need that proof, and at 8 plies
+# it can take seconds.
 _LOST_ANYWAY_PLIES = 6
 # The score of a position whose best-looking move loses by force, while another may still hold.
 _ALL_BUT_LOST = 3000
@@ -52,9 +54,9 @@ def analyse(
 ) -> Review:
     r"""Review the main line of a record, or the moves that were played on a board.
 
-    The limits are those of `search`, for each position; with none, it gets 0.2 seconds. The
-    positions round a suspect move are searched again, four times as long or one ply deeper.
-    `network` is a file for `Engine`.
+    `time`, `depth` and `nodes` limit the search of each position. The default is 0.2 seconds. The
+    positions before and after a suspect move are searched again, four times as long or one ply
+    deeper. `network` is the path of a network file for the engine.
 
     With `progress`, a terminal shows a bar on standard error. `on_progress(done, total)` is called
     between searches, with counts of positions. An exception in it stops the review.
@@ -105,14 +107,14 @@ class _Position:
 
 
 class _Reviewer:
-    """Works from the last position to the first, so that the engine knows what each move led to."""
+    """Reviews from the last position to the first, so that each move's consequences are known."""
 
     def __init__(
         self, final: Board, engine: Engine, limits: dict[str, Any], report: Callable[[int], object]
     ) -> None:
         self._final = final
         self._moves = final.history
-        self._board = opening(final)  # It moves to and fro in the game, and ignores repetition.
+        self._board = opening(final)  # `_at` moves it to any ply. It ignores repetition.
         self._ply = 0
         self._engine = engine
         self._limits = limits
@@ -138,7 +140,7 @@ class _Reviewer:
         return self._positions[0].shown, tuple(map(self._judged, range(last)))
 
     def _check(self, ply: int) -> int | None:
-        """Take the next step in checking a suspect move, and give the ply that this changed."""
+        """Do the next check of a suspect move. Return the ply whose evaluation changed, if any."""
         here, there = self._positions[ply], self._positions[ply + 1]
         mover, after = here.turn, there.shown
         if after.winner is mover.other and not (here.own.winner or here.is_solved):
@@ -162,8 +164,9 @@ class _Reviewer:
             there.own = self._kept_win(ply) or there.own
             return ply + 1
         if here.choice is None and here.own.line[0] != here.played:
-            # `after` looks one ply further than `own`, which alone can swing a score. So the
-            # engine's choice gets the same look, and the move is blamed only if both agree.
+            # `after` was searched one ply further on than `own`, and that alone can swing a score.
+            # So search the position after the engine's choice too, and blame the move only if it is
+            # worse in both comparisons.
             board = self._at(ply).copy()
             board.push(here.own.line[0])
             here.choice = _one_ply_before(
@@ -186,10 +189,10 @@ class _Reviewer:
         return _won(board.turn.other, tuple(board.uhp_line(line)), len(line)) if line else None
 
     def _settle(self, ply: int) -> None:
-        """Choose the evaluation to show. Short of a proof, a correction only lowers the mover's.
+        """Choose the evaluation to show. Only a proof may raise the mover's own evaluation.
 
-        So a correction can clear the move before it of blame, but never adds any: that would judge
-        one move with hindsight that its alternatives didn't get.
+        A correction can therefore clear the previous move of blame, but never add any. Adding blame
+        would judge that move with hindsight that its alternatives didn't get.
         """
         here = self._positions[ply]
         here.shown = view = here.own
@@ -277,7 +280,7 @@ def _won(winner: Color, line: tuple[str, ...], depth: int) -> Evaluation:
 
 
 def _one_ply_before(move: str, view: Evaluation) -> Evaluation:
-    """What `view` says of the position before `move`, if that move is played."""
+    """The evaluation of the position before `move`, given `view` of the position after it."""
     if view.winner:
         return _won(view.winner, (move, *view.line), view.depth + 1)
     return replace(view, depth=view.depth + 1, line=(move, *view.line))
@@ -288,7 +291,7 @@ def _loss(mover: Color, before: Evaluation, after: Evaluation) -> float:
 
 
 def _verdict(mover: Color, before: Evaluation, after: Evaluation) -> Verdict | None:
-    # The solver can't rule out a longer win, and a game that is all but won suggests one.
+    # The solver can't rule out a longer win. If the score is still overwhelming, one is likely.
     is_solved = before.winner is mover and len(before.line) <= _LONGEST_MISSED_WIN
     if is_solved and after.score * (1 if mover is Color.WHITE else -1) < _ALL_BUT_LOST:
         return "missed_win"

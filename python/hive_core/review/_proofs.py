@@ -1,4 +1,4 @@
-"""What a review takes from the exact solver, which unlike the search overlooks nothing."""
+"""The proofs that a review gets from the solver, which is exact where the search is not."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,7 @@ Tick = Callable[[], object]
 
 
 def quickest_wins(board: Board, plies: int, tick: Tick = lambda: None) -> tuple[int, list[Move]]:
-    """The fewest plies, up to `plies`, in which the side to move forces a win, and the moves.
+    """The length of the mover's quickest forced win, up to `plies`, and its first moves.
 
     There are no moves if it can't, or if the game is over.
     """
@@ -23,9 +23,9 @@ def quickest_wins(board: Board, plies: int, tick: Tick = lambda: None) -> tuple[
 def losing_line(
     board: Board, plies: int, likely: str | None = None, tick: Tick = lambda: None
 ) -> list[Move] | None:
-    """The longest resistance, to the end, if the side to move loses by force within `plies`.
+    """The line of longest defence, if the side to move loses by force within `plies`.
 
-    `likely` is a defence to try first, since one that holds ends the work.
+    `likely` is a defence to try first, because finding one that holds ends the search early.
     """
     board, winner = board.copy(), board.turn.other
     defences = board.legal_moves()

@@ -26,7 +26,7 @@ _HALVING_LOSS = 0.15
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Review(Versioned):
-    """What `analyse` found. `str` gives a report.
+    """The result of `analyse`. `str(review)` is a report in text.
 
     `evaluations` has one entry for each position, by the number of plies played, and `start` is the
     first of them. `turning_points` are the moves with a verdict, in the order of play, and
@@ -43,10 +43,10 @@ class Review(Versioned):
     missed_wins: list[ReviewedMove] = field(init=False, compare=False)
 
     def accuracy(self, color: Color | str) -> float | None:
-        """How near that side came to the engine's moves, from 0 to 100.
+        """How close this side's moves came to the engine's, from 0 to 100.
 
-        It is the mean over the side's moves of `100 * 0.5 ** (loss / 0.15)`. Forced moves, and
-        moves in positions that are proved lost, don't count. With no other move it is None.
+        It is the mean over the side's moves of `100 * 0.5 ** (loss / 0.15)`. Forced moves don't
+        count, nor do moves in positions that are proven lost. If no move counts, it is None.
         """
         color, board, marks = Color(color), opening(self.game.board()), []
         for move in self.moves:
@@ -208,7 +208,7 @@ class Review(Versioned):
 
 
 def _shown_line(view: Evaluation) -> tuple[str, ...]:
-    """The end of a line is the least sure part of it, unless it is proved."""
+    """The part of a line to show. The end of an unproven line is unreliable, so it is cut."""
     return view.line if view.winner else view.line[:_SHOWN_PLIES]
 
 

@@ -16,11 +16,11 @@ _SCORE_SCALE = 200
 
 @dataclass(frozen=True, kw_only=True)
 class Evaluation(Versioned):
-    """The engine's view of a position. `score` is for White, whoever is to move.
+    """The engine's evaluation of a position. `score` is for White, whoever is to move.
 
-    `winner` is the side that has won, or that the search found a forced win for, `win_in` plies
-    from here. `line` is the best play, as UHP text, and a winning one runs to the end of the game.
-    In a finished game it is empty, and `depth` is 0.
+    `winner` is the side that has won, or that can force a win in `win_in` plies. `line` is the best
+    play, as UHP text. A winning line runs to the end of the game. In a finished game `line` is
+    empty and `depth` is 0.
     """
 
     __module__ = "hive_core.review"
@@ -72,8 +72,9 @@ class ReviewedMove(Versioned):
 class Puzzle(Versioned):
     """A position in which just one move forces a win within `win_in` plies, and none sooner.
 
-    `game` is the reviewed game's first `ply` plies and then `line`, the solution against the
-    longest defence. So `game.board(ply)` is the position, and `records.dumps(game)` the puzzle.
+    `line` is the solution, against the longest defence. `game` holds the first `ply` plies of the
+    reviewed game, followed by that line. So `game.board(ply)` is the puzzle's position, and
+    `records.dumps(game)` writes the puzzle as PGN.
     """
 
     __module__ = "hive_core.review"

@@ -1,4 +1,8 @@
-"""Self-play by tree search, on threads or on Ray, saved as shards of training data."""
+"""Self-play by tree search, on threads or on Ray, to make training data.
+
+`run` plays the games and saves them in shards, which are `.npz` files of a few dozen games each.
+`load` reads them back.
+"""
 
 from hive_core.selfplay._folder import Summary
 from hive_core.selfplay._run import run

@@ -1,4 +1,4 @@
-"""A run on disk. The shards are its only state: one that exists is whole, and is done."""
+"""A run's folder. The shards are its only state, and each file is written atomically."""
 
 import os
 from collections.abc import Iterator
@@ -59,7 +59,8 @@ def combined(first: Summary, second: Summary) -> Summary:
 class Folder:
     """The shards of one run, which no other job may write until `locks` is closed.
 
-    A folder that doesn't exist isn't made before `open`, so a bad call leaves nothing behind.
+    A new folder isn't created until `open`, so that a call with bad arguments leaves nothing
+    behind.
     """
 
     def __init__(self, path: str | os.PathLike[str], locks: ExitStack, *, resume: bool) -> None:
@@ -112,7 +113,7 @@ class Folder:
         file = self._file(number)
         with drafting(file, _DRAFTS) as draft:
             draft.write(contents)
-            # Some network file systems have no locks.
+            # The lock normally prevents this, but some network file systems have no locks.
             if file.exists():
                 raise HiveError(f"another run is writing to {self._shown}: it saved {file.name}")
         self.summary = combined(self.summary, summary)

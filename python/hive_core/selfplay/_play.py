@@ -1,4 +1,4 @@
-"""Playing one shard: the unit of work, of chance and of recovery."""
+"""Playing one shard. Each is seeded separately, so it can be played anywhere, or played again."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -34,7 +34,7 @@ def play_shard(
     threads: int = 1,
     on_games: Callable[[int], object] = lambda count: None,
 ) -> Played:
-    """Play the shard's games side by side. They depend on no other shard, nor on `threads`."""
+    """Play the shard's games in one batch. They don't depend on other shards or on `threads`."""
     seeds = np.random.SeedSequence(settings.seed, spawn_key=(number,))
     seed = int(seeds.generate_state(1, np.uint64)[0])
     search = guide.search(seed=seed, threads=threads, **settings.search)

@@ -43,18 +43,21 @@ def run(
 ) -> Summary:
     """Play `games` games from `game`, a `Board` or its text, and save them as shards in `folder`.
 
-    `evaluate`, or else the file `network`, and other keywords such as `simulations` go to `MCTS`.
-    Here `noise` is 0.25 by default, and `temperature` is 1; after `temperature_plies` it is 0. A
-    shard's `shard_games` games are searched in one batch, and stopped after `max_plies`.
+    The moves are chosen by `MCTS`, which gets `evaluate` (or else the file `network`) and any other
+    keywords, such as `simulations`. Here `noise` defaults to 0.25 and `temperature` to 1. After
+    `temperature_plies` plies the temperature is 0, and after `max_plies` the game is stopped. Each
+    shard holds `shard_games` games, which are searched in one batch.
 
     The search runs on `workers` threads, by default one for each core that the process may use.
-    `ray=True` uses Ray instead: the open connection, the cluster that `RAY_ADDRESS` names, or a new
-    local instance. A string is the address of a cluster to join. There `workers` limits the shards
-    at a time, and `ray_options` are each task's options. One seed gives the same games everywhere.
+    With `ray=True` it runs on Ray: on the open connection, or else on the cluster in `RAY_ADDRESS`,
+    or else on a new local instance. `ray` may also be a cluster's address. On Ray, `workers` limits
+    how many shards are played at a time, and `ray_options` are the options of each task. The same
+    `seed` gives the same games wherever they are played.
 
-    With `resume`, shards that `folder` already holds are kept, and must have the same settings. The
-    network is recognised by its answers to a few positions, or, beside `evaluate`, by the name
-    `network`. A folder that another job is writing to is refused.
+    With `resume`, the shards that `folder` already holds are kept, and must have been played with
+    the same settings and network. The network is recognised by its answers to a few positions. If
+    you pass `network` together with `evaluate`, it is a name, and only the name is compared. A
+    folder that another job is writing to is refused.
 
     >>> import tempfile
     >>> from hive_core import selfplay
@@ -73,7 +76,7 @@ def run(
         workers = whole("workers", workers, 1)
     cores = workers or usable_cores()
     if ray is False:
-        MCTS(threads=cores)  # Refuses too many, before the folder is made.
+        MCTS(threads=cores)  # Checks the number of threads before the folder is made.
     else:
         from hive_core._system.ray import session
         from hive_core.selfplay import _ray_tasks
@@ -92,7 +95,7 @@ def run(
             shard_games=whole("shard_games", shard_games, 1, _MAX_SHARD_GAMES),
             max_plies=whole("max_plies", max_plies, 1),
             temperature_plies=whole("temperature_plies", temperature_plies, 0),
-            # Any JSON reader holds 53 bits exactly.
+            # A random seed has 53 bits, which any JSON reader can hold exactly.
             seed=secrets.randbits(53) if seed is None else whole("seed", seed, 0, 2**64 - 1),
             search=search,
             network=name or fingerprint(guide, start.game_type, search["sparse"]),

@@ -1,4 +1,4 @@
-"""All that decides a run's games. Each shard carries a copy."""
+"""The settings that decide a run's games. Each shard stores a copy."""
 
 import inspect
 import math
@@ -15,10 +15,10 @@ import numpy as np
 from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
 
-# The search's own defaults are for strong play, which would give one game over and over.
+# The defaults of `MCTS` are for strong play, and would give the same game again and again.
 _EXPLORATION = {"temperature": 1.0, "noise": 0.25}
 _PROBE_PLIES = (3, 8, 13, 20)
-# Wide enough for another processor's rounding.
+# This allows for different rounding on another processor.
 _PROBE_TOLERANCE = 1e-4
 
 
@@ -28,7 +28,7 @@ class Guide:
 
     evaluate: Evaluate | None = None
     weights: bytearray | None = None
-    """The file's contents. Ray's workers may not see the file, and a trainer may replace it."""
+    """The network's bytes: Ray's workers may not see the file, and a trainer may replace it."""
 
     def search(self, **options: Any) -> MCTS:
         network: Any = self.weights
@@ -38,7 +38,7 @@ class Guide:
 def guide_and_name(
     evaluate: Evaluate | None, network: str | os.PathLike[str] | None
 ) -> tuple[Guide, str | None]:
-    """`run`'s two arguments. Beside `evaluate`, `network` is its name; alone, it is a file."""
+    """Interpret `network`: with `evaluate` it is a name, and without it a file."""
     if not isinstance(network, str | os.PathLike | None):
         kind = type(network).__name__
         raise TypeError(f"network must be a name or a path, not {kind}: see evaluate")
@@ -56,7 +56,7 @@ def guide_and_name(
 
 
 def _is_only_a_name(text: str) -> bool:
-    """The built-in network can have a name too. One that looks like a file's is taken for that."""
+    """Whether the text is a name for the built-in network, rather than the path of a file."""
     path = Path(text)
     return not (os.path.isfile(text) or path.name != text or path.suffix[1:2].isalpha())
 
@@ -96,7 +96,7 @@ class Settings:
 
 
 def search_options(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Every option of `MCTS` that shapes a game, checked, so that none rests on a default."""
+    """All options of `MCTS` that affect a game, checked, with the defaults filled in."""
     parameters = inspect.signature(MCTS).parameters
     options = {name: parameter.default for name, parameter in parameters.items()}
     del options["evaluate"], options["seed"], options["threads"], options["network"]
@@ -109,7 +109,7 @@ def search_options(given: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """A number of NumPy's, or of another library's, as JSON can hold it."""
+    """A number from NumPy or another library, as a Python number that JSON can hold."""
     if isinstance(value, np.generic | np.ndarray):
         value = value.item()
     if isinstance(value, int | None):
@@ -118,7 +118,7 @@ def _plain(value: Any) -> Any:
 
 
 def fingerprint(guide: Guide, game_type: str, sparse: bool) -> list[float]:
-    """What a network makes of a few fixed positions: a function has no other identity."""
+    """The network's answers to a few fixed positions, by which a resumed run recognises it."""
     board, boards = Board(game_type), []
     while board.ply < max(_PROBE_PLIES) and not board.outcome:
         if board.ply + 1 in _PROBE_PLIES:

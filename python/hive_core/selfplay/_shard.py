@@ -25,7 +25,7 @@ VERSION = 1
 
 
 class ShardError(HiveError):
-    """A file that isn't a sound shard. `path` is the file, and `reason` the cause."""
+    """A file that isn't a valid shard. `path` is the file, and `reason` the cause."""
 
     __module__ = "hive_core.selfplay"
 
@@ -42,17 +42,17 @@ class ShardError(HiveError):
 
 
 class LaterVersionError(Exception):
-    """The cause of a `ShardError` for a file that may be sound, and so must not be removed."""
+    """Marks a `ShardError` for a file from a later release, which the user shouldn't delete."""
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Shard(Versioned):
-    """The games of one file. `len` counts its positions: each that a move was played from."""
+    """The games of one file. `len` counts its positions: those from which a move was played."""
 
     __module__ = "hive_core.selfplay"
 
     settings: dict[str, Any]
-    """All that decided the games."""
+    """The settings of the run that played the games."""
     game_numbers: NDArray[np.int64] = field(metadata={"dtype": "i8"})
     """Each game's number in its run, from 0."""
     game_strings: NDArray[np.bytes_] = field(metadata={"dtype": "S"})
@@ -114,14 +114,14 @@ _VERSIONS = {"version": VERSION, "encoding_version": encoding.VERSION}
 
 
 def dumps(shard: Shard) -> bytes:
-    """The file's contents. They hold no date, so equal shards give equal files."""
+    """The bytes of the shard's file. They hold no date, so equal shards give equal files."""
     contents = {
         **_VERSIONS,
         "settings": json.dumps(shard.settings),
         **{name: getattr(shard, name) for name in _DTYPES},
     }
     buffer = io.BytesIO()
-    # `savez_compressed` has no choice of level, and its own can cost more than a small search.
+    # `savez_compressed` has a fixed compression level, which can cost more than a small search.
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, array in contents.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
@@ -132,9 +132,15 @@ def dumps(shard: Shard) -> bytes:
 def load(
     path: str | os.PathLike[str], *, on_error: Callable[[ShardError], object] | None = None
 ) -> Iterator[Shard]:
-    """The shard in a file, or those in all `.npz` files under a folder: by name, one at a time.
+    """Read the shard in a file, or those in all `.npz` files under a folder, one at a time.
 
-    A damaged shard raises `ShardError`. With `on_error`, the error goes there and reading goes on.
+    Files are read in the order of their names. A damaged one raises `ShardError`. With `on_error`,
+    that function is called with the error instead, and reading goes on.
+
+    >>> from hive_core import selfplay
+    >>> summary = selfplay.run("games", 2, simulations=4, max_plies=5)
+    >>> [shard.observations.shape for shard in selfplay.load("games")]
+    [(10, 28, 10)]
     """
     source = Path(path)
     source.stat()
@@ -179,7 +185,7 @@ def read(path: Path) -> Shard:
         raise ShardError(path, str(error)) from error
     except MemoryError as error:  # The file may be sound, so it mustn't be called damaged.
         raise MemoryError(f"can't hold {printable(str(path))}: {error}") from None
-    except Exception as error:  # zipfile, zlib and NumPy have a dozen classes between them.
+    except Exception as error:  # zipfile, zlib and NumPy raise many different classes.
         raise ShardError(path, f"damaged, or not a shard: {error}") from None
 
 

@@ -30,10 +30,19 @@ def check(
 ) -> Report:
     """Compare an engine's rules with hive-core's, on the rule cases and on steered games.
 
-    `engine` is a UHP command (as for `hive_core.uhp.Client`, with `timeout` seconds a reply) or a
-    `Subject`. `game_types` defaults to all that the engine's `capabilities` allow, or to all eight
-    if it has no such attribute. With `illegal_moves=False`, only legal moves are sent.
-    `on_progress` gets the count of positions after each game. One seed gives one report.
+    `engine` is a `Subject`, or the command of a UHP engine, which gets `timeout` seconds for each
+    reply. A steered game is a random game that is biased toward rare situations, and `positions` is
+    how many of their positions are compared.
+
+    `game_types` defaults to all that the engine's `capabilities` allow, or to all eight if it has
+    no such attribute. With `illegal_moves=False`, only legal moves are sent. `on_progress` is
+    called with the count of positions after each game. The same `seed` gives the same report.
+
+    >>> import sys
+    >>> from hive_core import verify
+    >>> engine = [sys.executable, "-m", "hive_core", "uhp"]
+    >>> verify.check(engine, positions=20, game_types=["Base"]).ok
+    True
     """
     positions = whole("positions", positions, 0)
     with ExitStack() as clients:
@@ -83,7 +92,7 @@ def check(
 
 
 def assert_correct(engine: Command | Subject, **options: Any) -> None:
-    """For a test suite: `check`, raising `AssertionError` with the report if it has a fault."""
+    """Run `check` in a test. A fault raises `AssertionError`, with the report as its message."""
     __tracebackhide__ = True
     report = check(engine, **options)
     if not report.ok:

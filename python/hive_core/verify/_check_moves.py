@@ -14,7 +14,7 @@ from hive_core.verify._coverage import HARD_CASES, HISTORY_CASES, hard_cases
 from hive_core.verify._listing import Listed, differences, words_of
 from hive_core.verify._report import CRASH_RULE, ENOUGH_FAULTS, Fault, Kind, Report, signature
 
-# Shrinking can get stuck, so it starts from each of a fault's smallest examples.
+# Shrinking can get stuck in a local minimum, so it is tried from several of a fault's examples.
 _STARTS = 3
 _TRIES_A_START = 1500
 
@@ -32,10 +32,9 @@ def check_moves(
 ) -> Report:
     """Compare a move generator with hive-core's, on the rule cases and on random positions.
 
-    `function` gets a `Board` with no history, in which the game isn't over. It returns or yields
-    `Move`s or `(piece, cell)` pairs, in any order. Where the side must pass it may give nothing.
     Each fault is reported in the smallest position found for it. `game_types` defaults to all
-    eight, and `on_progress` gets the count of random positions so far. One seed gives one report.
+    eight. `on_progress` is called with the count of random positions so far. The same `seed` gives
+    the same report.
 
     >>> from hive_core import verify
     >>> def no_ants(board):
@@ -124,7 +123,7 @@ class _Checker:
         try:
             listed = list(self._function(board.copy()))
         except Exception as error:
-            # An illegal move that the function tried on its board is one that it made up.
+            # If the function pushed an illegal move on its board, it has generated an extra move.
             kind, rule = _blame(error)
             faults = [Fault(kind=kind, rule=rule, game=board.game_string(), detail=words_of(error))]
         else:

@@ -1,4 +1,4 @@
-"""Which hard cases a position holds: the proof that steering reaches them."""
+"""Which hard cases a position shows. Counting them tells whether the test games reach them all."""
 
 from collections.abc import Iterator
 from operator import countOf
@@ -44,7 +44,7 @@ HARD_CASES = (
 )
 
 HISTORY_CASES = ("narrowed to 14 cells", "over 32 cells from the origin", *HARD_CASES[-3:])
-"""Those that come only from playing: random set-ups lie at the origin, and aren't over."""
+"""The cases that only games reach: random set-ups lie at the origin, and are never finished."""
 
 _Stacks = dict[Hex, tuple[Piece, ...]]
 
@@ -89,7 +89,7 @@ def hard_cases(board: Board) -> Iterator[str]:
 
 
 def _at_high_gates(stacks: _Stacks, free: dict[Hex, Piece], side: str) -> Iterator[str]:
-    """Who of the side to move meets a step up, across or down that two stacks bar."""
+    """The cases in which one of the mover's pieces faces a step that two stacks block."""
     for *ends, left, right in gates({cell for cell, stack in stacks.items() if len(stack) > 1}):
         lintel = min(len(stacks[left]), len(stacks[right]))
         for start, end in (ends, ends[::-1]):
@@ -107,7 +107,7 @@ def _at_high_gates(stacks: _Stacks, free: dict[Hex, Piece], side: str) -> Iterat
 
 
 def _for_ants(cells: set[Hex], coast: dict[Hex, int], ants: list[Hex]) -> Iterator[str]:
-    """What breaks the coast. A pocket is one empty cell with five or six neighbours."""
+    """The cases that complicate an Ant's walk. A pocket is an empty cell with 5 or 6 neighbours."""
     if not ants:
         return
     pockets = {cell for cell, touches in coast.items() if touches >= 5}
@@ -115,7 +115,8 @@ def _for_ants(cells: set[Hex], coast: dict[Hex, int], ants: list[Hex]) -> Iterat
         yield "free Ant and a pocket"
     if any(pockets.intersection(neighbors(ant)) for ant in ants):
         yield "free Ant beside a pocket"
-    # Both ends of a gate touch both of its walls. Three sides of each end cover every step.
+    # Both ends of a step through a gate touch both of its walls. A step has two ends, so looking in
+    # three directions from each cell finds every step.
     ends = {cell for cell, touches in coast.items() if 2 <= touches < 5}
     if any(
         around[side] in ends and around[side - 1] in cells and around[side + 1] in cells

@@ -19,7 +19,7 @@ _UNDO_RATE = 0.1
 
 
 class Examiner:
-    """Collects one fault of each signature."""
+    """Tests an engine, and keeps one example of each distinct fault (see `signature`)."""
 
     def __init__(self, session: Session, random: Random, *, illegal_moves: bool) -> None:
         self._session = session
@@ -30,7 +30,7 @@ class Examiner:
         self.coverage: Counter[str] = Counter()
 
     def attempt(self, steps: Callable[[], object]) -> bool:
-        """Run steps that may stop the game, and say whether they came to their end."""
+        """Run steps that a fault may cut short. Return whether they all ran."""
         try:
             steps()
         except GameStoppedError as stop:
@@ -79,7 +79,7 @@ class Examiner:
         """Offer the move if it is illegal by a rule that the engine isn't yet known to break."""
         session = self._session
         reason = _why_illegal(session.board, text)
-        # Engines that ban the opening Queen may still load the real games that have one.
+        # An engine that bans opening with the Queen may still accept it, to load real games.
         if not self._illegal_moves or reason is None or "tournament" in reason:
             return
         known = (signature(kind, reason) for kind in ("accepted an illegal move", "extra move"))
@@ -118,7 +118,7 @@ class Examiner:
         return best
 
     def _replay(self, board: Board, fault: Fault) -> list[Fault]:
-        """The faults that this game shows, when it is questioned in the way that found `fault`."""
+        """Replay a game, repeat the test that found `fault`, and return the faults that appear."""
         session = self._session
         try:
             session.start(board.game_type, board.history)
@@ -136,7 +136,8 @@ def _why_illegal(board: Board, text: str) -> str | None:
     try:
         board.parse_uhp(text)
     except IllegalMoveError as error:
-        # An engine that moves the top of the named piece's stack has one fault, whoever owns it.
+        # Some engines move the top of the named piece's stack. That is one fault, whoever owns the
+        # piece, so it always gets this reason.
         piece = text.split()[0]
         cell = None if piece == "pass" or board.outcome else board.location(piece)
         if cell is not None and (top := board.stack_at(cell)[-1]) != piece:
@@ -146,7 +147,7 @@ def _why_illegal(board: Board, text: str) -> str | None:
 
 
 def _like_moves(board: Board, fault: Fault) -> list[tuple[str, str]]:
-    """A few moves on this board, with their reasons, that are illegal as the fault's move is."""
+    """A few moves, with their reasons, that break the same rule here as the fault's move did."""
     move = fault.move or ""
     original = _why_illegal(fault.board(), move)
     if original is None:

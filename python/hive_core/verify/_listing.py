@@ -66,7 +66,7 @@ def _read(item: Any) -> Move | str:
 
 
 def _shown(board: Board, item: object) -> tuple[str, str]:
-    """The text of a move, and how it was listed if that is different."""
+    """The move as UHP text, and a note of how it was listed, if that was not as text."""
     move = _read(item)
     if isinstance(move, str):
         return move, ""

@@ -10,7 +10,7 @@ _PIECES = tuple(Piece)
 
 
 def doubtful_move(random: Random, board: Board, legal: list[Move]) -> Move:
-    """A move that is often illegal, but only just: a legal one altered, or a would-be throw."""
+    """A move that is nearly legal: a legal move with a small change, or a plausible throw."""
     model = random.choice(legal) if legal else Move.PASS
     piece = random.choice([model.piece or Piece.wQ, random.choice(_PIECES)])
     kind = random.random()

@@ -55,7 +55,7 @@ class Fault(Versioned):
     move: str | None = None
     """The move in question: UHP text, or its piece and cell if it is too far off for that."""
     detail: str = ""
-    """What the engine said, where that adds something."""
+    """The engine's own message, if there was one."""
 
     def board(self) -> Board:
         """The position."""
@@ -71,7 +71,7 @@ class Fault(Versioned):
 
 
 def signature(kind: Kind, rule: str) -> tuple[Kind, str]:
-    """Equal for faults that differ only in their position, pieces or side."""
+    """A key that is equal for faults that differ only in their position, pieces or side."""
     return kind, _PARTICULARS.sub("", rule)
 
 
@@ -111,7 +111,10 @@ _REPETITION_WORDS = {
 
 @dataclass(frozen=True, kw_only=True)
 class Report(Versioned):
-    """The faults of an engine, and apart from them the rule options that it plays."""
+    """The result of a check: the faults, and the rule options that the engine plays by.
+
+    It is true if there is no fault, and `str(report)` describes it all.
+    """
 
     __module__ = "hive_core.verify"
 
@@ -124,7 +127,7 @@ class Report(Versioned):
     repetition: Repetition
     """When it draws: at the `third` occurrence, `never`, by some `other` rule, or `unknown`."""
     game_types: tuple[str, ...]
-    """The game types that were open to the check."""
+    """The game types that the check could use."""
     cases: int
     """How many rule cases were played."""
     positions: int

@@ -1,4 +1,4 @@
-"""One engine, kept in step with a board of our own and questioned about it."""
+"""An engine under test, kept in step with a board of our own that checks its answers."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -36,7 +36,7 @@ Subject.__module__ = "hive_core.verify"
 
 
 class GameStoppedError(Exception):
-    """The game can't go on: after a fault, or with none when the engine claims a repetition."""
+    """The game can't go on. `fault` says why, and is None if the engine claimed a repetition."""
 
     def __init__(self, fault: Fault | None = None) -> None:
         super().__init__(fault)
@@ -103,7 +103,7 @@ class Session:
         try:
             return list(self.engine.validmoves())
         except IllegalMoveError as error:
-            # It wrote its moves with a board of ours, which refused one.
+            # The engine uses one of our boards to write its moves as text, and that refused a move.
             raise self._stop("extra move", error.reason, None, words_of(error)) from error
         except Exception as error:
             raise self._broke(error, None) from error
@@ -140,7 +140,7 @@ class Session:
             raise self._stop("wrong after undo", rule, move, f"changed by '{text}' and undo")
 
     def meanings(self) -> set[Move | str]:
-        """The listed moves apart from their spelling, where they are legal."""
+        """The listed moves: each legal one as a `Move`, so that its spelling doesn't matter."""
         meanings: set[Move | str] = set()
         for item in self.listed():
             try:

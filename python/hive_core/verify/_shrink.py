@@ -5,7 +5,7 @@ from itertools import chain, combinations, zip_longest
 
 from hive_core import Board, HiveError, Move, Piece
 
-# Tried moves are cheap, but a long game has a quadratic number of candidates.
+# Replaying a candidate is cheap, but their number grows with the square of the game's length.
 _MAX_REPLAYS = 60_000
 
 
@@ -34,7 +34,7 @@ def shrink(board: Board, still_fails: Callable[[Board], bool], *, budget: int = 
 
 
 def _shorter_games(moves: list[Move]) -> Iterator[list[Move]]:
-    """Parts of the game, the boldest cuts first. They may be illegal."""
+    """The game with some moves left out, the largest cuts first. A result may be illegal."""
     count = len(moves)
     for length in range(count):
         yield moves[:length]
