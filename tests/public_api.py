@@ -8,13 +8,14 @@ import ast
 import enum
 import inspect
 import pkgutil
+import re
 import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import hive_core
-from hive_core import cli, records
+from hive_core import cli
 from hive_core._frozen import Versioned
 
 FILE = Path(__file__).with_name("public_api.txt")
@@ -28,7 +29,10 @@ _EXTRAS = {
 ABSENT = tuple(f"hive_core.{name}" for name, needed in _EXTRAS.items() if not find_spec(needed))
 _OPERATORS = ("__bool__", "__enter__", "__exit__", "__iter__", "__len__", "_repr_svg_")
 # The other results are made by the package alone, so that they can gain fields.
-_MADE_BY_USERS = ("Player", "Sprt")
+_MADE_BY_USERS = ("Player", "Sprt", "Variation")
+_MADE_BY_THE_PACKAGE = ("Game", "RuleCase")
+# These names stay, but their values and defaults follow the engine and the core as they improve.
+_TUNABLE = ("hive_core.jit.", "hive_core.records.MAX_VARIATION_DEPTH", "hive_core.training.")
 
 
 def public_objects():
@@ -69,7 +73,8 @@ def _signature(function):
 def _class_lines(name, kind):
     bases = [base.__name__ for base in kind.__bases__]
     is_result = issubclass(kind, Versioned) and kind.__name__ not in _MADE_BY_USERS
-    is_special = issubclass(kind, enum.Enum) or "Protocol" in bases or kind is records.Game
+    is_result |= kind.__name__ in _MADE_BY_THE_PACKAGE
+    is_special = issubclass(kind, enum.Enum) or "Protocol" in bases
     has_constructor = {"__init__", "__new__"} & vars(kind).keys() and not (is_result or is_special)
     yield name + (_signature(kind) if has_constructor else "")
     for base in bases:
@@ -87,6 +92,13 @@ def _python_lines():
             yield f"{name} = {value!r}"
         else:
             yield name + (_signature(value) if callable(value) else "")
+
+
+def _without_numbers(line):
+    """A tunable constant without its value, or a signature without its numeric defaults."""
+    if not line.startswith(_TUNABLE):
+        return line
+    return re.sub(r"(?<!seed)=[0-9][0-9.e-]*", "=...", line.partition(" = ")[0])
 
 
 def _command_lines(command, parser):
@@ -117,7 +129,8 @@ def _terms(action):
 
 def lines():
     """A line for each name, command, flag and choice."""
-    return [*_python_lines(), *_command_lines("hive-core", cli._parser(cli._COMMANDS))]
+    commands = _command_lines("hive-core", cli._parser(cli._COMMANDS))
+    return [*map(_without_numbers, _python_lines()), *commands]
 
 
 def promises(listing):
