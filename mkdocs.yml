@@ -41,12 +41,13 @@ plugins:
             extensions: [docs/site/docstrings.py]
             docstring_style: null
             filters: ["!^_"]
+            group_by_category: false
             members_order: source
             merge_init_into_class: true
+            overloads_only: true
             separate_signature: true
             show_bases: false
             show_if_no_docstring: true
-            show_overloads: false
             show_root_full_path: false
             show_root_heading: true
             show_signature_annotations: true

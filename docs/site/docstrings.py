@@ -17,10 +17,16 @@ class Docstrings(griffe.Extension):
     """Copies docstrings from the native module, whose stub has none, and marks examples as code."""
 
     def on_module_members(self, *, mod: griffe.Module, **_: Any) -> None:
-        """Griffe drops a stub's function if it has only overloads, so the first stands for it."""
+        """Griffe drops a stub's function if it has only overloads, so one is made from them."""
         for name, overloads in mod.overloads.items():
             if overloads and name not in mod.members:
-                mod.set_member(name, overloads[0])
+                mod.set_member(name, griffe.Function(name, parameters=overloads[0].parameters))
+                mod[name].overloads = overloads
+
+    def on_class_members(self, *, cls: griffe.Class, **_: Any) -> None:
+        """The reference shows the arguments of `__init__`, but native classes have `__new__`."""
+        if cls.path.startswith(NATIVE) and (new := cls.members.get("__new__")):
+            cls.set_member("__init__", griffe.Function("__init__", parameters=new.parameters))
 
     def on_object(self, *, obj: griffe.Object, **_: Any) -> None:
         if obj.path.startswith(NATIVE) and not obj.name.startswith("_"):
