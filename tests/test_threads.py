@@ -1,10 +1,15 @@
 """Threads that share each kind of object. Those that change a board are in test_bad_input.py."""
 
+import gc
 import io
 import pickle
+import subprocess
 import sys
+import sysconfig
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from threading import Barrier, Event
 
 import numpy as np
@@ -36,6 +41,76 @@ def together(work):
 
     with ThreadPoolExecutor(THREADS) as pool:
         return list(pool.map(start, range(THREADS)))
+
+
+free_threaded = pytest.mark.skipif(
+    not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free-threaded Python"
+)
+
+
+@free_threaded
+def test_importing_leaves_the_gil_off():
+    program = "import sys, hive_core; hive_core.MCTS(); assert not sys._is_gil_enabled()"
+    subprocess.run([sys.executable, "-W", "error", "-c", program], check=True, timeout=60)
+
+
+@free_threaded
+def test_threads_count_no_references_to_the_values_that_they_share():
+    board = Board(STACKED)
+    move = board.legal_moves()[0]
+    shared = [move, move.piece, move.to, board.turn, min(board.stacks().values(), key=len)]
+    counts = [sys.getrefcount(value) for value in shared]
+    more = shared * 10
+    gc.collect()
+    assert [sys.getrefcount(value) for value in more[: len(shared)]] == counts
+
+
+def test_threads_that_meet_new_moves_at_once_get_the_same_objects():
+    # A new process has interned nothing yet.
+    program = """
+from test_threads import *
+def work(_):
+    moves = [hive_core.Move("wA1", (q, r)) for q in range(-32, 32) for r in range(-32, 32)]
+    return [*moves, *(move.to for move in moves)]
+first, *others = together(work)
+gc.collect()
+assert all(a is b for other in others for a, b in zip(first, other, strict=True))
+assert first[-1] == first[4095].to == (31, 31)
+"""
+    subprocess.run([sys.executable, "-c", program], cwd=Path(__file__).parent, check=True)
+
+
+def test_threads_with_a_board_each_count_what_one_thread_counts():
+    def count(board, depth):
+        total = 0
+        for move in board.legal_moves():
+            board.push(move)
+            total += count(board, depth - 1) if depth > 1 else 1
+            assert board.pop() == move
+        return total
+
+    assert together(lambda _: count(Board(), 3)) == [Board().perft(3)] * THREADS
+
+
+def test_a_shared_jit_board_serves_each_call_whole_or_refuses_it():
+    pytest.importorskip("numba")
+    board = hive_core.jit.Board(Board(STACKED), seed=0)
+
+    def work(_):
+        pushed = 0
+        for _ in range(300):
+            # Another thread may hold the board, or make the move stale.
+            with suppress(HiveError):
+                board.push(board.random_move())
+                pushed += 1
+            with suppress(HiveError, IndexError):
+                board.pop()
+                pushed -= 1
+        return pushed
+
+    pushed = sum(together(work))
+    replayed = Board(board.board().game_string())
+    assert (board.ply, board.key) == (Board(STACKED).ply + pushed, replayed.key)
 
 
 def test_every_job_that_reads_a_board_sees_it_before_or_after_a_move():

@@ -2,12 +2,16 @@
 //!
 //! Numba's cache holds calls of these by name, so a change to any signature or meaning needs a new
 //! `ABI`. None of them panics, or runs Python code.
+//!
+//! All `unsafe` code of the bindings is kept in this file, so `immortal` is here too.
 
 use std::cell::RefCell;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use pyo3::Bound;
 
 use crate::bitboard::{Backend, BackendJob};
 use crate::encoding::Observation;
@@ -272,4 +276,22 @@ impl Callback {
         let mut score = 0;
         (self.0(board, &mut score) == 1).then_some(score)
     }
+}
+
+/// Turns off the reference count of an object that will be kept for good, on free-threaded Python.
+/// No other thread may have seen the object yet.
+///
+/// Threads with a board each still share the interned moves and the enums' members. If they counted
+/// references to those, they would keep taking the same cache lines from one another.
+pub fn immortal<T>(object: Bound<'_, T>) -> Bound<'_, T> {
+    #[cfg(Py_GIL_DISABLED)]
+    // SAFETY: the object is alive, and only this thread can reach it. These are the stores by which
+    // CPython's `Py_SET_REFCNT`, an inline function that PyO3 lacks, makes an object immortal.
+    unsafe {
+        let header = object.as_ptr();
+        (*header).ob_tid = 0;
+        (*header).ob_ref_local.store(u32::MAX, Relaxed);
+        (*header).ob_ref_shared.store(0, Relaxed);
+    }
+    object
 }

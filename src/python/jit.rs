@@ -80,8 +80,8 @@ impl From<Refusal> for PyErr {
 ///
 /// >>> from hive_core import Board, jit
 /// >>> board = jit.Board(Board("Base"))
-/// >>> board.push::<Portable>(board.code("wS1"))
-/// >>> board.turn, len(board.legal_moves::<Portable>())
+/// >>> board.push(board.code("wS1"))
+/// >>> board.turn, len(board.legal_moves())
 /// (1, 30)
 #[pyclass(name = "Board", module = "hive_core.jit", frozen)]
 #[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]

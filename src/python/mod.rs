@@ -32,7 +32,10 @@ fn backend() -> &'static str {
     BackendKind::active().name()
 }
 
-#[pymodule(gil_used = true)]
+// Nothing here relies on the GIL. Statics are written once, through `OnceLock`. A `Board` and an
+// `Engine` have a mutex, a `jit.Board` is claimed by one thread at a time, and PyO3 checks each
+// borrow of the other classes.
+#[pymodule(gil_used = false)]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     BackendKind::from_environment().map_err(|error| PyImportError::new_err(error.to_string()))?;
     BackendKind::active();

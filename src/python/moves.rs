@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::arguments;
+use super::c_functions::immortal;
 use crate::bitboard::{Narrow, Window};
 use crate::error::Result;
 use crate::game::Game;
@@ -88,7 +89,7 @@ fn interned(table: &MoveTable, frame: WindowFrame) -> Option<Vec<&'static Py<PyM
 fn new_object(py: Python<'_>, value: Move) -> PyResult<Bound<'_, PyMove>> {
     let object = Bound::new(py, PyMove { value, to: OnceLock::new() })?;
     Ok(match slot(value) {
-        Some(slot) => slot.get_or_init(|| object.unbind()).bind(py).clone(),
+        Some(slot) => slot.get_or_init(|| immortal(object).unbind()).bind(py).clone(),
         None => object,
     })
 }

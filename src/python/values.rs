@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple};
 
+use super::c_functions::immortal;
 use crate::hex::Hex;
 use crate::piece::{Color, Piece};
 use crate::position::{Layout, Outcome};
@@ -24,13 +25,17 @@ struct Classes {
 
 static CLASSES: PyOnceLock<Classes> = PyOnceLock::new();
 
+/// Runs during the first import of `hive_core`, so no other thread has seen these values yet.
 pub fn load(py: Python<'_>) -> PyResult<()> {
+    if CLASSES.get(py).is_some() {
+        return Ok(());
+    }
     let module = py.import("hive_core._values")?;
     let members = |name| -> PyResult<Vec<_>> {
-        module.getattr(name)?.try_iter()?.map(|member| Ok(member?.unbind())).collect()
+        module.getattr(name)?.try_iter()?.map(|member| Ok(immortal(member?).unbind())).collect()
     };
     let pieces = members("Piece")?;
-    let lone_stacks = pieces.iter().map(|piece| Ok(PyTuple::new(py, [piece])?.unbind()));
+    let lone_stacks = pieces.iter().map(|piece| Ok(immortal(PyTuple::new(py, [piece])?).unbind()));
     let classes = Classes {
         module: module.clone().unbind(),
         colors: members("Color")?,
@@ -91,10 +96,10 @@ impl<'py> IntoPyObject<'py> for Hex {
         }
         let classes = classes(py);
         let cell = classes.new_tuple.bind(py).call1((&classes.hex, (self.q, self.r)))?;
-        if let Some(slot) = slot {
-            _ = slot.set(cell.clone().unbind());
-        }
-        Ok(cell)
+        Ok(match slot {
+            Some(slot) => slot.get_or_init(|| immortal(cell).unbind()).bind(py).clone(),
+            None => cell,
+        })
     }
 }
 
