@@ -69,6 +69,19 @@ pub fn try_spawn<'scope, T: Send + 'scope>(
     thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work).ok()
 }
 
+/// Runs deeply recursive work on a thread of its own, while this one watches for an interrupt.
+/// The caller's stack may be too small: Python on Windows gives a thread 2 MB.
+pub fn on_large_stack<T: Send>(interrupt: &Interrupt, work: impl Fn() -> T + Sync) -> T {
+    thread::scope(|scope| {
+        let Some(worker) = try_spawn(scope, &work) else { return work() };
+        while !worker.is_finished() {
+            thread::sleep(Duration::from_millis(1));
+            interrupt.is_raised();
+        }
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
 /// Runs `work(state, task)` for each task in `0..tasks`, and returns each thread's state.
 /// Tasks that haven't begun when `interrupt` is raised are skipped.
 pub fn share_out<S: Default + Send>(

@@ -1,6 +1,7 @@
 """Bad input raises the matching error, and leaves the board as it was."""
 
 import pickle
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -8,7 +9,7 @@ from random import Random
 
 import pytest
 
-from hive_core import Board, HiveError, IllegalMoveError, Move, NotationError
+from hive_core import Board, HiveError, IllegalMoveError, Move, NotationError, Piece
 
 GAME = r"Base+MLP;InProgress;White[4];wS1;bG1 wS1-;wQ -wS1;bQ bG1-;wA1 \wQ;bA1 bQ-"
 BAD_CELLS = [
@@ -120,6 +121,23 @@ def test_a_pickle_state_of_the_wrong_shape(board_class, state):
 @pytest.mark.parametrize("call", ["perft(30)", "perft(30, threads=2)", "divide(30)"])
 def test_ctrl_c_ends_a_long_perft(interrupted, call):
     assert interrupted(GAME, f"board.{call}") == GAME
+
+
+@pytest.mark.parametrize("call", ["perft(64)", "divide(64)"])
+def test_the_deepest_perft_of_a_long_hive_needs_no_large_stack(call):
+    pieces = ["wQ", *(piece for piece in Piece if piece[1] in "SBG"), "bQ"]
+    board = Board.from_stacks({(q, 0): [piece] for q, piece in enumerate(pieces)}, turn="white")
+    program = f"""
+import os, threading, time
+from hive_core import Board
+threading.stack_size(1 << 20)
+threading.Thread(target=lambda: {board!r}.{call}).start()
+end = time.process_time() + 0.1
+while time.process_time() < end:
+    time.sleep(0.01)
+os._exit(0)
+"""
+    assert subprocess.run([sys.executable, "-c", program], timeout=60).returncode == 0
 
 
 def test_threads_that_share_a_board_leave_it_whole():

@@ -19,7 +19,7 @@ use crate::error::Error;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{self, MoveText, read_game, write_game};
-use crate::parallel::Interrupt;
+use crate::parallel::on_large_stack;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
 use crate::position::{AnyPosition, GameType, Layout, Move, MoveTable, Outcome};
@@ -103,8 +103,19 @@ fn set_up(
     Ok(Game::set_up(&set_up, options)?.into())
 }
 
-fn counter<'a>(threads: usize, lists_last_ply: bool, interrupt: &'a Interrupt) -> Perft<'a> {
-    Perft { threads, lists_last_ply, interrupt }
+/// Runs a count of this depth without the GIL.
+fn counting<T: Send>(
+    py: Python<'_>,
+    depth: usize,
+    threads: usize,
+    count: impl Fn(Perft) -> T + Send + Sync,
+) -> PyResult<T> {
+    /// A ply of a very long hive takes some 50 KB of stack, so this many fit any caller's thread.
+    const MOST_PLIES_IN_PLACE: usize = 10;
+    interruptible(py, |interrupt| {
+        let work = || count(Perft { threads, lists_last_ply: false, interrupt });
+        if depth <= MOST_PLIES_IN_PLACE { work() } else { on_large_stack(interrupt, work) }
+    })
 }
 
 fn no_move_played() -> PyErr {
@@ -442,13 +453,15 @@ impl Board {
     fn perft(&self, py: Python<'_>, depth: Integer, threads: Integer) -> PyResult<u64> {
         let (depth, threads) = (depth.count("depth", 0..=MAX_DEPTH)?, threads.threads()?);
         let position = self.position();
-        interruptible(py, |interrupt| counter(threads, false, interrupt).count(&position, depth))
+        counting(py, depth, threads, |perft| perft.count(&position, depth))
     }
 
     /// `perft`, with the last ply's moves written to lists. It is for benchmarks.
     fn _perft_listed(&self, py: Python<'_>, depth: Integer) -> PyResult<u64> {
         let (depth, position) = (depth.count("depth", 0..=MAX_DEPTH)?, self.position());
-        interruptible(py, |interrupt| counter(1, true, interrupt).count(&position, depth))
+        counting(py, depth, 1, |perft| {
+            Perft { lists_last_ply: true, ..perft }.count(&position, depth)
+        })
     }
 
     /// The part of `perft(depth)` under each first move.
@@ -461,9 +474,8 @@ impl Board {
     ) -> PyResult<Bound<'py, PyDict>> {
         let (depth, threads) = (depth.count("depth", 1..=MAX_DEPTH)?, threads.threads()?);
         let (position, counts) = (self.position(), PyDict::new(py));
-        let divide =
-            |interrupt: &Interrupt| counter(threads, false, interrupt).divide(&position, depth);
-        for (first, count) in interruptible(py, divide)? {
+        for (first, count) in counting(py, depth, threads, |perft| perft.divide(&position, depth))?
+        {
             counts.set_item(first, count)?;
         }
         Ok(counts)
