@@ -46,18 +46,19 @@ def board_class(request):
 @pytest.fixture
 def interrupted():
     """Runs a long call on `board` in a new process, sends it Ctrl-C, and gives the game after."""
-    if os.name != "posix":
-        pytest.skip("needs POSIX timers")
 
     def run(game, call):
-        # The timer counts CPU time, so it fires inside the call however loaded the machine is.
+        # CPU time tells that the call is under way, however loaded the machine is.
         program = f"""
-import signal, hive_core
+import signal, threading, time, hive_core
 board = hive_core.Board({game!r})
 signal.signal(signal.SIGINT, signal.default_int_handler)
-signal.signal(signal.SIGVTALRM, lambda *_: signal.raise_signal(signal.SIGINT))
-signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+def press_ctrl_c(at):
+    while time.process_time() < at:
+        time.sleep(0.01)
+    signal.raise_signal(signal.SIGINT)
 try:
+    threading.Thread(target=press_ctrl_c, args=[time.process_time() + 0.05], daemon=True).start()
     {call}
 except KeyboardInterrupt:
     print(board.game_string())

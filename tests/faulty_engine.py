@@ -24,6 +24,16 @@ def command_line(words):
 
 
 def is_running(pid):
+    if sys.platform == "win32":
+        import _winapi
+
+        try:
+            process = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, int(pid))
+        except OSError:
+            return False
+        state = _winapi.WaitForSingleObject(process, 0)
+        _winapi.CloseHandle(process)
+        return state == _winapi.WAIT_TIMEOUT
     # A killed orphan stays a zombie until init reaps it, which in a container may be never.
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True)
     return state.stdout.strip()[:1] not in ("", "Z")

@@ -5,7 +5,6 @@ import math
 import os
 import random
 import re
-import signal
 import socket
 import subprocess
 import sys
@@ -15,6 +14,7 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from consoles import INTERRUPTIBLE, press_ctrl_c
 from live_board import engine_threads, quick_review, wait_until
 from live_board import serve as serve
 from short_games import MISSED, PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE
@@ -61,21 +61,23 @@ def play(study, *texts):
         study.move(study.node, study.board().parse_uhp(text))
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 def test_the_command_prints_its_address_first_and_the_changed_game_last():
     command = [sys.executable, "-m", "hive_core", "board", STACKED, "--ply", "2", "--no-browser"]
-    with subprocess.Popen(command, stdout=-1, stderr=-1, text=True) as process:
+    narrow_locale = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
+    with subprocess.Popen(
+        command, stdout=-1, stderr=-1, **narrow_locale, **INTERRUPTIBLE
+    ) as process:
         try:
             address = process.stdout.readline().strip()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{32}", address)
-            comment = json.dumps({"do": "comment", "node": 2, "text": "Solid"})
+            comment = json.dumps({"do": "comment", "node": 2, "text": "Solide: é 蜂"})
             assert json.loads(ask(address, "POST", "/do", comment)[1])["view"]["node"] == 2
         finally:
-            process.send_signal(signal.SIGINT)
+            press_ctrl_c(process)
         output, errors = process.communicate(timeout=60)
     assert (process.returncode, errors.count("\n")) == (130, 1)
     (game,) = records.loads(output)
-    assert (game.moves, game.comments) == (Board(STACKED).history, {2: "Solid"})
+    assert (game.moves, game.comments) == (Board(STACKED).history, {2: "Solide: é 蜂"})
 
 
 def test_a_port_that_is_taken_or_impossible_is_an_error(serve, capsys):

@@ -1,17 +1,14 @@
 """Each command, when what reads its output has gone, as in `hive-core moves Base | head -0`."""
 
 import os
-import shlex
 import subprocess
 import sys
 
 import pytest
-from faulty_engine import command
+from faulty_engine import command, command_line
 from short_games import STACKED, WIN_IN_ONE
 
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX pipes")
-
-ENGINE = shlex.join(command())
+ENGINE = command_line(command())
 COMMANDS = [
     ["--help"],
     ["perft", "Base", "--depth", "2", "--divide"],
@@ -74,7 +71,7 @@ def test_standard_error_may_share_the_pipe(tmp_path, closed_pipe, words):
     assert run(words, tmp_path, stdout=closed_pipe, stderr=closed_pipe).returncode == 141
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 @pytest.mark.parametrize("words", [["moves", "Base"], ["uhp"]], ids=lambda words: words[0])
 def test_a_full_disk_is_an_error_in_one_line(tmp_path, words):
     with open("/dev/full", "w") as full:
@@ -83,6 +80,24 @@ def test_a_full_disk_is_an_error_in_one_line(tmp_path, words):
     assert "No space left" in done.stderr
 
 
+@pytest.mark.skipif(os.name != "posix", reason="needs preexec_fn")
 def test_having_no_standard_output_is_an_error_in_one_line(tmp_path):
     done = run(["moves", "Base"], tmp_path, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(1))
     assert (done.returncode, done.stderr) == (1, "hive-core: standard output is closed\n")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["convert", "game.pgn", "--to", "pgn"],
+        ["show", "game.pgn", "--format", "html"],
+        *(["analyse", "game.pgn", "--depth", "1", "--format", f] for f in ("pgn", "json", "html")),
+    ],
+    ids=lambda words: f"{words[0]}-{words[-1]}",
+)
+def test_a_document_is_the_same_in_a_pipe_of_any_encoding(tmp_path, monkeypatch, words):
+    (tmp_path / "game.pgn").write_text('[White "é 蜂"]\n\n1. wA1 {ü 蜂}\n', "utf-8")
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # As in a pipe on Windows.
+    piped = run(words, tmp_path, capture_output=True, encoding="utf-8", check=True).stdout
+    run([*words, "-o", "saved"], tmp_path, capture_output=True, check=True)
+    assert piped == (tmp_path / "saved").read_text("utf-8")

@@ -3,16 +3,12 @@
 Perft, `search`, `solve`, `playouts`, `match` and `uhp` also have tests in their own files.
 """
 
-import os
-import shlex
 import subprocess
 import sys
 
 import pytest
-from faulty_engine import assert_all_ended, command
+from faulty_engine import assert_all_ended, command, command_line
 from short_games import STACKED
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 # CPU time tells that the work is under way, however loaded the machine is.
 PRELUDE = f"""
@@ -24,7 +20,10 @@ def press_ctrl_c(when=None):
     def watch():
         while not (when() if when else time.process_time() > start + 0.15):
             time.sleep(0.01)
-        os.kill(os.getpid(), signal.SIGINT)
+        if os.name == "nt":
+            signal.raise_signal(signal.SIGINT)
+        else:
+            os.kill(os.getpid(), signal.SIGINT)
     threading.Thread(target=watch, daemon=True).start()
 
 board = hive_core.Board({STACKED!r})
@@ -117,7 +116,7 @@ def test_verifying_ends_its_engine(tmp_path):
     assert_all_ended(tmp_path, at_least=1)
 
 
-ENGINE = shlex.join(command())
+ENGINE = command_line(command())
 COMMANDS = [
     ["perft", "Base", "--depth", "30"],
     ["perft", "Base", "--depth", "30", "--divide", "--threads", "2"],
@@ -142,7 +141,8 @@ import hive_core.cli._{words[0]}
 press_ctrl_c()
 sys.exit(cli.main({words!r}))
 """
-    with subprocess.Popen(["yes", STACKED], stdout=subprocess.PIPE) as games:
+    endless = [sys.executable, "-c", f"while True: print({STACKED!r})"]
+    with subprocess.Popen(endless, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as games:
         done = run(program, tmp_path, stdin=games.stdout)
     assert done.returncode == 130
     assert "Traceback" not in done.stderr

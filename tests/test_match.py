@@ -1,11 +1,11 @@
 import os
 import random
-import signal
 import subprocess
 import sys
 import threading
 
 import pytest
+from consoles import INTERRUPTIBLE, press_ctrl_c
 from faulty_engine import assert_all_ended, command, command_line, wait_until
 
 from hive_core import Board, HiveError, match
@@ -13,7 +13,6 @@ from hive_core.uhp import EngineError
 
 OURS = [sys.executable, "-m", "hive_core", "uhp"]
 MATCH = [sys.executable, "-m", "hive_core", "match"]
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs signals and ps")
 
 
 def wanderer(board):
@@ -135,7 +134,6 @@ def test_a_faulty_engine_forfeits_and_the_match_goes_on(fault, cause, capsys):
     assert "forfeits 1\nFirst forfeit, in game 2: " in str(result)
 
 
-@posix_only
 def test_a_hung_engine_forfeits_and_is_killed(tmp_path):
     engine = command("hang", "fork", "only=white", f"pids={tmp_path}")
     result = match.play(engine, wanderer, games=2, depth=1, max_plies=8, timeout=4)
@@ -331,17 +329,18 @@ def test_the_command(tmp_path):
     assert len((tmp_path / "games").read_text().splitlines()) == 2
 
 
-@posix_only
 @pytest.mark.parametrize(("name", "tables"), [("SIGINT", 1), ("SIGINT", 2), ("SIGTERM", 2)])
 def test_an_interrupted_match_leaves_no_process_and_saves_no_forfeit(tmp_path, name, tables):
+    if name == "SIGTERM" and sys.platform == "win32":
+        pytest.skip("Windows has no SIGTERM: see test_windows.py")
     engine = command_line(command("hang", "fork", f"pids={tmp_path}"))
     flags = ["--depth", "1", "--concurrency", str(tables), "--output", tmp_path / "games"]
     # A shell's background job would hand down an ignored SIGINT.
     code = "import signal as s, hive_core.cli as c; s.signal(2, s.default_int_handler)"
     arguments = [sys.executable, "-c", f"{code}; exit(c.main())", "match", engine, engine, *flags]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, **INTERRUPTIBLE) as process:
         wait_until(lambda: len(list(tmp_path.glob("thinking-*"))) == tables)
-        process.send_signal(getattr(signal, name))
+        press_ctrl_c(process) if name == "SIGINT" else process.terminate()
         assert process.communicate(timeout=30)[1] == b""
     assert process.returncode == 130
     assert (tmp_path / "games").read_text() == ""

@@ -76,7 +76,7 @@ def test_a_failed_write_names_standard_output(folder):
         assert "hive-core: standard output: " in run_on_a_full_disk(WRITERS[0], stdout=out).stderr
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_a_failed_write_names_a_device():
     with pytest.raises(OSError, match="/dev/full"), replacing("/dev/full") as file:
         file.write("text")

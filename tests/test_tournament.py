@@ -1,5 +1,4 @@
 import pickle
-import sys
 from itertools import combinations
 
 import pytest
@@ -122,7 +121,6 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     assert sorted(saved) == sorted(map(records.dumps, records.loads(whole.to_pgn())))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="needs ps")
 def test_only_the_engines_in_play_have_processes(tmp_path):
     running = []
 

@@ -10,7 +10,7 @@ from faulty_engine import assert_all_ended, command, wait_until
 from hive_core import Board, HiveError
 from hive_core.uhp import Client, EngineError, EngineTimeoutError, RefusedError
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="looks at processes with ps")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs scripts that begin with #!")
 OURS = [sys.executable, "-m", "hive_core", "uhp"]
 
 
@@ -164,7 +164,6 @@ def test_an_engine_that_never_greets_times_out():
         Client([sys.executable, "-c", "input()"], timeout=0.2)
 
 
-@posix_only
 @pytest.mark.parametrize("faults", [["fork"], ["fork", "stubborn"], ["fork", "deaf"]])
 def test_no_process_outlives_the_client(tmp_path, faults):
     with Client(command(f"pids={tmp_path}", *faults)):
@@ -172,7 +171,6 @@ def test_no_process_outlives_the_client(tmp_path, faults):
     assert_all_ended(tmp_path, at_least=2)
 
 
-@posix_only
 def test_no_process_outlives_a_program_that_forgot_to_close(tmp_path):
     engine = command(f"pids={tmp_path}", "fork", "stubborn")
     code = f"from hive_core.uhp import Client; engine = Client({engine!r})"

@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from consoles import INTERRUPTIBLE, press_ctrl_c
 from faulty_engine import wait_until
 from short_games import STACKED, WON
 
@@ -271,16 +272,15 @@ def test_the_start_imports_nothing_heavy():
     assert not {"argparse", "subprocess", "tqdm", "dataclasses", "inspect", "numpy"} & set(loaded)
 
 
-@posix_only
 def test_sigint_gives_the_best_move_so_far():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(SCRIPT, **pipes) as process:
+    with subprocess.Popen(SCRIPT, **pipes, **INTERRUPTIBLE) as process:
         try:
             process.stdin.write("options set ReportIntermediateBestMoves True\n")
             process.stdin.write(f"newgame {OPENED}\nbestmove time 01:00:00\n")
             process.stdin.flush()
             assert any(line.split(";")[1:2] == ["2"] for line in process.stdout)
-            process.send_signal(signal.SIGINT)
+            press_ctrl_c(process)
             process.stdin.close()
             assert process.wait(30) == 0
             *_, move, ok = process.stdout.read().splitlines()
@@ -411,7 +411,6 @@ def test_a_served_functions_fault_is_an_err(body, message):
     assert replies[2] == "Base;InProgress;Black[1];wS1"
 
 
-@posix_only
 @pytest.mark.parametrize(
     ("caught", "reply"),
     [("KeyboardInterrupt", "wB1"), ("()", "err bot was interrupted before it had a move")],

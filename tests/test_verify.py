@@ -137,7 +137,6 @@ def test_only_the_expansions_that_an_engine_offers_are_played():
     assert 0 < report.cases < len(CASES)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs ps")
 def test_a_process_that_crashes_is_started_again(tmp_path):
     command = faulty_engine.command("tower-crash", "late-queen", f"pids={tmp_path}")
     report = verify.check(command, positions=0, game_types=["Base"])
@@ -146,7 +145,6 @@ def test_a_process_that_crashes_is_started_again(tmp_path):
     faulty_engine.assert_all_ended(tmp_path, at_least=2)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs ps")
 def test_a_process_that_hangs_ends_the_check(tmp_path):
     command = faulty_engine.command("tower-hang", f"pids={tmp_path}")
     assert [fault.kind for fault in verify.check(command, timeout=2).faults] == ["time-out"]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from hive_core import HiveError
 from hive_core._play._session import Session
+from hive_core._system.exit import is_broken_pipe
 from hive_core._text.printable import printable
 
 _LONGEST_LINE = 10_000
@@ -27,9 +28,9 @@ def converse(session: Session) -> bool:
             break
         try:
             session.obey(line)
-        except BrokenPipeError:
-            raise
         except (HiveError, OSError) as error:
+            if is_broken_pipe(error):
+                raise
             print(printable(str(error)), file=sys.stderr)
             clean = False
     return clean or typing

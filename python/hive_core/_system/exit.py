@@ -11,6 +11,8 @@ from hive_core._text.printable import printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
+# SIGBREAK is Ctrl-Break on Windows.
+_END_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -18,7 +20,9 @@ def exit_status(program: Callable[[], int]) -> int:
     """Run `program`. Bad input and the system's refusals are reported, and give the status 1."""
     try:
         return _reporting_errors(program)
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
         return _BROKEN_PIPE
     except KeyboardInterrupt:
         return _INTERRUPTED
@@ -26,9 +30,16 @@ def exit_status(program: Callable[[], int]) -> int:
         drop_unwritable_output()
 
 
+def is_broken_pipe(error: BaseException) -> bool:
+    """Whether a write failed because the reader has gone. Windows calls that EINVAL."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and error.winerror is None
+    return isinstance(error, BrokenPipeError)
+
+
 def unhandled_end_signals() -> list[int]:
-    """Those of SIGTERM and SIGHUP that would now end the process with no clean-up."""
-    numbers = (getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name))
+    """The signals that ask a process to end, and would now end it with no clean-up."""
+    numbers = (getattr(signal, name) for name in _END_SIGNALS if hasattr(signal, name))
     return [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
 
 
@@ -55,9 +66,9 @@ def _reporting_errors(program: Callable[[], int]) -> int:
             return program()
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
-        raise
     except (HiveError, OSError, MemoryError, ModuleNotFoundError) as error:
+        if is_broken_pipe(error):
+            raise
         print(f"hive-core: {_described(error)}", file=sys.stderr)
         return 1
 

@@ -1,20 +1,24 @@
 """Files: written whole or not at all, by one job at a time, and found under folders."""
 
 import errno
+import glob
 import io
 import os
 import shutil
 import signal
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO, TextIO
+from time import sleep
+from typing import Any, BinaryIO, TextIO, TypeVar
 
 from hive_core._errors import HiveError
 from hive_core._system.exit import unhandled_end_signals
 from hive_core._text.printable import printable
+
+_T = TypeVar("_T")
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
 # The drafts that are being written, each with the id of its process, which a fork doesn't share.
@@ -69,7 +73,7 @@ def drafting(path: Path, pattern: str) -> Iterator[BinaryIO]:
             with naming(path):
                 os.fsync(file.fileno())
         with naming(path):
-            draft.replace(target)
+            _patiently(lambda: draft.replace(target))
 
 
 def append(path: Path, contents: bytes, *, at: int | None = None) -> None:
@@ -114,7 +118,7 @@ def exclusive(path: str | os.PathLike[str]) -> Iterator[None]:
     lock = target / ".hive-core.lock" if is_folder else target.with_name(f".{target.name}.lock")
     while True:
         with naming(path):
-            file = lock.open("ab")
+            file = _patiently(lambda: lock.open("ab"))
         with file:
             if not _try_lock(file.fileno()):
                 raise HiveError(f"another job is writing to {printable(os.fspath(path))}")
@@ -137,6 +141,16 @@ def is_stdout_among(inputs: Iterable[str | os.PathLike[str]]) -> bool:
     except (OSError, ValueError):
         return False
     return stat.S_ISREG(output.st_mode) and _is_among(output, inputs)
+
+
+def with_wildcards_expanded(names: Iterable[str]) -> list[str]:
+    """A command's file names. On Windows the shell leaves `*` and `?` for the program to expand."""
+    expanded = []
+    for name in names:
+        is_pattern = sys.platform == "win32" and ("*" in name or "?" in name)
+        found = glob.glob(name.replace("[", "[[]")) if is_pattern else []
+        expanded += sorted(found) or [name]
+    return expanded
 
 
 def is_hidden(name: str) -> bool:
@@ -205,6 +219,19 @@ def _remove_drafts_and_end(number: int, _frame: object) -> None:
     signal.signal(number, signal.SIG_DFL)
     signal.raise_signal(number)
     os._exit(128 + number)  # A container's first process isn't ended by a default action.
+
+
+def _patiently(action: Callable[[], _T]) -> _T:
+    """On Windows, try again for a second while access is denied.
+
+    A file can't be replaced there while any program has it open, as a virus scanner briefly does
+    with each new file. Nor can one be opened while it is being removed.
+    """
+    for _ in range(20 if sys.platform == "win32" else 0):
+        with suppress(PermissionError):
+            return action()
+        sleep(0.05)
+    return action()
 
 
 def _try_lock(descriptor: int) -> bool:

@@ -5,12 +5,12 @@ the exit status. `arguments.refuse(message)` ends a wrong call. Only the chosen 
 """
 
 import argparse
-import io
 import sys
 from collections.abc import Container, Sequence
 from importlib import import_module
 
 from hive_core import __version__
+from hive_core._system.console import prepare_output
 from hive_core._system.exit import exit_status
 
 __all__ = ["main"]
@@ -47,9 +47,7 @@ def _run(words: list[str]) -> int:
     arguments, unknown = parser.parse_known_args(words)
     if unknown:  # The command's own usage says more than the program's.
         arguments.refuse(f"unrecognized arguments: {' '.join(unknown)}")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A player's name may be outside the encoding, as in a pipe on Windows.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    prepare_output()
     status: int = arguments.run(arguments)
     return status
 

@@ -11,6 +11,7 @@ from hive_core._browser.server import Server
 from hive_core._browser.session import Session
 from hive_core._browser.study import Findings, Study
 from hive_core._system.arguments import whole
+from hive_core._system.console import document_output
 from hive_core._system.exit import end_like_ctrl_c
 from hive_core.cli._game import add_game_argument, load_record
 
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
             server.serve_forever()
     finally:
         if (game := study.tree.game()) != opened:
-            print(f"\n{records.dumps(game)}", end="")
+            print(f"\n{records.dumps(game)}", end="", file=document_output())
     return 0
 
 

@@ -1,7 +1,6 @@
 """`hive-core convert`: write game records as PGN, game strings or links."""
 
 import argparse
-import io
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
@@ -9,7 +8,8 @@ from contextlib import nullcontext
 from tqdm import tqdm
 
 from hive_core import HiveError, RecordError, records
-from hive_core._system.files import is_stdout_among, replacing
+from hive_core._system.console import document_output
+from hive_core._system.files import is_stdout_among, replacing, with_wildcards_expanded
 from hive_core.cli._game import standard_input
 
 
@@ -43,15 +43,14 @@ def run(arguments: argparse.Namespace) -> int:
         errors += 1
         tqdm.write(f"hive-core: {error}", file=sys.stderr)
 
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+    names = with_wildcards_expanded(arguments.files)
     path = None if arguments.output == "-" else arguments.output
-    output = nullcontext(sys.stdout) if path is None else replacing(path, inputs=arguments.files)
+    output = nullcontext(document_output()) if path is None else replacing(path, inputs=names)
     with output as file:
-        if path is None and is_stdout_among(arguments.files):
+        if path is None and is_stdout_among(names):
             raise HiveError("won't write to standard output: it is also an input")
         shows_bar = sys.stderr.isatty() and not file.isatty()
-        games = _games(arguments.files, report)
+        games = _games(names, report)
         for game in tqdm(games, unit=" games", delay=1, leave=False, disable=not shows_bar):
             try:
                 text = records.dumps(game, arguments.to)

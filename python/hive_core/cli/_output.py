@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+from hive_core._system.console import document_output
 from hive_core._system.files import replacing
 
 _FORMAT_OF_SUFFIX = {"": "text", ".txt": "text", ".htm": "html"}
@@ -32,5 +33,5 @@ def chosen_format(arguments: argparse.Namespace) -> str:
 def open_output(arguments: argparse.Namespace) -> AbstractContextManager[TextIO]:
     """Standard output, or a file that is replaced only when it is whole."""
     if arguments.output in (None, "-"):
-        return nullcontext(sys.stdout)
+        return nullcontext(sys.stdout if chosen_format(arguments) == "text" else document_output())
     return replacing(arguments.output, inputs=[arguments.game])

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Sequence
+from time import monotonic
 from typing import IO, TypeAlias, cast
 
 from hive_core._text.printable import printable
@@ -20,6 +21,7 @@ Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 _MAX_REPLY_BYTES = 16 << 20
 _STDERR_BYTES = 2000
 _EXIT_SECONDS = 0.5
+_WAKE_SECONDS = 0.1
 
 
 def command_text(command: Command) -> str:
@@ -59,7 +61,8 @@ class Connection:
         except (OSError, ValueError) as error:
             cause = getattr(error, "strerror", None) or error
             if self.label.endswith(".py") and os.path.isfile(self.label):
-                cause = f"{cause} (for a script, try {shlex.join(['python', self.label])!r})"
+                join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
+                cause = f"{cause} (for a script, try '{join(['python', self.label])}')"
             raise EngineError(f"can't start the engine {self.label!r}: {cause}") from error
         self.pid = self._process.pid
         self.closed = False
@@ -92,7 +95,7 @@ class Connection:
         try:
             if line is not None:
                 self._requests.put(line.encode(errors="replace") + b"\n")
-            reply = self._replies.get(timeout=min(timeout, threading.TIMEOUT_MAX))
+            reply = self._next_reply(timeout)
         except queue.Empty:
             self.close(patience=0)
             message = f"gave no 'ok' within {timeout:g} s of {doing}"
@@ -109,6 +112,14 @@ class Connection:
         status = self._process.returncode
         how = f"signal {-status}" if status < 0 else f"status {status}"
         raise EngineError(self._explain(f"ended with {how} after {doing}"))
+
+    def _next_reply(self, timeout: float) -> list[str] | EOFError | OverflowError:
+        """Wait in short spells, since Windows sees Ctrl-C only between waits."""
+        deadline = monotonic() + timeout
+        while (left := deadline - monotonic()) > _WAKE_SECONDS:
+            with contextlib.suppress(queue.Empty):
+                return self._replies.get(timeout=_WAKE_SECONDS)
+        return self._replies.get(timeout=max(left, 0))
 
     def close(self, patience: float = _EXIT_SECONDS) -> None:
         """Send `exit`, wait up to `patience` seconds, then kill what is left. Thread-safe."""

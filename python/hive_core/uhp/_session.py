@@ -7,6 +7,7 @@ from typing import Protocol
 
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board
+from hive_core._system.exit import is_broken_pipe
 from hive_core.uhp._host_names import HostNames
 from hive_core.uhp._limits import EXTENSIONS, Limit, read_count, read_limit
 from hive_core.uhp._options import Option
@@ -79,9 +80,9 @@ class Session:
             return self._commands[name.lower()]("".join(rest).strip())
         except IllegalMoveError as error:
             return f"invalidmove {_one_line(str(error))}"
-        except BrokenPipeError:
-            raise
         except (HiveError, MemoryError, OSError) as error:
+            if is_broken_pipe(error):
+                raise
             return f"err {_one_line(str(error) or 'out of memory')}"
 
     def _info(self, arguments: str) -> str:

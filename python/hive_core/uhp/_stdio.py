@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from time import monotonic
 
 from hive_core._errors import HiveError
-from hive_core._system.exit import drop_unwritable_output
+from hive_core._system.exit import drop_unwritable_output, is_broken_pipe
 from hive_core.uhp._session import Session, Thinker
 
 _MAX_LINE_BYTES = 16 << 20
@@ -30,7 +30,9 @@ def run(thinker: Thinker, *, tournament: bool = True, repetition: bool = True) -
                 if line.strip().lower() == "exit":
                     break
                 host.finish(session.answer(line))
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
         drop_unwritable_output()
 
 
