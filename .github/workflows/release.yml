@@ -1,4 +1,7 @@
-# Builds and tests every wheel. On a tag, it then publishes them as a release of the repository.
+# Builds every wheel on Linux, and tests each on its own system. On a tag, it then publishes them.
+#
+# No job needs a particular runner image. Each takes the latest, but for Linux on Arm, which has no
+# such label: there the repository's variable ARM_RUNNER can name a newer one.
 name: Release
 
 on:
@@ -14,32 +17,67 @@ defaults:
     shell: bash
 
 jobs:
-  wheel:
+  build:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
-        wheel:
-          - { python: "3.11", feature: abi3 }
-          - { python: "3.11", feature: python }
-          - { python: "3.12", feature: python }
-          - { python: "3.13", feature: python }
-          - { python: "3.14", feature: python }
-          - { python: "3.15", feature: python }
-    runs-on: ${{ matrix.runner }}
+        target: &targets
+          - linux-x86_64
+          - linux-aarch64
+          - musl-x86_64
+          - musl-aarch64
+          - macos-x86_64
+          - macos-arm64
+          - windows-x86_64
+        python: &pythons [abi3, "3.11", "3.12", "3.13", "3.14", "3.14t", "3.15"]
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
-      - uses: actions/setup-python@v6
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          python-version: ${{ matrix.wheel.python }}
-      - run: .ci/wheel python ${{ matrix.wheel.feature }}
+          init-shell: none
+      - run: .ci/wheel ${{ matrix.target }} ${{ matrix.python }} --no-tests
       - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.runner }}-${{ matrix.wheel.python }}-${{ matrix.wheel.feature }}
+          name: ${{ matrix.target }}-${{ matrix.python }}
           path: dist
 
+  test:
+    needs: build
+    strategy:
+      fail-fast: false
+      matrix:
+        target: *targets
+        python: *pythons
+        # `system` is uv's name for the platform. An Arm Mac runs Python for x86-64 under Rosetta.
+        include:
+          - { target: linux-x86_64, runner: ubuntu-latest, system: linux-x86_64-gnu }
+          - { target: linux-aarch64, runner: arm, system: linux-aarch64-gnu }
+          - { target: musl-x86_64, runner: ubuntu-latest, system: linux-x86_64-musl }
+          - { target: musl-aarch64, runner: arm, system: linux-aarch64-musl }
+          - { target: macos-x86_64, runner: macos-latest, system: macos-x86_64-none }
+          - { target: macos-arm64, runner: macos-latest, system: macos-aarch64-none }
+          - { target: windows-x86_64, runner: windows-latest, system: windows-x86_64-none }
+    runs-on: ${{ matrix.runner != 'arm' && matrix.runner || vars.ARM_RUNNER || 'ubuntu-24.04-arm' }}
+    env:
+      UV_PYTHON: cpython-${{ matrix.python == 'abi3' && '3.14' || matrix.python }}-${{ matrix.system }}
+      TRY: uv run --no-project python .ci/try-install
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v7
+        with:
+          name: ${{ matrix.target }}-${{ matrix.python }}
+          path: dist
+      - uses: astral-sh/setup-uv@v7
+      - if: ${{ !startsWith(matrix.target, 'musl') }}
+        run: $TRY dist/*.whl
+      - if: startsWith(matrix.target, 'musl')
+        run: >
+          docker run --rm --init --volume "$PWD:/checkout" --workdir /checkout --env UV_PYTHON
+          alpine:edge sh -c "apk add procps uv && $TRY dist/*.whl"
+
   source:
-    runs-on: ubuntu-24.04
+    runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v6
       - uses: actions/setup-python@v6
@@ -47,28 +85,46 @@ jobs:
           python-version: "3.11"
       - run: .ci/run
       - run: .venv/bin/maturin sdist --out dist
-      - name: Install the source archive outside the checkout
-        working-directory: ${{ runner.temp }}
-        run: |
-          python -m venv user
-          user/bin/pip install "$GITHUB_WORKSPACE"/dist/*.tar.gz
-          user/bin/hive-core perft Base+MLP --depth 6 | grep 192353904
       - name: Check that the tag names the version
         if: github.ref_type == 'tag'
         run: ls "dist/hive_core-${GITHUB_REF_NAME#v}.tar.gz"
+      - name: Test the source archive with the lowest versions of all dependencies
+        run: .ci/try-install dist/*.tar.gz --lowest
+      - name: Install from a git URL
+        run: .ci/try-install "git+file://$PWD" --tests
       - uses: actions/upload-artifact@v6
         with:
           name: source
           path: dist
 
-  publish:
+  compile-elsewhere:
+    name: Build the source archive with each system's own compiler
+    needs: source
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.runner }}
+    steps:
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - uses: actions/download-artifact@v7
+        with:
+          name: source
+          path: dist
+      - run: python .ci/try-install dist/*.tar.gz --tests
+
+  release:
     if: github.event_name == 'push'
-    needs: [wheel, source]
-    runs-on: ubuntu-24.04
+    needs: [test, compile-elsewhere]
+    runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v7
+      - &all-files
+        uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
@@ -76,3 +132,15 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
           GH_REPO: ${{ github.repository }}
+
+  # Trusted publishing: PyPI accepts this job's identity, so the repository stores no token.
+  pypi:
+    if: vars.PUBLISH_TO_PYPI == 'true'
+    needs: release
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - *all-files
+      - uses: pypa/gh-action-pypi-publish@release/v1

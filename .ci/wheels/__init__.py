@@ -1,0 +1,1 @@
+"""What `.ci/wheel` and `.ci/try-install` share."""
