@@ -56,20 +56,33 @@ plugins:
 
 nav:
   - hive-core: index.md
-  - Guide:
+  - Tutorials:
+      - tutorials/write-a-bot.md
+      - tutorials/train-an-agent.md
+      - tutorials/test-your-rules.md
+      - tutorials/study-a-game.md
+  - Basics:
       - api.md
       - rules.md
+      - commands.md
+      - glossary.md
+  - Bots and engines:
       - bots.md
       - search.md
       - training.md
       - engines.md
       - matches.md
-      - learning.md
+      - verify.md
+  - Learning:
+      - encoding.md
+      - environments.md
+      - mcts.md
       - selfplay.md
+  - Studying games:
       - records.md
       - board.md
+      - reviews.md
       - viewing.md
-      - verify.md
   - Reference: [] # docs/site/pages.py adds a page for each public module.
   - The project:
       - performance.md

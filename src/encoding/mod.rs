@@ -1,7 +1,7 @@
 //! Positions and moves as numbers, for learning. Users store them: this is version 1.
 //!
 //! Everything is seen by the side to move. Its pieces have slots 0 to 13, and the other side's 14
-//! to 27. `docs/learning.md` has the details.
+//! to 27. `docs/encoding.md` has the details.
 
 mod action;
 mod legal;

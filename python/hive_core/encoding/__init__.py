@@ -3,7 +3,7 @@
 An observation is a position as a table with a row for each piece, and an action is a move's number.
 Both are from the point of view of the side to move. Each piece has a slot: 0 to 13 for that side's
 pieces and 14 to 27 for the other side's, each in the order of `Piece`. `VERSION` changes if any
-number changes its meaning. The manual's page "Learning" has the layouts.
+number changes its meaning. The manual's page "Positions as arrays" has the layouts.
 """
 
 from hive_core._arrays import Column
