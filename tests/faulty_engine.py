@@ -144,6 +144,8 @@ class Rules:
 
 
 def main(faults):
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(encoding="utf-8")
     rules = Rules(*faults)
     if "pids" in faults:
         Path(faults["pids"], str(os.getpid())).touch()

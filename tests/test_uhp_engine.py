@@ -302,6 +302,7 @@ def test_a_host_that_stops_reading_ends_the_engine_quietly():
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(SCRIPT, **pipes) as process:
         process.stdout.close()
+        process.stdout = None  # Otherwise `communicate` reads it on Windows.
         assert process.communicate(b"info\n", timeout=30)[1] == b""
 
 

@@ -10,8 +10,7 @@ def prepare_output() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A player's name may be outside the encoding, as in a pipe on Windows.
         sys.stdout.reconfigure(errors="backslashreplace")
-        if sys.stdout.isatty():
-            _enable_escape_codes(sys.stdout.fileno())
+        _enable_escape_codes()
 
 
 def document_output() -> TextIO:
@@ -21,15 +20,18 @@ def document_output() -> TextIO:
     return sys.stdout
 
 
-def _enable_escape_codes(descriptor: int) -> None:
+def _enable_escape_codes() -> None:
     """The classic console of Windows shows colour codes as text until it is told not to."""
-    if sys.platform == "win32":
+    if sys.platform == "win32" and sys.stdout.isatty():
         import ctypes
         import msvcrt
         from ctypes.wintypes import DWORD, HANDLE
 
         virtual_terminal_processing = 0x4
         kernel, mode = ctypes.WinDLL("kernel32"), DWORD()
-        console = HANDLE(msvcrt.get_osfhandle(descriptor))
+        try:
+            console = HANDLE(msvcrt.get_osfhandle(sys.stdout.fileno()))
+        except OSError:  # An editor's stand-in for a terminal has no handle.
+            return
         if kernel.GetConsoleMode(console, ctypes.byref(mode)):
             kernel.SetConsoleMode(console, mode.value | virtual_terminal_processing)
