@@ -25,6 +25,7 @@ MODULES = [
     "hive_core",
     *(m.name for m in pkgutil.iter_modules(hive_core.__path__, "hive_core.") if "._" not in m.name),
 ]
+ONLY_THE_DOCSTRING = "members: false, show_root_heading: false, show_root_toc_entry: false"
 LINK = re.compile(r"(?<=\]\()(?!https?:)[^)#\s]+")
 
 
@@ -95,8 +96,8 @@ def _reference_page(name: str) -> Iterator[str]:
     """The module's docstring, then its public names: classes and functions before constants."""
     module = import_module(name)
     yield f"# {name}"
-    yield f"::: {name}\n    options: {{members: false, show_root_heading: false}}"
-    for member in sorted(module.__all__, key=lambda member: not callable(getattr(module, member))):
+    yield f"::: {name}\n    options: {{{ONLY_THE_DOCSTRING}}}"
+    for member in sorted(sorted(module.__all__), key=lambda it: not callable(getattr(module, it))):
         yield f"::: {name}.{member}\n    options: {{heading: {member}, toc_label: {member}}}"
 
 
