@@ -58,7 +58,7 @@ impl<'a> Interrupt<'a> {
     }
 }
 
-/// Room for a deep search, whose frames hold positions and vectors.
+/// The stack size for a deep search, whose frames hold positions and vectors.
 const STACK_BYTES: usize = 16 << 20;
 
 /// Starts a thread, unless the system has none to give: the job then runs on fewer.
@@ -108,8 +108,8 @@ pub fn share_out<S: Default + Send>(
 
 /// Runs `work` on each task. It is for jobs too short to need an interrupt.
 ///
-/// Half of the threads take tasks from the front, and half from the back. So when a job is
-/// repeated on two threads, each finds its tasks' data in its own cache.
+/// Half of the threads take tasks from the front, and half from the back. So when a job is repeated
+/// on two threads, each gets the same tasks again, whose data is still in its cache.
 pub fn for_each<T>(
     tasks: impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Send,
     threads: usize,
@@ -133,7 +133,7 @@ pub fn for_each<T>(
     });
 }
 
-/// The same for work that can fail. It gives the error of the first task that has one.
+/// Like `for_each`, for work that can fail. It returns the error of the first task that fails.
 pub fn try_for_each<T>(
     tasks: impl ExactSizeIterator<Item = T> + DoubleEndedIterator + Send,
     threads: usize,
@@ -161,8 +161,8 @@ pub fn parts<T>(
     memory::collect(parts)
 }
 
-/// How long an idle thread stays awake. Waking one can take as long as a step of many games, and
-/// a Python loop comes back sooner than this.
+/// How long an idle thread spins before it sleeps. Waking a thread can take as long as a step of
+/// many games, and a Python loop usually makes its next call sooner than this.
 const WAKEFUL: Duration = Duration::from_micros(200);
 /// How long a helper takes to leave its scope, after it has reported the end of its work.
 const LEAVING: Duration = Duration::from_micros(2);
@@ -182,7 +182,8 @@ struct Helpers {
 }
 
 impl Helpers {
-    /// The calling thread's helpers: so many or more, unless the system has no more to give.
+    /// Takes the calling thread's helpers: at least `count`, unless the system can't start that
+    /// many.
     fn take(count: usize) -> Self {
         let process = process::id();
         let kept = HELPERS.take().filter(|kept| kept.process == process);
@@ -203,7 +204,7 @@ impl Helpers {
 
 impl Drop for Helpers {
     fn drop(&mut self) {
-        // A fork has none of its parent's threads, and their locks may be held for good.
+        // A forked child has none of its parent's threads, and their locks may never be released.
         if self.process != process::id() {
             mem::forget(mem::take(&mut self.pools));
         }
@@ -250,7 +251,8 @@ impl Job<'_> {
         });
     }
 
-    /// The end of a scope would wait too, but asleep, and without polling.
+    /// Waits for the helpers, and calls `poll` meanwhile. The end of a scope would wait without
+    /// polling.
     fn wait(&self, poll: &dyn Fn()) {
         let started = Instant::now();
         while self.helping.load(Acquire) > 0 {

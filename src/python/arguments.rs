@@ -25,7 +25,7 @@ pub fn wrong_type(name: &str, wanted: &str, value: &Bound<'_, PyAny>) -> PyErr {
     }
 }
 
-/// A lone surrogate becomes a replacement character, which no notation holds.
+/// A string argument. A lone surrogate becomes a replacement character, which no notation accepts.
 pub fn text<'a>(name: &str, value: &'a Bound<'_, PyAny>) -> PyResult<Cow<'a, str>> {
     let string = value.cast::<PyString>().map_err(|_| wrong_type(name, "a str", value))?;
     Ok(string.to_string_lossy())

@@ -47,7 +47,7 @@ pub fn masks<'a>(
     Ok(array.as_slice_mut()?.as_chunks_mut().0)
 }
 
-/// Room for an array's object and shape, beside its numbers.
+/// The memory for an array's object and shape, besides its data.
 const ARRAY_BYTES: usize = 256;
 
 /// A new array of zeros, which `fill` then writes to. The `numpy` crate panics when memory is
@@ -102,7 +102,7 @@ pub fn sparse<'py>(
 
 /// A copy of the game of each board in a list.
 pub fn games(boards: &Bound<'_, PyList>) -> PyResult<Vec<Game>> {
-    /// The most that `Game::try_clone` allocates in a way that can't fail.
+    /// The most that `Game::try_clone` allocates with calls that would abort on failure.
     const SMALL_PARTS: usize = 40 << 10;
     let mut games = Vec::new();
     memory::reserve(&mut games, boards.len())?;

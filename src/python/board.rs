@@ -40,7 +40,7 @@ use crate::rules::SetUp;
 pub struct Board {
     /// Boxed, because Python doesn't align an object for vectors.
     game: Mutex<Box<Game>>,
-    /// It is lent to a user's evaluation.
+    /// Whether the board is lent to a user's evaluation, which may only read it.
     is_read_only: bool,
 }
 
@@ -78,8 +78,8 @@ impl Board {
     }
 }
 
-/// What draws a board in a notebook. The package hands it over, since this module imports nothing
-/// of the Python above it.
+/// The function that draws a board in a notebook. The package sets it, so that this module needn't
+/// import the Python layers above it.
 static PICTURE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
 /// What `from_stacks` and `from_diagram` share.
@@ -163,7 +163,8 @@ impl Board {
         set_up(layout, turn, game, last_moved, ply, Options { tournament, repetition })
     }
 
-    /// Like `from_stacks`, from what `str(board)` prints, or the like typed by hand.
+    /// Like `from_stacks`, from a diagram: what `str(board)` prints, or a similar one that you
+    /// type.
     ///
     /// The first piece of the top row goes on (0, 0). The dots are optional.
     ///
@@ -191,9 +192,12 @@ impl Board {
         set_up(layout, turn, game, last_moved, ply, Options { tournament, repetition })
     }
 
-    /// Each legal move once, by piece, then row, then column.
+    /// Each legal move once, ordered by piece, then by row, then by column.
     ///
     /// A side that is stuck has `[Move.PASS]`. A finished game has none.
+    ///
+    /// >>> Board("Base", tournament=True).legal_moves()[:2]
+    /// [Move('wS1', (0, 0)), Move('wB1', (0, 0))]
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
         let (game, mut table) = (self.game(), MoveTable::new());
         let frame = game.outcome().is_none().then(|| game.position().tabulate_moves(&mut table));
@@ -240,7 +244,12 @@ impl Board {
         Ok(given.resolve(&game).is_ok_and(|candidate| game.is_legal(candidate)))
     }
 
-    /// Play a `Move` or UHP text, or raise and leave the board as it was.
+    /// Play a `Move` or UHP text. An illegal move raises, and leaves the board as it was.
+    ///
+    /// >>> board = Board("Base;;;wS1;bG1 wS1-")
+    /// >>> board.push("wQ bG1-")
+    /// Traceback (most recent call last):
+    /// hive_core.IllegalMoveError: wQ can't be placed there: it would touch a black piece
     fn push(&self, r#move: &Bound<'_, PyAny>) -> PyResult<()> {
         let given = GivenMove::read(r#move)?;
         let mut game = self.game_to_change()?;
@@ -328,7 +337,7 @@ impl Board {
         Ok(text?)
     }
 
-    /// For whatever replays the history, which would take a null move for a pass.
+    /// Raises if the history has a null move, which code that replays it would take for a pass.
     fn _check_no_null_move(&self) -> PyResult<()> {
         let checked = self.game().check_no_null_move();
         Ok(checked?)
@@ -390,7 +399,10 @@ impl Board {
         self.game().history().collect()
     }
 
-    /// The piece that last moved, if it is the mover's, or is beside a possible thrower.
+    /// The piece that can't move, throw or be thrown on this ply, because it has just moved.
+    ///
+    /// It is None unless that piece belongs to the side to move, or touches a Pillbug or Mosquito
+    /// of that side.
     #[getter]
     fn stunned(&self) -> Option<Piece> {
         self.game().position().stunned()
@@ -400,8 +412,9 @@ impl Board {
     ///
     /// It is the same on every machine and in every release. It leaves out the game type.
     ///
-    /// Equal keys don't mean equal `Move`s, since a key ignores where the hive has drifted to and
-    /// the numbers of like pieces. To keep a move under a key, use `pack_move` and `unpack_move`.
+    /// A key ignores where the hive lies on the grid, and which of two pieces of one kind is where.
+    /// So a `Move` may be illegal in another position with the same key. To keep a move under a
+    /// key, use `pack_move` and `unpack_move`.
     #[getter]
     fn key(&self) -> u64 {
         self.game().position().key()
@@ -437,7 +450,7 @@ impl Board {
         Ok((self.game().position().in_hand() & own).into_iter().collect())
     }
 
-    /// The pieces of both sides that the one-hive rule holds.
+    /// The pieces of both sides that can't be lifted without splitting the hive.
     fn pinned(&self) -> HashSet<Piece> {
         self.game().position().pinned().into_iter().collect()
     }
@@ -449,6 +462,9 @@ impl Board {
     }
 
     /// Count the sequences of `depth` moves. A pass is a move, and repetition is ignored.
+    ///
+    /// >>> Board("Base", tournament=True).perft(3)
+    /// 1440
     #[pyo3(signature = (depth, *, threads = Integer::new(1)), text_signature = "($self, depth, *, threads=1)")]
     fn perft(&self, py: Python<'_>, depth: Integer, threads: Integer) -> PyResult<u64> {
         let (depth, threads) = (depth.count("depth", 0..=MAX_DEPTH)?, threads.threads()?);
@@ -464,7 +480,7 @@ impl Board {
         })
     }
 
-    /// The part of `perft(depth)` under each first move.
+    /// The count of `perft(depth)`, divided by first move.
     #[pyo3(signature = (depth, *, threads = Integer::new(1)), text_signature = "($self, depth, *, threads=1)")]
     fn divide<'py>(
         &self,

@@ -72,7 +72,7 @@ impl Handle {
     }
 }
 
-/// A function that can refuse returns this, minus the refusal's number. No answer is so low.
+/// A function that refuses returns this, minus the refusal's number. No real result is this low.
 pub const FIRST_REFUSAL: i64 = -2;
 
 #[inline(always)]
@@ -135,8 +135,8 @@ impl Drop for Spare {
     }
 }
 
-/// One for the moves of each of some plies, and one for other arrays. Allocating and freeing would
-/// take a fifth as long as finding the moves.
+/// Reusable buffers: one for the moves at each ply, and one for other arrays. Allocating and
+/// freeing each time would add a fifth to the time that it takes to find the moves.
 struct Spares([Option<Spare>; 33]);
 
 impl Spares {
@@ -164,7 +164,7 @@ impl Spares {
         Ok(length as i64)
     }
 
-    /// A second reference to a spare that nothing else holds.
+    /// Returns a new reference to a spare buffer that compiled code is no longer using.
     #[inline(always)]
     fn share(&mut self, slot: usize, runtime: &'static Runtime) -> Answer<Memory> {
         // SAFETY: each use of this is on a spare that holds a reference, so its `MemInfo` is alive.

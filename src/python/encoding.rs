@@ -75,7 +75,7 @@ fn push_actions(game: &Game, actions: &mut Vec<Action>) -> PyResult<()> {
     Ok(())
 }
 
-/// The actions of one game. A list as short as the usual one is the quickest to allocate.
+/// The actions of one game. The list starts at the usual size, which is the quickest to allocate.
 fn actions_of(game: &Game) -> Vec<Action> {
     let mut actions = Vec::with_capacity(256);
     if game.outcome().is_none() {
@@ -183,7 +183,7 @@ impl<'py> FromPyObject<'_, 'py> for Tables<'py> {
 }
 
 impl Tables<'_> {
-    /// Each is a copy, so that another thread can't change it once it has been checked.
+    /// Copies of the observations, so that another thread can't change one after it is checked.
     fn each(&self) -> PyResult<impl ExactSizeIterator<Item = Observation>> {
         let tables = match self {
             Self::One(table) => std::slice::from_ref(table),

@@ -17,14 +17,14 @@ use crate::position::Move;
 use crate::search::{Evaluation, Leaf, Scorer};
 use crate::search_board::SearchBoard;
 
-/// Takes the user's function. Gives the one to call from Python, and the C function if there is one.
-/// The package hands it over, since this module imports nothing of the Python above it.
+/// `jit`'s compiler. It takes the user's function, and returns the one to call from Python and the
+/// C function, if there is one. The package sets it, so that this module needn't import `jit`.
 pub static COMPILER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
 pub struct UserFunction {
     pub given: Py<PyAny>,
     pub callable: Py<PyAny>,
-    /// With the object that owns its code.
+    /// The C function, with the Python object that owns its code.
     pub compiled: Option<(Callback, Py<PyAny>)>,
 }
 
@@ -58,7 +58,7 @@ impl UserFunction {
     }
 }
 
-/// The function, for the length of one call of the engine.
+/// The user's function, borrowed for one call of the engine.
 pub struct Evaluator<'a> {
     pub function: &'a UserFunction,
     pub interrupt: &'a Interrupt<'a>,
@@ -97,7 +97,7 @@ impl Evaluator<'_> {
         }
     }
 
-    /// Compiled code can't hand over its exception, so it is called again from Python to raise it.
+    /// Compiled code can't return its exception, so this calls it again from Python to get it.
     fn explain_failure(&self, py: Python<'_>, game: Game) -> PyResult<i64> {
         let mut board = SearchBoard::new(game, 0);
         board.is_read_only = true;

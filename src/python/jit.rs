@@ -1,6 +1,7 @@
 //! `hive_core.jit.Board`, as plain Python sees it. Compiled code goes through `c_functions`.
 //!
-//! A call from Python costs far more than a back end saves, so these use the portable one.
+//! A call from Python costs far more than a faster back end would save, so these use the portable
+//! one.
 
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyMemoryError};
@@ -20,7 +21,7 @@ use crate::piece::Piece;
 use crate::position::Move;
 use crate::search_board::{self, Answer, CELLS, MAX_LINE, Refusal, SearchBoard};
 
-/// In the order of their numbers.
+/// All refusals, in the order of their numbers.
 const REFUSALS: [Refusal; 12] = {
     use Refusal::*;
     [
@@ -72,11 +73,11 @@ impl From<Refusal> for PyErr {
     }
 }
 
-/// A copy of a `Board` that works inside `@numba.njit` functions, and the same in plain Python.
+/// A copy of a `Board` that works inside `@numba.njit` functions, and also in plain Python.
 ///
-/// All is numbers: White is 0, a piece is its index in `Piece`, and moves and cells have codes.
-/// -1 stands for no move, piece, cell or winner. `seed` is for `random_move`. One thread at a time
-/// may use a board.
+/// Everything in it is a number. White is 0, a piece is its index in `Piece`, and moves and cells
+/// have integer codes. -1 stands for no move, piece, cell or winner. `seed` fixes `random_move`.
+/// Only one thread at a time may use a board.
 ///
 /// >>> from hive_core import Board, jit
 /// >>> board = jit.Board(Board("Base"))
@@ -113,7 +114,7 @@ impl JitBoard {
         Ok(SearchBoard::new(game, arguments::seed(board.py(), seed)?).into())
     }
 
-    /// The codes of the legal moves, as a new array. They hold for this position of this board.
+    /// The codes of the legal moves, as a new array. They are valid in this position of this board.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         let codes = self.get(|board| {
             let mut codes = vec![0; board.legal_moves::<Portable>().len()];
@@ -161,15 +162,16 @@ impl JitBoard {
         self.get(|board| board.position().turn() as i64)
     }
 
-    /// As `Board.ply`.
+    /// The number of plies played, as in `Board.ply`.
     #[getter]
     fn ply(&self) -> PyResult<u32> {
         self.get(|board| board.position().ply())
     }
 
-    /// As `Board.key`; a `uint64` in compiled code.
+    /// The same number as `Board.key`. In compiled code it is a `uint64`.
     ///
-    /// Equal keys don't mean equal codes. To keep a move under a key, use `pack_move`.
+    /// The same move can have different codes in two positions with the same key. To keep a move
+    /// under a key, use `pack_move`.
     #[getter]
     fn key(&self) -> PyResult<u64> {
         self.get(|board| board.key())
@@ -202,7 +204,7 @@ impl JitBoard {
         self.ask(|board| board.queen_neighbors(color.get()))
     }
 
-    /// The pieces that the one-hive rule holds, as a mask with a bit for each piece.
+    /// The pieces that can't be lifted without splitting the hive, as a mask with a bit for each.
     fn pinned(&self) -> PyResult<i64> {
         self.get(|board| board.pinned::<Portable>())
     }
@@ -219,13 +221,13 @@ impl JitBoard {
         Ok(PyArray1::from_slice(py, &counts))
     }
 
-    /// As `encoding.observe`.
+    /// The position's observation, as `encoding.observe` gives it.
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         let table = self.get(|board| board.observe::<Portable>())?;
         PyArray1::from_slice(py, table.as_flattened()).reshape([Piece::COUNT, COLUMNS])
     }
 
-    /// As `hive_core.evaluate`.
+    /// The engine's score for the side to move, as `hive_core.evaluate` gives it.
     fn evaluate(&self) -> PyResult<i64> {
         self.get(|board| board.evaluate())
     }
@@ -250,7 +252,8 @@ impl JitBoard {
         self.ask(|board| board.beside::<Portable>(cell.get()))
     }
 
-    /// The steps from one cell to another, in a straight walk over anything; 99 if either is -1.
+    /// The distance between two cells, in steps, ignoring all pieces. It is 99 if either cell is
+    /// -1.
     fn distance(&self, first: Integer, second: Integer) -> PyResult<i64> {
         self.ask(|board| board.distance(first.get(), second.get()))
     }

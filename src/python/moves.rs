@@ -1,4 +1,5 @@
-//! `hive_core.Move`. Making an object costs more than finding a move, so each is made only once.
+//! `hive_core.Move`. Creating an object costs more than finding a move, so the objects are
+//! interned: each is created once, and then reused.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::OnceLock;
@@ -35,7 +36,8 @@ static INTERNED: [OnceLock<Box<Slots>>; Piece::INDICES] =
     [const { OnceLock::new() }; Piece::INDICES];
 static PASS: Slot = OnceLock::new();
 
-/// A cell's place among a piece's slots, if a square of this width from there is interned.
+/// A cell's index in a piece's table of interned moves, if the whole square of this width from that
+/// cell is interned.
 #[inline(always)]
 fn place(corner: Hex, width: usize) -> Option<usize> {
     let [column, row] =
@@ -65,7 +67,7 @@ pub fn as_list<'py>(
     }
 }
 
-/// The usual case, which needs no coordinates: a narrow window whose moves all have their objects.
+/// The fast path, which needs no coordinates: a narrow window whose moves are all interned.
 #[inline(always)]
 fn interned(table: &MoveTable, frame: WindowFrame) -> Option<Vec<&'static Py<PyMove>>> {
     const LAST: usize = (Narrow::WIDTH - 1) * (INTERNED_SPAN + 1);

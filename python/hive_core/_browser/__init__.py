@@ -1,7 +1,8 @@
 """Games in a browser: a static page that steps through one, and a live board to play and study on.
 
-Python draws every position and decides every rule. The scripts in `assets/` only show what they
-are given. The live board is in `server`, which is imported apart so that pages don't pay for it.
+Python draws every position and decides every rule. The scripts in `assets/` only show what they are
+given. The live board is in `server`, which isn't imported here, so that a static page needn't load
+it.
 """
 
 from hive_core._browser.static import notebook, page

@@ -19,7 +19,7 @@ MOST_GAMES = 1000
 
 
 def carry_out(study: Study, request: object) -> dict[str, Any]:
-    """Do what a request says. A question gets its answer, and anything else an empty one."""
+    """Carry out a request. Return the answer if it is a question, and otherwise nothing."""
     match request:
         case {"do": "why", "piece": str(piece)}:
             return {"reason": study.why_stuck(_piece(piece))}

@@ -35,7 +35,7 @@ class Clock:
 
 @dataclass(eq=False)
 class Contest:
-    """`first` is where play began, and `tip` where it has got to."""
+    """A game in play. `first` is the node where it began, and `tip` its latest node."""
 
     first: Node
     tip: Node
@@ -54,6 +54,6 @@ class Contest:
         return not self.ending and self.turn is self.engine
 
     def take_back_plies(self) -> int:
-        """How many plies bring back a person's last turn, or 0 if there was none."""
+        """The plies to take back to reach a person's last turn, or 0 if there was none."""
         plies = 2 if self.engine is self.turn.other else 1
         return plies if self.tip.ply - plies >= self.first.ply else 0

@@ -6,13 +6,13 @@ from hive_core._errors import HiveError
 from hive_core._native import Board
 from hive_core._values import Bug, Color, Hex, Piece
 
-# No hive is wider than this, and a stray piece would shrink the others to nothing.
+# No hive is wider than this. A piece farther away would make the view zoom out too far.
 _WIDEST = 28
 _CLIMBERS = (Bug.BEETLE, Bug.MOSQUITO)
 
 
 class Draft:
-    """It begins as a copy of a board's position."""
+    """A position being set up. It begins as a copy of a board's position."""
 
     def __init__(self, board: Board) -> None:
         self.stacks = {cell: list(pieces) for cell, pieces in board.stacks().items()}

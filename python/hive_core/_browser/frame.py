@@ -13,7 +13,7 @@ from hive_core._values import Color, Piece
 
 
 def hive(tree: Tree, node: Node, board: Board, *, best: bool) -> Scene:
-    """The position, which `board` is at.
+    """The drawing of a node's position. `board` must be at that node.
 
     A turning point shows the move that would have been better. With `best`, any other reviewed
     position shows the engine's move from there.

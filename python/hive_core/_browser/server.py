@@ -61,7 +61,7 @@ class Server(ThreadingTCPServer):
         self.token = secrets.token_urlsafe(24)
         self.address = f"http://{_HOST}:{port}/?token={self.token}"
         self.hosts = {f"{name}:{port}".removesuffix(":80") for name in (_HOST, "localhost")}
-        # The map adds the token to the addresses that the scripts import one another by.
+        # The scripts import one another, so an import map adds the token to those addresses too.
         imports = {f"/{name}.js": f"/{name}.js?token={self.token}" for name in _SCRIPTS}
         import_map = json.dumps({"imports": imports})
         page = Template(asset("board.html")).substitute(
@@ -71,7 +71,7 @@ class Server(ThreadingTCPServer):
             token=self.token,
             most_bytes=MOST_BYTES,
         )
-        # These are read now, so that no request leads to a file.
+        # The files are read now, so that handling a request never touches the disk.
         self.files = {f"/{name}.js": ("text/javascript", asset(f"{name}.js")) for name in _SCRIPTS}
         self.files["/"] = ("text/html", page)
         self.policy = (
@@ -184,7 +184,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._send(HTTPStatus.OK, "application/json", json.dumps(reply))
 
     def _stream(self) -> None:
-        """Send server-sent events. Empty ones are sent too: a failed write shows a closed tab."""
+        """Stream server-sent events. Empty ones are sent too, to detect a closed tab."""
         self.close_connection = True
         self._begin(HTTPStatus.OK, "text/event-stream")
         self.end_headers()

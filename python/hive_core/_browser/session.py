@@ -24,9 +24,9 @@ Reviewer = Callable[[Game, Callable[[int, int], None]], Findings]
 
 _LINES = 3
 _ANALYSIS_SECONDS = 60
-# Stepping quickly through a game starts no searches.
+# Analysis waits this long, so that stepping quickly through a game starts no searches.
 _ANALYSIS_DELAY = 0.08
-# The user sees their own move land before the reply comes.
+# The engine waits at least this long, so that the user sees their own move land first.
 _LEAST_REPLY_SECONDS = 0.35
 # A browser opens only six connections to a server, and each page keeps one.
 _MOST_PAGES = 4
@@ -136,7 +136,7 @@ class Session:
             pass
 
     def _wanted(self) -> tuple[tuple[object, ...], Callable[[_Task], None] | None]:
-        """What the engine should be doing now, and a key that stays the same while it should."""
+        """The task that the engine should be running now, and a key that identifies it."""
         study, contest = self._study, self._study.contest
         if study.mode == "play" and contest and contest.awaits_engine:
             board = study.tree.board(contest.tip)

@@ -22,7 +22,7 @@ from hive_core._text.printable import printable
 from hive_core._values import Piece
 from hive_core.records import Game
 
-# The view stands still while the hive stays within this much room, and never shows less than that.
+# The view stays still while the hive fits in `_MOST`, and never shows less than `_LEAST`.
 _MOST = Point(1250, 1000)
 _LEAST = Point(700, 560)
 
@@ -98,7 +98,7 @@ def _frames(tree: Tree) -> dict[str, Any]:
 
 
 def _views(boxes: Sequence[Box]) -> Iterator[str]:
-    """A `viewBox` for each position, shared by as long a run of them as fits."""
+    """A `viewBox` for each position. Consecutive positions share one for as long as they fit."""
     view, length = boxes[0], 0
     for box in boxes:
         wider = view | box

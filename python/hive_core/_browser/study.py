@@ -1,4 +1,4 @@
-"""All that the live board holds, and each thing that its user can do to it.
+"""The state of the live board, and each thing that its user can do to it.
 
 A method that raises `HiveError` has changed nothing. There are no threads or sockets here.
 """
@@ -179,7 +179,7 @@ class Study:
         self._show(earlier)
 
     def exports(self) -> dict[str, dict[str, str]]:
-        """Each written form, as its `text` or as the `error` that says why there is none."""
+        """The game in each export format, as its `text`, or an `error` if it can't be written."""
         writers: dict[str, Callable[[], str]] = {
             "pgn": lambda: records.dumps(self.tree.game()),
             "game": lambda: self.shown().game_string(),
@@ -266,7 +266,7 @@ class Study:
         self._end(contest, None, "Draw by agreement", "agreement")
 
     def run_clock(self, watched: bool) -> None:
-        """The clock runs from the first move on, while the game is on some screen."""
+        """Run or pause the clock. It runs from the first move on, while a page shows the game."""
         if (contest := self.contest) and contest.clock:
             live = watched and self.mode == "play" and not contest.ending
             contest.clock.run(contest.turn if live and contest.tip is not contest.first else None)

@@ -35,7 +35,7 @@ class Node:
     move: Move | None = None
     step: Step | None = None
     children: list[int] = field(default_factory=list)
-    """The first goes on with this line, and the others begin variations."""
+    """The first child continues this line, and the others begin variations."""
     preface: str = ""
     """The comment that stands before the move, where it begins a variation."""
     comment: str = ""
@@ -92,7 +92,7 @@ class Tree:
         order = {n.parent: [n.id] for n in self.path(node)[1:]}
         for parent, children in order.items():
             children += [id for id in self.nodes[parent].children if id != children[0]]
-        # The old main line becomes a variation, so all of its own go one deeper.
+        # The old main line becomes a variation, so its own variations are nested one deeper.
         pending = [(ROOT, 0)]
         while pending:
             id, depth = pending.pop()
@@ -132,7 +132,7 @@ class Tree:
         return Board(text, tournament=self.start.tournament, repetition=self.start.repetition)
 
     def walk(self) -> Iterator[tuple[Node, Board]]:
-        """Each node, a line before its variations, with a board there that is only to be read."""
+        """Yield each node with a board at it, which is only to be read. Main lines come first."""
         board, pending = opening(self.start), [ROOT]
         while pending:
             node = self.nodes[pending.pop()]
@@ -219,11 +219,11 @@ class Tree:
 
 
 def _check_depth(depth: int) -> None:
-    """A deeper tree couldn't be saved."""
+    """Refuse variations that are nested too deep to be saved."""
     if depth > MAX_VARIATION_DEPTH:
         raise HiveError(f"variations can't be nested more than {MAX_VARIATION_DEPTH} deep")
 
 
 def _joined(first: str, second: str) -> str:
-    """Both comments. A record that was reviewed before may hold the second already."""
+    """Join two comments, unless the first already holds the second, from an earlier review."""
     return first if second in first else f"{first}\n{second}" if first else second

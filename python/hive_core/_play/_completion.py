@@ -39,7 +39,7 @@ def meant_move(board: Board, typed: str) -> Move:
 
 
 def legal_texts(board: Board, typed: str) -> list[str]:
-    """Each move once, in any letter case.
+    """The legal moves whose text begins with `typed`, in any letter case, each listed once.
 
     A cell can be named from any piece beside it. The usual spelling is given where it fits what was
     typed, and otherwise one that does.
@@ -79,7 +79,7 @@ def _readings(board: Board, typed: str) -> list[str]:
 
 
 def _pieces_named(name: str) -> list[Piece]:
-    """A bug that a side has only one of may be numbered 1."""
+    """The pieces that a partial name fits. A bug that a side has one of may be numbered 1."""
     name = name.lower()
     letters = name.rstrip("123")
     number = name.removeprefix(letters)

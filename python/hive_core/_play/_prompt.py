@@ -13,7 +13,7 @@ _LONGEST_LINE = 10_000
 
 
 def converse(session: Session) -> bool:
-    """Obey lines until `quit` or the end of the input. False if a script had a line refused."""
+    """Run lines until `quit` or the end of the input. False if a piped line was refused."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     typing = sys.stdin.isatty()

@@ -1,7 +1,7 @@
 """Checks on the arguments of public functions.
 
-Each takes NumPy's numbers too, and returns a Python number. Compute with what it returns:
-arithmetic on an `np.int8` overflows, and JSON can't hold one.
+Each accepts NumPy's numbers too, and returns a Python number. Always use the returned value,
+because arithmetic on an `np.int8` overflows, and JSON can't hold one.
 """
 
 import math
@@ -61,5 +61,5 @@ def plain(name: str, value: Any) -> bool | int | float | str:
 
 
 def _is_truth_value(value: object) -> bool:
-    # By name, so that NumPy's are known without importing it.
+    # Compare the type's name, so that NumPy's bool is recognised without importing NumPy.
     return type(value).__name__ in ("bool", "bool_")

@@ -21,7 +21,7 @@ def usable_cores(root: Path = Path("/")) -> int:
 
 
 def _control_groups(root: Path) -> Iterator[Path]:
-    """The folders of this process's CPU control groups and their parents, whose quotas all bind."""
+    """The folders of this process's CPU cgroups and their parents, whose quotas all apply."""
     groups = {}
     for line in (root / "proc/self/cgroup").read_text("utf-8", "replace").splitlines():
         _, controllers, group = line.split(":", 2)

@@ -1,4 +1,4 @@
-"""How a program ends: with a status and at most a line, whatever became of its output."""
+"""How a command ends: with an exit status and at most one line of error, never a traceback."""
 
 import errno
 import os
@@ -44,13 +44,13 @@ def unhandled_end_signals() -> list[int]:
 
 
 def end_like_ctrl_c() -> None:
-    """Make a command clean up on those signals, which would leave its engines running."""
+    """Treat those signals as Ctrl-C, so that a command stops its engines before it ends."""
     for number in unhandled_end_signals():
         signal.signal(number, signal.default_int_handler)
 
 
 def drop_unwritable_output() -> None:
-    """Python flushes again at exit, and would complain of the same pipe or disk."""
+    """Discard output that can't be written, or Python would report the same error at exit."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()

@@ -1,4 +1,4 @@
-"""Files: written whole or not at all, by one job at a time, and found under folders."""
+"""Writing files atomically, locking them for one job, and listing the files under a folder."""
 
 import errno
 import glob
@@ -21,7 +21,8 @@ from hive_core._text.printable import printable
 _T = TypeVar("_T")
 
 _CLUTTER = {"__MACOSX", "Thumbs.db", "desktop.ini"}
-# The drafts that are being written, each with the id of its process, which a fork doesn't share.
+# The temporary files that are being written, each with the id of its process, so that a forked
+# child doesn't remove its parent's.
 _drafts: dict[Path, int] = {}
 
 
@@ -55,7 +56,7 @@ def replacing(
 
 @contextmanager
 def drafting(path: Path, pattern: str) -> Iterator[BinaryIO]:
-    """A new file beside `path`, named by `pattern`, that becomes `path` if the block ends well.
+    """A temporary file, named by `pattern`, that replaces `path` if the block succeeds.
 
     A write-protected `path` is refused, and a failed write names `path`. The draft is removed
     after an error, Ctrl-C or SIGTERM.
@@ -88,7 +89,8 @@ def append(path: Path, contents: bytes, *, at: int | None = None) -> None:
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise `PermissionError` if `path` exists and is write-protected.
 
-    The system lets a rename replace such a file, and lets root write it, so the mode is read too.
+    The mode is checked too, because the system lets a rename replace such a file, and lets root
+    write to it.
     """
     if os.path.exists(path) and not (os.stat(path).st_mode & 0o222 and os.access(path, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is write-protected", os.fspath(path))
@@ -105,10 +107,10 @@ def naming(path: str | os.PathLike[str]) -> Iterator[None]:
 
 @contextmanager
 def exclusive(path: str | os.PathLike[str]) -> Iterator[None]:
-    """Be the only job that works on a file or an existing folder, or raise `HiveError` at once.
+    """Lock a file or an existing folder for this job, or raise `HiveError` at once.
 
-    Take it before reading what is to be resumed. It is the system's lock on a hidden file, beside
-    the file or in the folder, so it ends with the process even if that is killed.
+    Take the lock before reading what is to be resumed. It is the system's lock on a hidden file,
+    beside the file or in the folder, so it ends with the process even if that is killed.
     """
     target = Path(os.path.realpath(path))
     is_folder = target.is_dir()
@@ -159,7 +161,7 @@ def is_hidden(name: str) -> bool:
 
 
 def files_under(folder: str | os.PathLike[str]) -> Iterator[str | OSError]:
-    """The paths under `folder` by name, but hidden ones; an error for a folder that won't list.
+    """Yield the visible files under `folder` in order, and an error for an unreadable folder.
 
     A link to a folder is given as it is, and not followed.
     """

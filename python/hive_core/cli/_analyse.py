@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> int:
     write = (_WRITERS_OF_MANY if is_many else _WRITERS)[format]
     options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
     players, counts = _Players(), Counter[str]()
-    # Opened first, so that a path that can't be written costs no search.
+    # The files are opened first, so that a bad path fails before any time goes into searching.
     with open_output(arguments) as output, _open_puzzles(arguments) as puzzles:
         if is_many and output is sys.stdout and is_stdout_among([arguments.game]):
             raise HiveError("won't write to standard output: it is also an input")
@@ -117,7 +117,7 @@ def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | Recor
 
 
 def _is_source(text: str) -> bool:
-    """Whether GAME is read as records. A game type wins over a file of its name."""
+    """Whether GAME names record files. A game type takes priority over a file of that name."""
     is_game_type = re.fullmatch(r"\s*Base(\+[MLP]+)?\s*", text, re.IGNORECASE)
     return text == "-" or (os.path.exists(text) and not is_game_type)
 

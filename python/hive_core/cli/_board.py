@@ -45,6 +45,6 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def reviewed(game: records.Game, on_progress: Callable[[int, int], None]) -> Findings:
-    """A review at the default limit. Reviews use the page, so the board can't import them."""
+    """Review a game for the board, which can't import `review` because that imports it."""
     found = review.analyse(game, on_progress=on_progress)
     return Findings(list(found._notes()), {color: found.accuracy(color) for color in Color})

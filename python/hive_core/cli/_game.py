@@ -74,7 +74,7 @@ def standard_input() -> IO[bytes] | IO[str]:
 
 
 def _names_record(text: str) -> bool:
-    """A game type wins over a file of its name, which `./Base` still reaches."""
+    """Whether GAME names a record. A game type takes priority, so use `./Base` for a file."""
     if _GAME_TYPE.fullmatch(text):
         return False
     if text == "-" or os.path.exists(text):
@@ -88,7 +88,7 @@ def _names_record(text: str) -> bool:
 
 
 def _game_of_text(text: str, arguments: argparse.Namespace) -> records.Game:
-    """The record reader also takes a site's links and game strings, which `Board` refuses."""
+    """Read GAME as text. The record reader accepts links and spellings that `Board` refuses."""
     try:
         return records.Game.from_board(_board(text, arguments))
     except HiveError as refusal:

@@ -27,8 +27,8 @@ def _lent_board(typing_context: Any, handle: Any) -> Any:
 def compiled(function: Any) -> tuple[Callable[..., object], object]:
     """The function to call from Python, and the C function, or None if there is none.
 
-    A function that can't be compiled gives one that raises, so that all the faults of an evaluation
-    reach the user in the same place: the search.
+    If the function can't be compiled, this returns one that raises. So every fault of an evaluation
+    reaches the user in the same place, which is the search.
     """
     if not is_jitted(function):
         return _refused("a compiled evaluation must be made by numba.njit")
@@ -38,7 +38,7 @@ def compiled(function: Any) -> tuple[Callable[..., object], object]:
         return _refused(f"the evaluation can't be compiled for a jit.Board: {error}")
     if not isinstance(result, types.Integer):
         return _refused(f"the result of an evaluation must be an int, not {result}")
-    # The score crosses as a signed number, which a large unsigned one must not wrap round.
+    # The score is passed as a signed integer, so clamp an unsigned one that would wrap round.
     most = numba.uint64(2**62) if result == types.uint64 else 2**63 - 1
 
     def call(handle: Any, score: Any) -> int:

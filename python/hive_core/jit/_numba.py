@@ -1,4 +1,4 @@
-"""Teaches Numba the board: its type, its way in and out of compiled code, and its members.
+"""Registers `jit.Board` with Numba: its type, its boxing and unboxing, and its members.
 
 Each member becomes a call of one of the core's C functions. They are called by name, not by
 address, so that code in Numba's cache still works in a later process.
@@ -31,7 +31,7 @@ _INT = ir.IntType(64)
 
 
 class BoardType(types.Type):
-    """Its name holds the ABI's version, so a change of that misses in Numba's cache."""
+    """The type's name holds the ABI version, so a new version invalidates Numba's cache."""
 
     def __init__(self) -> None:
         super().__init__(name=f"hive_core.jit.Board(abi={_ABI})")
@@ -45,7 +45,7 @@ class _Member(NamedTuple):
     parameters: tuple[str, ...] = ()
     may_refuse: bool = False
     shape: tuple[int | None, ...] = ()
-    """That of an array result. None stands for the C function's answer."""
+    """The shape of an array result. None stands for the length that the C function returns."""
 
 
 _INTEGERS = types.int32[::1]
@@ -158,8 +158,8 @@ def _result(context: Any, builder: Any, kind: Any, answer: Any) -> Any:
 
 def _raise_if_refused(context: Any, builder: Any, answer: Any, board: Any) -> None:
     with cgutils.if_unlikely(builder, builder.icmp_signed("<=", answer, _INT(max(_REFUSALS)))):
-        # An exception that leaves the function skips the release of the bound method. With that
-        # release on both paths, Numba can drop it and the matching atomic increment.
+        # Numba doesn't release the bound method's reference when an exception leaves the function.
+        # Releasing it here too lets Numba remove both that and the matching atomic increment.
         if not getattr(builder, "_in_try_block", False):
             context.nrt.decref(builder, BOARD, board)
         *others, last = _REFUSALS.items()
@@ -193,7 +193,7 @@ def _add_property(name: str, kind: Any) -> None:
 
 
 def _add_method(name: str, member: _Member) -> Any:
-    """Register how a call is compiled, and give the template that types one."""
+    """Register a method's lowering, and return its typing template."""
     kinds = [types.int64] * len(member.parameters)
     named = Signature(
         [Parameter(word, Parameter.POSITIONAL_OR_KEYWORD) for word in member.parameters]

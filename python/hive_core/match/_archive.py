@@ -1,8 +1,8 @@
 """A match or a tournament on disk: a file of games, and beside it a ledger from which to resume.
 
-The ledger is JSON Lines: the version and the settings, then one `Game` a line. A game goes to the
-ledger first, so the other file can be completed from it. An unfinished last line, as a full disk
-leaves, is cut off, and that game is played again.
+The ledger is JSON Lines: the version and the settings, then one `Game` on each line. A game is
+written to the ledger first, so the file of games can always be completed from it. A full disk can
+leave an unfinished last line. That line is cut off, and its game is played again.
 """
 
 import json
@@ -27,7 +27,7 @@ _OPTIONAL = ("nodes", "clock", "openings", "own_settings")
 
 
 class Archive:
-    """The files of one event, for the job that holds their lock. Only `open` and `add` write."""
+    """The files of one match or tournament. The caller must hold their lock."""
 
     _KIND: ClassVar[str]
 
@@ -62,7 +62,7 @@ class Archive:
         self._read_ledger(contents[: self._whole_bytes])
 
     def open(self, settings: Mapping[str, object]) -> None:
-        """Start the files, or check that they are of these players and settings, and mend them."""
+        """Create the files. If they exist, check their players and settings, and repair them."""
         own = [_own_settings(player) for player in self._players]
         settings = {**settings, "own_settings": own if any(own) else None}
         if self.settings:
@@ -100,7 +100,7 @@ class Archive:
         raise NotImplementedError
 
     def _saved_players(self) -> list[Any]:
-        """The ledger's identity for each player, once it is known to have these pairings."""
+        """The ledger's name for each player, after checking that it has these pairings."""
         raise NotImplementedError
 
     def _extra_fields(
@@ -154,7 +154,7 @@ class Archive:
                 raise self._refusal(f"player {index + 1} {fault}{advice * _is_in_process(player)}")
 
     def _set_aside(self, surplus: bytes, expected: bytes) -> None:
-        """Keep the games whose results the ledger has lost, out of the way of their replay."""
+        """Move the games that the ledger has lost to another file, as they will be replayed."""
         old = Path(f"{self._path}.old")
         append(old, surplus)
         append(self._path, expected, at=0)
@@ -170,7 +170,7 @@ class Archive:
 
 
 class MatchArchive(Archive):
-    """The games are game strings, one a line."""
+    """A match's files. The games are game strings, one on each line."""
 
     _KIND = "match"
 
@@ -186,7 +186,10 @@ class MatchArchive(Archive):
 
 
 class TournamentArchive(Archive):
-    """The games are PGN. The ledger keeps that text, which a later release may write otherwise."""
+    """A tournament's files. The games are PGN.
+
+    The ledger stores that text too, because a later release might write the same game differently.
+    """
 
     _KIND = "tournament"
 
@@ -221,12 +224,12 @@ def _is_in_process(player: Player) -> bool:
 
 
 def _source(player: Player) -> str | None:
-    """What tells a player from others, where neither a command nor the user's name for it does."""
+    """What identifies a player that has neither a command nor a name from the user."""
     return source_of(player.engine) if _is_in_process(player) and not player.name else None
 
 
 def _difference(player: Player, saved_name: object, saved_source: object) -> str | None:
-    """Why `player` may not be the one that the ledger has, if there is a reason."""
+    """How `player` differs from the ledger's player, or None if it is the same one."""
     name, source = identity_of(player), _source(player)
     if name != saved_name:
         return f"was {saved_name!r}, not {name!r}"
@@ -250,7 +253,7 @@ def _line(fields: Mapping[str, object]) -> bytes:
 
 
 def _without_cut_line(contents: bytes) -> int:
-    """The size of a ledger up to its unfinished last line. One that lacks only its end is whole."""
+    """The ledger's size without an unfinished last line. A missing newline doesn't count."""
     start = max(contents.rfind(b"\n"), contents.rfind(b"\r")) + 1
     try:
         json.loads(contents[start:])

@@ -1,6 +1,8 @@
 """What a match and a tournament share: settings, the order of games, tables, saving and progress.
 
-A match is an event with one pairing of players, and a tournament is one with several.
+A match is an event with one pairing of players, and a tournament is one with several. A "table"
+plays one game at a time, and has a "seat" for each player. A "fixture" is a game still to be
+played.
 """
 
 import contextlib
@@ -115,7 +117,7 @@ class Event:
         return tallies
 
     def _prepared_names(self, table: Table) -> list[str]:
-        """Try each player on each kind of opening, so that a bad setting stops no game."""
+        """Try each player on each kind of opening, so that a bad setting fails before game 1."""
         for seat in table.seats:
             for board in self._openings.samples():
                 seat.prepare(board)
@@ -124,7 +126,7 @@ class Event:
         return [seat.name for seat in table.seats]
 
     def _fixtures(self, tallies: Tallies) -> Iterator[Fixture]:
-        """The games still to play, an opening at a time. After a stop, those that end a pair."""
+        """The games to play, opening by opening. After a stop, only those that complete a pair."""
         begun = {(pairing, game.number) for pairing in tallies for game in tallies[pairing].games}
         order = (
             (pairing, number)
@@ -149,7 +151,7 @@ def _side_by_side(
 ) -> Generator[tuple[tuple[int, int], Game], None, None]:
     """Yield the games as they end. A fixture is drawn only when a table is free for it."""
     if len(tables) == 1:
-        # On the caller's thread, where a function's debugger and thread-local state are.
+        # Stay on the caller's thread, so that debuggers and thread-local state work in a player.
         yield from ((fixture.pairing, tables[0].play(fixture)) for fixture in fixtures)
         return
 
@@ -164,7 +166,7 @@ def _side_by_side(
 
     def fill(table: Table) -> None:
         if fixture := next(fixtures, None):
-            # A daemon, since a function that never returns must not outlast Ctrl-C.
+            # The thread is a daemon, so that a function that never returns can't block Ctrl-C.
             thread = threading.Thread(target=play, args=(table, fixture), daemon=True)
             thread.start()
             busy[table] = thread

@@ -1,6 +1,6 @@
 """Tell whether a function is the one that played the earlier games of a saved match.
 
-A name can't say so: all lambdas have the same, and so do the functions that one factory makes.
+Its name isn't enough: all lambdas share one, and so do all the functions from one factory.
 """
 
 import hashlib
@@ -23,7 +23,7 @@ _MAX_LENGTH = 200
 
 
 class _OpaqueError(Exception):
-    """A value that has no text which would be the same in another process."""
+    """A value that can't be described in a way that would be the same in another process."""
 
 
 class _Plain:
@@ -43,7 +43,7 @@ def source_of(player: object) -> str:
 
 
 def is_known_by_name(player: object) -> bool:
-    """Whether it is a function with nothing bound to it, so that its name is all there is."""
+    """Whether the player is a function with no bound values, which its name identifies."""
     if isinstance(player, FunctionType) and not _is_importable(player):
         return player.__name__ != "<lambda>" and not _bound_values(player)
     return _is_importable(player)
@@ -73,7 +73,7 @@ def _described(value: Any, depth: int, visited: Iterator[int]) -> str:
         case Engine() if "<" not in repr(value):
             return repr(value)
         case FunctionType() if _is_importable(value):
-            # Its other defaults, such as a cache, say nothing of which function it is.
+            # Other defaults, such as a cache, don't help to identify the function.
             defaults = [*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values()]
             plain = listed(*(item for item in defaults if isinstance(item, Number | str)))
             return _full_name(value) + (plain and f"[defaults {plain}]")
@@ -95,7 +95,7 @@ def _full_name(value: Any) -> str:
 
 
 def _is_importable(value: Any) -> bool:
-    """Whether it is what its module holds under its name."""
+    """Whether the value can be found again by its module and its name."""
     try:
         module = sys.modules[value.__module__]
         return reduce(getattr, value.__qualname__.split("."), module) is value
@@ -104,7 +104,7 @@ def _is_importable(value: Any) -> bool:
 
 
 def _bound_values(function: FunctionType) -> dict[str, object]:
-    """The values of its closure and its defaults, in which one factory's functions differ."""
+    """A function's closure and defaults, which tell apart the functions from one factory."""
     values = dict(function.__kwdefaults__ or {})
     if function.__defaults__:
         values["defaults"] = function.__defaults__

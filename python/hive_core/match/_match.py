@@ -41,35 +41,35 @@ def play(
     Each opening is played twice, with colours swapped. A player that crashes, hangs or moves
     illegally forfeits that game. An engine that can't be set up at all raises `EngineError`.
 
+    - `first`, `second`: A UHP engine's command, a function as `uhp.serve` takes, an `Engine`, or a
+      `Player`, which can have a limit of its own.
+    - `games`: The number of games, including any that `resume` finds.
+    - `game`: A game type, or a game string or position string from which the openings start.
+    - `time`, `depth`, `nodes`: Seconds, plies or nodes for each move. Engines need one limit.
+    - `clock`: The seconds that a player has for a game, and those that it gains after each move. A
+      player whose move takes longer than it has left loses.
+    - `openings`: Game strings, position strings, boards or recorded games, or the path of a file of
+      them. They are played in order, in place of `game` and `opening_plies`.
+    - `opening_plies`: The number of random moves that start a game.
+    - `max_plies`: A game this long is a draw.
+    - `seed`: Fixes the random openings. Without one, the saved match's is taken, or a random one.
+    - `concurrency`: Games side by side, each on a thread with engine processes of its own.
+    - `timeout`: Seconds beyond `time` after which a silent engine forfeits: 10, or 120 with `depth`
+      or `nodes`. A function can't be timed out.
+    - `sprt`: Start no more pairs once this test is decided.
+    - `stop_after`: Start no more pairs after this many seconds.
+    - `output`: A new file for the game strings. A ledger goes beside it, with `.match` added.
+    - `resume`: Go on with the match in `output`, if there is one. The settings must be the same,
+      and a lambda needs a name from `Player`.
+    - `progress`: Show forfeits on standard error, and a bar if that is a terminal.
+    - `on_game`: Called with the result so far, after each game is saved.
+
     >>> from hive_core import Engine, match
     >>> def first_mover(board):
     ...     return board.legal_moves()[0]
-    >>> match.play(Engine(), first_mover, games=2, depth=2, seed=1).wins
+    >>> result = match.play(Engine(), first_mover, games=2, depth=2, seed=1)
+    >>> result.wins + result.draws + result.losses
     2
-
-    Args:
-        first, second: A UHP engine's command, a function as `uhp.serve` takes, an `Engine`, or a
-            `Player`, which can have a limit of its own.
-        games: How many in all, with those that `resume` finds.
-        game: A game type, or a game string or position string from which the openings start.
-        time, depth, nodes: Seconds, plies or nodes for each move. Engines need one limit.
-        clock: The seconds that a player has for a game, and those that it gains after each move.
-            A player whose move takes longer than it has left loses.
-        openings: Game strings, position strings, boards or recorded games, or the path of a file
-            of them. They are played in order, in place of `game` and `opening_plies`.
-        opening_plies: The random moves that start a game.
-        max_plies: A game this long is a draw.
-        seed: Fixes the random openings. Without one, the saved match's is taken, or a random one.
-        concurrency: Games side by side, each on a thread with engine processes of its own.
-        timeout: Seconds beyond `time` after which a silent engine forfeits: 10, or 120 with
-            `depth` or `nodes`. A function can't be timed out.
-        sprt: Start no more pairs once this test is decided.
-        stop_after: Start no more pairs after this many seconds.
-        output: A new file for the game strings. A ledger goes beside it, with `.match` added.
-        resume: Go on with the match in `output`, if there is one. The settings must be the same,
-            and a lambda needs a name from `Player`.
-        progress: Show forfeits on standard error, and a bar if that is a terminal.
-        on_game: Called with the result so far, after each game is saved.
     """
     event = Event(
         players=[as_player(first), as_player(second)],

@@ -24,7 +24,7 @@ class Openings:
     """An endless list of unfinished positions."""
 
     longest: int
-    """The most moves that one has."""
+    """The number of moves in the longest opening."""
 
     def __getitem__(self, index: int) -> Board:
         raise NotImplementedError
@@ -33,11 +33,11 @@ class Openings:
         """Fix the random choices, before the first opening is taken."""
 
     def samples(self) -> list[Board]:
-        """One of each kind that an engine might be unable to play."""
+        """An example of each kind of opening, to check that an engine can play them."""
         return [self[0]]
 
     def settings(self) -> dict[str, object]:
-        """What, with the seed, must stay the same when a match is resumed."""
+        """The settings that must stay the same, besides the seed, when a match is resumed."""
         raise NotImplementedError
 
 
@@ -64,9 +64,9 @@ def choose_openings(book: Book | None, game: str, plies: int, games: int) -> Ope
 
 
 class _RandomOpenings(Openings):
-    """`plies` random moves on from `start`.
+    """Openings of `plies` random moves from `start`.
 
-    No two are alike, even when turned or mirrored, until new ones get hard to find.
+    They are all different, even when rotated or mirrored, until new ones get hard to find.
     """
 
     def __init__(self, start: Board, plies: int) -> None:
@@ -95,7 +95,7 @@ class _RandomOpenings(Openings):
             board = self._start.copy()
             for _ in range(self._plies):
                 if moves := board.legal_moves():
-                    # Of the generator's methods, only `random` is the same in every Python.
+                    # Only `Random.random` is promised to give the same numbers in every Python.
                     board.push(moves[int(self._random.random() * len(moves))])
             if board.outcome is None:
                 if board.canonical_key() not in self._keys:
@@ -107,7 +107,7 @@ class _RandomOpenings(Openings):
 
 
 class _GivenOpenings(Openings):
-    """The user's, in their order, and then again."""
+    """The user's openings, in order. They are repeated when they run out."""
 
     def __init__(self, boards: list[Board]) -> None:
         self.longest = max(len(board.history) for board in boards)

@@ -1,4 +1,4 @@
-"""Players, and the seats from which they play their games."""
+"""Players, and their seats: the adapters through which the referee asks any player for a move."""
 
 import copy
 import threading
@@ -21,16 +21,17 @@ from hive_core.uhp._limits import Limit
 
 _TIMEOUT_WITH_TIME = 10.0
 _TIMEOUT_WITHOUT_TIME = 120.0
-# An engine that answers this soon after its time ran out is spared a restart.
+# An engine that answers within this long after its clock ran out isn't restarted.
 _SECONDS_AFTER_FLAG = 1.0
 
 
 @dataclass(frozen=True)
 class Player(Versioned):
-    """A UHP engine's command, a function from board to move or an `Engine`, with its settings.
+    """A player with its own name, options and limit, for a match or a tournament.
 
-    `options` are an engine's UHP options. A function gets them as it does from `uhp.serve`.
-    One of `time`, `depth`, `nodes` and `clock` replaces the match's limit for this player.
+    `engine` is a UHP engine's command, a function from a board to a move, or an `Engine`. `options`
+    are UHP options, which a function gets as it does from `uhp.serve`. If you give one of `time`,
+    `depth`, `nodes` and `clock`, it replaces the match's limit for this player.
 
     >>> from hive_core import match
     >>> match.Player("hive-core-uhp", name="quick", depth=2, options={"TableSizeMiB": 4}).depth
@@ -76,7 +77,7 @@ def as_player(entrant: Entrant) -> Player:
 
 
 def match_limit(time: Any, depth: Any, nodes: Any, clock: Any) -> Limit:
-    """The checked limit of a match or a player, which may be none at all."""
+    """The checked limit of a match or a player. It may be empty."""
     limit = Limit(time, depth, nodes, clock)
     limit = limit.checked() if limit.given() else limit
     if limit.clock and limit.clock[0] == 0:
@@ -100,7 +101,7 @@ def identity_of(player: Player) -> str:
 
 
 class Seat:
-    """A player's place at one table. A fault of the player's raises `EngineError`."""
+    """A player at one table. If the player fails, its methods raise `EngineError`."""
 
     def __init__(self, player: Player, limit: Limit) -> None:
         self.name = printable(player.name or identity_of(player))
@@ -122,10 +123,10 @@ class Seat:
         return False
 
     def release(self) -> None:
-        """Give up the process or the memory, after a fault or while others play."""
+        """Free the process or the memory, after a fault or while other players have the table."""
 
     def close(self) -> None:
-        """Leave for good. Another thread may call this during a game."""
+        """Shut down for good. Another thread may call this during a game."""
 
 
 def seat_for(player: Player, limit: Limit, timeout: float | None) -> Seat:

@@ -16,9 +16,10 @@ Floats: TypeAlias = NDArray[np.float64]
 
 _ELO_PER_LOGIT = 400 / math.log(10)
 _Z_AT_95_PERCENT = NormalDist().inv_cdf(0.975)
-# Each player is given one imagined drawn game, which keeps a perfect score's rating finite.
+# Each player is given one imaginary drawn game, which keeps a perfect score's rating finite.
 _IMAGINED_TRIALS = 0.5
-# How many openings it takes for the measured variance to count as much as the greatest possible.
+# The prior's weight: with this many openings, the measured variance counts as much as the greatest
+# possible variance.
 _CAUTION = 4
 
 
@@ -46,9 +47,9 @@ class Fit:
     def covariance(self, trials: Iterable[tuple[tuple[int, int], int, float]]) -> Floats:
         """The covariance of the ratings, from each trial's pairing, opening and worth.
 
-        It is the sandwich estimate with one cluster for each opening, as all games on an opening
-        may be alike. Few openings say little of their spread, so it then leans on the greatest
-        variance that a trial can have.
+        This is the sandwich estimate, clustered by opening, because the games on one opening may be
+        correlated. With few openings it is unreliable, so it is blended with the greatest variance
+        that a trial can have.
         """
         expected = self._expected(self._logits)
         surprises: dict[int, Floats] = {}
@@ -68,7 +69,7 @@ class Fit:
         return covariance
 
     def _solved(self, points: Floats) -> Floats:
-        """Newton's method on the log-likelihood, with steps that are halved until they gain."""
+        """Maximise the log-likelihood by Newton's method, halving each step until it improves."""
         trials = self._trials + self._imagined
 
         def likelihood(logits: Floats) -> float:
@@ -79,7 +80,7 @@ class Fit:
         for _ in range(200):
             expected = self._expected(logits)
             slope = (points - trials * expected) @ self._signs
-            # Adding 1 to each entry fixes the one free direction, that of a shift of all ratings.
+            # Shifting all ratings changes nothing, so the matrix is singular. Adding 1 mends that.
             step = np.linalg.solve(self._curvature(expected) + 1, slope)
             while abs(step).max() > 1e-4 and likelihood(logits + step) < likelihood(logits):
                 step /= 2

@@ -25,7 +25,7 @@ class Fixture(NamedTuple):
 
 
 class Table:
-    """A seat for each player, and one game at a time. Only its two players keep a process."""
+    """Plays one game at a time. Only the two players in that game keep their processes."""
 
     def __init__(self, seats: Sequence[Seat], max_plies: int) -> None:
         self.seats = seats
@@ -99,14 +99,14 @@ class _Side:
 
     @contextlib.contextmanager
     def at_risk(self) -> Iterator[None]:
-        """A fault in the block forfeits the game."""
+        """Turn an `EngineError` in the block into a forfeit by this side."""
         try:
             yield
         except EngineError as error:
             raise _LossError(self, "forfeit", str(error)) from error
 
     def move(self, board: Board) -> str:
-        """Its legal move, made in time."""
+        """Ask for a move, and check that it is legal and was made in time."""
         with self.at_risk():
             started = perf_counter()
             try:
@@ -130,7 +130,7 @@ class _Side:
 
 
 class _LossError(Exception):
-    """A game is lost off the board."""
+    """A side loses by forfeit or on time."""
 
     def __init__(self, side: _Side, reason: Reason, cause: str) -> None:
         super().__init__(cause)

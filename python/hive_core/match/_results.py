@@ -38,7 +38,7 @@ class Timing(Versioned):
 
     @property
     def mean(self) -> float:
-        """Seconds a move; 0 without moves."""
+        """The mean seconds for a move, or 0 if there were no moves."""
         return self.total / max(self.moves, 1)
 
 
@@ -58,15 +58,15 @@ class Game(Versioned):
     __module__ = "hive_core.match"
 
     number: int
-    """From 1. The first player has white in the odd ones."""
+    """The game's number, from 1. The first player is White in the odd ones."""
     score: float
-    """The first player's: 1, 0.5 or 0."""
+    """The first player's score: 1, 0.5 or 0."""
     reason: Reason
     detail: str
     """The cause of a forfeit or a loss on time, or who claimed a draw."""
     game_string: str
     timings: tuple[Timing, Timing]
-    """The first player's, then the second's."""
+    """The first player's thinking time, and the second's."""
 
 
 def partner_of(number: int) -> int:
@@ -97,7 +97,7 @@ class Totals(NamedTuple):
     endings: Counter[tuple[Reason, float]]
     """How many games had each reason and score."""
     examples: dict[tuple[Reason, float], Game]
-    """The first of each of those."""
+    """The first game with each reason and score."""
     timings: tuple[Timing, Timing]
 
     @staticmethod
@@ -125,19 +125,19 @@ class Totals(NamedTuple):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Result(Versioned):
-    """A match so far, from the first player's side. `str` gives a report."""
+    """The result of a match so far, from the first player's side. `str(result)` is a report."""
 
     __module__ = "hive_core.match"
 
     names: tuple[str, str]
     seed: int
     games: tuple[Game, ...]
-    """In the order in which they ended."""
+    """The games, in the order in which they ended."""
     pairs: tuple[int, ...]
     """How many whole pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
     sprt: Sprt | None
     verdict: Literal["H0", "H1"] | None
-    """The hypothesis whose bound the SPRT reached first."""
+    """The hypothesis that the sequential test accepted, if it has been decided."""
 
     @property
     def wins(self) -> int:
@@ -185,7 +185,8 @@ class Result(Versioned):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            # `Tally` leaves `games` unmade: a copy after each game would cost quadratic time.
+            # `games` is built on first use, because a copy after each game would take quadratic
+            # time.
             if name != "games" or "_growing_games" not in vars(self):
                 raise AttributeError(f"'Result' object has no attribute {name!r}")
             games = tuple(self._growing_games[: self._totals.endings.total()])
@@ -258,7 +259,7 @@ class Tally:
             self._unpaired[game.number] = game
 
     def result(self) -> Result:
-        """The match so far, in a time that doesn't grow with it. Later games don't change it."""
+        """A snapshot of the match so far, made in constant time."""
         if self._result is None:
             self._result = object.__new__(Result)
             vars(self._result).update(

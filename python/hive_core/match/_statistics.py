@@ -1,8 +1,8 @@
 """Elo, its interval and the sequential test, all from the likelihood of the pairs' scores.
 
 The two games of a pair share an opening, so a pair is one trial, worth 0, 1/4, 1/2, 3/4 or 1.
-`pairs` counts the trials of each worth. Unlike the normal approximation, the likelihood stays
-sound when few pairs are in, or when all ended alike.
+`pairs` counts the trials of each worth. Unlike the normal approximation, the likelihood stays valid
+when there are few pairs, or when all had the same result.
 """
 
 import math
@@ -22,7 +22,10 @@ _MAX_ELO = 2000
 
 @dataclass(frozen=True)
 class Sprt(Versioned):
-    """A sequential test: is the first player `elo0` stronger (H0), or `elo1` (H1)?
+    """A sequential probability ratio test, which stops a match once its result is clear.
+
+    It decides between two hypotheses: that the first player leads by `elo0` (H0), or by `elo1`
+    (H1).
 
     `alpha` is the chance of accepting H1 when H0 is true, and `beta` the reverse.
     """
@@ -93,10 +96,11 @@ def _elo(score: float) -> float:
 
 
 def _misfit(pairs: Sequence[float], score: float) -> float:
-    """The log-likelihood lost by the best distribution over the worths whose mean is `score`.
+    """The log-likelihood that is lost by requiring the mean score to be `score`.
 
-    That distribution divides each observed frequency by 1 + tilt * (worth - score). The tilt is
-    the one that makes the loss greatest, among those that keep all five divisors positive.
+    The most likely distribution with that mean divides each observed frequency by 1 + tilt * (worth
+    - score). The tilt is a Lagrange multiplier. It is the value that makes the loss greatest while
+    all five divisors stay positive.
     """
     seen = [(count, worth - score) for count, worth in zip(pairs, _WORTHS, strict=True) if count]
     tilt = _bisect(

@@ -26,15 +26,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Tournament(Versioned):
-    """A tournament so far. `str` gives the ratings and the cross table."""
+    """The result of a tournament so far. `str` gives the ratings and the cross table."""
 
     __module__ = "hive_core.match"
 
     names: tuple[str, ...]
-    """In the order in which the players were given."""
+    """The players' names, in the order in which they were given."""
     seed: int
     matches: Mapping[tuple[str, str], Result]
-    """The games of each two players who meet. The one who was given earlier is the first."""
+    """The result of each pairing. Its first player is the one who was given earlier."""
 
     @property
     def ratings(self) -> dict[str, float]:
@@ -107,7 +107,7 @@ class Tournament(Versioned):
         return "\n\n".join(filter(None, parts))
 
     def _mishaps(self) -> Iterator[str]:
-        """A line for each player's losses off the board, which a rating would hide."""
+        """Lines that report forfeits and losses on time, which the ratings alone would hide."""
         counts: Counter[tuple[str, str]] = Counter()
         causes = {}
         for names, result in self.matches.items():
@@ -202,18 +202,17 @@ def tournament(
     Every pairing plays the same openings, each with both colours. The arguments that aren't
     described here are those of `match.play`.
 
+    - `players`: Two or more of what `match.play` takes, or a dict of them by name.
+    - `games`: The number of games that each pairing plays.
+    - `gauntlet`: The first player meets each of the others, and they don't meet one another.
+    - `output`: A new file for the games as PGN. A ledger goes beside it, with `.tournament` added.
+    - `on_game`: Called with the tournament so far, after each game is saved.
+
     >>> from hive_core import Engine, match
     >>> players = {f"depth {n}": match.Player(Engine(table_mb=1), depth=n) for n in (1, 2, 3)}
     >>> result = match.tournament(players, games=2, seed=1)
     >>> sorted(result.ratings)
     ['depth 1', 'depth 2', 'depth 3']
-
-    Args:
-        players: Two or more of what `match.play` takes, or a dict of them by name.
-        games: How many each pairing plays.
-        gauntlet: The first player meets each of the others, and they don't meet one another.
-        output: A new file for the games as PGN. A ledger goes beside it, with `.tournament` added.
-        on_game: Called with the tournament so far, after each game is saved.
     """
     field = _field(players)
     pairings = combinations(range(len(field)), 2)

@@ -1,4 +1,4 @@
-"""The Universal Hive Protocol: talk to any engine, or be one."""
+"""The Universal Hive Protocol (UHP): `Client` drives any engine, and `serve` makes one."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,7 +7,8 @@ from hive_core.uhp._errors import EngineError, EngineTimeoutError, RefusedError
 
 __all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError", "serve"]
 
-# Some hosts start an engine for each move, so it must not wait for `subprocess` to be imported.
+# These are imported on first use. Some hosts start an engine for each move, so its start mustn't
+# wait for `subprocess` to be imported.
 _HOMES = {"Client": "_client", "serve": "_serve"}
 
 if TYPE_CHECKING:

@@ -27,11 +27,19 @@ class Client:
     `command` is a path, a list of arguments, or a command line (no shell runs it). The engine has
     `timeout` seconds to start and for each reply, on top of the time that a search is given.
 
-    `err` and `invalidmove` raise `RefusedError`, and the engine runs on. A crash raises
-    `EngineError` and silence `EngineTimeoutError`; both close the client. Closing ends the engine
-    and the processes that it started.
+    If the engine answers `err` or `invalidmove`, the call raises `RefusedError`, and the engine
+    keeps running. A crash raises `EngineError`, and a time-out raises `EngineTimeoutError`. Both
+    close the client. Closing ends the engine and the processes that it started.
 
     Threads that share a client take turns, a command at a time. A forked process needs its own.
+
+    >>> import sys
+    >>> from hive_core import uhp
+    >>> with uhp.Client([sys.executable, "-m", "hive_core", "uhp"]) as engine:
+    ...     engine.newgame("Base")
+    ...     engine.play("wS1")
+    'Base;NotStarted;White[1]'
+    'Base;InProgress;Black[1];wS1'
     """
 
     __module__ = "hive_core.uhp"
@@ -39,7 +47,7 @@ class Client:
     name: str
     """What follows `id` in the engine's greeting, with control characters as escapes."""
     capabilities: frozenset[str]
-    """The expansions that it plays, of `Mosquito`, `Ladybug` and `Pillbug`."""
+    """The expansions that it plays, out of `Mosquito`, `Ladybug` and `Pillbug`."""
 
     def __init__(self, command: Command, *, timeout: float = 10.0) -> None:
         self.timeout = _checked_timeout(timeout)
@@ -138,13 +146,13 @@ class Client:
         clock: tuple[float, float] | None = None,
         timeout: float | None = None,
     ) -> str:
-        """The engine's choice within one limit. It isn't played.
+        """Ask for the engine's move, within one limit. The move isn't played.
 
         The protocol has only whole seconds. A fraction is tried as `seconds 0.1`, then as
         `time 00:00:00.100`; if the engine refuses both, it is rounded up with a warning.
 
-        `clock` is the seconds left and the increment. An engine without that extension is given a
-        share of it as its time. One without the extension `nodes` raises `RefusedError` for those.
+        `clock` is `(seconds_left, increment)`. An engine without that extension is given a share of
+        the clock as its time. `nodes` raises `RefusedError` if the engine lacks that extension.
         """
         time, depth, nodes, clock = Limit(time, depth, nodes, clock).checked()
         if timeout is None:

@@ -46,7 +46,7 @@ def abridge(text: str) -> str:
 
 
 class Connection:
-    """A running engine. Its first reply is the one that it gives unasked.
+    """A running engine. Its first reply is the greeting that it sends when it starts.
 
     Threads do the reading and the writing: either can block for ever, and Windows can't poll pipes.
     """

@@ -1,4 +1,4 @@
-"""A host's names for like pieces, where it lets `wA2` enter before `wA1`, as hivegame.com does."""
+"""Translates piece names for a host that lets `wA2` enter before `wA1`, as hivegame.com does."""
 
 from __future__ import annotations
 
@@ -13,9 +13,9 @@ _NUMBERED_PIECE = r"(?i)\b[wb][SBGA][1-3]\b"
 
 
 class HostNames:
-    """Pairs each of the host's names with ours for that piece. On our board, they enter in order.
+    """Maps the host's piece names to ours. On our board, pieces of one kind enter in order.
 
-    The protocol asks for that order too, so names are `in_use` only for a game that broke it.
+    The protocol requires that order too, so the map is `in_use` only for a game that broke it.
     """
 
     def __init__(self, *, in_use: bool = False) -> None:
@@ -48,7 +48,7 @@ class HostNames:
 
     @contextmanager
     def in_errors(self) -> Iterator[None]:
-        """Make an error from the block speak in the host's names."""
+        """Rewrite an error from the block with the host's piece names."""
         try:
             yield
         except HiveError as error:

@@ -13,7 +13,7 @@ _DECIMAL = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 
 
 class Option:
-    """A truth value, a whole number, a float or text: the type of its default.
+    """A UHP option. Its type is that of its default: bool, int, float or str.
 
     `allowed` is a number's least and greatest value, or the choices of a text. `apply` is called
     after each change. If it raises, the change is taken back.

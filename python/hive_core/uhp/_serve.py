@@ -26,7 +26,7 @@ def serve(
     tournament: bool = True,
     repetition: bool = True,
 ) -> None:
-    """Be a UHP engine on standard input and output, until `exit` or the end of the input.
+    r"""Run a function as a UHP engine on standard input and output, until the host exits.
 
     `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or UHP text. An
     exception or an illegal move is answered with `err`. What the player prints goes to standard
@@ -42,6 +42,13 @@ def serve(
 
     `options` maps the name of a UHP option to its default: a bool, a number or text. A number may
     be `(default, least, most)`, and text `(default, other choice, ...)`.
+
+    >>> import subprocess, sys
+    >>> bot = "from hive_core import uhp; uhp.serve(lambda board: 'wG1', name='Hopper')"
+    >>> commands = "newgame Base\nbestmove depth 1\n"
+    >>> output = subprocess.check_output([sys.executable, "-c", bot], input=commands, text=True)
+    >>> output.splitlines()[-2:]
+    ['wG1', 'ok']
     """
     if not callable(player):
         raise TypeError(f"the player must be a function from board to move, not {player!r}")

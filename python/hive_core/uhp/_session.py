@@ -25,7 +25,7 @@ class Thinker(Protocol):
         """A legal move in UHP text. The board is left as it was."""
 
     def forget(self) -> None:
-        """An unrelated game begins."""
+        """Discard what was learned in earlier searches, because an unrelated game begins."""
 
     def interrupt(self) -> None:
         """Cut `choose` short, if it is running. A signal handler calls this."""
@@ -95,8 +95,9 @@ class Session:
 
     def _newgame(self, arguments: str) -> str:
         board, names = self._load_in_any_order(arguments or "Base")
-        # Some hosts send the whole game before each move: what was learned still holds for them.
-        # A position that comes again after its search starts a game, as in the pairs of a match.
+        # Some hosts send the whole game before each move, so a game that continues the current one
+        # keeps the engine's table. But the position that was just searched, sent again, starts a
+        # new game: that is the second game of a pair in a match.
         if self._board is not None and (
             not _continues(board, self._board)
             or (self._has_searched_here and board.ply == self._board.ply)
@@ -207,7 +208,7 @@ class _RenamingHost:
 
 
 def _past_repetition(board: Board) -> Board:
-    """`board`, or if it is drawn by repetition a copy that goes on, for hosts without that rule."""
+    """`board`, or a copy that plays on if it is drawn by repetition, as some hosts expect."""
     if board.outcome is None or board.outcome.reason != "repetition":
         return board
     game = board.game_string().replace(";Draw;", ";InProgress;", 1)

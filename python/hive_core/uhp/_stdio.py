@@ -1,4 +1,4 @@
-"""An engine's life as a process: standard input, standard output and SIGINT."""
+"""Runs an engine as a process: its standard input, its standard output and SIGINT."""
 
 import contextlib
 import os
@@ -12,7 +12,8 @@ from hive_core._system.exit import drop_unwritable_output, is_broken_pipe
 from hive_core.uhp._session import Session, Thinker
 
 _MAX_LINE_BYTES = 16 << 20
-# A signal can overtake the `bestmove` that was sent just before it.
+# A signal can arrive before the `bestmove` that was sent just ahead of it. One that came within
+# this long before the command still counts for it.
 _OVERTAKING_SECONDS = 0.05
 
 
@@ -79,7 +80,8 @@ class _StdioHost:
             yield
 
     def _on_sigint(self, *_: object) -> None:
-        # A person's Ctrl-C at the prompt means "quit"; a program's came too late for its search.
+        # At a terminal, Ctrl-C between commands means "quit". From a program, it is only a request
+        # to stop a search that has already ended.
         if self._idle and os.isatty(0):
             raise KeyboardInterrupt
         self._signalled_at = monotonic()
