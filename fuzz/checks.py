@@ -7,7 +7,7 @@ import pickle
 from collections.abc import Callable
 
 from hive_core import Board, Engine, HiveError, RecordError, records, reference
-from hive_core.uhp._limits import Limit
+from hive_core._players.limits import Limit
 from hive_core.uhp._searcher import Searcher
 from hive_core.uhp._session import Host, Session, _past_repetition
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from hive_core import Board
+from hive_core._errors import printable
 from hive_core._system.files import replacing
-from hive_core._text.printable import printable
 from hive_core.cli import main
 
 STRING = "Base;InProgress;Black[2];wA1;bG1 -wA1;wQ wA1-"

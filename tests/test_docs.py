@@ -2,8 +2,10 @@
 
 A page's ```python blocks run in order, in one namespace, in a folder that holds only `examples/`.
 Then its ```bash blocks run there. Commands too slow for that are in ```sh blocks, and only parsed.
+The examples in the docstrings of the public API run as doctests.
 """
 
+import doctest
 import os
 import re
 import shlex
@@ -11,19 +13,31 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from enum import Enum
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
+import public_api
 import pytest
 
+import hive_core
 from hive_core import cli
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*) *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 EXTRAS = {name: name for name in ("gymnasium", "numba", "pandas", "pettingzoo", "sb3_contrib")}
 EXTRAS["training"] = "torch"
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+# What a user calls first, for each job.
+MAIN_CALLS = """
+    Board Board.from_diagram Board.from_stacks Engine MCTS VectorEnv evaluate search Board.push
+    encoding.action_mask encoding.children encoding.observe encoding.planes gymnasium.env
+    gymnasium.vector_env jit.Board match.play match.tournament pettingzoo.env records.dumps
+    records.loads records.read reference.Board review.analyse selfplay.load selfplay.run svg.board
+    testing.positions uhp.Client uhp.serve verify.check verify.check_moves
+"""
 
 
 def source_of(text, *languages):
@@ -38,7 +52,7 @@ def source_of(text, *languages):
 
 
 def run(program, source, folder):
-    """The error output, if the source fails."""
+    """What went wrong, if the source fails or prints something that would puzzle a reader."""
     script, home = folder / "page", folder / "home"
     script.write_text(source, "utf-8")
     shutil.copytree(ROOT / "examples", home / "examples", dirs_exist_ok=True)
@@ -46,7 +60,11 @@ def run(program, source, folder):
     environment = os.environ | {"PATH": path}
     streams = {"stdin": subprocess.DEVNULL, "capture_output": True, "errors": "replace"}
     done = subprocess.run([*program, script], cwd=home, env=environment, timeout=300, **streams)
-    return f"status {done.returncode}\n{done.stderr}" if done.returncode else None
+    if done.returncode:
+        return f"status {done.returncode}\n{done.stderr}"
+    return (
+        f"it prints\n{done.stdout}" if re.search(r"<lambda>|\b(inf|nan)\b", done.stdout) else None
+    )
 
 
 @each_page
@@ -69,6 +87,44 @@ def test_a_failing_block_is_reported_at_its_line(tmp_path):
     error = run([sys.executable], source_of(text, "python"), tmp_path)
     assert "line 9" in error
     assert "ZeroDivisionError" in error
+
+
+@pytest.mark.parametrize("printed", ["(lambda: 0).__name__", "-float('inf')"])
+def test_puzzling_output_is_reported(printed, tmp_path):
+    assert "it prints" in run([sys.executable], f"print({printed})", tmp_path)
+
+
+def docstrings_with_examples():
+    """By full name. A module is included if it has public names."""
+    objects = dict(public_api.public_objects())
+    objects |= {name: import_module(name) for name in map(module_of, list(objects))}
+    # A member of an enum repeats its class's docstring.
+    texts = {name: it.__doc__ or "" for name, it in objects.items() if not isinstance(it, Enum)}
+    return {name: text for name, text in texts.items() if re.search(r"(?m)^ *>>> ", text)}
+
+
+def module_of(name):
+    while name not in sys.modules:
+        name = name.rpartition(".")[0]
+    return name
+
+
+EXAMPLES = docstrings_with_examples()
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_the_example_of_a_docstring_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    modules = hive_core, sys.modules[module_of(name)]
+    names = {public: getattr(module, public) for module in modules for public in module.__all__}
+    example = doctest.DocTestParser().get_doctest(EXAMPLES[name], names, name, None, 0)
+    assert doctest.DocTestRunner(verbose=False).run(example).failed == 0
+
+
+def test_the_main_calls_have_examples():
+    main_calls = [f"hive_core.{name}" for name in MAIN_CALLS.split()]
+    present = [name for name in main_calls if not name.startswith(public_api.ABSENT)]
+    assert [name for name in present if name not in EXAMPLES] == []
 
 
 def test_the_commands_that_are_not_run_have_real_flags():

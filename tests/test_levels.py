@@ -9,7 +9,7 @@ from claims import after, finished_game
 from short_games import STACKED, WIN_IN_ONE, WINNING_MOVE
 
 from hive_core import Board, Engine, search, solve
-from hive_core.uhp._limits import Limit
+from hive_core._players.limits import Limit
 from hive_core.uhp._searcher import Searcher
 
 

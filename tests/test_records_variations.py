@@ -168,14 +168,14 @@ def test_a_bad_tree_is_refused_when_it_is_built_or_written(contents, error, word
 def test_with_board_copies_and_may_cut():
     game = annotated()
     game.file, game.number = "a.pgn", 3
-    same = game.with_board(Board(STRING, repetition=False))
+    same = game._with_board(Board(STRING, repetition=False))
     assert (same, same.file, same.number, same.board().repetition) == (game, "a.pgn", 3, False)
     same.variations[2][0].variations[3][0].marks.clear()
     assert same != game == annotated()
-    cut = game.with_board(game.board(np.int64(1)))
+    cut = game._with_board(game.board(np.int64(1)))
     assert (cut.comments, cut.marks, list(cut.variations)) == ({0: "Before"}, {1: "!"}, [1])
     with pytest.raises(HiveError, match="first moves of this game"):
-        game.with_board(Board("Base+LP;;;wP"))
+        game._with_board(Board("Base+LP;;;wP"))
 
 
 def test_numpy_numbers_are_keys_too():

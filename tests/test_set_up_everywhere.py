@@ -3,7 +3,6 @@
 Most tests take a position from a game, set it up far away and late, and expect the game's answers.
 """
 
-import doctest
 import io
 import sys
 from itertools import islice
@@ -192,11 +191,3 @@ def test_a_record_of_a_null_move_is_refused(game):
             records.dumps(records.Game.from_board(game), form)
     with pytest.raises(HiveError, match="null move"):
         review.analyse(game, depth=1)
-
-
-def test_the_examples_in_the_docstrings_of_board_run():
-    members = [Board, *(getattr(Board, name) for name in vars(Board) if name[0] != "_")]
-    text = "\n\n".join(member.__doc__ or "" for member in members)
-    examples = doctest.DocTestParser().get_doctest(text, dict(vars(hive_core)), "Board", None, 0)
-    failed, attempted = doctest.DocTestRunner().run(examples)
-    assert (failed, attempted > 10) == (0, True)

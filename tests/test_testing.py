@@ -1,6 +1,5 @@
 """`hive_core.testing` and `verify.check_moves`, on a generator with and without planted faults."""
 
-import doctest
 import pickle
 import subprocess
 import sys
@@ -13,7 +12,6 @@ from hypothesis import Phase, find, given, settings
 
 from hive_core import Board, HiveError, Move, reference, testing, verify
 from hive_core._sampling.shapes import gates, hole_count
-from hive_core.verify import _check_moves
 from hive_core.verify._coverage import hard_cases
 
 
@@ -167,12 +165,6 @@ testing.positions()
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert int(done.stdout) == len(testing.rule_cases())
     assert done.stderr.endswith("pip install 'hive-core[testing]'\n")
-
-
-@pytest.mark.parametrize("module", [testing, _check_moves])
-def test_the_examples_in_docstrings_run(module):
-    failed, attempted = doctest.testmod(module)
-    assert (failed, attempted > 0) == (0, True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,14 @@
-"""The exceptions that bad input raises."""
+"""The package's exceptions, and the escaping that makes other people's text safe in a message."""
+
+# Controls, line separators, marks that reorder text, and surrogates, which can't be encoded.
+UNPRINTABLE = r"[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def printable(text: str) -> str:
+    r"""`text` on one line, with each control character as an escape such as `\n` or `\x1b`."""
+    import re  # Here, because it would slow `import hive_core`.
+
+    return re.sub(UNPRINTABLE, lambda found: ascii(found[0])[1:-1], text)
 
 
 class HiveError(ValueError):
@@ -61,9 +71,32 @@ class RecordError(HiveError):
         self.ply = ply
 
     def __str__(self) -> str:
-        from hive_core._text.printable import printable  # Here, as `re` is slow to import.
-
         numbers = {"game": self.game, "line": self.line, "ply": self.ply}
         place = [self.file] if self.file else []
         place += [f"{name} {number}" for name, number in numbers.items() if number is not None]
         return printable(f"{', '.join(place)}: {self.reason}" if place else self.reason)
+
+
+class EngineError(HiveError):
+    """An engine that can't be started, has ended, or doesn't follow the protocol."""
+
+    __module__ = "hive_core.uhp"
+
+
+class EngineTimeoutError(EngineError):
+    """An engine that didn't finish its reply in time, and so was ended."""
+
+    __module__ = "hive_core.uhp"
+
+
+class RefusedError(EngineError):
+    """A command that the engine answered with `err` or `invalidmove`. The engine keeps running.
+
+    `reply` is that line.
+    """
+
+    __module__ = "hive_core.uhp"
+
+    def __init__(self, message: str, *, reply: str = "") -> None:
+        super().__init__(message)
+        self.reply = reply

@@ -17,8 +17,8 @@ from hive_core._browser import frame
 from hive_core._browser.tree import Note, Tree
 from hive_core._drawing import tiles
 from hive_core._drawing.geometry import Box, Point
+from hive_core._errors import printable
 from hive_core._text.narration import title
-from hive_core._text.printable import printable
 from hive_core._values import Piece
 from hive_core.records import Game
 

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable
 
 from hive_core import HiveError
+from hive_core._errors import printable
 from hive_core._play._session import Session
 from hive_core._system.exit import is_broken_pipe
-from hive_core._text.printable import printable
 
 _LONGEST_LINE = 10_000
 

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from hive_core import Board, Color, Hex, HiveError, Move, NotationError, records
 from hive_core._drawing.scene import destinations
+from hive_core._errors import printable
 from hive_core._play._completion import legal_texts, meant_move
 from hive_core._play._opponent import Opponent
 from hive_core._system.files import replacing
 from hive_core._text import terminal
 from hive_core._text.narration import status
-from hive_core._text.printable import printable
 
 _HELP = r"""A move names a piece, then its cell by a piece beside it. The first needs no cell.
 

@@ -6,8 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from hive_core._errors import HiveError
-from hive_core._text.printable import printable
+from hive_core._errors import HiveError, printable
 
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141

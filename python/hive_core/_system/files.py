@@ -14,9 +14,8 @@ from pathlib import Path
 from time import sleep
 from typing import Any, BinaryIO, TextIO, TypeVar
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._system.exit import unhandled_end_signals
-from hive_core._text.printable import printable
 
 _T = TypeVar("_T")
 

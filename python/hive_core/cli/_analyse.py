@@ -15,10 +15,10 @@ from typing import TextIO
 from tqdm import tqdm
 
 from hive_core import Color, HiveError, RecordError, records, review
+from hive_core._errors import printable
 from hive_core._system.arguments import whole
 from hive_core._system.files import is_stdout_among, replacing
 from hive_core._text.narration import title
-from hive_core._text.printable import printable
 from hive_core.cli._game import add_game_argument, load_record, standard_input
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 
@@ -104,7 +104,7 @@ def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | Recor
     """The games to review, and whether GAME stands for many: a folder, or a file of several."""
     if arguments.game_number is not None or not _is_source(arguments.game):
         game = load_record(arguments)
-        return iter([game.with_board(game.board(arguments.ply))]), False
+        return iter([game._with_board(game.board(arguments.ply))]), False
     if arguments.ply is not None:
         whole("--ply", arguments.ply, 0)
     found = _recorded(arguments.game)
@@ -134,7 +134,7 @@ def _recorded(name: str) -> Iterator[records.Game | RecordError]:
 def _prepared(game: records.Game, arguments: argparse.Namespace, ply: int | None) -> records.Game:
     """The game under the rule options, up to `ply`."""
     as_text = {"game": records.dumps(game, "uhp"), "ply": ply}
-    return game.with_board(load_record(argparse.Namespace(**vars(arguments) | as_text)).board(ply))
+    return game._with_board(load_record(argparse.Namespace(**vars(arguments) | as_text)).board(ply))
 
 
 def _prepared_or_error(

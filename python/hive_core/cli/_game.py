@@ -7,7 +7,7 @@ import sys
 from typing import IO
 
 from hive_core import Board, HiveError, IllegalMoveError, RecordError, records
-from hive_core._text.printable import printable
+from hive_core._errors import printable
 
 _GAME_TYPE = re.compile(r"\s*Base(\+[MLP]+)?\s*", re.IGNORECASE)
 _POSITION = re.compile(r"\s*hive\d+:", re.IGNORECASE)
@@ -104,7 +104,7 @@ def _game_of_text(text: str, arguments: argparse.Namespace) -> records.Game:
 
 
 def _under_options(recorded: records.Game, arguments: argparse.Namespace) -> records.Game:
-    return recorded.with_board(_board(recorded.board().game_string(), arguments))
+    return recorded._with_board(_board(recorded.board().game_string(), arguments))
 
 
 def _chosen_game(name: str, number: int | None) -> records.Game:

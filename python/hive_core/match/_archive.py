@@ -12,10 +12,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, get_args
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._native import Engine
 from hive_core._system.files import append, check_writable
-from hive_core._text.printable import printable
 from hive_core.match._identity import UNKNOWN, is_known_by_name, source_of
 from hive_core.match._players import Player, identity_of, own_limit
 from hive_core.match._results import Game, Reason, Timing, pgn_of

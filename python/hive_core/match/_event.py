@@ -19,17 +19,16 @@ from typing import TypeAlias
 
 from tqdm import tqdm
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
+from hive_core._players.limits import Limit
 from hive_core._system.arguments import real, whole
 from hive_core._system.files import exclusive
-from hive_core._text.printable import printable
 from hive_core.match._archive import Archive
 from hive_core.match._openings import Book, choose_openings
 from hive_core.match._players import Player, seat_for
 from hive_core.match._referee import Fixture, Table
 from hive_core.match._results import Game, Tally, partner_of
 from hive_core.match._statistics import Sprt
-from hive_core.uhp._limits import Limit
 
 Tallies: TypeAlias = dict[tuple[int, int], Tally]
 

@@ -8,10 +8,9 @@ from collections.abc import Iterable
 from typing import TypeAlias
 
 from hive_core import records
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._native import Board
 from hive_core._system.arguments import whole
-from hive_core._text.printable import printable
 
 Book: TypeAlias = str | os.PathLike[str] | Iterable[str | Board | records.Game]
 

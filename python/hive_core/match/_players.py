@@ -8,16 +8,14 @@ from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from typing import Any, TypeAlias
 
-from hive_core._errors import HiveError
+from hive_core._errors import EngineError, HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core._native import Board, Engine, Move
-from hive_core._text.printable import printable
+from hive_core._players.external import Command, command_text
+from hive_core._players.function import FunctionPlayer, MoveFunction, function_name
+from hive_core._players.limits import Limit
 from hive_core._values import Bug
-from hive_core.uhp._client import Client
-from hive_core.uhp._connection import Command, command_text
-from hive_core.uhp._errors import EngineError
-from hive_core.uhp._function import FunctionPlayer, MoveFunction, function_name
-from hive_core.uhp._limits import Limit
+from hive_core.uhp import Client
 
 _TIMEOUT_WITH_TIME = 10.0
 _TIMEOUT_WITHOUT_TIME = 120.0

@@ -7,13 +7,13 @@ from concurrent.futures import CancelledError
 from time import perf_counter
 from typing import NamedTuple
 
+from hive_core._errors import EngineError
 from hive_core._native import Board
+from hive_core._players.external import loose_occurrences
+from hive_core._players.function import checked_move
 from hive_core._values import Color
 from hive_core.match._players import Seat
 from hive_core.match._results import Game, Reason, Timing, total_timing
-from hive_core.uhp._errors import EngineError
-from hive_core.uhp._function import checked_move
-from hive_core.uhp._repetition import loose_occurrences
 
 
 class Fixture(NamedTuple):

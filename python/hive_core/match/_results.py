@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
 from hive_core import records
+from hive_core._errors import printable
 from hive_core._frozen import Versioned
 from hive_core._native import Board
-from hive_core._text.printable import printable
 from hive_core.match import _statistics
 from hive_core.match._statistics import Sprt
 

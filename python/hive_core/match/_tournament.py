@@ -11,9 +11,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
-from hive_core._text.printable import printable
 from hive_core.match._archive import TournamentArchive
 from hive_core.match._event import Event, Tallies
 from hive_core.match._openings import Book

@@ -10,7 +10,7 @@ comment inside such a variation stands in double quotes, because Mzinga drops in
 
 import re
 
-from hive_core._text.printable import UNPRINTABLE
+from hive_core._errors import UNPRINTABLE
 from hive_core.records._syntax import JSON, many
 
 # An unclosed comment ends at the next game's `GameType` tag, so that it spoils only its own game.
@@ -19,7 +19,7 @@ _WORDS = r"[^{}\[]++|\[(?!GameType\b)"
 COMMENT_TEXT = many(rf"{_WORDS}|\{{{many(_WORDS)}(?:\}}|\Z)")
 
 # These are always escaped. hivegame.com finds `[GameType` and `[Result` anywhere in a line.
-_ALWAYS = rf"{UNPRINTABLE.pattern}|\ufeff|&(?=#[0-9]+;)|\[(?=GameType|Result)"
+_ALWAYS = rf"{UNPRINTABLE}|\ufeff|&(?=#[0-9]+;)|\[(?=GameType|Result)"
 _IN_TAG = re.compile(_ALWAYS)
 # Readers trim a comment, and take a line that starts with a bracket for a tag.
 _IN_COMMENT = re.compile(

@@ -122,10 +122,10 @@ class Game:
         game.comments = dict(comments or {})
         return game
 
-    def with_board(self, board: Board) -> Self:
+    def _with_board(self, board: Board) -> Self:
         """A copy of the game on `board`, which has the same moves, or only the first of them.
 
-        `game.with_board(game.board(20))` cuts a game after 20 plies, with its annotations.
+        `game._with_board(game.board(20))` cuts a game after 20 plies, with its annotations.
         """
         game = self.from_board(board, tags=self.tags)
         plies = len(game.moves)

@@ -69,7 +69,7 @@ def analyse(
     if isinstance(game, Board):
         game = Game.from_board(game)
     elif isinstance(game, Game):
-        game = game.with_board(game.board())
+        game = game._with_board(game.board())
     else:
         raise TypeError(f"game must be a Board or a records.Game, not {type(game).__name__}")
     if on_progress is not None and not callable(on_progress):

@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
 from hive_core import Board, Move, _browser
+from hive_core._errors import printable
 from hive_core._frozen import Versioned
 from hive_core._system.arguments import whole
 from hive_core._text.narration import opening, status, title
-from hive_core._text.printable import printable
 from hive_core._values import Color
 from hive_core.records import Game, Variation, dumps
 from hive_core.review._proofs import losing_line, quickest_wins
@@ -61,7 +61,7 @@ class Review(Versioned):
 
         The record's own annotations stay, and its marks are not replaced.
         """
-        game = self.game.with_board(self.game.board())
+        game = self.game._with_board(self.game.board())
         for color in Color:
             if (accuracy := self.accuracy(color)) is not None:
                 game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"

@@ -7,10 +7,9 @@ from dataclasses import astuple, dataclass
 from operator import add
 from pathlib import Path
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core._system.files import drafting, exclusive, is_hidden
-from hive_core._text.printable import printable
 from hive_core.selfplay._settings import Settings
 from hive_core.selfplay._shard import LaterVersionError, Shard, ShardError, read
 

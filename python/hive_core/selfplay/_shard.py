@@ -14,11 +14,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hive_core import encoding
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board
 from hive_core._system.files import files_under
-from hive_core._text.printable import printable
 
 VERSION = 1
 """The version of the shard format."""

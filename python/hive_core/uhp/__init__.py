@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hive_core.uhp._errors import EngineError, EngineTimeoutError, RefusedError
+from hive_core._errors import EngineError, EngineTimeoutError, RefusedError
 
 __all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError", "serve"]
 

@@ -8,13 +8,12 @@ import warnings
 import weakref
 from typing import Self
 
-from hive_core._errors import HiveError
+from hive_core._errors import EngineError, HiveError, RefusedError, printable
 from hive_core._native import Board
+from hive_core._players.external import Command
+from hive_core._players.limits import EXTENSIONS, Limit, share_of, time_text
 from hive_core._system.arguments import real, whole
-from hive_core._text.printable import printable
-from hive_core.uhp._connection import Command, Connection, abridge
-from hive_core.uhp._errors import EngineError, RefusedError
-from hive_core.uhp._limits import EXTENSIONS, Limit, share_of, time_text
+from hive_core.uhp._connection import Connection, abridge
 from hive_core.uhp._options import EMPTY_TEXT
 
 _REFUSALS = ("err", "invalidmove")

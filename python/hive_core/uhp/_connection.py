@@ -8,27 +8,17 @@ import shutil
 import subprocess
 import sys
 import threading
-from collections.abc import Sequence
 from time import monotonic
-from typing import IO, TypeAlias, cast
+from typing import IO, cast
 
-from hive_core._text.printable import printable
-from hive_core.uhp._errors import EngineError, EngineTimeoutError
+from hive_core._errors import EngineError, EngineTimeoutError, printable
+from hive_core._players.external import Command, command_text
 from hive_core.uhp._process_tree import ProcessTree
-
-Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 _MAX_REPLY_BYTES = 16 << 20
 _STDERR_BYTES = 2000
 _EXIT_SECONDS = 0.5
 _WAKE_SECONDS = 0.1
-
-
-def command_text(command: Command) -> str:
-    """The command as a person would type it."""
-    if isinstance(command, str | os.PathLike):
-        return os.fspath(command)
-    return shlex.join(os.fspath(word) for word in command)
 
 
 def _arguments(command: Command) -> str | list[str]:

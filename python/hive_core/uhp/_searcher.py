@@ -7,8 +7,8 @@ from time import monotonic
 from typing import TYPE_CHECKING
 
 from hive_core._native import Board, Engine, __version__
+from hive_core._players.limits import Limit
 from hive_core._values import SearchResult
-from hive_core.uhp._limits import Limit
 from hive_core.uhp._options import Option
 from hive_core.uhp._session import Host
 

@@ -7,12 +7,11 @@ import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hive_core._errors import HiveError
+from hive_core._errors import EngineError, HiveError
 from hive_core._native import Board
+from hive_core._players.function import FunctionPlayer, MoveFunction, checked_move
+from hive_core._players.limits import Limit
 from hive_core._system.arguments import plain
-from hive_core.uhp._errors import EngineError
-from hive_core.uhp._function import FunctionPlayer, MoveFunction, checked_move
-from hive_core.uhp._limits import Limit
 from hive_core.uhp._options import Option
 from hive_core.uhp._session import Host
 from hive_core.uhp._stdio import run

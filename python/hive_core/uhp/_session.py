@@ -7,9 +7,9 @@ from typing import Protocol
 
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board
+from hive_core._players.limits import EXTENSIONS, Limit, read_count, read_limit
 from hive_core._system.exit import is_broken_pipe
 from hive_core.uhp._host_names import HostNames
-from hive_core.uhp._limits import EXTENSIONS, Limit, read_count, read_limit
 from hive_core.uhp._options import Option
 
 _MAX_ERROR_LENGTH = 400

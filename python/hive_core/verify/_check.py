@@ -7,11 +7,11 @@ from os import PathLike
 from typing import Any
 
 from hive_core import Move
+from hive_core._players.external import Command
 from hive_core._sampling.cases import CASES, in_one_of
 from hive_core._sampling.steering import GAME_TYPES, chosen_game_types, pilots, seeded
 from hive_core._system.arguments import whole
 from hive_core.uhp import Client
-from hive_core.uhp._connection import Command
 from hive_core.verify._coverage import HARD_CASES
 from hive_core.verify._examiner import Examiner
 from hive_core.verify._report import ENOUGH_FAULTS, Repetition, Report

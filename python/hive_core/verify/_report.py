@@ -6,8 +6,8 @@ from textwrap import fill, indent
 from typing import Literal
 
 from hive_core import Board, Bug, Move
+from hive_core._errors import printable
 from hive_core._frozen import Versioned
-from hive_core._text.printable import printable
 
 Kind = Literal[
     "missing move",

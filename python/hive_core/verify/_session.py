@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from typing import Protocol, TypeVar, runtime_checkable
 
 from hive_core import Board, IllegalMoveError, Move, NotationError
+from hive_core._players.external import loose_occurrences
 from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
-from hive_core.uhp._repetition import loose_occurrences
 from hive_core.verify._listing import Listed, differences, meaning, words_of
 from hive_core.verify._report import CRASH_RULE, Fault, Kind, rule_allowing
 

@@ -1,6 +1,20 @@
-"""Tell an engine's draw by repetition, under anyone's definition, from a draw for no reason."""
+"""Another program as a player: its command line, and its claims of a draw by repetition."""
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import TypeAlias
 
 from hive_core._native import Board
+
+Command: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+
+def command_text(command: Command) -> str:
+    """The command as a person would type it."""
+    if isinstance(command, str | os.PathLike):
+        return os.fspath(command)
+    return shlex.join(os.fspath(word) for word in command)
 
 
 def loose_occurrences(board: Board) -> int:

@@ -8,11 +8,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import TypeAlias
 
-from hive_core._errors import HiveError
+from hive_core._errors import EngineError, HiveError, printable
 from hive_core._native import Board, Move
-from hive_core._text.printable import printable
-from hive_core.uhp._errors import EngineError
-from hive_core.uhp._limits import Limit, share_of
+from hive_core._players.limits import Limit, share_of
 
 MoveFunction: TypeAlias = Callable[..., Move | str]
 
