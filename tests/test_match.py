@@ -323,7 +323,8 @@ def test_the_command(tmp_path):
     flags = ["--games", "2", "--time", "0.01", "--seed", "5", "--output", tmp_path / "games"]
     flags += ["--first-option", "NumThreads=1", "--first-name", "ours", "--sprt", "0", "10"]
     done = subprocess.run([*MATCH, *engines, *flags], capture_output=True, text=True, check=True)
-    assert done.stdout.startswith("ours against faulty 1.0, seed 5\nGames: 2 (+2 =0 -0)\nElo: +inf")
+    assert done.stdout.startswith("ours against faulty 1.0, seed 5\nGames: 2 (+2 =0 -0)\nElo: ")
+    assert " or more (95%)\n" in done.stdout
     assert "undecided" in done.stdout
     assert done.stderr.count("out of cheese") == 2
     assert len((tmp_path / "games").read_text().splitlines()) == 2

@@ -22,6 +22,11 @@ def test_three_points_in_four_are_191_elo():
     assert result(5, 0, 5, 0, 0).elo == pytest.approx(-190.85, abs=0.01)
 
 
+def test_a_sweep_is_reported_as_a_bound():
+    assert "\nElo: +685 or more (95%)\n" in str(result(0, 0, 0, 0, 100))
+    assert "\nElo: -685 or less (95%)\n" in str(result(100, 0, 0, 0, 0))
+
+
 def test_many_pairs_agree_with_the_normal_approximation():
     pairs = [500, 2000, 4000, 2500, 1000]
     mean = sum(n * w for n, w in zip(pairs, WORTHS, strict=True)) / 10_000

@@ -35,7 +35,7 @@ def test_the_report(round_robin):
     title, ratings, table, mishaps = str(round_robin).split("\n\n")
     assert title == "Tournament of 3 players, 12 games, seed 1"
     elo, (_, high) = round_robin.ratings["quitter"], round_robin.intervals["quitter"]
-    last = ["3", "quitter", f"{elo:+.0f}", "-inf", "to", f"{high:+.0f}", "0.0", "8"]
+    last = ["3", "quitter", f"{elo:+.0f}", f"{high:+.0f}", "or", "less", "0.0", "8"]
     assert ratings.splitlines()[-1].split() == last
     assert table.splitlines()[-1].split() == ["3", "quitter", *["+0", "=0", "-4"] * 2, "."]
     assert mishaps.startswith("quitter: forfeits 8, such as: quitter raised RuntimeError")

@@ -205,7 +205,7 @@ def _progress(tallies: Tallies, games: int) -> Iterator[Callable[[Tally, Game], 
                 bar.write(f"{place}: {loser} {loses}: {cause}", file=sys.stderr)
             result = tally.result()
             score = f"{pairing} +{result.wins} ={result.draws} -{result.losses}".strip()
-            elo = f", Elo {result.elo:+.0f}" if any(result.pairs) else ""
+            elo = f", Elo {result.elo:+.0f}" if math.isfinite(result.elo) else ""
             bar.set_postfix_str(score + elo, refresh=False)
             bar.update()
 

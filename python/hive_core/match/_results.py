@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -210,8 +211,11 @@ class Result(Versioned):
             f"Games: {counts.total()} (+{self.wins} ={self.draws} -{self.losses})",
         ]
         if any(self.pairs):
-            low, high = self.elo_interval
-            lines.append(f"Elo: {self.elo:+.0f} (95%: {low:+.0f} to {high:+.0f})")
+            interval = _statistics.interval_text(*self.elo_interval)
+            if math.isinf(self.elo):
+                lines.append(f"Elo: {interval} (95%)")
+            else:
+                lines.append(f"Elo: {self.elo:+.0f} (95%: {interval})")
             lines.append(f"Pairs with 0, 0.5, 1, 1.5, 2 points: {', '.join(map(str, self.pairs))}")
         if self.sprt:
             lower, upper = self.sprt.bounds

@@ -81,6 +81,13 @@ def elo_interval(pairs: Sequence[int]) -> tuple[float, float]:
     return _elo(low), _elo(high)
 
 
+def interval_text(low: float, high: float) -> str:
+    """An interval of Elo in words. A clean sweep leaves one of its ends open."""
+    if math.isinf(high):
+        return "any" if math.isinf(low) else f"{low:+.0f} or more"
+    return f"{high:+.0f} or less" if math.isinf(low) else f"{low:+.0f} to {high:+.0f}"
+
+
 def _mean(pairs: Sequence[int]) -> float:
     return sum(count * worth for count, worth in zip(pairs, _WORTHS, strict=True)) / sum(pairs)
 

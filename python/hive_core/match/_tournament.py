@@ -18,6 +18,7 @@ from hive_core.match._event import Event, Tallies
 from hive_core.match._openings import Book
 from hive_core.match._players import Entrant, Player, as_player, match_limit, own_limit
 from hive_core.match._results import Result, partner_of
+from hive_core.match._statistics import interval_text
 
 if TYPE_CHECKING:
     from hive_core.match._ratings import Fit, Floats
@@ -95,7 +96,7 @@ class Tournament(Versioned):
         crossed = [["", "Player", *places]]
         for place, (name, elo) in zip(places, ratings.items(), strict=True):
             points, games = self._score(name)
-            interval = "{:+.0f} to {:+.0f}".format(*intervals[name])
+            interval = interval_text(*intervals[name])
             rating = ["", ""] if math.isnan(elo) else [f"{round(elo):+}", interval]
             standings.append([place, printable(name), *rating, f"{points:.1f}", str(games)])
             scores = (table[name].get(other) for other in ratings)
