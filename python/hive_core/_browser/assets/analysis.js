@@ -49,7 +49,7 @@ export class Analysis {
     this.#view = view;
     const node = view.nodes[view.node];
     const comment = byId("comment");
-    // While the user types, the server's copy is behind.
+    // Don't overwrite the text while the user types, as the server's copy is older.
     if (document.activeElement !== comment || view.node !== previous?.node) {
       comment.value = node.comment ?? "";
     }

@@ -35,7 +35,7 @@ const play = new Play(server, send);
 const setup = new Setup(send, picking, play);
 new Files(server, () => say("Game opened", { canUndo: true }));
 
-/** Sends a command, and shows its refusal. `done` is said after one that Undo takes back. */
+/** Sends a command, and shows its refusal. `done` is the notice for a command that can be undone. */
 async function send(command, done) {
   const reply = await server.send(command);
   if (reply.error) say(reply.error, { isRefusal: true });
@@ -146,7 +146,7 @@ function drawSeats({ title, names, turn, outcome, options }) {
   byId("pinned").ariaPressed = options.pinned;
 }
 
-/** What the user most needs to know now, over the board. */
+/** The message shown over the board: what the user most needs to know now. */
 function drawPrompt({ mode, node, turn, contest, caption, outcome, mustPass, moves }) {
   let text = "";
   if (connectionProblem) text = connectionProblem;

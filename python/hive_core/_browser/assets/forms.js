@@ -1,6 +1,6 @@
 // What the forms have in common.
 
-/** The core's messages begin in lower case, as do the names of pieces, which must stay so. */
+/** Capitalises a message from the core, unless it begins with a piece's name. */
 export function sentence(text) {
   return /^[wb][A-Z]/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1);
 }

@@ -86,7 +86,7 @@ export class Picking {
     return this.#destinations.some((other) => same(other, cell));
   }
 
-  /** A tile in a hand stands for all like pieces, and they enter in order. */
+  /** A tile in a hand stands for all the pieces of its kind, which enter in order. */
   #nextOf(tile) {
     return tile.dataset.hand.split(" ")[0];
   }
@@ -110,7 +110,7 @@ export class Picking {
   #choose(cell, piece) {
     const { moves, mode } = this.#view;
     const holding = this.piece in moves;
-    // A piece that can't move is a cell to try, but in a hand it is only a piece to ask about.
+    // On the board, an immovable piece may be meant as a destination. In a hand, explain it.
     const isTry = cell && piece !== this.piece && !(piece in moves);
     const inReach = cell && (this.#hive.stackAt(cell) || this.#hive.isEmpty || mode === "setup");
     if (holding && (this.#reaches(cell) || (isTry && inReach))) {
@@ -123,7 +123,7 @@ export class Picking {
   }
 
   #move(cell, dropped) {
-    // Nothing marks one cell of an empty board from another.
+    // All cells of an empty board look alike, so any click means the first cell.
     const to = this.#hive.isEmpty ? (this.#destinations[0] ?? cell) : cell;
     return this.#actions.move(this.piece, to, dropped);
   }

@@ -57,7 +57,7 @@ export class Play {
     for (const field of this.#form.querySelectorAll("[data-for]")) {
       field.hidden = !field.dataset.for.split(" ").some((name) => chosen.includes(name));
     }
-    // A hidden field that is invalid would block the form without a word.
+    // A hidden field that is invalid would block the form, with no message.
     for (const input of this.#form.querySelectorAll("[type=number]")) {
       input.disabled = Boolean(input.closest("[hidden]"));
     }

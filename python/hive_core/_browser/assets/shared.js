@@ -56,7 +56,7 @@ export function lineFrom(nodes, id) {
   return line;
 }
 
-/** Where each way of stepping leads from a node. A way that leads nowhere gives the node itself. */
+/** The node that each navigation step leads to. A step that leads nowhere stays on this node. */
 export function neighbours(nodes, id) {
   const { parent, children, ply } = nodes[id];
   const siblings = id === ROOT ? [] : nodes[parent].children;
@@ -74,7 +74,7 @@ export function neighbours(nodes, id) {
   };
 }
 
-/** The way of stepping that a key press asks for, if any. */
+/** The navigation step that a key press asks for, if any. */
 export function wayOf({ key, shiftKey }) {
   return {
     Home: "first",
