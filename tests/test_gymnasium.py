@@ -206,6 +206,8 @@ def test_a_step_that_fails_changes_no_game(options, action, reply, error, words)
 
 
 def test_it_works_under_gymnasiums_vector_wrappers():
+    # Before this version, DictInfoToList fails on what RecordEpisodeStatistics adds to the infos.
+    pytest.importorskip("gymnasium", minversion="1.2.2")
     games = envs = vector_env(8, WIN_IN_ONE, max_plies=20)
     envs = wrappers.DtypeObservation(wrappers.RecordEpisodeStatistics(envs), np.float32)
     envs = wrappers.NormalizeObservation(wrappers.FlattenObservation(envs))

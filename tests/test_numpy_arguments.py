@@ -388,7 +388,9 @@ def numeric_parameters():
                 if a.annotation
             }
         for parameter, annotation in annotations.items():
-            if re.search(r"\b(int|float)\b", annotation) and "Callable" not in annotation:
+            # Some versions of NumPy spell out `ArrayLike`, with the numbers that it takes.
+            is_other = "Callable" in annotation or "_SupportsArray" in annotation
+            if re.search(r"\b(int|float)\b", annotation) and not is_other:
                 yield name.removeprefix("hive_core."), parameter
 
 
