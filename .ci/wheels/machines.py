@@ -88,6 +88,7 @@ class Wine(Machine):
         "windows system closed_output ctrl_c uhp_client uhp_engine match match_players match_resume"
         " tournament board_server cli cli_analyse cli_convert cli_play cli_show records_sources"
         " selfplay stored processes threads bad_input board published networks own_evaluation"
+        " back_ends records records_samples cli_perft_moves package public_api"
     )
 
     def create(self) -> None:
@@ -118,7 +119,7 @@ class Wine(Machine):
 class Qemu(Machine):
     """conda-forge's Python for Linux on Arm. It runs the tests of rules and arithmetic."""
 
-    default_tests = _tests("published rules board keys networks stored threads")
+    default_tests = _tests("back_ends networks published rules board keys stored threads")
 
     def create(self) -> None:
         qemu = required("qemu-aarch64-static", "Debian's qemu-user-static")
