@@ -86,6 +86,7 @@ nav:
   - Reference: [] # docs/site/pages.py adds a page for each public module.
   - The project:
       - performance.md
+      - platforms.md
       - stability.md
       - architecture.md
       - testing.md

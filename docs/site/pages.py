@@ -33,8 +33,6 @@ def on_config(config: MkDocsConfig) -> None:
     sections = {title: pages for entry in config.nav for title, pages in entry.items()}
     sections["Reference"] += [{module: f"reference/{module}.md"} for module in MODULES]
     sections["Reference"].append("reference/options.md")
-    if (ROOT / "docs/platforms.md").exists():
-        sections["The project"].insert(1, "platforms.md")
 
 
 def on_files(files: Files, config: MkDocsConfig) -> None:

@@ -35,7 +35,7 @@ const play = new Play(server, send);
 const setup = new Setup(send, picking, play);
 new Files(server, () => say("Game opened", { canUndo: true }));
 
-/** Sends a command, and shows its refusal. `done` is the notice for a command that can be undone. */
+/** Sends a command, and shows its refusal. `done` is the notice for one that can be undone. */
 async function send(command, done) {
   const reply = await server.send(command);
   if (reply.error) say(reply.error, { isRefusal: true });
