@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::error::{Error, Result};
 use crate::hex::Hex;
 use crate::piece::Piece;
-use crate::position::{AnyPosition, GameType, Move, Outcome};
+use crate::position::{AnyPosition, GameType, Move, Outcome, PieceSum};
 use crate::repetition::Occurrences;
 use crate::rules::{SetUp, why_illegal};
 
@@ -42,6 +42,8 @@ pub struct Game {
     history: Vec<Record>,
     /// `None` without the repetition rule. The empty board can't recur, and is left out.
     occurrences: Option<Occurrences>,
+    /// The position's, so that a move changes only one term of its key. `None` until it is needed.
+    sum: Option<PieceSum>,
     /// For each null move in the history, the counts that it put aside.
     before_nulls: Vec<Option<Occurrences>>,
     outcome: Option<Outcome>,
@@ -54,6 +56,7 @@ impl Game {
             set_up: None,
             history: Vec::new(),
             occurrences: options.repetition.then(Occurrences::default),
+            sum: None,
             before_nulls: Vec::new(),
             outcome: None,
         }
@@ -90,6 +93,7 @@ impl Game {
             set_up: self.set_up.clone(),
             history,
             occurrences: self.occurrences.clone(),
+            sum: self.sum,
             before_nulls: self.before_nulls.clone(),
             outcome: self.outcome,
         })
@@ -224,23 +228,26 @@ impl Game {
         };
         let back = back.map(|Hex { q, r }| [q as i8, r as i8]);
         self.history.push(Record { played, back, is_null: false });
-        self.position.play(played);
-        self.outcome = self.position.outcome();
+        let mut is_third = false;
         if let Some(occurrences) = &mut self.occurrences {
-            let count = occurrences.entry(self.position.key()).or_default();
+            let sum = self.sum.get_or_insert_with(|| self.position.piece_sum());
+            let count = occurrences.entry(self.position.play_with_sum(played, sum)).or_default();
             *count += 1;
-            if *count >= 3 {
-                self.outcome = Some(Outcome::Repetition);
-            }
+            is_third = *count >= 3;
+        } else {
+            self.position.play(played);
         }
+        self.outcome = if is_third { Some(Outcome::Repetition) } else { self.position.outcome() };
     }
 
     pub fn pop(&mut self) -> Option<Move> {
         let Record { played, back, is_null } = self.history.pop()?;
+        let sum = self.sum.take();
         if is_null {
             self.occurrences = self.before_nulls.pop().flatten();
         } else if let Some(occurrences) = &mut self.occurrences
-            && let Entry::Occupied(mut count) = occurrences.entry(self.position.key())
+            && let Entry::Occupied(mut count) = occurrences
+                .entry(sum.map_or_else(|| self.position.key(), |sum| self.position.key_from(sum)))
         {
             *count.get_mut() -= 1;
             if *count.get() == 0 {

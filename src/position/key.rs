@@ -59,7 +59,7 @@ fn reading_order(hex: Hex) -> i32 {
 
 /// The part of a key that depends on the pieces' places. A move usually changes only one of its
 /// terms, and recentring the window changes none.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct PieceSum {
     sum: u64,
     anchor: i32,
