@@ -1,10 +1,11 @@
-"""Starting Ray on this machine alone, or joining the user's cluster."""
+"""Starting Ray on this machine alone, or joining the user's cluster, and waiting for tasks."""
 
 import logging
 import os
 import socket
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from itertools import islice
 from typing import Any
 from unittest.mock import patch
 from urllib.parse import urlsplit
@@ -24,9 +25,30 @@ except ModuleNotFoundError as error:
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _CONNECT_SECONDS = 10
+# Enough to keep each core busy and to show an autoscaler the demand; few enough for flat memory.
+_TASKS_PER_CPU = 2
 # The releases in which the patches below are known to do their job. Another may have the same
 # private names, and ask from elsewhere. The `ray` extra in pyproject.toml has the same bounds.
 _CHECKED_RELEASES = ("2.61",)
+
+
+def results(tasks: Iterator[Any], most: int | None = None) -> Generator[Any, None, None]:
+    """Each task's result as it ends. Taking a task from `tasks` must be what submits it.
+
+    At most `most` are pending at a time, and those are cancelled when the generator ends.
+    """
+    pending: list[Any] = []
+    try:
+        while True:
+            limit = most or _TASKS_PER_CPU * max(1, int(ray.cluster_resources().get("CPU", 0)))
+            pending.extend(islice(tasks, max(0, limit - len(pending))))
+            if not pending:
+                return
+            ready, pending = ray.wait(pending)
+            yield ray.get(ready[0])
+    finally:
+        for unfinished in pending:
+            ray.cancel(unfinished)
 
 
 @contextmanager

@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Generator, Iterator, Mapping
-from itertools import islice
 from typing import Any
 
 import ray
@@ -10,11 +9,9 @@ from ray import cloudpickle
 from ray.exceptions import RayError, RayTaskError
 
 from hive_core._errors import HiveError
+from hive_core._system.ray import results
 from hive_core.selfplay._play import Played, play_shard
 from hive_core.selfplay._settings import Guide, Settings
-
-# Enough to keep each core busy and to show an autoscaler the demand; few enough for flat memory.
-_TASKS_PER_CPU = 2
 
 
 def play_shards(
@@ -36,23 +33,12 @@ def play_shards(
         shared = ray.put(cloudpickle.dumps(guide))  # type: ignore[no-untyped-call]
     except (TypeError, pickle.PicklingError) as error:
         raise TypeError(f"evaluate can't be pickled for Ray's workers: {error}") from None
-    pending: list[Any] = []
     try:
-        while True:
-            limit = workers or _TASKS_PER_CPU * max(1, int(ray.cluster_resources().get("CPU", 0)))
-            for number in islice(numbers, max(0, limit - len(pending))):
-                pending.append(task.remote(number, settings, shared))
-            if not pending:
-                return
-            ready, pending = ray.wait(pending)
-            yield ray.get(ready[0])
+        yield from results((task.remote(number, settings, shared) for number in numbers), workers)
     except RayError as error:
         if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
             raise error.cause from error
         raise HiveError(f"Ray gave up on a shard; resume the run to go on: {error}") from error
-    finally:
-        for unfinished in pending:
-            ray.cancel(unfinished)
 
 
 def _play_pickled(number: int, settings: Settings, pickled: bytes) -> Played:
