@@ -10,7 +10,6 @@ import argparse
 import gzip
 import os
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -164,6 +163,8 @@ def peak(count: int) -> None:
         sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
     if count_games(Path("archive")) != count:
         raise SystemExit("games went missing")
+    import resource  # Windows has none, and the tests import this file there.
+
     unit = 1 if sys.platform == "darwin" else 1024
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6)
 
