@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 
 use crate::bitboard::{BackendKind, Bitboard};
 use crate::encoding::{self, Describe, Observation};
-use crate::eval::{Network, Survey, Weights};
+use crate::eval::{Network, Weights};
 use crate::game::{Game, Options};
 use crate::hex::Symmetry;
 use crate::notation::{read_game, write_game};
@@ -34,11 +34,11 @@ fn for_each_position(games: u64, mut check: impl FnMut(&Game)) {
     }
 }
 
-/// The moves by the list and by their numbers, and the evaluation.
+/// The moves by the list and by their numbers, the evaluation and the priors.
 struct Everything;
 
 impl PositionJob for Everything {
-    type Output = (Vec<Move>, Vec<Move>, i32);
+    type Output = (Vec<Move>, Vec<Move>, i32, Vec<i32>);
 
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Self::Output {
         let hive = Hive::<B>::of(position);
@@ -52,7 +52,8 @@ impl PositionJob for Everything {
             (0..picker.fill(&hive))
                 .map(|number| position.user_move(picker.nth(&hive, number)))
                 .collect(),
-            Network::embedded().evaluate(&Survey::of(&hive)),
+            Network::embedded().as_ref().run::<B>(position),
+            (&Network::embedded().policy).run::<B>(position),
         )
     }
 }
@@ -121,7 +122,8 @@ fn what_moves_keep_up_to_date_is_what_a_new_frame_finds() {
     let mut kept = (AnyPosition::new(GameType::FULL, false), None);
     for_each_position(40, |game| {
         let (position, fresh) = (game.position(), game.position().centered());
-        assert_eq!(position.run(Everything).2, fresh.run(Everything).2);
+        let (old, new) = (position.run(Everything), fresh.run(Everything));
+        assert_eq!((old.2, old.3), (new.2, new.3));
         assert_eq!(
             (position.pinned(), position.legal_moves()),
             (fresh.pinned(), fresh.legal_moves())

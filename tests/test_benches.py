@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from hive_core import Board, Engine, HiveError
+
 BENCHES = Path(__file__).parents[1] / "benches"
 TABLE = runpy.run_path(str(BENCHES / "table.py"))
 PEERS = ("HIVE_CORE_DATA", "NOKAMUTE", "NOKAMUTE_PLAYOUTS", "HIVE_CORE_RELEASE_PYTHON")
@@ -66,3 +68,41 @@ def test_a_ratio_compares_the_times_of_one_round():
         ("A", "200 ns a call", f"0.25{times} the time of it", "0.2 to 0.333", "Under 0.5: met"),
         ("A", "200 ns a call", "No measurement of another", "", ""),
     ]
+
+
+@pytest.fixture(scope="module")
+def tuning():
+    return runpy.run_path(str(BENCHES / "tune.py"))
+
+
+def test_a_margin_changes_the_search_and_a_wrong_name_is_refused(tuning):
+    engine, board = Engine(), Board("Base+MLP;;;wL;bP wL-;wQ -wL;bQ bP-")
+    usual = engine._with_parameters([(name, x[0]) for name, x in tuning["MARGINS"].items()])
+    narrow = engine._with_parameters([("surprise_base", 0), ("surprise_per_ply", 0)])
+    found = engine.search(board, depth=6)
+    assert usual.search(board, depth=6) == found != narrow.search(board, depth=6)
+    with pytest.raises(HiveError, match="no parameter"):
+        engine._with_parameters([("luck", 1)])
+
+
+def test_the_sprt_tells_a_crippled_engine_from_a_whole_one(tuning):
+    class Counted(tuning["Contestant"]):
+        def play(self, board):
+            self.nodes, self.spent = 1, 1  # So `seconds` counts nodes, and nothing is timed.
+            return super().play(board)
+
+    strong, weak = (Counted(Engine(table_mb=1), {}, nodes) for nodes in (1500, 1))
+    test = tuning["Sprt"](0, 150)
+    assert tuning["judge"](strong, weak, test, 60, 1).startswith("better")
+    assert tuning["judge"](weak, strong, test, 60, 1).startswith("not better")
+
+
+def test_spsa_climbs_toward_the_better_margin_and_resumes(tuning, tmp_path, monkeypatch):
+    def pair_points(first, second, _):
+        return 2 * (abs(first["killer_bonus"] - 700) < abs(second["killer_bonus"] - 700))
+
+    tune, start = tuning["tune"], {"killer_bonus": 300}
+    monkeypatch.setitem(tune.__globals__, "Contestant", lambda engine, margins, seconds: margins)
+    monkeypatch.setitem(tune.__globals__, "pair_points", pair_points)
+    assert 300 < tune(None, tmp_path / "state", start, 20, 0, 0)["killer_bonus"] < 400
+    assert 690 < tune(None, tmp_path / "state", {}, 400, 0, 0)["killer_bonus"] < 710

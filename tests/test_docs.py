@@ -36,7 +36,7 @@ MAIN_CALLS = """
     encoding.action_mask encoding.children encoding.observe encoding.planes gymnasium.env
     gymnasium.vector_env jit.Board match.play match.tournament pettingzoo.env records.dumps
     records.loads records.read reference.Board review.analyse selfplay.load selfplay.run svg.board
-    testing.positions uhp.Client uhp.serve verify.check verify.check_moves
+    testing.positions uhp.Client uhp.serve verify.check verify.check_moves solve playouts
 """
 
 

@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from other_network import FIRST_VERSION
 from short_games import STACKED
 from steered_games import positions
 
-from hive_core import Board, Engine, HiveError, _native, evaluate, search
+from hive_core import Board, Engine, HiveError, _native, evaluate
 
 STORED = Path(__file__).with_name("stored")
 LAYOUT = _native.network_layout()
-ROWS, MOVE_ROWS = (
-    sum(int(np.prod(sizes)) for _, sizes in LAYOUT[name])
-    for name in ("position_groups", "move_groups")
+ROWS, CELL_ROWS, MOVE_ROWS = (
+    sum(int(np.prod(sizes)) for _, sizes in LAYOUT[f"{kind}_groups"])
+    for kind in ("position", "cell", "move")
 )
 
 
@@ -31,7 +32,7 @@ def random_fields(width, hidden, spread):
     most = min(32767, 2**31 // 8191 // max(width, hidden))
     return [
         draw(-spread, spread, (ROWS, width)),
-        draw(-500, 500, ROWS + MOVE_ROWS),
+        draw(-spread, spread, (2 * ROWS + CELL_ROWS) * LAYOUT["lanes"] + MOVE_ROWS),
         draw(-most, most, (hidden, width)) // 8,
         draw(-spread, spread, hidden),
         draw(-most, most, hidden) // 16,
@@ -59,7 +60,8 @@ def by_the_manual(fields, board):
 
 
 @pytest.mark.parametrize(
-    ("width", "hidden", "spread"), [(1, 1, 900), (48, 5, 60), (160, 70, 60), (32, 32, 32767)]
+    ("width", "hidden", "spread"),
+    [(1, 1, 900), (48, 5, 60), (96, 32, 60), (160, 70, 60), (32, 32, 32767)],
 )
 def test_the_arithmetic_is_exact_at_any_size_on_each_back_end(
     boards, tmp_path, width, hidden, spread
@@ -69,8 +71,10 @@ def test_the_arithmetic_is_exact_at_any_size_on_each_back_end(
     expected = [int(by_the_manual(fields, board)) for board in boards]
     assert len(set(expected)) > 5
     assert evaluate(boards, network=path).tolist() == expected
-    program = "import sys; from hive_core import Board, evaluate\n"
-    program += "print(*evaluate(map(Board, sys.stdin), network=sys.argv[1]))"
+    expected += _native.move_priors(boards[-1], path)
+    program = "import sys; from hive_core import Board, _native, evaluate\n"
+    program += "boards, path = list(map(Board, sys.stdin)), sys.argv[1]\n"
+    program += "print(*evaluate(boards, network=path), *_native.move_priors(boards[-1], path))"
     portable = subprocess.check_output(
         [sys.executable, "-c", program, path],
         input="\n".join(board.game_string() for board in boards),
@@ -88,21 +92,54 @@ def test_an_engine_plays_by_its_file(tmp_path):
     assert repr(Engine(network=path)) == f"Engine(network={str(path)!r})"
 
 
-def test_the_first_trainers_weights_load(boards, tmp_path):
-    width, hidden, numbers = _native.read_network(None)
-    assert (width, hidden) == (32, 32)
-    before, dense, after = np.split(numbers, [-34 * 32, -2 * 32])
-    by_pairs = dense.reshape(32, 16, 2).transpose(1, 0, 2)
-    path = tmp_path / "weights.bin"
-    body = np.concatenate([before, by_pairs, after], axis=None).astype("<i2").tobytes()
-    path.write_bytes(b"hive-core weights 1\n" + body)
-    assert np.array_equal(evaluate(boards, network=path), evaluate(boards))
-    assert Engine(network=path).search(boards[9], depth=4) == search(boards[9], depth=4)
+def test_the_first_trainers_weights_search_as_in_their_release():
+    # Release 8e4f273 gave these scores at depth 1. Each game ends with a placement.
+    games = ["Base;;;wS1;bG1 wS1-", "Base+MLP;;;wL;bP wL-;wQ -wL;bQ bP-;wA1 -wQ;bM bQ-"]
+    engine = Engine(network=FIRST_VERSION)
+    assert [engine.search(Board(game), depth=1).score for game in games] == [32, 33]
+
+
+def test_the_first_trainers_weights_keep_their_move_order():
+    # Each is the sum of four weights of the file, as that release added them.
+    board = Board("Base+MLP", tournament=True)
+    assert _native.move_priors(board, FIRST_VERSION) == [-1236, 377, -784, -1492, 297, 287, 2086]
+
+
+def test_equal_keys_give_equal_scores():
+    # The cache of evaluations rests on this. A position string forgets a last move that can't
+    # matter, and its board has another window.
+    for board in positions():
+        if not board.outcome:
+            twin = Board(board.position_string())
+            assert (twin.key, evaluate(twin)) == (board.key, evaluate(board))
+
+
+def test_each_legal_move_has_a_prior_and_symmetry_changes_nothing(boards):
+    for board in boards:
+        stacks = {(r, q): stack for (q, r), stack in board.stacks().items()}
+        options = {"turn": board.turn, "game": board.game_type, "ply": board.ply}
+        if board.ply < 8:
+            continue
+        plain, mirrored = (Board.from_stacks(s, **options) for s in (board.stacks(), stacks))
+        priors = [_native.move_priors(twin, None) for twin in (plain, mirrored)]
+        assert len(priors[0]) == plain.legal_move_count()
+        assert sorted(priors[0]) == sorted(priors[1])
+        assert evaluate(plain) == evaluate(mirrored)
 
 
 def test_the_stored_network_gives_its_scores():
     scores = evaluate([Board(), Board(STACKED)], network=STORED / "network-2.network")
-    assert scores.tolist() == [-2646, -5880]
+    assert scores.tolist() == [128, 162]
+    assert _native.move_priors(Board(), STORED / "network-2.network") == [
+        638,
+        412,
+        906,
+        464,
+        260,
+        241,
+        593,
+        466,
+    ]
 
 
 def overflowing(contents):
@@ -131,7 +168,7 @@ def overflowing(contents):
 )
 def test_a_bad_file_is_refused_by_name(tmp_path, damage, words):
     path = tmp_path / "bad.network"
-    path.write_bytes(damage(_native.write_network(*_native.read_network(None))))
+    path.write_bytes(damage(_native.write_network(*_native.read_network(FIRST_VERSION))))
     for use in (lambda: Engine(network=path), lambda: evaluate(Board(), network=path)):
         with pytest.raises(HiveError, match=f"bad.network.*{words}"):
             use()

@@ -105,6 +105,24 @@ def test_the_solvers_short_cuts_lose_no_win(endings):
         assert solve(board, 3) == expected
 
 
+def test_the_short_cuts_hold_when_the_defender_has_nothing_to_place():
+    # Then its waiting moves are steps of outlying pieces.
+    random, checked, found = Random(8), 0, 0
+    while checked < 40:
+        board = Board("Base+MLP")
+        while not board.outcome and board.ply < 28:
+            placements = [m for m in board.legal_moves() if not board.location(m.piece or "wQ")]
+            board.push(random.choice(placements or board.legal_moves()))
+        while not board.outcome and board.ply < 90:
+            board.push(search(board, depth=1 + board.ply % 2).move)
+        for _ in range(5 if board.outcome else 0):
+            board.pop()
+            expected = [m for m in board.legal_moves() if wins(after(board, m), board.turn, 2)]
+            assert solve(board, 3) == expected
+            checked, found = checked + 1, found + bool(expected)
+    assert found > 8
+
+
 def test_a_winning_line_is_the_quickest_win_against_the_longest_defence(endings):
     lengths = set()
     for board in endings[::2]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from other_network import FIRST_VERSION
 from short_games import PAST_REPETITION, STACKED, WON
 from steered_games import positions
 
@@ -55,6 +56,39 @@ def test_a_fit_learns_and_the_core_scores_as_the_model_does(boards, games, tmp_p
     scores = model.scores(boards).detach().numpy()
     assert scores.std() > 50
     assert np.abs(scores - evaluate(boards, network=tmp_path / "new.network")).max() < 8
+
+
+def test_the_core_orders_moves_as_the_model_does(games):
+    header, game = games.read_text().splitlines()[:2]
+    start, _, *labels = game.split(";")
+    samples, board, model = _native.Samples(), Board(start), Model.load()
+    samples.read(f"{header}\n{start};-;{';'.join(labels[:90])}\n")
+    expected = []
+    for move in labels[:90:3]:
+        expected[:0] = _native.move_priors(board, None)  # Samples run from the end of a game.
+        board.push(move)
+    logits = model._move_logits(list(map(torch.from_numpy, samples.choices(0, 30))))
+    assert len(expected) > 500
+    assert np.abs(256 * logits.detach().numpy() - expected).max() < 1.1
+
+
+def test_the_quick_gradient_is_pytorchs_own(boards):
+    model, (indices, offsets) = Model(), training.features(boards)
+    gradients = []
+    for kind in (torch.int32, torch.int64):
+        model.zero_grad()
+        model(indices.to(kind), offsets.to(kind)).square().sum().backward()
+        gradients.append(model._embeddings.factors.grad.clone())
+    assert gradients[0].abs().max() > 0.01
+    assert torch.allclose(*gradients, atol=1e-4)
+    for rows, starts in [([3], [0]), ([-1], [0]), ([0, 1], [0, 3]), ([0, 1], [1])]:
+        with pytest.raises(HiveError, match="out of range"):
+            _native.transposed(np.int32(rows), np.int32(starts), 3)
+
+
+def test_a_grown_model_scores_as_before(boards):
+    small = Model.load(FIRST_VERSION)
+    assert torch.allclose(small._grown(50, 40).scores(boards), small.scores(boards), atol=0.01)
 
 
 def test_the_built_in_network_predicts_its_own_games(games):
@@ -139,9 +173,10 @@ def test_a_run_that_is_killed_at_any_write_ends_the_same(tmp_path, monkeypatch):
 
 def test_a_folder_of_the_first_trainer_goes_on(tmp_path):
     shutil.copy(STORED / "labelled-1.games", tmp_path / "0007.games")
-    (tmp_path / "weights.bin").write_bytes(BUILT_IN)
+    shutil.copy(FIRST_VERSION, tmp_path / "weights.bin")
     assert train(tmp_path, generations=0) == []
-    assert (tmp_path / "best.network").read_bytes() == BUILT_IN
+    converted = _native.write_network(*_native.read_network(FIRST_VERSION))
+    assert (tmp_path / "best.network").read_bytes() == converted
     (done,) = train(tmp_path, generations=1, **SMALL | {"games": 0})
     assert (done.number, done.positions > 50) == (8, True)
 

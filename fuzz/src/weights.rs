@@ -1,6 +1,6 @@
 //! Damaged weights are refused, and any that load can be played with.
 //!
-//! A file is too large to be an input, so an input is a list of edits to the engine's own.
+//! A file is too large to be an input, so an input is a list of edits to a stored one.
 
 #![no_main]
 
@@ -16,10 +16,8 @@ use hive_core_fuzz::{agreed_view, sample_games};
 static GAMES: LazyLock<Vec<Game>> = LazyLock::new(sample_games);
 /// The present format, whose checksum refuses most edits, and the first, which has none.
 static FILES: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let present = Weights::from_bytes(Network::BUILT_IN_FILE).unwrap().to_bytes();
-    let body = present.splitn(5, |&byte| byte == b'\n').last().unwrap();
-    let first = [b"hive-core weights 1\n", body].concat();
-    [present, first]
+    let first = include_bytes!("../../tests/stored/network-1.bin");
+    [Weights::from_bytes(first).unwrap().to_bytes(), first.to_vec()]
 });
 
 /// Each edit fills a run with a pair of bytes, or puts that pair in its place.

@@ -9,8 +9,8 @@ use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{
-    Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Directions, Locations,
-    Narrow, Rings,
+    Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Directions,
+    Locations, Narrow, Rings,
 };
 use crate::hex::Direction;
 use crate::piece::{Piece, PieceSet};
@@ -62,6 +62,24 @@ impl Backend for Avx2 {
             }
         }
         bytemuck::cast(sums)
+    }
+
+    #[inline(always)]
+    fn dot(first: &[i16; DOT_LANES], second: &[i16; DOT_LANES]) -> i32 {
+        let (first, second) = (bytemuck::cast(*first), bytemuck::cast(*second));
+        avx2!({
+            let eight = _mm256_madd_epi16(first, second);
+            let four =
+                _mm_add_epi32(_mm256_castsi256_si128(eight), _mm256_extracti128_si256::<1>(eight));
+            let two = _mm_add_epi32(four, _mm_unpackhi_epi64(four, four));
+            _mm_cvtsi128_si32(_mm_add_epi32(two, _mm_shuffle_epi32::<1>(two)))
+        })
+    }
+
+    #[inline(always)]
+    fn prefetch<T>(value: &T) {
+        // SAFETY: a prefetch can't fault, and changes nothing that a program can see.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::{Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Narrow, Words};
+use super::{Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Narrow, Words};
 use crate::error::{Error, Result, quoted};
 
 pub trait Backend: Copy + Send + Sync {
@@ -20,6 +20,16 @@ pub trait Backend: Copy + Send + Sync {
     fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
         weights.apply(inputs)
     }
+
+    #[inline(always)]
+    fn dot(first: &[i16; DOT_LANES], second: &[i16; DOT_LANES]) -> i32 {
+        let products = first.iter().zip(second).map(|(&a, &b)| i32::from(a) * i32::from(b));
+        products.fold(0, i32::wrapping_add)
+    }
+
+    /// Hints that a value will soon be read.
+    #[inline(always)]
+    fn prefetch<T>(_value: &T) {}
 }
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,9 @@
-//! A small dense layer in integers. Compilers don't find the pairwise multiply-add by themselves,
-//! so it lives here with the other code that differs by back end.
+//! A small dense layer, and a dot product, in integers. Compilers don't find the pairwise multiply-add by themselves,
+//! so they live here with the other code that differs by back end.
 
 pub const DENSE_INPUTS: usize = 32;
 pub const DENSE_OUTPUTS: usize = 32;
+pub const DOT_LANES: usize = 16;
 
 /// For each pair of inputs, each output's two weights.
 #[derive(Clone, Copy)]

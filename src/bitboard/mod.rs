@@ -35,7 +35,7 @@ pub use backend::{Backend, BackendJob, BackendKind, Portable};
 pub use bits::list_bits;
 pub use cell::Cell;
 pub use coast::{Coast, Slides};
-pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
+pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights};
 pub use directions::Directions;
 pub use locations::Locations;
 pub use portable::Words;

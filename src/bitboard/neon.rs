@@ -4,7 +4,10 @@ use std::arch::aarch64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Backend, Bitboard, Cell, Locations, Narrow, Words};
+use super::{
+    Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Locations,
+    Narrow, Words,
+};
 use crate::piece::PieceSet;
 
 #[derive(Clone, Copy)]
@@ -12,6 +15,39 @@ pub(super) struct Neon;
 
 impl Backend for Neon {
     type Narrow = Rows;
+
+    #[inline(always)]
+    fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
+        const VECTORS: usize = DENSE_OUTPUTS / 4;
+        let pairs: [i32; DENSE_INPUTS / 2] = bytemuck::cast(*inputs);
+        // Each output has two lanes, for the even and the odd inputs, until the end.
+        let mut sums = [[neon!(vdupq_n_s32(0)); 2]; VECTORS];
+        for (&pair, weights) in pairs.iter().zip(&weights.0) {
+            let pair = neon!(vreinterpretq_s16_s32(vdupq_n_s32(pair)));
+            // SAFETY: both types are 128 bytes, and any bits are valid in either.
+            let weights: [int16x8_t; VECTORS] = unsafe { transmute(*weights) };
+            for ([low, high], weights) in sums.iter_mut().zip(weights) {
+                *low = neon!(vmlal_s16(*low, vget_low_s16(pair), vget_low_s16(weights)));
+                *high = neon!(vmlal_high_s16(*high, pair, weights));
+            }
+        }
+        let sums = sums.map(|[low, high]| neon!(vpaddq_s32(low, high)));
+        // SAFETY: as above.
+        unsafe { transmute(sums) }
+    }
+
+    #[inline(always)]
+    fn dot(first: &[i16; DOT_LANES], second: &[i16; DOT_LANES]) -> i32 {
+        let (first, second) = (halves(bytemuck::cast(*first)), halves(bytemuck::cast(*second)));
+        neon!({
+            let mut sums = vdupq_n_s32(0);
+            for (a, b) in first.into_iter().zip(second) {
+                let (a, b) = (vreinterpretq_s16_u8(a), vreinterpretq_s16_u8(b));
+                sums = vmlal_high_s16(vmlal_s16(sums, vget_low_s16(a), vget_low_s16(b)), a, b);
+            }
+            vaddvq_s32(sums)
+        })
+    }
 }
 
 /// Rows 0 to 7, and rows 8 to 15.

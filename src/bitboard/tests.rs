@@ -206,3 +206,19 @@ fn each_back_end_has_the_same_dense_layer() {
         assert_eq!(backend.run(Apply(&inputs, &weights)), std::array::from_fn(output));
     }
 }
+
+#[test]
+fn each_back_end_has_the_same_dot_product() {
+    struct Multiply([[i16; DOT_LANES]; 2]);
+    impl BackendJob for Multiply {
+        type Output = i32;
+        fn run<K: Backend>(self) -> i32 {
+            K::dot(&self.0[0], &self.0[1])
+        }
+    }
+    let vectors: [[i16; DOT_LANES]; 2] = Random::seed_from_u64(3).random();
+    let product = |lane: usize| i64::from(vectors[0][lane]) * i64::from(vectors[1][lane]);
+    for backend in BackendKind::available() {
+        assert_eq!(backend.run(Multiply(vectors)), (0..DOT_LANES).map(product).sum::<i64>() as i32);
+    }
+}

@@ -51,8 +51,13 @@ impl Ruler {
     /// 0, 1, 2, or anything else.
     #[inline(always)]
     pub fn coarse<W: Window>(self, cell: Cell<W>) -> usize {
-        [0, 1, 2, 2, 3, 3, 3, 3][self.fine(cell) % 8]
+        coarse(self.fine(cell))
     }
+}
+
+#[inline(always)]
+pub fn coarse(fine: usize) -> usize {
+    [0, 1, 2, 2, 3, 3, 3, 3][fine % 8]
 }
 
 #[inline(always)]

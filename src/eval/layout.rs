@@ -1,5 +1,6 @@
-//! The features, as rows of the weight tables. A network's file names the groups and their
-//! sizes, so a group whose meaning changes needs a new name.
+//! The features, as rows of the weight tables. A network's file names the groups and their sizes.
+//! Files of earlier releases must still load, so a group may only gain axes at its end, and new
+//! groups go at the end of their list.
 //!
 //! A piece's *kind* is its bug and whether it is the mover's. A *side* is 0 for the mover.
 
@@ -45,10 +46,16 @@ pub struct Shape {
     pub sizes: &'static [usize],
 }
 
+impl Shape {
+    pub fn rows(&self) -> usize {
+        self.sizes.iter().product()
+    }
+}
+
 /// Lays groups end to end, and names the total and the list of their shapes.
 macro_rules! groups {
-    ($total:ident, $shapes:ident, from $start:expr; $($(#[$doc:meta])* $name:ident $sizes:tt,)*) => {
-        groups!(@each $total, $start; $($(#[$doc])* $name $sizes,)*);
+    ($total:ident, $shapes:ident; $($(#[$doc:meta])* $name:ident $sizes:tt,)*) => {
+        groups!(@each $total, 0; $($(#[$doc])* $name $sizes,)*);
         pub const $shapes: &[Shape] = &[$(Shape { name: stringify!($name), sizes: &$name.sizes }),*];
     };
     (@each $total:ident, $start:expr;) => {
@@ -62,7 +69,7 @@ macro_rules! groups {
 }
 
 groups! {
-    POSITION_ROWS, POSITION_GROUPS, from 0;
+    POSITION_ROWS, POSITION_GROUPS;
     /// A piece in hand: side, slot.
     HAND [2, 14],
     /// A piece on the board: kind, state, distance to the enemy Queen, and to its own.
@@ -71,28 +78,46 @@ groups! {
     CONTACT [16, 13, 4, 2],
     /// A piece that has moves: kind, how many, whether one ends beside the enemy Queen, her liberties.
     MOBILITY [16, 8, 2, 3],
-    /// A piece that has one neighbour, and so holds it: its kind, the neighbour's kind, its distance to its own Queen.
-    HOLD [16, 16, 2],
+    /// A piece that has one neighbour, and so holds it: its kind, the neighbour's kind, whether it is
+    /// near its own Queen, whether the neighbour has no other pin.
+    HOLD [16, 16, 2, 2],
     /// A covered piece: the kind on top, its own kind.
     COVER [16, 16],
     /// A Queen: side, shape of her neighbours, how many are her own, her state.
     COURT [2, 13, 7, 7],
     /// A Queen: side, liberties, those in the enemy's reach, attackers, own neighbours that can leave.
     DANGER [2, 7, 4, 4, 3],
-    /// A Queen: side, liberties, her moves, where her Pillbug is.
-    RESCUE [2, 7, 4, 5],
+    /// A Queen: side, liberties, her moves, where her Pillbug is, how open her best escape is.
+    RESCUE [2, 7, 4, 5, 3],
     /// A side: side, cells to place on, pieces in hand, how near the enemy Queen it can place.
     RESERVE [2, 6, 6, 3],
     /// Both Queens' liberties; 7 for one in hand.
     RACE [8, 8],
     /// How many pieces each side can move.
     FREEDOM [8, 8],
+    /// A piece that the other side can get at: kind, how (pin, cover or throw, a bit each), whether
+    /// it is pinned, which Queens it touches.
+    THREAT [16, 8, 2, 4],
+    /// An empty cell beside a Queen: side, its neighbours, whether they leave a gap, how many new
+    /// attackers reach it, whether the enemy can place there, whether her side reaches it, her liberties.
+    LIBERTY [2, 6, 2, 3, 2, 2, 3],
 }
 
-// A move's prior also has a weight for each position row of the piece that moves. A *mover* is a
-// bug, and whether it moves, is an enemy's that is thrown, or is placed.
+// The cell that a move ends on.
 groups! {
-    MOVE_ROWS, MOVE_GROUPS, from POSITION_ROWS;
+    CELL_ROWS, CELL_GROUPS;
+    /// Whether it is occupied, its distances to the enemy Queen and to the own, whether a
+    /// Grasshopper there could jump beside the enemy Queen, whether it touches the last move.
+    SITE [2, 8, 8, 2, 2],
+    /// Its neighbours, whether they leave a gap, whether the enemy can move there, whether the mover
+    /// can place there, and whether the enemy can place on it, beside it or neither.
+    ACCESS [7, 2, 2, 2, 3],
+}
+
+// A move as a whole. A *mover* is a bug, and whether it moves, is an enemy's that is thrown, or is
+// placed.
+groups! {
+    MOVE_ROWS, MOVE_GROUPS;
     /// Mover, the destination's distance to the enemy Queen and to the own, and the start's to the enemy Queen.
     APPROACH [24, 8, 4, 4],
     /// Mover, what it lands on or beside, whether that includes the piece that last moved.

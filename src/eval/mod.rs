@@ -8,13 +8,13 @@ mod geometry;
 pub mod layout;
 mod move_features;
 mod network;
+mod policy;
 mod position_features;
 mod weights;
 
 pub use activity::Survey;
-pub use move_features::{Landing, MoveFeatures};
-pub use network::{
-    ACTIVATION_SCALE, MAX_ACTIVATION, MAX_ROWS, Network, PRIOR_SCALE, SCORE_SCALE, Scratch,
-    WEIGHT_SCALE,
-};
+pub use move_features::{Landing, Landings, MoveFeatures};
+pub use network::{ACTIVATION_SCALE, MAX_ACTIVATION, Network, SCORE_SCALE, WEIGHT_SCALE};
+pub use policy::{LANES, PRIOR_SCALE, Policy, Scratch};
+pub use position_features::{CONTEXT, Features, MAX_ROWS};
 pub use weights::{MAX_FILE_BYTES, MAX_HIDDEN, MAX_WIDTH, Weights};

@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 
 use super::Survey;
-use super::layout::{APPROACH, LANDING, SIEGE};
+use super::geometry::coarse;
+use super::layout::{ACCESS, APPROACH, LANDING, SIEGE, SITE};
 use crate::bitboard::{Bitboard, Cell, Window};
 use crate::piece::{Piece, PieceSet};
 
@@ -55,34 +56,92 @@ impl<'a, B: Bitboard> MoveFeatures<'a, B> {
 #[derive(Clone, Copy, Default)]
 pub struct Landing {
     /// The top piece of the cell or, if it is empty, those around it.
-    tops: PieceSet,
+    pub tops: PieceSet,
     is_empty: bool,
     approach: u8,
     surface: u8,
     siege: u8,
 }
 
-impl Landing {
+/// The sets of cells that a position's landings are read from.
+pub struct Landings<'a, B: Bitboard> {
+    survey: &'a Survey<'a, B>,
+    gaps: B::Window,
+    /// The cells from which a Grasshopper would jump beside the enemy Queen.
+    springboards: B::Window,
+    own_placements: B::Window,
+    enemy_walks: B::Window,
+    /// The enemy's cells to place on, and those together with the cells beside them.
+    enemy_placements: [B::Window; 2],
+}
+
+impl<'a, B: Bitboard> Landings<'a, B> {
     #[inline(always)]
-    pub fn on<B: Bitboard>(survey: &Survey<B>, cell: Cell<B::Window>) -> Self {
-        let position = survey.hive.position;
-        let is_empty = !position.occupied().contains(cell);
-        let (beside, on) = (
-            B::pieces_beside(cell, position.locations()),
-            B::pieces_at(cell, position.locations()),
-        );
-        let tops =
-            select_unpredictable(is_empty, beside, on) & (position.placed() - position.covered());
-        let (home, target) = (survey.rulers[0].coarse(cell), survey.rulers[1].fine(cell));
-        let takes = |distance| usize::from(is_empty & (distance == 1));
+    pub fn of(survey: &'a Survey<'a, B>) -> Self {
+        let [own, enemy] = &survey.activities;
+        let placements = enemy.placements();
         Self {
-            tops,
-            is_empty,
-            approach: APPROACH.offset([0, target, home, 0]) as u8,
-            surface: surface(survey, tops, is_empty),
-            siege: SIEGE.offset([0, takes(target), 0, takes(home)]) as u8,
+            survey,
+            gaps: survey.gaps.store(),
+            springboards: jumps_from(own.targets, survey.hive.occupied).store(),
+            own_placements: own.placements().store(),
+            enemy_walks: enemy.walks.store(),
+            enemy_placements: [placements.store(), (placements | placements.neighbors()).store()],
         }
     }
+
+    /// A cell's landing, and its own rows.
+    #[inline(always)]
+    pub fn on(&self, cell: Cell<B::Window>) -> (Landing, [usize; 2]) {
+        let (survey, position) = (self.survey, self.survey.hive.position);
+        let is_empty = !position.occupied().contains(cell);
+        let beside = survey.tops_beside(cell);
+        let on =
+            B::pieces_at(cell, position.locations()) & (position.placed() - position.covered());
+        let tops = select_unpredictable(is_empty, beside, on);
+        let (home, target) = (survey.rulers[0].fine(cell), survey.rulers[1].fine(cell));
+        let takes = |distance| usize::from(is_empty & (distance == 1));
+        let landing = Landing {
+            tops,
+            is_empty,
+            approach: APPROACH.offset([0, target, coarse(home), 0]) as u8,
+            surface: surface(survey, tops, is_empty),
+            siege: SIEGE.offset([0, takes(target), 0, takes(home)]) as u8,
+        };
+        let is_in = |cells: &B::Window| usize::from(cells.contains(cell));
+        let replies = usize::from(!(tops & survey.hive.resting).is_empty());
+        let site = [usize::from(!is_empty), target, home, is_in(&self.springboards), replies];
+        let access = [
+            beside.len() as usize,
+            is_in(&self.gaps),
+            is_in(&self.enemy_walks),
+            is_in(&self.own_placements),
+            is_in(&self.enemy_placements[0]) + is_in(&self.enemy_placements[1]),
+        ];
+        (landing, [SITE.row(site), ACCESS.row(access)])
+    }
+}
+
+/// Where jumps over up to four pieces end, from all of `starts` at once.
+#[inline(always)]
+fn jumps_from<B: Bitboard>(starts: B, occupied: B) -> B {
+    let mut ends = B::empty();
+    for direction in 0..6 {
+        let mut front = starts;
+        for length in 0..5 {
+            let next = match direction {
+                0 => front.east(),
+                1 => front.west(),
+                2 => front.north_west(),
+                3 => front.south_east(),
+                4 => front.east().north_west(),
+                _ => front.west().south_east(),
+            };
+            ends = if length == 0 { ends } else { ends | next };
+            front = next & occupied;
+        }
+    }
+    ends.without(occupied)
 }
 
 #[inline(always)]
@@ -94,12 +153,4 @@ fn surface<B: Bitboard>(survey: &Survey<B>, tops: PieceSet, is_empty: bool) -> u
     let several = 64 + 4 * count(0) + count(1);
     let replies = usize::from(!(tops & survey.hive.resting).is_empty());
     LANDING.offset([0, select_unpredictable(tops.len() == 1, one, several), replies]) as u8
-}
-
-impl<B: Bitboard> Survey<'_, B> {
-    /// Every cell that the mover can bring some piece to.
-    #[inline(always)]
-    pub fn reach(&self) -> B {
-        self.activities[0].reach
-    }
 }

@@ -1,35 +1,27 @@
-//! The arithmetic that turns a position's rows into scores.
+//! The network, and the arithmetic that turns a position's rows into its score.
 //!
-//! The value is a sum of embedding rows, a clipped ReLU, a hidden layer with another, and an output.
-//! The prior of a move is a plain sum of weights. All of it is in integers, so every machine gets
-//! one result. Nothing can overflow: the first sums saturate, and `new` checks the other two.
+//! The score is a sum of embedding rows, a clipped ReLU, a hidden layer with another, and an output.
+//! All of it is in integers, so every machine gets one result. Nothing can overflow: the first sums
+//! saturate, and `new` checks the other two.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use super::layout::POSITION_ROWS;
 use super::weights::{MAX_HIDDEN, Weights};
-use super::{Landing, MoveFeatures, Survey};
-use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights, Wide, Window};
+use super::{Features, Policy, Survey};
+use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 use crate::error::{Error, Result};
-use crate::piece::Piece;
-use crate::position::{MoveTable, Position, PositionJob, WindowMove};
+use crate::position::{Position, PositionJob};
 use crate::rules::Hive;
 
 /// The expected result is the logistic function of a score divided by this.
 pub const SCORE_SCALE: i32 = 200;
-/// A prior is a logit times this.
-pub const PRIOR_SCALE: i32 = 256;
 /// Embeddings, biases and activations are multiples of one over this.
 pub const ACTIVATION_SCALE: i32 = 512;
 /// The same for the hidden and output weights.
 pub const WEIGHT_SCALE: i32 = 1024;
 /// Where both ReLUs are clipped: just under 16.
 pub const MAX_ACTIVATION: i16 = 8191;
-/// A piece has four rows at most, and the rest of a position has ten.
-pub const MAX_ROWS: usize = 128;
-
-/// Room for what all moves to one cell share.
-pub type Scratch = [Landing; Wide::CELLS];
 
 /// A cache line of one embedding.
 #[derive(Clone, Copy)]
@@ -38,22 +30,24 @@ struct Block([i16; DENSE_INPUTS]);
 
 /// Weights laid out for vectors, and padded with zeros to whole blocks.
 pub struct Network {
+    pub policy: Policy,
+    /// No other network of this process has it.
+    pub id: u64,
     /// How many blocks each row has.
     blocks: usize,
     embeddings: Vec<Block>,
-    priors: Vec<i16>,
     /// For each block of inputs, one for each of `layers`.
     dense: Vec<DenseWeights>,
     /// The biases and output weights, for each block of hidden units.
     layers: Vec<[[i16; DENSE_OUTPUTS]; 2]>,
 }
 
-fn padded<const N: usize>(numbers: &[i16]) -> [i16; N] {
+pub(super) fn padded<const N: usize>(numbers: &[i16]) -> [i16; N] {
     std::array::from_fn(|index| numbers.get(index).copied().unwrap_or(0))
 }
 
 impl Network {
-    pub const BUILT_IN_FILE: &[u8] = include_bytes!("weights.bin");
+    pub const BUILT_IN_FILE: &[u8] = include_bytes!("built-in.network");
 
     pub fn embedded() -> &'static Arc<Self> {
         static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
@@ -94,13 +88,15 @@ impl Network {
             }))
         };
         let layers = weights.biases.chunks(DENSE_OUTPUTS).zip(weights.output.chunks(DENSE_OUTPUTS));
+        static MADE: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
+            policy: Policy::new(weights),
+            id: MADE.fetch_add(1, Relaxed),
             blocks,
             embeddings: rows
                 .flat_map(|row| row.chunks(DENSE_INPUTS))
                 .map(|part| Block(padded(part)))
                 .collect(),
-            priors: weights.priors.clone(),
             dense: (0..blocks)
                 .flat_map(|block| units.chunks(DENSE_OUTPUTS).map(move |units| (block, units)))
                 .map(|(block, units)| dense_block(block, units))
@@ -111,35 +107,24 @@ impl Network {
 
     /// The score for the side to move.
     #[inline(never)]
-    pub fn evaluate<B: Bitboard>(&self, survey: &Survey<B>) -> i32 {
-        B::Backend::enter(
+    pub fn evaluate<K: Backend>(&self, features: &Features) -> i32 {
+        K::enter(
             #[inline(always)]
-            move || {
-                let (mut rows, mut count) = ([0; MAX_ROWS], 0);
-                survey.for_each_row(
-                    #[inline(always)]
-                    |row| {
-                        debug_assert!(count < MAX_ROWS && row < POSITION_ROWS);
-                        rows[count % MAX_ROWS] = row as u16;
-                        count += 1;
-                    },
-                );
-                self.propagate::<B::Backend>(&rows[..count])
-            },
+            move || self.propagate::<K>(features.rows()),
         )
     }
 
     #[inline(always)]
     fn propagate<K: Backend>(&self, rows: &[u16]) -> i32 {
         let mut sums = [[0; DENSE_OUTPUTS]; MAX_HIDDEN / DENSE_OUTPUTS];
-        let mut block = 0;
         // Four blocks fill half of the vector registers, and share one pass over the rows.
-        while block + 4 <= self.blocks {
-            self.add_blocks::<K, 4>(rows, block, &mut sums);
-            block += 4;
-        }
-        for block in block..self.blocks {
-            self.add_blocks::<K, 1>(rows, block, &mut sums);
+        for first in (0..self.blocks).step_by(4) {
+            match self.blocks - first {
+                1 => self.add_blocks::<K, 1>(rows, first, &mut sums),
+                2 => self.add_blocks::<K, 2>(rows, first, &mut sums),
+                3 => self.add_blocks::<K, 3>(rows, first, &mut sums),
+                _ => self.add_blocks::<K, 4>(rows, first, &mut sums),
+            }
         }
         let mut total = 0;
         for (sums, [biases, output]) in sums.iter().zip(&self.layers) {
@@ -175,40 +160,6 @@ impl Network {
             }
         }
     }
-
-    pub fn scratch() -> Scratch {
-        [Landing::default(); Wide::CELLS]
-    }
-
-    /// Visits each move of the table with its prior, by piece, row and column.
-    #[inline(always)]
-    pub fn for_each_prior<B: Bitboard>(
-        &self,
-        survey: &Survey<B>,
-        table: &MoveTable,
-        scratch: &mut Scratch,
-        mut visit: impl FnMut(WindowMove, i32),
-    ) {
-        let (priors, mut by_piece) = (&self.priors[..], [0_i32; Piece::INDICES]);
-        survey.for_each_row_of(
-            table.pieces(),
-            #[inline(always)]
-            |piece, row| by_piece[piece.index()] += i32::from(priors[row]),
-        );
-        for cell in survey.reach().store().cells() {
-            scratch[cell.index()] = Landing::on(survey, cell);
-        }
-        for piece in table.pieces() {
-            let features = MoveFeatures::of(survey, piece);
-            for to in table.destinations::<B::Window>(piece) {
-                let mut prior = by_piece[piece.index()];
-                for row in features.rows(&scratch[to.index()]) {
-                    prior += i32::from(priors[row]);
-                }
-                visit(WindowMove::new(piece, to), prior);
-            }
-        }
-    }
 }
 
 /// Evaluates a position.
@@ -217,6 +168,6 @@ impl PositionJob for &Network {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> i32 {
-        self.evaluate(&Survey::of(&Hive::<B>::of(position)))
+        self.evaluate::<B::Backend>(&Features::of(&Survey::of(&Hive::<B>::of(position))))
     }
 }

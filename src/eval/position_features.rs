@@ -6,6 +6,46 @@ use super::layout::*;
 use crate::bitboard::{Bitboard, Window};
 use crate::piece::{Bug, Piece, PieceSet};
 
+/// A piece has five rows at most, and the rest of a position has 22.
+pub const MAX_ROWS: usize = 256;
+/// The owner of the rows that describe no single piece. The others are owned by `Piece::index`.
+pub const CONTEXT: usize = Piece::INDICES + 1;
+
+/// A position's rows, each with its owner.
+pub struct Features {
+    rows: [u16; MAX_ROWS],
+    owners: [u8; MAX_ROWS],
+    len: u8,
+}
+
+impl Features {
+    #[inline(always)]
+    pub fn of<B: Bitboard>(survey: &Survey<B>) -> Self {
+        const { assert!(POSITION_ROWS <= 1 << 16) };
+        let (mut rows, mut owners, mut len) = ([0; MAX_ROWS], [0; MAX_ROWS], 0_u8);
+        survey.for_each_row(
+            #[inline(always)]
+            |owner, row| {
+                debug_assert!(row < POSITION_ROWS);
+                (rows[usize::from(len)], owners[usize::from(len)]) = (row as u16, owner as u8);
+                len += 1;
+            },
+        );
+        Self { rows, owners, len }
+    }
+
+    #[inline(always)]
+    pub fn rows(&self) -> &[u16] {
+        &self.rows[..self.len.into()]
+    }
+
+    /// Each row after its owner.
+    #[inline(always)]
+    pub fn owned_rows(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.owners.iter().zip(self.rows()).map(|(&owner, &row)| (owner.into(), row.into()))
+    }
+}
+
 /// Which of some rising thresholds a count has reached.
 const fn buckets<const N: usize>(thresholds: [usize; N]) -> [u8; 64] {
     let (mut table, mut count) = ([0; 64], 1);
@@ -35,7 +75,7 @@ fn at_most(count: u32, most: usize) -> usize {
 struct States([PieceSet; 3]);
 
 impl States {
-    /// 0 stuck, 1 free to move, 2 pinned, 3 just moved, 4 under its own colour, 5 under the other,
+    /// 0 stuck, 1 free to move, 2 pinned, 3 stunned, 4 under its own colour, 5 under the other,
     /// 6 on top of the hive.
     #[inline(always)]
     fn of<B: Bitboard>(survey: &Survey<B>) -> Self {
@@ -44,7 +84,9 @@ impl States {
         let under_own = hive.held_by(survey.colors[0]).pieces(position.locations());
         let captive = position.covered() & ((own - under_own) | (enemy & under_own));
         let free = (survey.activities[0].movable & own) | (survey.activities[1].movable & enemy);
-        let resting = (hive.resting & position.lone()) - hive.pinned;
+        // Only a last move that matters is part of a key, and equal keys must give equal scores.
+        let stunned = position.stunned().map_or(PieceSet::EMPTY, Piece::alone);
+        let resting = (stunned & position.lone()) - hive.pinned;
         Self([
             (free & position.lone()) | resting | captive,
             hive.pinned | resting | (position.elevated() - position.covered()),
@@ -61,43 +103,32 @@ impl States {
 
 impl<B: Bitboard> Survey<'_, B> {
     #[inline(always)]
-    pub fn for_each_row(&self, mut visit: impl FnMut(usize)) {
+    fn for_each_row(&self, mut visit: impl FnMut(usize, usize)) {
         let states = States::of(self);
         let mut free = [0; 2];
         for (side, free) in free.iter_mut().enumerate() {
             self.piece_rows(
                 side,
-                PieceSet::ALL,
                 &states,
                 #[inline(always)]
-                |_, row| visit(row),
+                |piece, row| visit(piece.index(), row),
             );
-            self.side_rows(side, &states, &mut visit);
+            self.side_rows(
+                side,
+                &states,
+                #[inline(always)]
+                |row| visit(CONTEXT, row),
+            );
             *free = at_most((self.activities[side].movable & self.colors[side].pieces()).len(), 7);
         }
-        visit(RACE.row(self.liberties));
-        visit(FREEDOM.row(free));
-    }
-
-    /// Visits the rows that describe some pieces, each with its piece.
-    #[inline(always)]
-    pub fn for_each_row_of(&self, pieces: PieceSet, mut visit: impl FnMut(Piece, usize)) {
-        let states = States::of(self);
-        for side in 0..2 {
-            self.piece_rows(side, pieces, &states, &mut visit);
-        }
+        visit(CONTEXT, RACE.row(self.liberties));
+        visit(CONTEXT, FREEDOM.row(free));
     }
 
     #[inline(always)]
-    fn piece_rows(
-        &self,
-        side: usize,
-        among: PieceSet,
-        states: &States,
-        mut visit: impl FnMut(Piece, usize),
-    ) {
+    fn piece_rows(&self, side: usize, states: &States, mut visit: impl FnMut(Piece, usize)) {
         let (hive, position) = (self.hive, self.hive.position);
-        let (pieces, activity) = (self.colors[side].pieces() & among, &self.activities[side]);
+        let (pieces, activity) = (self.colors[side].pieces(), &self.activities[side]);
         let (home, target) = (self.rulers[side], self.rulers[1 - side]);
         let enemy_cells = hive.held_by(self.colors[1 - side]).store();
         let kind = |piece: Piece| 8 * side + piece.bug() as usize;
@@ -126,7 +157,22 @@ impl<B: Bitboard> Survey<'_, B> {
             let cell = position.cell_of(piece);
             let held = hive.tops_beside(piece).first().unwrap_or(piece);
             let is_near_home = (home.coarse(cell) < 3).into();
-            visit(piece, HOLD.row([kind(piece), self.kind(held), is_near_home]));
+            let is_only_pin = (position.ring(held).runs() <= 2).into();
+            visit(piece, HOLD.row([kind(piece), self.kind(held), is_near_home, is_only_pin]));
+        }
+        let enemy = &self.activities[1 - side];
+        let pinnable = (enemy.walks & self.perches).neighbors().pieces(position.locations());
+        let threats = [
+            pinnable & (position.lone() - hive.pinned),
+            (enemy.walks & hive.occupied).pieces(position.locations()),
+            enemy.movable,
+        ];
+        let exposed = (position.placed() - position.covered()) & pieces;
+        for piece in (threats[0] | threats[1] | threats[2]) & exposed {
+            let bit = |set: PieceSet, place: usize| usize::from(set.contains(piece)) << place;
+            let how = bit(threats[0], 0) | bit(threats[1], 1) | bit(threats[2], 2);
+            let queens = bit(activity.besiegers, 0) | bit(enemy.besiegers, 1);
+            visit(piece, THREAT.row([kind(piece), how, bit(hive.pinned, 0), queens]));
         }
         let urgency = self.liberties[1 - side].clamp(1, 3) - 1;
         for piece in activity.movable & pieces {
@@ -137,7 +183,7 @@ impl<B: Bitboard> Survey<'_, B> {
     }
 
     #[inline(always)]
-    fn side_rows(&self, side: usize, states: &States, visit: &mut impl FnMut(usize)) {
+    fn side_rows(&self, side: usize, states: &States, mut visit: impl FnMut(usize)) {
         let (position, color) = (self.hive.position, self.colors[side]);
         let (own, enemy) = (&self.activities[side], &self.activities[1 - side]);
         let hand = position.in_hand() & color.pieces();
@@ -156,7 +202,7 @@ impl<B: Bitboard> Survey<'_, B> {
         let ring = shape(position.queen_ring(color));
         visit(COURT.row([side, ring, friends, states.get(queen)]));
 
-        let in_reach = at_most((enemy.reach & enemy.targets).len(), 3);
+        let in_reach = at_most((enemy.reach() & enemy.targets).len(), 3);
         let attackers = at_most(self.fresh_attackers(1 - side).len(), 3);
         let leavers = at_most((court & position.lone() & own.movable).len(), 2);
         visit(DANGER.row([side, liberties, in_reach, attackers, leavers]));
@@ -170,6 +216,26 @@ impl<B: Bitboard> Survey<'_, B> {
             4
         };
         let escapes = at_most(own.move_counts[queen.index()].into(), 3);
-        visit(RESCUE.row([side, liberties, escapes, help]));
+        let mut fewest_neighbors = 4;
+        for cell in own.escapes.store().cells() {
+            fewest_neighbors = fewest_neighbors.min((self.tops_beside(cell) - queen.alone()).len());
+        }
+        visit(RESCUE.row([side, liberties, escapes, help, at_most(4 - fewest_neighbors, 2)]));
+
+        let [once, twice] = enemy.fresh_walks;
+        let (once, twice, gaps) = (once.store(), twice.store(), self.gaps.store());
+        let (placements, defended) = (enemy.placements().store(), own.walks.store());
+        for cell in enemy.targets.store().cells() {
+            let is_in = |cells: &B::Window| usize::from(cells.contains(cell));
+            visit(LIBERTY.row([
+                side,
+                self.tops_beside(cell).len() as usize - 1,
+                is_in(&gaps),
+                is_in(&once) + is_in(&twice),
+                is_in(&placements),
+                is_in(&defended),
+                liberties.clamp(1, 3) - 1,
+            ]));
+        }
     }
 }

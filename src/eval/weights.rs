@@ -9,28 +9,36 @@
 //! crc32 1c291ca3
 //! ```
 //!
-//! Version 1 has only the line `hive-core weights 1`. It is 32 by 32, and has today's layout.
+//! Version 1 has only the line `hive-core weights 1`. It is 32 by 32, and has fewer features.
 
-use super::layout::{MOVE_GROUPS, MOVE_ROWS, POSITION_GROUPS, POSITION_ROWS, Shape};
+use super::layout::*;
+use super::policy::{LANES, PRIOR_SCALE};
 use crate::error::{Error, Result, quoted};
 
 const NAME: &str = "hive-core network ";
 const VERSION: u32 = 2;
 const FIRST_HEADER: &[u8] = b"hive-core weights 1\n";
 
+/// The rows of each position group in version 1.
+const FIRST_GROUPS: [usize; 12] = [28, 3584, 1664, 768, 512, 256, 1274, 672, 280, 216, 64, 64];
+
 pub const MAX_WIDTH: usize = 1024;
 pub const MAX_HIDDEN: usize = 256;
 /// Room for the widest network.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
-/// `network.rs` says what the numbers mean.
+/// `network.rs` and `policy.rs` say what the numbers mean.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Weights {
     pub width: usize,
     pub hidden: usize,
     /// `width` numbers for each position row.
     pub embeddings: Vec<i16>,
-    /// One for each position row and move row.
+    /// `2 * LANES` for each position row.
+    pub roles: Vec<i16>,
+    /// `LANES` for each cell row.
+    pub cells: Vec<i16>,
+    /// One for each move row.
     pub priors: Vec<i16>,
     /// `width` numbers for each hidden unit.
     pub dense: Vec<i16>,
@@ -46,7 +54,7 @@ fn layout() -> Vec<String> {
     let spell = |Shape { name, sizes, .. }: &Shape| {
         format!("{name}:{}", sizes.iter().map(usize::to_string).collect::<Vec<_>>().join("x"))
     };
-    POSITION_GROUPS.iter().chain(MOVE_GROUPS).map(spell).collect()
+    POSITION_GROUPS.iter().chain(CELL_GROUPS).chain(MOVE_GROUPS).map(spell).collect()
 }
 
 /// Takes the next line of a header, which must begin with `name`, and gives the rest of it.
@@ -60,6 +68,27 @@ fn take_line<'a>(bytes: &mut &'a [u8], name: &str) -> Result<&'a str> {
     Ok(line)
 }
 
+/// Cuts the rest of a file into fields of these lengths.
+fn read_fields<const N: usize>(mut body: &[u8], lengths: [usize; N]) -> Result<[Vec<i16>; N]> {
+    let (wanted, found) = (2 * lengths.iter().sum::<usize>(), body.len());
+    if found != wanted {
+        let fault = if found < wanted { "cut short" } else { "too long" };
+        return invalid(format!("it is {fault}: its weights take {wanted} bytes, not {found}"));
+    }
+    Ok(lengths.map(|length| {
+        let bytes = body.split_off(..2 * length).unwrap_or_default();
+        bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect()
+    }))
+}
+
+/// For each of today's position rows, the one that it had in version 1, unless its group is newer.
+fn first_version_rows() -> impl Iterator<Item = Option<usize>> {
+    POSITION_GROUPS.iter().enumerate().flat_map(|(place, group)| {
+        let (rows, start) = (group.rows(), FIRST_GROUPS.iter().take(place).sum::<usize>());
+        (0..rows).map(move |row| Some(start + row / (rows / FIRST_GROUPS.get(place)?)))
+    })
+}
+
 impl Weights {
     /// The fields end to end.
     pub fn from_numbers(width: usize, hidden: usize, mut numbers: &[i16]) -> Result<Self> {
@@ -68,44 +97,60 @@ impl Weights {
         if found != wanted {
             return invalid(format!("it has {found} weights where its sizes need {wanted}"));
         }
-        let [embeddings, priors, dense, biases, output] =
+        let [embeddings, roles, cells, priors, dense, biases, output] =
             lengths.map(|length| numbers.split_off(..length).unwrap_or_default().to_vec());
-        Ok(Self { width, hidden, embeddings, priors, dense, biases, output })
+        Ok(Self { width, hidden, embeddings, roles, cells, priors, dense, biases, output })
     }
 
     pub fn numbers(&self) -> Vec<i16> {
-        [&self.embeddings[..], &self.priors, &self.dense, &self.biases, &self.output].concat()
+        let Self { embeddings, roles, cells, priors, dense, biases, output, .. } = self;
+        [&embeddings[..], roles, cells, priors, dense, biases, output].concat()
     }
 
-    fn lengths(width: usize, hidden: usize) -> Result<[usize; 5]> {
+    fn lengths(width: usize, hidden: usize) -> Result<[usize; 7]> {
         if !(1..=MAX_WIDTH).contains(&width) || !(1..=MAX_HIDDEN).contains(&hidden) {
             return invalid(format!(
                 "its width must be from 1 to {MAX_WIDTH}, and its hidden units from 1 to \
                  {MAX_HIDDEN}, not {width} and {hidden}"
             ));
         }
-        Ok([POSITION_ROWS * width, MOVE_ROWS, hidden * width, hidden, hidden])
+        let (roles, cells) = (POSITION_ROWS * 2 * LANES, CELL_ROWS * LANES);
+        Ok([POSITION_ROWS * width, roles, cells, MOVE_ROWS, hidden * width, hidden, hidden])
     }
 
-    fn from_body(width: usize, hidden: usize, body: &[u8]) -> Result<Self> {
-        let (wanted, found) = (2 * Self::lengths(width, hidden)?.iter().sum::<usize>(), body.len());
-        if found != wanted {
-            let fault = if found < wanted { "cut short" } else { "too long" };
-            return invalid(format!("it is {fault}: its weights take {wanted} bytes, not {found}"));
-        }
-        let numbers: Vec<_> =
-            body.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect();
-        Self::from_numbers(width, hidden, &numbers)
+    /// Features that are newer than the file get no weight.
+    fn from_first_version(body: &[u8]) -> Result<Self> {
+        const SIZE: usize = 32;
+        let rows: usize = FIRST_GROUPS.iter().sum();
+        let [embeddings, piece_priors, priors, dense, biases, output] =
+            read_fields(body, [rows * SIZE, rows, MOVE_ROWS, SIZE * SIZE, SIZE, SIZE])?;
+        let embedding = |row: Option<usize>| -> [i16; SIZE] {
+            std::array::from_fn(|lane| row.map_or(0, |row| embeddings[row * SIZE + lane]))
+        };
+        // A piece's rows had one weight each. That goes in its first lane, and every cell has 1
+        // there. The cells' other lanes differ from each other, so that training can put them to use.
+        let role = |row: Option<usize>| -> [i16; 2 * LANES] {
+            std::array::from_fn(|lane| row.filter(|_| lane == 0).map_or(0, |row| piece_priors[row]))
+        };
+        let half = |lane: usize| (PRIOR_SCALE as usize / 2 * (LANES - lane) / LANES) as i16;
+        // For each pair of inputs, the file holds each unit's two weights.
+        let weight = |unit: usize, input: usize| dense[input / 2 * 2 * SIZE + unit * 2 + input % 2];
+        Ok(Self {
+            width: SIZE,
+            hidden: SIZE,
+            embeddings: first_version_rows().flat_map(embedding).collect(),
+            roles: first_version_rows().flat_map(role).collect(),
+            cells: (0..CELL_ROWS * LANES).map(|index| half(index % LANES)).collect(),
+            priors,
+            dense: (0..SIZE * SIZE).map(|index| weight(index / SIZE, index % SIZE)).collect(),
+            biases,
+            output,
+        })
     }
 
     pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
         if let Some(body) = bytes.strip_prefix(FIRST_HEADER) {
-            let mut weights = Self::from_body(32, 32, body)?;
-            // Version 1 holds, for each pair of inputs, each unit's two weights.
-            let stored =
-                |unit: usize, input: usize| weights.dense[input / 2 * 64 + unit * 2 + input % 2];
-            weights.dense = (0..32 * 32).map(|index| stored(index / 32, index % 32)).collect();
-            return Ok(weights);
+            return Self::from_first_version(body);
         }
         if !bytes.starts_with(NAME.as_bytes()) {
             return invalid(format!("it doesn't begin with '{}'", NAME.trim()));
@@ -135,11 +180,12 @@ impl Weights {
             ));
         }
         let checksum = take_line(&mut bytes, "crc32 ")?;
-        let weights = Self::from_body(width, hidden, bytes)?;
+        let [embeddings, roles, cells, priors, dense, biases, output] =
+            read_fields(bytes, Self::lengths(width, hidden)?)?;
         if checksum != format!("{:08x}", crc32fast::hash(bytes)) {
             return invalid("it is damaged: its weights don't match its checksum");
         }
-        Ok(weights)
+        Ok(Self { width, hidden, embeddings, roles, cells, priors, dense, biases, output })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

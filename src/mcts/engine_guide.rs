@@ -1,8 +1,8 @@
 //! The engine's own network as a guide, for a search without the user's.
 
 use crate::bitboard::Bitboard;
-use crate::eval::{Network, PRIOR_SCALE, SCORE_SCALE, Survey};
-use crate::position::{MoveTable, Position, PositionJob};
+use crate::eval::{Features, Network, PRIOR_SCALE, SCORE_SCALE, Scratch, Survey};
+use crate::position::{Position, PositionJob};
 use crate::rules::Hive;
 
 /// Appends the priors of the legal moves, and gives the value from -1 to 1.
@@ -17,14 +17,14 @@ impl PositionJob for EngineGuide<'_> {
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> f32 {
         let (network, hive) = (self.network, Hive::<B>::of(position));
-        let (survey, mut table) = (Survey::of(&hive), MoveTable::new());
-        table.fill(&hive);
-        if table.pieces().is_empty() {
+        let survey = Survey::of(&hive);
+        if survey.movers().is_empty() {
             self.priors.push(1.0);
         }
-        network.for_each_prior(&survey, &table, &mut Network::scratch(), |_, prior| {
+        let features = Features::of(&survey);
+        network.policy.for_each_prior(&survey, &features, &mut Scratch::default(), |_, prior| {
             self.priors.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());
         });
-        (network.evaluate(&survey) as f32 / (2 * SCORE_SCALE) as f32).tanh()
+        (network.evaluate::<B::Backend>(&features) as f32 / (2 * SCORE_SCALE) as f32).tanh()
     }
 }

@@ -378,6 +378,11 @@ impl Engine {
         self.copy_with(py, self.settings.clone())
     }
 
+    /// Drops a `stop()` that found no search, and keeps the table.
+    fn _forget_stop(&self) {
+        self.stop.store(false, Relaxed);
+    }
+
     /// A copy with other margins, for tuning.
     fn _with_parameters(&self, py: Python<'_>, values: Vec<(String, i32)>) -> PyResult<Self> {
         let mut settings = self.settings.clone();

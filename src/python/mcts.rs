@@ -20,7 +20,7 @@ use crate::memory;
 const MAX_SIMULATIONS: usize = 10_000_000;
 const MAX_GAMES: usize = 1 << 18;
 /// Room to unpack a network, which allocates in a way that can't fail.
-const NETWORK_BYTES: usize = 2 << 20;
+const NETWORK_BYTES: usize = 12 << 20;
 
 /// The keyword arguments of `MCTS`.
 struct Options<'a, 'py>(&'a Bound<'py, PyAny>);

@@ -69,10 +69,12 @@ pub fn evaluate(
     board: &Bound<'_, PyAny>,
     network: Option<&Bound<'_, PyAny>>,
 ) -> PyResult<Py<PyAny>> {
-    let (py, network) = (board.py(), load(network)?);
+    // The built-in network is borrowed, so that threads don't contend for its count of references.
+    let given = network.map(|path| read(path, Network::from_bytes)).transpose()?;
+    let (py, network) = (board.py(), given.as_ref().unwrap_or_else(|| Network::embedded()));
     let score = |board: &Bound<'_, Board>| {
         let game = board.get().game();
-        score::at_a_glance(&network, game.position(), game.outcome())
+        score::at_a_glance(network, game.position(), game.outcome())
     };
     if let Ok(board) = board.cast::<Board>() {
         return score(board).into_py_any(py);

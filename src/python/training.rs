@@ -6,9 +6,9 @@ use pyo3::types::{PyBytes, PyDict};
 
 use super::arguments::Integer;
 use super::board::Board;
-use super::errors::interruptible;
+use super::errors::{HiveError, interruptible};
 use super::network;
-use crate::eval::layout::{MOVE_GROUPS, POSITION_GROUPS, Shape};
+use crate::eval::layout::{CELL_GROUPS, MOVE_GROUPS, POSITION_GROUPS, Shape};
 use crate::eval::{self, Network, Weights};
 use crate::search::Engine;
 use crate::training::{self, Choices, Labeller, Rows, SelfPlay, write_games};
@@ -24,6 +24,8 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(read_network, module)?)?;
     module.add_function(wrap_pyfunction!(write_network, module)?)?;
     module.add_function(wrap_pyfunction!(feature_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(transposed, module)?)?;
+    module.add_function(wrap_pyfunction!(move_priors, module)?)?;
     module.add_function(wrap_pyfunction!(play_games, module)?)?;
     module.add_function(wrap_pyfunction!(label_games, module)?)
 }
@@ -32,7 +34,11 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
 #[pyfunction]
 fn network_layout(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     let layout = PyDict::new(py);
-    for (name, groups) in [("position_groups", POSITION_GROUPS), ("move_groups", MOVE_GROUPS)] {
+    for (name, groups) in [
+        ("position_groups", POSITION_GROUPS),
+        ("cell_groups", CELL_GROUPS),
+        ("move_groups", MOVE_GROUPS),
+    ] {
         let groups = groups.iter().map(|&Shape { name, sizes }| (name, sizes));
         layout.set_item(name, groups.collect::<Vec<_>>())?;
     }
@@ -41,6 +47,8 @@ fn network_layout(py: Python<'_>) -> PyResult<Bound<'_, PyDict>> {
     layout.set_item("activation_scale", eval::ACTIVATION_SCALE)?;
     layout.set_item("weight_scale", eval::WEIGHT_SCALE)?;
     layout.set_item("max_activation", eval::MAX_ACTIVATION)?;
+    layout.set_item("lanes", eval::LANES)?;
+    layout.set_item("choice_grid", (Choices::MOVERS, Choices::CELLS))?;
     layout.set_item("max_width", eval::MAX_WIDTH)?;
     layout.set_item("max_hidden", eval::MAX_HIDDEN)?;
     Ok(layout)
@@ -81,6 +89,25 @@ fn feature_rows<'py>(boards: &Bound<'py, PyAny>) -> PyResult<(Array<'py>, Array<
         Ok(added?)
     })?;
     Ok((rows.rows.into_pyarray(py), rows.starts.into_pyarray(py)))
+}
+
+/// For each row of a table, the lists that hold it, and where each row's begin.
+#[pyfunction]
+fn transposed<'py>(
+    rows: PyReadonlyArray1<'py, i32>,
+    starts: PyReadonlyArray1<'py, i32>,
+    table_rows: u32,
+) -> PyResult<(Array<'py>, Array<'py>)> {
+    let lists = Rows::transposed(rows.as_slice()?, starts.as_slice()?, table_rows as usize)
+        .ok_or_else(|| HiveError::new_err("an index or an offset is out of range"))?;
+    Ok((lists.rows.into_pyarray(rows.py()), lists.starts.into_pyarray(rows.py())))
+}
+
+/// The prior of each legal move of a game that isn't over, for checking a model against the core.
+#[pyfunction]
+fn move_priors(board: &Board, network: Option<&Bound<'_, PyAny>>) -> PyResult<Vec<i32>> {
+    let network = network::load(network)?;
+    Ok(board.snapshot()?.position().run(&network.policy))
 }
 
 /// A file of games of a network against itself. The network is the contents of its file.
@@ -161,9 +188,11 @@ impl Samples {
     }
 
     /// The fields of `Choices`.
-    fn choices<'py>(&self, py: Python<'py>, start: usize, count: usize) -> [Array<'py>; 4] {
-        let Choices { piece_rows, row_pieces, moves, best } =
+    fn choices<'py>(&self, py: Python<'py>, start: usize, count: usize) -> [Array<'py>; 8] {
+        let Choices { owners, movers, cells, moves, best } =
             py.detach(|| self.0.choices(start, count));
-        [piece_rows, row_pieces, moves.into_flattened(), best].map(|list| list.into_pyarray(py))
+        let [a, b, c] = [owners, movers, cells];
+        [a.rows, a.starts, b.rows, b.starts, c.rows, c.starts, moves.into_flattened(), best]
+            .map(|list| list.into_pyarray(py))
     }
 }

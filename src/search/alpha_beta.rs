@@ -4,27 +4,36 @@
 //! lose, and a cut-off without a move never returns a proven score. A score strictly inside its
 //! window always comes from a line that was searched to its end, never from a bound.
 
+use std::ops::Range;
+
 use super::limits::MAX_DEPTH;
-use super::ordering::{HINT_BONUS, History, Rated};
-use super::parameters::Parameters;
+use super::ordering::{Context, History, Rated, certainty};
+use super::parameters::{Lateness, PLY, Parameters};
 use super::request::{Leaf, Scorer, Shared};
 use super::score::{self, DRAW, INFINITE, PROVEN, WIN};
-use super::table::{Bound, Entry, exact_key};
-use super::tactics::winning_move;
+use super::table::{Bound, Entry, Glance, exact_key};
+use super::tactics::{try_candidates, winning_move};
 use crate::bitboard::{Backend, Bitboard, Window};
-use crate::eval::{Network, Scratch, Survey};
-use crate::position::{Move, MoveTable, PieceSum, Position, PositionJob, WindowMove};
+use crate::eval::{Features, Scratch, Survey};
+use crate::piece::Piece;
+use crate::position::{Move, PieceSum, Position, PositionJob, WindowMove};
 use crate::rules::Hive;
 
 const NODES_BETWEEN_POLLS: u64 = 256;
+const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
+/// Beyond this, a deficit changes nothing more.
+const MAX_DEFICIT: i32 = 200;
 
 /// What the search keeps for each ply of the present line.
 #[derive(Clone)]
 struct Ply {
-    evaluation: i32,
     killer: WindowMove,
     /// The best line from here.
     line: Vec<Move>,
+    /// The legal moves with their priors. It is empty until they are needed.
+    priors: Vec<Rated>,
+    /// The same with their histories added.
+    ratings: Vec<Rated>,
 }
 
 pub struct Searcher<'a> {
@@ -37,14 +46,12 @@ pub struct Searcher<'a> {
     nodes_between_polls: u64,
     parameters: Parameters,
     scorer: Option<Scorer<'a>>,
-    history: History,
+    history: &'a mut History,
     plies: Vec<Ply>,
     /// The moves of the present line, by ply.
     pub played: [Move; MAX_DEPTH + 1],
     /// The keys of its positions, the root's first. `None` without the repetition rule.
     keys: Option<[u64; MAX_DEPTH + 1]>,
-    /// The rated moves of all its plies, end to end.
-    moves: Vec<Rated>,
     scratch: Box<Scratch>,
 }
 
@@ -52,21 +59,37 @@ pub struct Searcher<'a> {
 pub struct Node {
     pub alpha: i32,
     pub beta: i32,
+    /// In units of `PLY`. The horizon is at 0.
     pub depth: i32,
     pub ply: usize,
     pub sum: PieceSum,
+    /// Whether the node will probably fail high.
+    pub expects_cut: bool,
 }
 
 impl Node {
     #[inline(always)]
-    fn child(self, alpha: i32, beta: i32, depth: i32) -> Self {
-        Self { alpha: -beta, beta: -alpha, depth, ply: self.ply + 1, sum: self.sum }
+    fn child(self, alpha: i32, beta: i32, depth: i32, expects_cut: bool) -> Self {
+        Self { alpha: -beta, beta: -alpha, depth, ply: self.ply + 1, sum: self.sum, expects_cut }
     }
 
     #[inline(always)]
     fn is_principal(self) -> bool {
         self.beta - self.alpha > 1
     }
+}
+
+/// What is known of a node before its moves are searched.
+#[derive(Clone, Copy)]
+struct Known {
+    key: u64,
+    /// `None` under a user's evaluation, whose scale the margins don't fit.
+    evaluation: Option<i32>,
+    /// The table's move, if it is legal here.
+    hint: Option<WindowMove>,
+    hint_extension: i32,
+    /// Search only the other moves, to learn whether the hint is singular.
+    skips_hint: bool,
 }
 
 pub struct Visit<'a, 'b>(pub &'a mut Searcher<'b>, pub Node);
@@ -81,9 +104,14 @@ impl PositionJob for Visit<'_, '_> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(shared: &'a Shared<'a>) -> Self {
+    pub fn new(shared: &'a Shared<'a>, history: &'a mut History) -> Self {
         let (request, game) = (&shared.request, shared.request.game);
-        let ply = Ply { evaluation: 0, killer: WindowMove::PASS, line: Vec::new() };
+        let ply = Ply {
+            killer: WindowMove::PASS,
+            line: Vec::new(),
+            priors: Vec::new(),
+            ratings: Vec::new(),
+        };
         let calls = request.evaluation.map(|evaluation| evaluation.calls_between_polls());
         let few_nodes = request.limits.nodes.map(|nodes| nodes.div_ceil(16));
         Self {
@@ -97,12 +125,11 @@ impl<'a> Searcher<'a> {
                 .fold(NODES_BETWEEN_POLLS, u64::min),
             parameters: *request.parameters,
             scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
-            history: History::new(),
+            history,
             plies: vec![ply; MAX_DEPTH + 2],
             played: [Move::Pass; MAX_DEPTH + 1],
             keys: game.options().repetition.then(|| [game.position().key(); MAX_DEPTH + 1]),
-            moves: Vec::new(),
-            scratch: Box::new(Network::scratch()),
+            scratch: Box::default(),
         }
     }
 
@@ -147,9 +174,10 @@ impl<'a> Searcher<'a> {
     }
 
     #[inline(always)]
-    fn search<B: Bitboard>(&mut self, position: &Position<B::Window>, node: Node) -> i32 {
+    fn search<B: Bitboard>(&mut self, position: &Position<B::Window>, mut node: Node) -> i32 {
         let ply = node.ply;
         self.plies[ply].line.clear();
+        self.plies[ply].priors.clear();
         self.unreported_nodes += 1;
         if self.unreported_nodes >= self.nodes_between_polls {
             self.is_stopped |= self.report_nodes() && !self.must_finish;
@@ -161,26 +189,30 @@ impl<'a> Searcher<'a> {
         if self.is_repetition(key, ply) {
             return DRAW;
         }
-        let hive = Hive::<B>::of(position);
-        if let Some(win) = winning_move(&hive)
-            && !self.shared.request.level.overlooks(key, win)
-        {
-            self.plies[ply].line.push(position.user_move(win));
-            return WIN - ply as i32 - 1;
-        }
-        // A leaf's score never depends on its window, so a leaf needs no second search.
-        if node.depth <= 0 {
-            return match self.scorer {
-                None => self.network_score(&Survey::of(&hive)),
-                Some(_) => self.user_score(position, node),
-            };
-        }
-        // Mate-distance pruning: nothing here can beat a win that is already known.
-        if node.alpha >= WIN - ply as i32 - 2 {
-            return node.alpha;
+        if self.scorer.is_some() || ply >= MAX_DEPTH {
+            if let Some(score) = self.score_of_win(position, key, ply, win_in_one::<B>(position)) {
+                return score;
+            }
+            if node.depth <= 0 || ply >= MAX_DEPTH {
+                return self.user_score(position, node);
+            }
         }
         let table_key = exact_key(position, key) ^ self.shared.salt;
-        let entry = self.shared.table.get(table_key);
+        if node.depth > 0 {
+            self.shared.table.prefetch::<B::Backend>(table_key);
+        }
+        let (asked_depth, undecided) = (node.depth, self.undecided(node));
+        let mut glance = None;
+        if self.scorer.is_none() {
+            match self.glance::<B>(position, key, table_key, ply, undecided.clone()) {
+                Ok(found) => glance = Some(found),
+                Err(win) => return win,
+            }
+        }
+        let decided = glance.filter(|&glance| !self.needs_search(glance, node, &undecided));
+        // Near the horizon the table seldom knows better than the margins, and is slow to read.
+        let least_depth = if decided.is_some() { self.parameters.table_depth } else { 0 };
+        let entry = if node.depth > least_depth { self.shared.table.get(table_key) } else { None };
         if let Some(entry) = entry.filter(|entry| entry.depth >= node.depth && !node.is_principal())
         {
             let score = score::rebased(entry.score, -(ply as i32));
@@ -189,47 +221,232 @@ impl<'a> Searcher<'a> {
                 return score;
             }
         }
-
-        let survey = Survey::of(&hive);
-        // The margins are on the network's scale, so they say nothing of a user's scores.
-        if self.scorer.is_none() {
-            let evaluation = self.network_score(&survey);
-            self.plies[ply].evaluation = evaluation;
-            let is_decided = self.parameters.is_razored(node.alpha - evaluation, node.depth)
-                || (self.parameters.is_reverse_futile(evaluation - node.beta, node.depth)
-                    && !survey.is_threatened());
-            if is_decided && !node.is_principal() && node.alpha.abs().max(node.beta.abs()) < PROVEN
-            {
-                return evaluation;
+        if let Some(glance) = decided {
+            // A shallower search that disagrees with the evaluation is a reason to look again.
+            let is_high = glance.evaluation >= node.beta;
+            let disagrees = |entry: Entry| {
+                let wrong_bound = if is_high { Bound::Lower } else { Bound::Upper };
+                entry.bound != wrong_bound && (entry.score >= node.beta) != is_high
+            };
+            if !entry.is_some_and(disagrees) {
+                return glance.evaluation;
             }
         }
+        if glance.is_some_and(|glance| glance.is_threatened) {
+            node.depth += self.parameters.threat_extension;
+        }
+        // Mate-distance pruning: nothing here can beat a win that is already known.
+        if node.alpha >= WIN - ply as i32 - 2 {
+            return node.alpha;
+        }
+        if let Some(score) = glance.and_then(|glance| self.null_move::<B>(position, node, glance)) {
+            return score;
+        }
 
-        let (hint, first) = (entry.map_or(WindowMove::PASS, |entry| entry.best), self.moves.len());
-        self.rate_moves(&hive, &survey, hint, ply);
-        let (best, score) = self.search_moves::<B>(position, node, key, first);
-        self.moves.truncate(first);
-        if !self.is_stopped {
+        let hint = entry.and_then(|entry| self.legal_hint::<B>(position, entry.best, ply));
+        if hint.is_none() && node.depth > 3 * PLY {
+            node.depth -= self.parameters.internal_reduction;
+        }
+        let evaluation = glance.map(|glance| glance.evaluation);
+        let mut known = Known { key, evaluation, hint, hint_extension: 0, skips_hint: false };
+        if let Some(entry) = entry.filter(|_| hint.is_some()) {
+            known.hint_extension = self.singular_extension::<B>(position, node, known, entry);
+        }
+        let (best, score) = self.search_moves::<B>(position, node, known);
+        if !self.is_stopped && asked_depth > 0 {
             let (bound, best) = match score {
                 _ if score >= node.beta => (Bound::Lower, best),
-                _ if score <= node.alpha => (Bound::Upper, hint),
+                _ if score <= node.alpha => (Bound::Upper, hint.unwrap_or(WindowMove::PASS)),
                 _ => (Bound::Exact, best),
             };
             let score = score::rebased(score, ply as i32);
-            self.shared.table.put(table_key, Entry { best, score, depth: node.depth, bound });
+            self.shared.table.put(table_key, Entry { best, score, depth: asked_depth, bound });
         }
         score
     }
 
+    /// The evaluations at which a quiet position needs a search.
     #[inline(always)]
-    fn network_score<B: Bitboard>(&self, survey: &Survey<B>) -> i32 {
-        score::of_evaluation(self.shared.request.network.evaluate(survey).into())
+    fn undecided(&self, node: Node) -> Range<i32> {
+        if node.depth <= 0 {
+            0..0
+        } else if node.is_principal() || node.alpha.abs().max(node.beta.abs()) >= PROVEN {
+            ANY_EVALUATION
+        } else {
+            self.parameters.undecided(node.alpha, node.beta, node.depth)
+        }
+    }
+
+    #[inline(always)]
+    fn needs_search(&self, glance: Glance, node: Node, undecided: &Range<i32>) -> bool {
+        let Glance { evaluation, is_threatened, can_corner } = glance;
+        if node.depth > 0 {
+            return evaluation >= undecided.start && (evaluation < undecided.end || is_threatened);
+        }
+        // The first depth gives plain evaluations, so that it always ends quickly.
+        if self.must_finish {
+            return false;
+        }
+        (is_threatened
+            && evaluation > node.alpha
+            && -node.depth < self.parameters.threat_quiescence)
+            || (can_corner
+                && evaluation < node.beta
+                && -node.depth < self.parameters.attack_quiescence)
+    }
+
+    /// The network's view of a position, or else the score of its win in one. If it has to be worked
+    /// out, and is among `undecided`, the moves are rated from the same survey.
+    #[inline(always)]
+    fn glance<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        key: u64,
+        table_key: u64,
+        ply: usize,
+        undecided: Range<i32>,
+    ) -> Result<Glance, i32> {
+        let cache_key = table_key ^ self.shared.network_salt;
+        if let Some(glance) = self.shared.table.glance(cache_key) {
+            return Ok(glance);
+        }
+        let (glance, win) = self.examine::<B>(position, ply, Some(undecided));
+        if win.is_none() {
+            self.shared.table.put_glance(cache_key, glance);
+        }
+        self.score_of_win(position, key, ply, win).map_or(Ok(glance), Err)
+    }
+
+    /// Surveys a position. With `undecided`, it evaluates and looks for a win in one, and lists the
+    /// moves only if the evaluation is in that range. Without, it only lists them.
+    #[inline(never)]
+    fn examine<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        ply: usize,
+        undecided: Option<Range<i32>>,
+    ) -> (Glance, Option<WindowMove>) {
+        B::Backend::enter(
+            #[inline(always)]
+            move || {
+                let (network, hive) = (self.shared.request.network, Hive::<B>::of(position));
+                let survey = Survey::of(&hive);
+                let features = Features::of(&survey);
+                let (is_threatened, can_corner) = (survey.is_threatened(), survey.can_corner());
+                let mut glance = Glance { evaluation: 0, is_threatened, can_corner };
+                let mut win = None;
+                if let Some(undecided) = undecided {
+                    let evaluation = network.evaluate::<B::Backend>(&features);
+                    glance.evaluation = score::of_evaluation(evaluation.into());
+                    win = if survey.may_win() { try_candidates::<B>(position) } else { None };
+                    if win.is_some() || !undecided.contains(&glance.evaluation) {
+                        return (glance, win);
+                    }
+                }
+                let priors = &mut self.plies[ply].priors;
+                priors.reserve(128);
+                if survey.movers().is_empty() {
+                    priors.push(Rated::new(WindowMove::PASS, 0));
+                }
+                network.policy.for_each_prior(
+                    &survey,
+                    &features,
+                    &mut self.scratch,
+                    #[inline(always)]
+                    |candidate, prior| priors.push(Rated::new(candidate, prior)),
+                );
+                (glance, win)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn score_of_win<W: Window>(
+        &mut self,
+        position: &Position<W>,
+        key: u64,
+        ply: usize,
+        win: Option<WindowMove>,
+    ) -> Option<i32> {
+        let win = win.filter(|&win| !self.shared.request.level.overlooks(key, win))?;
+        self.plies[ply].line.push(position.user_move(win));
+        Some(WIN - ply as i32 - 1)
+    }
+
+    /// The table's move may be for another frame, or for other piece numbers.
+    #[inline(always)]
+    fn legal_hint<B: Bitboard>(
+        &self,
+        position: &Position<B::Window>,
+        hint: WindowMove,
+        ply: usize,
+    ) -> Option<WindowMove> {
+        let (piece, to) = hint.parts::<B::Window>()?;
+        let (hint, priors) = (WindowMove::new(piece, to), &self.plies[ply].priors);
+        let is_legal = if priors.is_empty() {
+            destinations::<B>(position, piece).contains(to)
+        } else {
+            priors.iter().any(|prior| prior.candidate() == hint)
+        };
+        is_legal.then_some(hint)
+    }
+
+    /// Null-move pruning: the mover is so well off that it could even give the turn away.
+    #[inline(always)]
+    fn null_move<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        node: Node,
+        glance: Glance,
+    ) -> Option<i32> {
+        let is_promising = node.depth >= self.parameters.null_move_depth
+            && glance.evaluation >= node.beta
+            && node.beta > -PROVEN
+            && !(node.is_principal() || glance.is_threatened)
+            && self.played[node.ply - 1] != Move::Pass
+            && position.placed().contains(position.turn().queen());
+        if !is_promising {
+            return None;
+        }
+        let depth = node.depth - node.depth / 4 - self.parameters.null_move_reduction;
+        self.played[node.ply] = Move::Pass;
+        let child = node.child(node.alpha, node.beta, depth, false);
+        (self.score_after::<B>(position, WindowMove::PASS, child) >= node.beta).then_some(node.beta)
+    }
+
+    /// A hint is singular, and is searched deeper, if no other move comes near its score.
+    #[inline(always)]
+    fn singular_extension<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        node: Node,
+        known: Known,
+        entry: Entry,
+    ) -> i32 {
+        let Parameters { singular_extension, singular_depth, singular_margin, .. } =
+            self.parameters;
+        let is_worth_testing = singular_extension > 0
+            && node.depth >= singular_depth
+            && known.evaluation.is_some()
+            && entry.bound != Bound::Upper
+            && entry.depth >= node.depth - 3 * PLY
+            && entry.score.abs() < PROVEN;
+        if !is_worth_testing {
+            return 0;
+        }
+        let beta = entry.score - singular_margin;
+        let test = Node { alpha: beta - 1, beta, depth: node.depth / 2, ..node };
+        let others = self.search_moves::<B>(position, test, Known { skips_hint: true, ..known }).1;
+        if others < beta { singular_extension } else { 0 }
     }
 
     #[inline(always)]
     fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
             Leaf { position: position.into(), sum: node.sum, line: &self.played[..node.ply] };
-        let Some(score) = self.scorer.as_mut().and_then(|scorer| scorer(leaf)) else {
+        // With no scorer, the line has run out of room.
+        let Some(score) = self.scorer.as_mut().map_or(Some(DRAW.into()), |scorer| scorer(leaf))
+        else {
             self.shared.end();
             self.is_stopped = true;
             return DRAW;
@@ -245,80 +462,80 @@ impl<'a> Searcher<'a> {
         keys[..ply].contains(&key) || self.shared.repeated.contains(key)
     }
 
+    /// Rates a node's moves, and gives their `certainty`.
     #[inline(always)]
-    fn rate_moves<B: Bitboard>(
-        &mut self,
-        hive: &Hive<B>,
-        survey: &Survey<B>,
-        hint: WindowMove,
-        ply: usize,
-    ) {
-        let mut table = MoveTable::new();
-        table.fill(hive);
-        if table.pieces().is_empty() {
-            self.moves.push(Rated::new(WindowMove::PASS, 0));
+    fn rate_moves<B: Bitboard>(&mut self, position: &Position<B::Window>, ply: usize) -> i32 {
+        if self.plies[ply].priors.is_empty() {
+            self.examine::<B>(position, ply, None);
         }
-        let (color, killer) = (hive.position.turn(), self.plies[ply].killer);
-        self.shared.request.network.for_each_prior(
-            survey,
-            &table,
-            &mut self.scratch,
-            #[inline(always)]
-            |candidate, prior| {
-                let mut rating = prior + self.history.rating(color, candidate);
-                rating += if candidate == killer { self.parameters.killer_bonus } else { 0 };
-                rating += if candidate == hint { HINT_BONUS } else { 0 };
-                self.moves.push(Rated::new(candidate, rating));
-            },
-        );
+        let Ply { priors, ratings, killer, .. } = &mut self.plies[ply];
+        let context = Context::new(position.turn(), self.played[ply - 1]);
+        ratings.clear();
+        ratings.extend(self.history.rate(priors, context, *killer, &self.parameters));
+        certainty(ratings)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn search_moves<B: Bitboard>(
         &mut self,
         position: &Position<B::Window>,
         node: Node,
-        key: u64,
-        first: usize,
+        known: Known,
     ) -> (WindowMove, i32) {
-        let Node { mut alpha, beta, depth, ply, .. } = node;
-        let level = self.shared.request.level;
+        B::Backend::enter(
+            #[inline(always)]
+            move || self.best_move::<B>(position, node, known),
+        )
+    }
+
+    /// The hint often ends the search of a node, so the other moves are rated only after it.
+    #[inline(always)]
+    fn best_move<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        mut node: Node,
+        known: Known,
+    ) -> (WindowMove, i32) {
+        let Node { depth, ply, expects_cut, .. } = node;
+        let (level, is_principal) = (self.shared.request.level, node.is_principal());
+        let mut late =
+            Lateness { depth, tried: 0, surprise: 0, deficit: 0, is_principal, expects_cut };
         let mut best = (WindowMove::PASS, -INFINITE);
-        let is_improving = ply > 2 && self.plies[ply].evaluation > self.plies[ply - 2].evaluation;
-        let enough = self.parameters.late_move_count(depth, is_improving || node.is_principal());
-        let (mut rated, mut tried) = (Rated::ABOVE_ALL, 0);
-        while let Some(next) = rated.next_in(&self.moves[first..]) {
-            let may_skip = best.1 > -PROVEN;
-            if may_skip && tried >= enough {
-                break;
-            }
-            rated = next;
-            let candidate = rated.candidate();
-            if may_skip && level.overlooks(key, candidate) {
-                continue;
-            }
-            self.played[ply] = position.user_move(candidate);
-            let mut score = INFINITE;
-            if tried > 0 {
-                let reduced = self.parameters.reduced_depth(depth, tried, node.is_principal());
-                let null_window = |depth| node.child(alpha, alpha + 1, depth);
-                score = self.score_after::<B>(position, candidate, null_window(reduced));
-                if score > alpha && reduced < depth - 1 && !self.is_stopped {
-                    score = self.score_after::<B>(position, candidate, null_window(depth - 1));
+        let mut hint = known.hint.filter(|_| !known.skips_hint);
+        let (mut rated, mut certain, mut failed) = (Rated::ABOVE_ALL, None, [WindowMove::PASS; 16]);
+        loop {
+            let (candidate, extension) = if let Some(hint) = hint.take() {
+                (hint, known.hint_extension)
+            } else {
+                if certain.is_none() {
+                    certain = Some(self.rate_moves::<B>(position, ply));
                 }
-            }
-            if tried == 0 || (score > alpha && score < beta && depth > 1 && !self.is_stopped) {
-                score =
-                    self.score_after::<B>(position, candidate, node.child(alpha, beta, depth - 1));
-            }
+                let Some(next) = rated.next_in(&self.plies[ply].ratings) else { break };
+                rated = next;
+                if known.hint == Some(rated.candidate()) {
+                    continue;
+                }
+                late.surprise = certain.unwrap_or(0) - rated.rating();
+                let deficit = known.evaluation.map_or(0, |evaluation| node.alpha - evaluation);
+                late.deficit = deficit.clamp(-MAX_DEFICIT, MAX_DEFICIT);
+                let may_skip = best.1 > -PROVEN;
+                if may_skip && self.parameters.is_too_late(late) {
+                    break;
+                }
+                if may_skip && level.overlooks(known.key, rated.candidate()) {
+                    continue;
+                }
+                (rated.candidate(), 0)
+            };
+            self.played[ply] = position.user_move(candidate);
+            let score = self.score_move::<B>(position, candidate, node, late, extension);
             if self.is_stopped {
                 break;
             }
-            tried += 1;
             if score > best.1 {
                 best = (candidate, score);
             }
-            if score > alpha && node.is_principal() {
+            if score > node.alpha && is_principal {
                 let [this, below, ..] = &mut self.plies[ply..] else {
                     unreachable!("there are spare plies")
                 };
@@ -326,15 +543,73 @@ impl<'a> Searcher<'a> {
                 this.line.push(self.played[ply]);
                 this.line.extend_from_slice(&below.line);
             }
-            alpha = alpha.max(score);
-            if score >= beta {
+            if score >= node.beta {
                 self.plies[ply].killer = candidate;
-                let bonus = self.parameters.history_bonus_per_ply * depth.min(8);
-                let tried_first = self.moves[first..].iter().filter(|&&other| other > rated);
-                self.history.learn(position.turn(), bonus, candidate, tried_first);
+                let context = Context::new(position.turn(), self.played[ply - 1]);
+                let bonus = self.parameters.history_bonus_per_ply * depth.clamp(0, 8 * PLY) / PLY;
+                self.history.reward(context, candidate, bonus);
+                for &other in failed.iter().take(late.tried as usize) {
+                    self.history.reward(context, other, -bonus / 2);
+                }
                 break;
             }
+            node.alpha = node.alpha.max(score);
+            if let Some(slot) = failed.get_mut(late.tried as usize) {
+                *slot = candidate;
+            }
+            late.tried += 1;
         }
         best
     }
+
+    /// The first move gets the whole window. A later one must first beat alpha, at a reduced depth
+    /// and then at the full one.
+    #[inline(always)]
+    fn score_move<B: Bitboard>(
+        &mut self,
+        position: &Position<B::Window>,
+        candidate: WindowMove,
+        node: Node,
+        late: Lateness,
+        extension: i32,
+    ) -> i32 {
+        let Node { alpha, beta, expects_cut, .. } = node;
+        let depth = node.depth - PLY + extension;
+        if late.tried > 0 {
+            let reduced = (depth - self.parameters.reduction(late)).max(depth.min(0));
+            let mut score = self.score_after::<B>(
+                position,
+                candidate,
+                node.child(alpha, alpha + 1, reduced, true),
+            );
+            if score > alpha && reduced < depth && !self.is_stopped {
+                let child = node.child(alpha, alpha + 1, depth, !expects_cut);
+                score = self.score_after::<B>(position, candidate, child);
+            }
+            // A user's score of a leaf doesn't depend on the window, and may be dear.
+            let is_final = depth <= 0 && self.scorer.is_some();
+            if score <= alpha || score >= beta || is_final || self.is_stopped {
+                return score;
+            }
+        }
+        let child = node.child(alpha, beta, depth, !late.is_principal && !expects_cut);
+        self.score_after::<B>(position, candidate, child)
+    }
+}
+
+// These two aren't inlined, which keeps the frames of the recursion small.
+#[inline(never)]
+fn destinations<B: Bitboard>(position: &Position<B::Window>, piece: Piece) -> B::Window {
+    B::Backend::enter(
+        #[inline(always)]
+        move || Hive::<B>::of(position).destinations(piece).store(),
+    )
+}
+
+#[inline(never)]
+fn win_in_one<B: Bitboard>(position: &Position<B::Window>) -> Option<WindowMove> {
+    B::Backend::enter(
+        #[inline(always)]
+        move || winning_move(&Hive::<B>::of(position)),
+    )
 }

@@ -6,12 +6,15 @@ use std::thread;
 use super::alpha_beta::Searcher;
 use super::level::Level;
 use super::limits::{Limits, MAX_DEPTH};
+use super::ordering::History;
 use super::request::{Line, Request, Shared};
 use super::root::Root;
+use super::score::PROVEN;
 use super::table::Table;
 use crate::error::{Error, Result};
 use crate::eval::Network;
 use crate::game::Game;
+use crate::memory;
 use crate::parallel::{Interrupt, share_out, try_spawn};
 use crate::position::Move;
 
@@ -20,17 +23,22 @@ const HORIZONS: [(usize, u64); 3] = [(3, 0), (5, 50_000), (7, 3_000_000)];
 
 pub struct Engine {
     table: Table,
+    /// The first thread's. Helpers start afresh, which helps them to differ.
+    history: History,
+    /// The last search's. Where the table's entries no longer apply, nor does the history.
+    salt: u64,
     threads: usize,
 }
 
 impl Engine {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
-        Ok(Self { table: Table::new(table_mebibytes)?, threads })
+        Ok(Self { table: Table::new(table_mebibytes)?, history: History::new(), salt: 0, threads })
     }
 
     /// Makes it as good as new, in constant time.
     pub fn clear(&mut self) {
         self.table.clear();
+        self.history.clear();
     }
 
     /// The best lines, best first, and the nodes searched. `report` gets both after each depth.
@@ -44,17 +52,29 @@ impl Engine {
         if request.game.outcome().is_some() {
             return Err(Error::Invalid("the game is over, so there is nothing to search".into()));
         }
-        self.table.begin_search();
+        self.table.begin_search(request.level.limit(request.limits).likely_nodes());
         let shared = &Shared::new(request, &self.table);
-        let lines = thread::scope(|scope| {
+        if std::mem::replace(&mut self.salt, shared.salt) != shared.salt {
+            self.history.clear();
+        }
+        let helpers_lines = &Mutex::new(Vec::new());
+        let mut lines = thread::scope(|scope| {
             // Starting many threads takes time, which counts too.
             for helper in (1..self.threads).take_while(|_| !shared.spend(0)) {
-                try_spawn(scope, move || deepen(shared, helper, &mut |_, _| {}));
+                try_spawn(scope, move || {
+                    let mut lines = deepen(shared, &mut History::new(), helper, &mut |_, _| {});
+                    helpers_lines.lock().expect("no thread panics").push(lines.swap_remove(0));
+                });
             }
-            let lines = deepen(shared, 0, &mut report);
+            let lines = deepen(shared, &mut self.history, 0, &mut report);
             shared.end();
             lines
         });
+        for line in helpers_lines.lock().expect("no thread panics").drain(..) {
+            if lines.len() == 1 && is_better(&line, &lines[0]) {
+                lines[0] = line;
+            }
+        }
         Ok((lines, shared.nodes()))
     }
 
@@ -81,8 +101,7 @@ impl Engine {
         work: impl Fn(&mut Self, usize) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let mut results = Vec::new();
-        let refused = |_| Error::Memory(format!("there is no memory for {tasks} results"));
-        results.try_reserve_exact(tasks).map_err(refused)?;
+        memory::reserve(&mut results, tasks)?;
         let (results, mebibytes) = (Mutex::new(results), self.table.mebibytes());
         share_out(tasks, self.threads, interrupt, |engine: &mut Option<Self>, task| {
             let result =
@@ -102,9 +121,24 @@ impl Engine {
     }
 }
 
-fn deepen(shared: &Shared, thread: usize, report: &mut dyn FnMut(&[Line], u64)) -> Vec<Line> {
+/// Whether a helper's line should replace the first thread's: it is a quicker win, or from a deeper
+/// search of a position that has no proof yet.
+fn is_better(helper: &Line, first: &Line) -> bool {
+    if first.score.abs() > PROVEN {
+        helper.score > first.score.max(PROVEN)
+    } else {
+        helper.score > PROVEN || (helper.depth > first.depth && helper.score > -PROVEN)
+    }
+}
+
+fn deepen<'a>(
+    shared: &'a Shared<'a>,
+    history: &'a mut History,
+    thread: usize,
+    report: &mut dyn FnMut(&[Line], u64),
+) -> Vec<Line> {
     let Request { limits, level, .. } = shared.request;
-    let mut root = Root::new(Searcher::new(shared));
+    let mut root = Root::new(Searcher::new(shared, history));
     let solves = thread == 0 && level.sees_everything();
     let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
     let mut last_choice = None;

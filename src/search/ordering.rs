@@ -1,48 +1,75 @@
-//! The order in which moves are tried: the learned prior, plus what this search has seen work.
+//! The order in which moves are tried: the learned prior, plus what the search has seen work.
 
+use super::parameters::{Parameters, log};
 use crate::piece::Color;
-use crate::position::WindowMove;
+use crate::position::{Move, WindowMove};
 
-/// Puts the table's best move first.
-pub const HINT_BONUS: i32 = 20_000;
-
-const MOVES: usize = 1 << 15;
+const ENTRIES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
 
-/// How well each move has done lately, for each side.
-pub struct History(Box<[[i16; MOVES]; 2]>);
+/// How well each move has done lately: for its side, and as a reply to the move before it. The
+/// second is the continuation history, a hash table whose collisions only cost some order.
+pub struct History(Box<[[i16; ENTRIES]; 2]>);
+
+/// Where the moves of one node begin in each of the two tables.
+#[derive(Clone, Copy)]
+pub struct Context([usize; 2]);
+
+impl Context {
+    #[inline(always)]
+    pub fn new(color: Color, previous: Move) -> Self {
+        let number = match previous {
+            Move::Pass => u32::MAX,
+            Move::To(piece, to) => piece.index() as u32 ^ (to.q as u32) << 5 ^ (to.r as u32) << 16,
+        };
+        let hash = number.wrapping_mul(0x9E37_79B9) >> 17;
+        // The moves of a narrow window leave three quarters of the numbers free.
+        Self([color as usize * 256, hash as usize])
+    }
+
+    #[inline(always)]
+    fn places(self, candidate: WindowMove) -> [usize; 2] {
+        let place = |table: usize| (self.0[table] + usize::from(candidate.0)) % ENTRIES;
+        [place(0), place(1)]
+    }
+}
 
 impl History {
     pub fn new() -> Self {
         Self(bytemuck::zeroed_box())
     }
 
-    #[inline(always)]
-    pub fn rating(&self, color: Color, candidate: WindowMove) -> i32 {
-        i32::from(self.0[color as usize][usize::from(candidate.0) % MOVES]) / 8
+    pub fn clear(&mut self) {
+        bytemuck::fill_zeroes(&mut *self.0);
     }
 
-    /// Notes a move that refuted the opponent's, and those that were tried before it in vain.
+    /// Adds the histories and the killer's bonus to each prior.
     #[inline(always)]
-    pub fn learn<'a>(
-        &mut self,
-        color: Color,
-        bonus: i32,
-        best: WindowMove,
-        failed: impl Iterator<Item = &'a Rated>,
-    ) {
-        self.reward(color, best, bonus);
-        for rated in failed {
-            self.reward(color, rated.candidate(), -bonus / 2);
+    pub fn rate(
+        &self,
+        priors: &[Rated],
+        context: Context,
+        killer: WindowMove,
+        parameters: &Parameters,
+    ) -> impl Iterator<Item = Rated> {
+        let Parameters { history_weight, continuation_weight, killer_bonus, .. } = *parameters;
+        priors.iter().map(move |prior| {
+            let candidate = prior.candidate();
+            let [plain, reply] = context.places(candidate);
+            let history = i32::from(self.0[0][plain]) * history_weight
+                + i32::from(self.0[1][reply]) * continuation_weight;
+            let bonus = if candidate == killer { killer_bonus } else { 0 };
+            Rated::new(candidate, prior.rating() + (history >> 8) + bonus)
+        })
+    }
+
+    /// Old results fade as new ones come in, which keeps the entries within bounds.
+    #[inline(always)]
+    pub fn reward(&mut self, context: Context, candidate: WindowMove, bonus: i32) {
+        for (table, place) in self.0.iter_mut().zip(context.places(candidate)) {
+            let old = i32::from(table[place]);
+            table[place] = (old + bonus - old * bonus.abs() / MAX_HISTORY) as i16;
         }
-    }
-
-    /// Old results fade as new ones come in, which keeps the entry within bounds.
-    #[inline(always)]
-    fn reward(&mut self, color: Color, candidate: WindowMove, bonus: i32) {
-        let entry = &mut self.0[color as usize][usize::from(candidate.0) % MOVES];
-        let old = i32::from(*entry);
-        *entry = (old + bonus - old * bonus.abs() / MAX_HISTORY) as i16;
     }
 }
 
@@ -51,6 +78,8 @@ impl History {
 pub struct Rated(i32);
 
 impl Rated {
+    pub const ABOVE_ALL: Self = Self(i32::MAX);
+
     #[inline(always)]
     pub fn new(candidate: WindowMove, rating: i32) -> Self {
         Self(rating.clamp(-30_000, 30_000) << 16 | i32::from(candidate.0))
@@ -59,6 +88,11 @@ impl Rated {
     #[inline(always)]
     pub fn candidate(self) -> WindowMove {
         WindowMove(self.0 as u16)
+    }
+
+    #[inline(always)]
+    pub fn rating(self) -> i32 {
+        self.0 >> 16
     }
 
     /// The best of `moves` below this one. Most nodes need only a few, so sorting would be waste.
@@ -70,6 +104,29 @@ impl Rated {
         }
         (best != i32::MIN).then_some(Self(best))
     }
+}
 
-    pub const ABOVE_ALL: Self = Self(i32::MAX);
+/// The rating of a move that is sure to be the best: the log-sum-exp of all ratings. A move's
+/// *surprise* is how far its own rating is below that.
+#[inline(always)]
+pub fn certainty(moves: &[Rated]) -> i32 {
+    const ONE: i32 = 1 << 20;
+    let best = Rated::ABOVE_ALL.next_in(moves).map_or(0, Rated::rating);
+    let mut total = 0;
+    for rated in moves {
+        // As in `log`, the curve is linear between powers of two.
+        let halvings = ((best - rated.rating()) * 369) >> 8;
+        total += (ONE - (halvings & 255) * (ONE / 512)) >> (halvings >> 8).min(31);
+    }
+    best + log(total) - log(ONE)
+}
+
+#[test]
+fn certainty_is_near_the_true_log_sum_exp() {
+    for ratings in [&[0][..], &[700; 90], &[-300, 100, 90, -2000, 250], &[30_000, -30_000]] {
+        let moves: Vec<_> =
+            ratings.iter().map(|&rating| Rated::new(WindowMove(0), rating)).collect();
+        let total: f64 = ratings.iter().map(|&rating| (f64::from(rating) / 256.0).exp()).sum();
+        assert!((f64::from(certainty(&moves)) - 256.0 * total.ln()).abs() < 20.0, "{ratings:?}");
+    }
 }

@@ -1,6 +1,12 @@
 //! The margins of the search, under their usual names, and the rules that use them.
+//! `benches/tune.py` tunes them.
+
+use std::ops::Range;
 
 use crate::error::{Error, Result, quoted};
+
+/// The search counts depth in sixteenths of a ply.
+pub const PLY: i32 = 16;
 
 /// Declares each number with its default and its range, so that a tuner can set it by name.
 macro_rules! parameters {
@@ -31,66 +37,114 @@ macro_rules! parameters {
 parameters! {
     /// Half the width of the root's first window, round a move's last score.
     aspiration_window = 40 in 5..=200,
-    reverse_futility_depth = 6 in 0..=12,
-    reverse_futility_base = 20 in -100..=200,
-    reverse_futility_per_ply = 50 in 0..=200,
-    razoring_depth = 3 in 0..=8,
-    razoring_per_ply = 70 in 0..=300,
+    /// How much a root move's prior counts beside its first score, when the moves are first ordered.
+    root_prior_weight = 20 in 0..=150,
+
+    reverse_futility_base = 4 in -100..=200,
+    reverse_futility_per_ply = 29 in 5..=200,
+    razoring_base = 26 in -100..=200,
+    razoring_per_ply = 74 in 0..=300,
+    razoring_per_square = 4 in 0..=40,
+
     /// Late-move pruning tries `base + growth * depth²` moves. Both are in sixteenths.
-    late_move_base = 48 in 16..=160,
-    late_move_growth = 12 in 0..=64,
-    /// Late-move reduction is `(base + 256 ln(depth) ln(moves tried)) / divisor` plies.
-    reduction_base = 256 in 0..=1024,
-    reduction_divisor = 512 in 200..=1200,
-    root_reduction_divisor = 640 in 200..=2000,
+    late_move_base = 56 in 16..=200,
+    late_move_growth = 16 in 0..=64,
+    /// It also stops at a move whose surprise is above `base + per_ply * depth`.
+    surprise_base = 566 in 0..=2000,
+    surprise_per_ply = 221 in 0..=800,
+    /// That limit falls by a sixteenth of this for each point that the evaluation is below alpha.
+    surprise_per_deficit = 27 in -64..=128,
+    principal_surprise = 209 in 0..=1024,
+
+    /// The terms of a late-move reduction, in 256ths of a ply.
+    reduction_base = 10 in -256..=512,
+    reduction_per_move = 77 in 0..=256,
+    reduction_per_surprise = 44 in 0..=200,
+    reduction_per_surprise_and_depth = 23 in 0..=128,
+    reduction_per_deficit = 4 in -32..=64,
+    principal_reduction = -186 in -640..=128,
+    cut_node_reduction = 43 in -256..=512,
+    root_reduction = -14 in -640..=512,
+
+    /// The next few are in sixteenths of a ply. This is for a node that the table has no move for.
+    internal_reduction = 6 in 0..=32,
+    /// For a mover that would lose at once if it passed.
+    threat_extension = 5 in 0..=15,
+    /// How far past the horizon such a position is still searched.
+    threat_quiescence = 8 in 0..=48,
+    /// The same for a mover that can leave the enemy Queen with one liberty.
+    attack_quiescence = 6 in 0..=48,
+    /// Up to this depth, a node that the margins decide isn't looked up in the table.
+    table_depth = 16 in 0..=64,
+    singular_extension = 0 in 0..=15,
+    singular_depth = 80 in 32..=200,
+    singular_margin = 40 in 5..=200,
+    null_move_depth = 2000 in 16..=2000,
+    null_move_reduction = 48 in 16..=96,
+
     /// Added to a move's rating, in which one logit of its prior is 256.
-    killer_bonus = 300 in 0..=1500,
+    killer_bonus = 212 in 0..=1000,
+    /// In 256ths.
+    history_weight = 20 in 0..=80,
+    continuation_weight = 12 in 0..=80,
     history_bonus_per_ply = 200 in 20..=1000,
 }
 
-impl Parameters {
-    /// Reverse futility pruning: the evaluation is so far above beta that a shallow search wouldn't
-    /// bring it back.
-    #[inline(always)]
-    pub(super) fn is_reverse_futile(&self, lead: i32, depth: i32) -> bool {
-        depth <= self.reverse_futility_depth
-            && lead >= (self.reverse_futility_base + self.reverse_futility_per_ply * depth).max(0)
-    }
+/// What a late move's treatment depends on.
+#[derive(Clone, Copy)]
+pub(super) struct Lateness {
+    pub depth: i32,
+    /// The moves that were searched before it.
+    pub tried: i32,
+    /// Minus the logarithm of its chance of being the best move, times 256.
+    pub surprise: i32,
+    /// How far the evaluation is below alpha.
+    pub deficit: i32,
+    pub is_principal: bool,
+    pub expects_cut: bool,
+}
 
-    /// Razoring: the evaluation is so far below alpha that a shallow search wouldn't lift it.
+impl Parameters {
+    /// The evaluations at which a node needs a search. Above them is reverse futility pruning, and
+    /// below them razoring: so shallow a search wouldn't bring the score back into the window.
     #[inline(always)]
-    pub(super) fn is_razored(&self, deficit: i32, depth: i32) -> bool {
-        depth <= self.razoring_depth && deficit > self.razoring_per_ply * depth
+    pub(super) fn undecided(&self, alpha: i32, beta: i32, depth: i32) -> Range<i32> {
+        let lead = self.reverse_futility_base + self.reverse_futility_per_ply * depth / PLY;
+        let per_ply = self.razoring_per_ply + self.razoring_per_square * depth / PLY;
+        alpha - (self.razoring_base + per_ply * depth / PLY).max(0)..beta + lead.max(0)
     }
 
     /// Late-move pruning: the learned order is good enough that few moves are tried near the leaves.
     #[inline(always)]
-    pub(super) fn late_move_count(&self, depth: i32, is_promising: bool) -> i32 {
-        let count = (self.late_move_base + self.late_move_growth * depth * depth) / 16;
-        if is_promising { count + count / 2 } else { count }
+    pub(super) fn is_too_late(&self, late: Lateness) -> bool {
+        let depth = late.depth.max(0);
+        let count = self.late_move_base + self.late_move_growth * depth * depth / (PLY * PLY);
+        let limit = self.surprise_base + self.surprise_per_ply * depth / PLY
+            - self.surprise_per_deficit * late.deficit / 16
+            + self.principal_surprise * i32::from(late.is_principal);
+        late.surprise > limit || 16 * late.tried > count + count * i32::from(late.is_principal)
     }
 
-    /// Late-move reduction: the depth for a first look at a move, after `tried` better-rated ones.
+    /// Late-move reduction: how much less deep the first look at a move is.
     #[inline(always)]
-    pub(super) fn reduced_depth(&self, depth: i32, tried: i32, is_principal: bool) -> i32 {
-        let reduction =
-            (self.reduction_base + log(depth) * log(tried + 1)) / self.reduction_divisor;
-        (depth - 1 - (reduction - i32::from(is_principal)).max(0)).max(0)
-    }
-
-    /// The same at the root, where every move gets a reply.
-    pub(super) fn reduced_root_depth(&self, depth: i32, tried: i32) -> i32 {
-        (depth - 1 - log(depth) * log(tried) / self.root_reduction_divisor).max(1)
+    pub(super) fn reduction(&self, late: Lateness) -> i32 {
+        let depth = (log(late.depth.max(PLY)) - log(PLY)) / 4;
+        let per_surprise =
+            self.reduction_per_surprise + self.reduction_per_surprise_and_depth * depth / 64;
+        let reduction = self.reduction_base
+            + self.reduction_per_move * depth * log(late.tried + 1) / (64 * 256)
+            + per_surprise * late.surprise / 256
+            + self.reduction_per_deficit * late.deficit / 16
+            + self.principal_reduction * i32::from(late.is_principal)
+            + self.cut_node_reduction * i32::from(late.expects_cut);
+        reduction.max(0) / (256 / PLY)
     }
 }
 
-/// Sixteen times the natural logarithm.
+/// About 256 times the natural logarithm of a positive number. It is linear between powers of two.
 #[inline(always)]
-fn log(count: i32) -> i32 {
-    static LOGS: [u8; 64] = [
-        0, 0, 11, 18, 22, 26, 29, 31, 33, 35, 37, 38, 40, 41, 42, 43, 44, 45, 46, 47, 48, 49, 49,
-        50, 51, 52, 52, 53, 53, 54, 54, 55, 55, 56, 56, 57, 57, 58, 58, 59, 59, 59, 60, 60, 61, 61,
-        61, 62, 62, 62, 63, 63, 63, 64, 64, 64, 64, 65, 65, 65, 66, 66, 66, 66,
-    ];
-    LOGS[count.clamp(0, 63) as usize].into()
+pub(super) fn log(number: i32) -> i32 {
+    let power = (number | 1).ilog2();
+    let fraction = ((number as u32) << (31 - power) >> 23) % 256;
+    ((256 * power + fraction) * 177 / 256) as i32
 }

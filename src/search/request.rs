@@ -77,6 +77,8 @@ pub(super) struct Shared<'a> {
     pub table: &'a Table,
     pub repeated: Repeated,
     pub salt: u64,
+    /// Mixed into that again for the cache of evaluations, which is never cleared.
+    pub network_salt: u64,
     pub started: Instant,
     pub deadline: Option<Instant>,
     nodes: AtomicU64,
@@ -89,6 +91,7 @@ impl<'a> Shared<'a> {
         let (started, repeated) = (Instant::now(), Repeated::in_game(request.game));
         Self {
             salt: table::salt(request.game, &repeated),
+            network_salt: request.network.id.wrapping_mul(0xBF58_476D_1CE4_E5B9),
             deadline: request.limits.deadline(started),
             nodes: AtomicU64::new(0),
             is_over: AtomicBool::new(false),

@@ -1,9 +1,12 @@
 //! Iterative deepening over the moves of the root.
 
 use super::alpha_beta::{Node, Searcher, Visit};
+use super::ordering::{Rated, certainty};
+use super::parameters::{Lateness, PLY};
 use super::request::Line;
 use super::score::{self, INFINITE, PROVEN, WIN};
 use super::solve::Solver;
+use crate::eval::PRIOR_SCALE;
 use crate::position::{AnyPosition, Move, Outcome, PieceSum, WindowMove};
 
 /// The weakest level still compares so many moves.
@@ -12,8 +15,11 @@ const FEWEST_SEEN: usize = 3;
 struct RootMove {
     /// Its last exact score. Until it has had one, the depth is 0.
     line: Line,
-    position: AnyPosition,
+    /// Boxed, because the moves are often reordered.
+    position: Box<AnyPosition>,
     sum: PieceSum,
+    /// As in `Lateness`. It is 0 once the move has been among the best.
+    surprise: i32,
     /// The solver has found its quickest win, so it needs no more search.
     is_solved: bool,
     /// Some search has proved that it loses.
@@ -35,13 +41,18 @@ impl<'a> Root<'a> {
         let request = &searcher.shared.request;
         let start = request.game.position();
         let (key, start_sum) = (start.key(), start.piece_sum());
-        let root_move = |first: Move| {
-            let (mut position, mut sum) = (start.clone(), start_sum);
+        let priors = start.run(&request.network.policy).into_iter();
+        let priors: Vec<_> = priors.map(|prior| Rated::new(WindowMove::PASS, prior)).collect();
+        let certain = certainty(&priors);
+        let root_move = |(first, prior): (Move, Rated)| {
+            let (mut position, mut sum) = (Box::new(start.clone()), start_sum);
             position.play_with_sum(first, &mut sum);
             let line = Line { moves: vec![first], score: -INFINITE, depth: 0 };
-            RootMove { line, position, sum, is_solved: false, is_lost: false }
+            let surprise = certain - prior.rating();
+            RootMove { line, position, sum, surprise, is_solved: false, is_lost: false }
         };
-        let mut moves: Vec<_> = start.legal_moves().into_iter().map(root_move).collect();
+        let mut moves: Vec<_> =
+            start.legal_moves().into_iter().zip(priors).map(root_move).collect();
         let (lines, mut seen) = (request.lines.min(moves.len()), moves.len());
         if !request.level.sees_everything() {
             let mut overlooked;
@@ -109,9 +120,9 @@ impl<'a> Root<'a> {
             let score = if self.moves[index].is_solved {
                 None
             } else if index < exact {
-                Some(self.exact_score(index, depth as i32))
+                Some(self.exact_score(index, depth as i32 * PLY))
             } else {
-                self.challenge(index, depth as i32, floor)
+                self.challenge(index, depth as i32 * PLY, floor)
             };
             if self.searcher.is_stopped {
                 break;
@@ -119,10 +130,18 @@ impl<'a> Root<'a> {
             if let Some(score) = score.map(|score| self.record(index, score, depth))
                 && score > floor
             {
+                if depth > 1 {
+                    self.moves[index].surprise = 0;
+                }
                 let ranked = &self.moves[..index.min(exact)];
                 let rank = ranked.partition_point(|better| better.line.score >= score);
                 self.moves[rank..=index].rotate_right(1);
             }
+        }
+        if depth == 1 {
+            let weight = self.searcher.shared.request.parameters.root_prior_weight;
+            let merit = |other: &RootMove| other.line.score - weight * other.surprise / PRIOR_SCALE;
+            self.moves[self.lines..self.seen].sort_by_key(|other| -merit(other));
         }
         // A stop between exact scores leaves old and new ones side by side.
         self.moves[..self.lines].sort_by_key(|root_move| -root_move.line.score);
@@ -162,12 +181,12 @@ impl<'a> Root<'a> {
     /// is inside.
     fn exact_score(&mut self, index: usize, depth: i32) -> i32 {
         let first_margin = self.searcher.shared.request.parameters.aspiration_window;
-        let mut margin = if depth > 3 { first_margin } else { 2 * INFINITE };
+        let mut margin = if depth > 3 * PLY { first_margin } else { 2 * INFINITE };
         let expected = self.moves[index].line.score;
         let (mut alpha, mut beta) = (expected - margin, expected + margin);
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
-            let score = self.score(index, alpha, beta, depth - 1);
+            let score = self.score(index, alpha, beta, depth - PLY);
             if self.searcher.is_stopped || (alpha < score && score < beta) {
                 return score;
             }
@@ -183,10 +202,20 @@ impl<'a> Root<'a> {
     /// A later move's score, if it beats `alpha`.
     fn challenge(&mut self, index: usize, depth: i32, alpha: i32) -> Option<i32> {
         let parameters = self.searcher.shared.request.parameters;
-        let reduced = parameters.reduced_root_depth(depth, index as i32);
-        let holds = (reduced >= depth - 1 || self.score(index, alpha, alpha + 1, reduced) > alpha)
-            && self.score(index, alpha, alpha + 1, depth - 1) > alpha;
-        holds.then(|| self.score(index, alpha, INFINITE, depth - 1)).filter(|&score| score > alpha)
+        let (tried, surprise, full) = (index as i32, self.moves[index].surprise, depth - PLY);
+        let late = Lateness {
+            depth,
+            tried,
+            surprise,
+            deficit: 0,
+            is_principal: false,
+            expects_cut: false,
+        };
+        let reduced =
+            (full - parameters.reduction(late) - parameters.root_reduction * PLY / 256).max(0);
+        let holds = (reduced >= full || self.score(index, alpha, alpha + 1, reduced) > alpha)
+            && self.score(index, alpha, alpha + 1, full) > alpha;
+        holds.then(|| self.score(index, alpha, INFINITE, full)).filter(|&score| score > alpha)
     }
 
     fn score(&mut self, index: usize, alpha: i32, beta: i32, depth: i32) -> i32 {
@@ -195,7 +224,14 @@ impl<'a> Root<'a> {
         }
         let root_move = &mut self.moves[index];
         self.searcher.played[0] = root_move.line.moves[0];
-        let node = Node { alpha: -beta, beta: -alpha, depth, ply: 1, sum: root_move.sum };
+        let node = Node {
+            alpha: -beta,
+            beta: -alpha,
+            depth,
+            ply: 1,
+            sum: root_move.sum,
+            expects_cut: beta == alpha + 1,
+        };
         let score = -root_move.position.run(Visit(&mut self.searcher, node));
         root_move.is_lost |= score < beta.min(-PROVEN) && !self.searcher.is_stopped;
         score

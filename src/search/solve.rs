@@ -2,10 +2,10 @@
 
 use super::repetition::Repeated;
 use super::table::exact_key;
-use super::tactics::{can_wait, threatening_moves, winning_move};
+use super::tactics::{Threats, can_wait, is_safe, winning_move};
 use crate::bitboard::{Backend, Bitboard, Directions, Window};
 use crate::game::Game;
-use crate::piece::{Color, PieceSet};
+use crate::piece::Color;
 use crate::position::{AnyPosition, Move, MoveList, Outcome, Position, PositionJob, WindowMove};
 use crate::rules::Hive;
 
@@ -172,11 +172,12 @@ impl State<'_> {
         if (attacks && plies == 1) || (!attacks && plies <= 2 && can_wait(&hive)) {
             return false;
         }
-        let threats = if attacks && plies <= 3 { threatening_moves(&hive) } else { None };
-        if let Some((pieces, cells)) = threats
-            && pieces != PieceSet::ALL
-            && !reaches(&hive, pieces, cells)
-        {
+        let threats = if attacks && plies <= 3 {
+            Threats::in_three_plies(&hive)
+        } else {
+            Threats::all(&hive)
+        };
+        if threats.are_none() {
             return false;
         }
         if self.is_out_of_time() {
@@ -199,7 +200,7 @@ impl State<'_> {
         &mut self,
         hive: &Hive<B>,
         lists: &mut [MoveList],
-        only: Option<(PieceSet, B)>,
+        threats: Threats<B>,
     ) -> bool {
         let [deeper @ .., list] = lists else { return false };
         let (position, left) = (hive.position, deeper.len());
@@ -208,10 +209,12 @@ impl State<'_> {
         let mut tried = [None; 2];
         for (slot, killer) in self.killers[left].into_iter().enumerate() {
             if let Some((piece, to)) = killer.parts()
+                && threats.cells_for(piece).store().contains(to)
                 && hive.destinations(piece).store().contains(to)
             {
                 let legal = WindowMove::new(piece, to);
-                if self.wins_after::<B>(position, legal, deeper) == attacks {
+                let holds = !attacks && left <= 1 && is_safe::<B>(position, piece, to);
+                if holds || self.wins_after::<B>(position, legal, deeper) == attacks {
                     self.killers[left].swap(0, slot);
                     return true;
                 }
@@ -226,8 +229,7 @@ impl State<'_> {
         };
         let leavers = around.pieces(position.locations()) & position.lone();
         let liberties = around.without(hive.occupied).store();
-        let only = only.map(|(pieces, cells)| (pieces, cells.store()));
-        list.fill_from(hive);
+        list.fill_from(&threats);
         let moves = list.as_slice();
         // The attacker first takes the Queen's liberties, and the defender first gives her some.
         for wanted in if attacks { [1, 0, -1] } else { [-1, 0, 1] } {
@@ -235,9 +237,6 @@ impl State<'_> {
                 let mut taken = 0;
                 if let Some((piece, to)) = legal.parts() {
                     taken = i32::from(liberties.contains(to)) - i32::from(leavers.contains(piece));
-                    if only.is_some_and(|only| !(only.0.contains(piece) && only.1.contains(to))) {
-                        continue;
-                    }
                 }
                 if taken == wanted
                     && !tried.contains(&Some(legal))
@@ -281,13 +280,4 @@ impl State<'_> {
         }
         self.is_abandoned
     }
-}
-
-#[inline(always)]
-fn reaches<B: Bitboard>(hive: &Hive<B>, pieces: PieceSet, cells: B) -> bool {
-    let mut reach = B::empty();
-    for piece in pieces {
-        reach = reach | hive.destinations(piece);
-    }
-    !(reach & cells).is_empty()
 }

@@ -1,10 +1,10 @@
-//! The transposition table. Threads share it without locks: an entry is stored as its data and its
-//! key XOR its data, so a torn one matches no key.
+//! The transposition table, and the cache of evaluations. Threads share both without locks. An entry
+//! of the table is stored as its data and its key XOR its data, so a torn one matches no key.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::repetition::Repeated;
-use crate::bitboard::Window;
+use crate::bitboard::{Backend, Window};
 use crate::error::{Error, Result};
 use crate::game::Game;
 use crate::piece::Bug;
@@ -26,9 +26,24 @@ pub struct Entry {
     pub bound: Bound,
 }
 
+/// What the network says of a position in which the mover can't win at once.
+#[derive(Clone, Copy)]
+pub struct Glance {
+    pub evaluation: i32,
+    /// The other side seems to win at once, if the mover does nothing.
+    pub is_threatened: bool,
+    /// The mover can leave the enemy Queen with one liberty.
+    pub can_corner: bool,
+}
+
+const GLANCE_BITS: u32 = 18;
+/// More would mostly miss the processor's cache.
+const MOST_GLANCES: usize = 1 << 18;
+
 type Slot = [AtomicU64; 2];
 
-const GENERATION_SHIFT: u32 = 42;
+const DEPTH_MASK: u64 = (1 << 11) - 1;
+const GENERATION_SHIFT: u32 = 45;
 const LAST_GENERATION: u64 = u64::MAX >> GENERATION_SHIFT;
 
 /// Mixed into every key of one search. It stands for what a score depends on, and a key leaves out:
@@ -51,6 +66,10 @@ pub fn exact_key<W: Window>(position: &Position<W>, key: u64) -> u64 {
 pub struct Table {
     /// The first slot of a bucket keeps the deepest result of this search; the second, the latest.
     buckets: Box<[[Slot; 2]]>,
+    /// The high bits of a key, above a `Glance`. No result depends on what is here.
+    glances: Box<[AtomicU64]>,
+    /// How many of them are in use: a power of two. A short search is quicker with few.
+    used_glances: usize,
     /// Counts the searches. Each entry holds that of the search that wrote it.
     generation: u64,
     /// Entries of earlier generations count as empty.
@@ -60,14 +79,21 @@ pub struct Table {
 impl Table {
     /// The system gives zeroed memory page by page, so an unused table costs nothing.
     pub fn new(mebibytes: usize) -> Result<Self> {
-        let length = mebibytes.checked_mul((1 << 20) / size_of::<[Slot; 2]>());
-        let buckets = length.and_then(|length| bytemuck::try_zeroed_slice_box(length).ok());
         let refused = || Error::Memory(format!("can't allocate a table of {mebibytes} MiB"));
-        Ok(Self { buckets: buckets.ok_or_else(refused)?, generation: 0, first_generation: 1 })
+        let bytes = mebibytes.checked_mul(1 << 20).ok_or_else(refused)?;
+        let glances = MOST_GLANCES.min(1 << (bytes / 4 / size_of::<AtomicU64>()).max(1).ilog2());
+        let buckets = (bytes - glances * size_of::<AtomicU64>()) / size_of::<[Slot; 2]>();
+        Ok(Self {
+            buckets: bytemuck::try_zeroed_slice_box(buckets).map_err(|()| refused())?,
+            glances: bytemuck::try_zeroed_slice_box(glances).map_err(|()| refused())?,
+            used_glances: glances,
+            generation: 0,
+            first_generation: 1,
+        })
     }
 
     pub fn mebibytes(&self) -> usize {
-        size_of_val(&*self.buckets) >> 20
+        (size_of_val(&*self.buckets) + size_of_val(&*self.glances)) >> 20
     }
 
     /// Takes no time, as it writes to no entry.
@@ -75,7 +101,9 @@ impl Table {
         self.first_generation = self.generation + 1;
     }
 
-    pub fn begin_search(&mut self) {
+    pub fn begin_search(&mut self, most_nodes: u64) {
+        let wanted = most_nodes.saturating_mul(8).clamp(1 << 9, MOST_GLANCES as u64) as usize;
+        self.used_glances = wanted.next_power_of_two().min(self.glances.len());
         if self.generation == LAST_GENERATION {
             bytemuck::fill_zeroes(&mut self.buckets);
             (self.generation, self.first_generation) = (0, 1);
@@ -89,6 +117,11 @@ impl Table {
     }
 
     #[inline(always)]
+    pub fn prefetch<K: Backend>(&self, key: u64) {
+        K::prefetch(self.bucket(key));
+    }
+
+    #[inline(always)]
     pub fn get(&self, key: u64) -> Option<Entry> {
         for [check, data] in self.bucket(key) {
             let data = data.load(Relaxed);
@@ -98,9 +131,9 @@ impl Table {
                 return Some(Entry {
                     best: WindowMove(data as u16),
                     score: ((data >> 16) as i16).into(),
-                    depth: ((data >> 32) as u8).into(),
+                    depth: (data >> 32 & DEPTH_MASK) as i32,
                     bound: [Bound::Lower, Bound::Upper, Bound::Exact]
-                        [(data >> 40 & 3).min(2) as usize],
+                        [(data >> 43 & 3).min(2) as usize],
                 });
             }
         }
@@ -112,16 +145,40 @@ impl Table {
         let [deepest, latest] = self.bucket(key);
         let old = deepest[1].load(Relaxed);
         let is_better = old >> GENERATION_SHIFT != self.generation
-            || entry.depth >= i32::from((old >> 32) as u8)
+            || entry.depth >= (old >> 32 & DEPTH_MASK) as i32
             || deepest[0].load(Relaxed) ^ old == key;
         let data = u64::from(entry.best.0)
             | u64::from(entry.score as u16) << 16
-            | u64::from(entry.depth as u8) << 32
-            | (entry.bound as u64) << 40
+            | (entry.depth as u64).min(DEPTH_MASK) << 32
+            | (entry.bound as u64) << 43
             | self.generation << GENERATION_SHIFT;
         let [check, slot] = if is_better { deepest } else { latest };
         check.store(key ^ data, Relaxed);
         slot.store(data, Relaxed);
+    }
+
+    #[inline(always)]
+    fn glance_slot(&self, key: u64) -> &AtomicU64 {
+        &self.glances[key as usize & (self.used_glances - 1)]
+    }
+
+    #[inline(always)]
+    pub fn glance(&self, key: u64) -> Option<Glance> {
+        let data = self.glance_slot(key).load(Relaxed);
+        ((data ^ key) >> GLANCE_BITS == 0).then_some(Glance {
+            evaluation: (data as i16).into(),
+            is_threatened: data >> 16 & 1 != 0,
+            can_corner: data >> 17 & 1 != 0,
+        })
+    }
+
+    #[inline(always)]
+    pub fn put_glance(&self, key: u64, glance: Glance) {
+        let data = key >> GLANCE_BITS << GLANCE_BITS
+            | u64::from(glance.can_corner) << 17
+            | u64::from(glance.is_threatened) << 16
+            | u64::from(glance.evaluation as u16);
+        self.glance_slot(key).store(data, Relaxed);
     }
 }
 
@@ -129,13 +186,13 @@ impl Table {
 fn a_cleared_entry_stays_gone_when_the_generations_start_again() {
     let entry = Entry { best: WindowMove::PASS, score: 7, depth: 1, bound: Bound::Exact };
     let mut table = Table::new(1).unwrap();
-    table.begin_search();
+    table.begin_search(1);
     table.put(42, entry);
-    table.begin_search();
+    table.begin_search(1);
     assert_eq!(table.get(42).map(|found| found.score), Some(7));
     table.clear();
     assert!(table.get(42).is_none());
     table.generation = LAST_GENERATION;
-    table.begin_search();
+    table.begin_search(1);
     assert!(table.get(42).is_none());
 }

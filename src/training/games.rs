@@ -9,10 +9,11 @@ use std::fmt::Write;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
+use rand_distr::Gumbel;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::error::{Error, Result, quoted};
-use crate::eval::Network;
+use crate::eval::{Network, PRIOR_SCALE};
 use crate::game::{Game, Options};
 use crate::notation::{MoveText, read_game, write_start};
 use crate::parallel::Interrupt;
@@ -22,8 +23,10 @@ use crate::search::{Engine, Limits, Line, Request};
 
 const HEADER: &str = "hive-core model-labelled games 1";
 const MAX_PLIES: u32 = 160;
-/// The share of moves that are random, so that bad positions get labels too.
-const EXPLORATION: f64 = 0.04;
+/// The shares of moves that are drawn from the policy, and from all legal moves alike. A search
+/// spends most of its time after such moves, so the positions that they lead to need labels too.
+const PLAUSIBLE_MOVES: f64 = 0.12;
+const ARBITRARY_MOVES: f64 = 0.015;
 /// Under these, every game that was legal under any rule options can be replayed.
 const LENIENT: Options = Options { tournament: false, repetition: false };
 
@@ -79,20 +82,23 @@ pub struct SelfPlay<'a> {
 }
 
 impl SelfPlay<'_> {
-    /// The game depends only on the seed and its number. It opens with 2 to 9 random moves.
+    /// The game depends only on the seed and its number. It opens with 2 to 7 random moves.
     pub fn play(&self, engine: &mut Engine, number: u64) -> Result<LabelledGame> {
         let stream = Xoshiro256PlusPlus::seed_from_u64(self.seed).random::<u64>() ^ number;
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(stream);
         let (mut game, mut plies) = (new_game(random), Vec::new());
-        let opening = random.random_range(2..10);
+        let opening = random.random_range(2..8);
         while game.outcome().is_none()
             && game.position().ply() < MAX_PLIES
             && !self.labeller.interrupt.is_raised()
         {
             let mut ply = self.labeller.label(engine, &game)?;
             let has_no_idea = self.is_blind && ply.score == 0;
-            if has_no_idea || game.position().ply() < opening || random.random_bool(EXPLORATION) {
+            if has_no_idea || game.position().ply() < opening || random.random_bool(ARBITRARY_MOVES)
+            {
                 ply.played = *game.legal_moves().choose(random).expect("the game isn't over");
+            } else if random.random_bool(PLAUSIBLE_MOVES) {
+                ply.played = plausible_move(&game, self.labeller.network, random);
             }
             if has_no_idea {
                 ply.best = ply.played;
@@ -102,6 +108,14 @@ impl SelfPlay<'_> {
         }
         Ok(LabelledGame { start: write_start(&game), plies, white_result: white_result(&game) })
     }
+}
+
+/// A draw from the softmax of the priors, by the Gumbel-max trick.
+fn plausible_move(game: &Game, network: &Network, random: &mut impl Rng) -> Move {
+    let gumbel = Gumbel::new(0.0, f64::from(PRIOR_SCALE)).expect("the scale is positive");
+    let moves = game.legal_moves().into_iter().zip(game.position().run(&network.policy));
+    let noisy = moves.map(|(legal, prior)| (legal, prior + random.sample(gumbel) as i32));
+    noisy.max_by_key(|&(_, rating)| rating).expect("the game isn't over").0
 }
 
 /// The full game half of the time, Base a third, and else any of the eight.

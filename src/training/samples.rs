@@ -5,12 +5,13 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::games::{LabelledGame, read_games};
-use crate::bitboard::Bitboard;
+use crate::bitboard::{Bitboard, Window};
 use crate::error::Result;
-use crate::eval::{Landing, MAX_ROWS, MoveFeatures, SCORE_SCALE, Survey};
+use crate::eval::layout::CELL_ROWS;
+use crate::eval::{CONTEXT, Features, Landings, MAX_ROWS, MoveFeatures, SCORE_SCALE, Survey};
 use crate::memory;
-use crate::piece::{Color, Piece};
-use crate::position::{AnyPosition, Move, MoveTable, Position, PositionJob};
+use crate::piece::Color;
+use crate::position::{AnyPosition, Move, Position, PositionJob};
 use crate::rules::Hive;
 use crate::search::score::{PROVEN, WIN};
 
@@ -109,6 +110,39 @@ impl Rows {
         position.run(self);
         Ok(())
     }
+
+    fn push(&mut self, list: impl IntoIterator<Item = usize>) {
+        self.starts.push(self.rows.len() as i32);
+        self.rows.extend(list.into_iter().map(|row| row as i32));
+    }
+
+    /// Adds empty lists until there are so many.
+    fn pad(&mut self, lists: usize) {
+        self.starts.resize(lists, self.rows.len() as i32);
+    }
+
+    /// For each row of a table, the lists that hold it: what a sum's gradient is gathered from.
+    /// `None` unless the starts rise from 0, and every row is in the table.
+    pub fn transposed(rows: &[i32], starts: &[i32], table_rows: usize) -> Option<Self> {
+        let mut next = vec![0; table_rows];
+        for &row in rows {
+            *next.get_mut(row as usize)? += 1;
+        }
+        let mut total = 0;
+        for place in &mut next {
+            total += std::mem::replace(place, total);
+        }
+        let mut lists = Self { rows: vec![0; rows.len()], starts: next.clone() };
+        let (mut start, last) = (0, [rows.len() as i32]);
+        for (list, &end) in starts.iter().skip(1).chain(&last).enumerate() {
+            for &row in rows.get(start..end as usize)? {
+                lists.rows[next[row as usize] as usize] = list as i32;
+                next[row as usize] += 1;
+            }
+            start = end as usize;
+        }
+        starts.first().is_none_or(|&first| first == 0).then_some(lists)
+    }
 }
 
 impl PositionJob for &mut Rows {
@@ -116,20 +150,32 @@ impl PositionJob for &mut Rows {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) {
-        Survey::of(&Hive::<B>::of(position)).for_each_row(|row| self.rows.push(row as i32));
+        let features = Features::of(&Survey::of(&Hive::<B>::of(position)));
+        self.rows.extend(features.rows().iter().map(|&row| i32::from(row)));
     }
 }
 
-/// The legal moves of some positions. A move's prior is the sum of its piece's weights and its own.
+/// The legal moves of some positions, as the sums that `Policy` takes. Each position has a fixed
+/// number of lists of each kind, some of them empty.
 #[derive(Default)]
 pub struct Choices {
-    /// The rows of the pieces that can move, and for each row its piece: 32 numbers to a position.
-    pub piece_rows: Vec<i32>,
-    pub row_pieces: Vec<i32>,
-    /// For each move: its piece, and its own three rows.
+    /// The position rows of each owner.
+    pub owners: Rows,
+    /// For each piece that can move, its owners.
+    pub movers: Rows,
+    /// For each destination, its cell rows, and its owners, which are numbered after those.
+    pub cells: Rows,
+    /// For each move, its place in a grid of position, mover and destination, and its three rows.
     pub moves: Vec<[i32; 4]>,
     /// For each position, the index of its best move.
     pub best: Vec<i32>,
+}
+
+impl Choices {
+    const OWNERS: usize = CONTEXT + 1;
+    /// The rare position with more movers, or more destinations, is left out.
+    pub const MOVERS: usize = 16;
+    pub const CELLS: usize = 56;
 }
 
 struct Choice<'a> {
@@ -143,23 +189,46 @@ impl PositionJob for Choice<'_> {
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) {
         let (hive, choices) = (Hive::<B>::of(position), self.choices);
-        let (survey, mut table) = (Survey::of(&hive), MoveTable::new());
-        table.fill(&hive);
-        let first_piece = choices.best.len() * Piece::INDICES;
-        let number = |piece: Piece| (first_piece + piece.index()) as i32;
-        survey.for_each_row_of(table.pieces(), |piece, row| {
-            choices.piece_rows.push(row as i32);
-            choices.row_pieces.push(number(piece));
-        });
-        for piece in table.pieces() {
-            let features = MoveFeatures::of(&survey, piece);
-            for to in table.destinations(piece) {
+        let (survey, number) = (Survey::of(&hive), choices.best.len());
+        let reach = survey.reach().store();
+        if survey.movers().len() as usize > Choices::MOVERS || reach.len() as usize > Choices::CELLS
+        {
+            return;
+        }
+        // No owner has more rows than the context's 22.
+        let mut owned = [(0, [0_u16; 24]); Choices::OWNERS];
+        for (owner, row) in Features::of(&survey).owned_rows() {
+            let (count, rows) = &mut owned[owner];
+            rows[*count] = row as u16;
+            *count += 1;
+        }
+        for (count, rows) in &owned {
+            choices.owners.push(rows[..*count].iter().map(|&row| row.into()));
+        }
+        let owner = |index: usize| number * Choices::OWNERS + index;
+        let (landings, mut found) = (Landings::of(&survey), Vec::with_capacity(Choices::CELLS));
+        for cell in reach.cells() {
+            let (landing, rows) = landings.on(cell);
+            let owners = landing.tops.into_iter().map(|piece| piece.index()).chain([CONTEXT]);
+            choices.cells.push(rows.into_iter().chain(owners.map(|own| CELL_ROWS + owner(own))));
+            found.push((cell, landing));
+        }
+        choices.cells.pad((number + 1) * Choices::CELLS);
+        for piece in survey.movers() {
+            let first = choices.movers.starts.len() * Choices::CELLS;
+            choices.movers.push([owner(piece.index()), owner(CONTEXT)]);
+            let (features, mut place) = (MoveFeatures::of(&survey, piece), 0);
+            for to in survey.destinations(piece).store().cells() {
+                while found[place].0.index() != to.index() {
+                    place += 1;
+                }
                 if Move::To(piece, position.hex(to)) == self.best {
                     choices.best.push(choices.moves.len() as i32);
                 }
-                let [a, b, c] = features.rows(&Landing::on(&survey, to)).map(|row| row as i32);
-                choices.moves.push([number(piece), a, b, c]);
+                let [a, b, c] = features.rows(&found[place].1).map(|row| row as i32);
+                choices.moves.push([(first + place) as i32, a, b, c]);
             }
         }
+        choices.movers.pad((number + 1) * Choices::MOVERS);
     }
 }

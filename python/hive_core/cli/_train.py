@@ -8,13 +8,13 @@ from hive_core._system.exit import end_like_ctrl_c
 # Each is a keyword of `training.train`, which keeps its own default for one that isn't given.
 _NUMBERS = {
     "generations": "rounds of play, fit and match in all (default: 6)",
-    "games": "new games for each generation (default: 2000)",
-    "nodes": "for each move (default: 400)",
+    "games": "new games for each generation (default: 1000)",
+    "nodes": "for each move (default: 300)",
     "width": "numbers for each feature (default: 32)",
     "hidden": "units of the hidden layer (default: 32)",
     "positions": "fit to so many of the latest (default: 3000000)",
     "epochs": "passes over them (default: 4)",
-    "match_games": "games between a new network and the best one (default: 200)",
+    "match_games": "games between a new network and the best one (default: 100)",
     "seed": "fixes the games (default: 0)",
     "threads": "for games and matches (default: all cores)",
 }
@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("folder", metavar="FOLDER", help="holds the games and best.network; a run in it is resumed")
     for name, help in _NUMBERS.items():
         add(f"--{name.replace('_', '-')}", type=int, metavar="N", help=help)
+    add("--learning-rate", type=float, metavar="X", help="(default: 0.003, or 0.0005 to refine)")
     add("--network", metavar="FILE", help=f"start from this, or `{_BUILT_IN}` (default: nothing)")
     add(
         "--learn-from", nargs="+", default=[], metavar="FILE", help="game records to learn from too"
@@ -44,6 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     training.train(
         arguments.folder,
         network=training.Model.load() if arguments.network == _BUILT_IN else arguments.network,
+        learning_rate=arguments.learning_rate,
         learn_from=arguments.learn_from,
         ray=arguments.ray if arguments.ray_address is None else arguments.ray_address,
         progress=True,

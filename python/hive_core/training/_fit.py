@@ -18,13 +18,13 @@ from hive_core._system.arguments import real, whole
 from hive_core.training._model import Model
 
 _BATCH = 4096
-# The moves of a position cost ten times what its value does, and their model is far smaller.
-_CHOICES_IN_A_BATCH = 256
+# The moves of a position cost several times what its value does, and their model is smaller.
+_CHOICES_IN_A_BATCH = 1024
 # So many positions are shuffled together. Each takes about 350 bytes.
 _POSITIONS_IN_MEMORY = 400_000
 # One game in so many is held out, to measure the fit.
 _HOLD_OUT = 40
-_PRIOR_RATE_FACTOR = 7
+_POLICY_RATE, _POLICY_DECAY = 0.01, 0.05
 
 
 class Losses(Frozen):
@@ -64,7 +64,11 @@ def fit(
         raise HiveError("there are no games to fit the network to")
     groups = [
         ([model._embeddings.factors], rate, decay),
-        ([model._priors.factors], rate * _PRIOR_RATE_FACTOR, 0.01),
+        (
+            [table.factors for table in model._policy_tables()],
+            min(_POLICY_RATE, 5 * rate),
+            _POLICY_DECAY,
+        ),
         ([*model._hidden.parameters(), *model._output.parameters()], rate, 0.0),
     ]
     optimizer = torch.optim.AdamW(
@@ -91,7 +95,7 @@ def fit(
                     group["lr"] = peak * min(1.0, 30 * share) * (1 - share)
                 loss = functional.binary_cross_entropy_with_logits(model(*values[:2]), values[2])
                 if len(choices[-1]):
-                    loss = loss + model._surprise(*choices)
+                    loss = loss + model._surprise(choices)
                 if not loss.isfinite():
                     raise HiveError("the loss is NaN or infinite: try a lower learning rate")
                 optimizer.zero_grad()
@@ -116,7 +120,7 @@ def _held_out_losses(model: Model, paths: Sequence[Path]) -> tuple[float, float]
         errors += (model(*values[:2]).sigmoid() - values[2]).square().sum().item()
         positions += len(values[2])
         if count := len(choices[-1]):
-            surprise += model._surprise(*choices).item() * count
+            surprise += model._surprise(choices).item() * count
             decisions += count
     return errors / (positions or math.nan), surprise / (decisions or math.nan)
 

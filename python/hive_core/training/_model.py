@@ -18,13 +18,15 @@ from hive_core._system.arguments import whole
 from hive_core._system.files import drafting
 
 _LAYOUT: dict[str, Any] = _native.network_layout()
-_POSITION_GROUPS = [sizes for _, sizes in _LAYOUT["position_groups"]]
-_MOVE_GROUPS = [sizes for _, sizes in _LAYOUT["move_groups"]]
+_POSITION_GROUPS, _CELL_GROUPS, _MOVE_GROUPS = (
+    [sizes for _, sizes in _LAYOUT[f"{kind}_groups"]] for kind in ("position", "cell", "move")
+)
 _CEILING = _LAYOUT["max_activation"] / _LAYOUT["activation_scale"]
-_PIECES = 32  # The core numbers so many for each position of a batch of choices.
+_POLICY_CEILING = _LAYOUT["max_activation"] / _LAYOUT["prior_scale"]
+_LANES = _LAYOUT["lanes"]
 
 NUM_FEATURES: int = sum(map(math.prod, _POSITION_GROUPS))
-"""How many features there are. A position has about 75 of them."""
+"""How many features there are. A position has about 90 of them."""
 
 
 class Features(NamedTuple):
@@ -37,8 +39,35 @@ class Features(NamedTuple):
 
 
 def features(boards: Iterable[Board]) -> Features:
-    """What the network sees of each board."""
+    """What the network sees of each board.
+
+    >>> from hive_core import Board, training
+    >>> len(training.features([Board(), Board("Base")]).offsets)
+    2
+    """
     return Features(*map(torch.from_numpy, _native.feature_rows(boards)))
+
+
+class _RowSums(torch.autograd.Function):
+    """`embedding_bag`, whose gradient is another. PyTorch's own spends most of its time sorting."""
+
+    @staticmethod
+    def forward(context: Any, table: Tensor, indices: Tensor, offsets: Tensor) -> Tensor:
+        context.lists = (indices.numpy(), offsets.numpy(), len(table))
+        return functional.embedding_bag(indices, table.detach(), offsets, mode="sum")
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        indices, offsets = map(torch.from_numpy, _native.transposed(*context.lists))
+        sums = functional.embedding_bag(indices, gradient.contiguous(), offsets, mode="sum")
+        return sums, None, None
+
+
+def _row_sums(table: Tensor, indices: Tensor, offsets: Tensor) -> Tensor:
+    if table.device.type != "cpu" or indices.dtype != torch.int32:
+        return functional.embedding_bag(indices, table, offsets, mode="sum")
+    sums: Tensor = _RowSums.apply(table, indices.contiguous(), offsets.int().contiguous())
+    return sums
 
 
 class _Factored(nn.Module):
@@ -65,16 +94,14 @@ class _Factored(nn.Module):
             blocks.append(np.stack(columns, axis=1))
             first_row += values.shape[1]
         lengths = np.concatenate([np.full(*block.shape) for block in blocks])
-        self.register_buffer("parts", torch.from_numpy(np.concatenate(blocks, axis=None)))
-        self.register_buffer("starts", torch.from_numpy(lengths.cumsum() - lengths))
+        self.register_buffer("parts", torch.from_numpy(np.concatenate(blocks, axis=None)).int())
+        self.register_buffer("starts", torch.from_numpy(lengths.cumsum() - lengths).int())
         self.register_buffer("base", torch.zeros(rows, width))
         coarse = torch.empty(used - rows, width).uniform_(-spread, 1.1 * spread)
         self.factors = nn.Parameter(torch.cat([torch.zeros(rows, width), coarse]))
 
     def forward(self) -> Tensor:
-        return self.base + functional.embedding_bag(
-            self.parts, self.factors, self.starts, mode="sum"
-        )
+        return self.base + _row_sums(self.factors, self.parts, self.starts)
 
     @torch.no_grad()
     def rebase(self, rows: Tensor) -> None:
@@ -87,7 +114,7 @@ class Model(nn.Module):
     """The engine's network, with random weights.
 
     Each feature adds a row of `width` numbers, and a layer of `hidden` units follows. Beside that
-    value, it holds the linear model that orders moves.
+    value, it holds the policy, which orders moves.
     """
 
     __module__ = "hive_core.training"
@@ -97,7 +124,9 @@ class Model(nn.Module):
         width = whole("width", width, 1, _LAYOUT["max_width"])
         hidden = whole("hidden", hidden, 1, _LAYOUT["max_hidden"])
         self._embeddings = _Factored(_POSITION_GROUPS, width, spread=0.02)
-        self._priors = _Factored(_POSITION_GROUPS + _MOVE_GROUPS, 1, spread=0)
+        self._roles = _Factored(_POSITION_GROUPS, 2 * _LANES, spread=0.03)
+        self._cells = _Factored(_CELL_GROUPS, _LANES, spread=0.1)
+        self._priors = _Factored(_MOVE_GROUPS, 1, spread=0)
         self._hidden = nn.Linear(width, hidden)
         self._output = nn.Linear(hidden, 1, bias=False)
 
@@ -109,20 +138,41 @@ class Model(nn.Module):
         with torch.no_grad():
             shapes = model._exported()
             parts = torch.split(torch.from_numpy(numbers), [part.numel() for part, _ in shapes])
-            embeddings, priors, *layers = (
+            values = (
                 (part / scale).reshape(like.shape)
                 for part, (like, scale) in zip(parts, shapes, strict=True)
             )
-            model._embeddings.rebase(embeddings)
-            model._priors.rebase(priors)
-            for (parameter, _), values in zip(shapes[2:], layers, strict=True):
-                parameter.copy_(values)
+            for table in (model._embeddings, *model._policy_tables()):
+                table.rebase(next(values))
+            for parameter in (model._hidden.weight, model._hidden.bias, model._output.weight):
+                parameter.copy_(next(values))
         return model
+
+    @torch.no_grad()
+    def _grown(self, width: int, hidden: int) -> Self:
+        """A model with the same scores and sizes at least as large. Its new units are unheard."""
+        model = type(self)(width=width, hidden=hidden)
+        old_hidden, old_width = self._hidden.weight.shape
+        model._embeddings.base[:, :old_width] = self._embeddings()
+        model._embeddings.factors[:, :old_width] = 0
+        for new, old in zip(model._policy_tables(), self._policy_tables(), strict=True):
+            new.rebase(old())
+        model._hidden.weight[:old_hidden] = functional.pad(
+            self._hidden.weight, (0, width - old_width)
+        )
+        model._hidden.bias[:old_hidden] = self._hidden.bias
+        model._output.weight.copy_(functional.pad(self._output.weight, (0, hidden - old_hidden)))
+        return model
+
+    def _policy_tables(self) -> list[_Factored]:
+        return [self._roles, self._cells, self._priors]
 
     def forward(self, indices: Tensor, offsets: Tensor) -> Tensor:
         """For each position of some `Features`, the logit of the mover's expected result."""
-        sums = functional.embedding_bag(indices, self._embeddings(), offsets, mode="sum")
-        hidden = self._hidden(sums.clamp(0, _CEILING)).clamp(0, _CEILING)
+        sums = _row_sums(self._embeddings(), indices, offsets)
+        hidden = functional.hardtanh(
+            self._hidden(functional.hardtanh(sums, 0, _CEILING)), 0, _CEILING
+        )
         logits: Tensor = self._output(hidden)[:, 0]
         return logits
 
@@ -134,20 +184,28 @@ class Model(nn.Module):
         )
         return scores
 
-    def _surprise(
-        self, piece_rows: Tensor, row_pieces: Tensor, moves: Tensor, best: Tensor
-    ) -> Tensor:
-        """The mean cross-entropy of the best moves under a softmax of the priors."""
-        weights, (pieces, *rows) = self._priors()[:, 0], moves.view(-1, 4).T
-        by_piece = weights.new_zeros(len(best) * _PIECES)
-        by_piece = by_piece.index_add(0, row_pieces, weights.index_select(0, piece_rows))
-        logits = by_piece.index_select(0, pieces) + sum(
-            weights.index_select(0, row) for row in rows
+    def _move_logits(self, choices: Sequence[Tensor]) -> Tensor:
+        """The priors of the moves of the core's `Choices`, as `src/eval/policy.rs` finds them."""
+        most_movers, most_cells = _LAYOUT["choice_grid"]
+        moving, touched = torch.split(_row_sums(self._roles(), *choices[:2]), _LANES, dim=1)
+        movers = _row_sums(moving.contiguous(), *choices[2:4])
+        cells = _row_sums(torch.cat([self._cells(), touched]), *choices[4:6])
+        grid = torch.bmm(
+            functional.hardtanh(movers, -_POLICY_CEILING, _POLICY_CEILING).view(
+                -1, most_movers, _LANES
+            ),
+            functional.hardtanh(cells, 0, _POLICY_CEILING).view(-1, most_cells, _LANES).mT,
         )
-        logits = logits.clamp(-60, 60)
-        totals = weights.new_zeros(len(best)).index_add(0, pieces // _PIECES, logits.exp())
-        surprise: Tensor = (totals.log() - logits.index_select(0, best)).mean()
-        return surprise
+        places, *rows = choices[6].view(-1, 4).T.long().contiguous()
+        weights = self._priors()[:, 0]
+        return sum((weights.gather(0, row) for row in rows), grid.flatten().gather(0, places))
+
+    def _surprise(self, choices: Sequence[Tensor]) -> Tensor:
+        """The mean cross-entropy of the best moves under a softmax of the priors."""
+        logits, best = self._move_logits(choices), choices[7].long()
+        positions = (choices[6][::4] // math.prod(_LAYOUT["choice_grid"])).long()
+        odds = (logits - logits.gather(0, best).gather(0, positions)).clamp(max=60).exp()
+        return logits.new_zeros(len(best)).scatter_add(0, positions, odds).log().mean()
 
     @torch.no_grad()
     def _keep_exportable(self) -> None:
@@ -160,7 +218,7 @@ class Model(nn.Module):
         """The fields of the file in order, each with its scale."""
         return [
             (self._embeddings(), _LAYOUT["activation_scale"]),
-            (self._priors(), _LAYOUT["prior_scale"]),
+            *((table(), _LAYOUT["prior_scale"]) for table in self._policy_tables()),
             (self._hidden.weight, _LAYOUT["weight_scale"]),
             (self._hidden.bias, _LAYOUT["activation_scale"]),
             (self._output.weight, _LAYOUT["weight_scale"]),

@@ -18,7 +18,7 @@ from hive_core import _native, match, records
 from hive_core._errors import HiveError
 from hive_core._frozen import Frozen
 from hive_core._native import Engine
-from hive_core._system.arguments import whole
+from hive_core._system.arguments import real, whole
 from hive_core._system.cores import usable_cores
 from hive_core._system.files import drafting, exclusive, replacing
 from hive_core.training._fit import count_positions, fit
@@ -64,14 +64,15 @@ def train(
     folder: str | os.PathLike[str],
     *,
     generations: int = 6,
-    games: int = 2000,
-    nodes: int = 400,
+    games: int = 1000,
+    nodes: int = 300,
     network: str | os.PathLike[str] | Model | None = None,
     width: int = 32,
     hidden: int = 32,
     positions: int = 3_000_000,
     epochs: int = 4,
-    match_games: int = 200,
+    learning_rate: float | None = None,
+    match_games: int = 100,
     learn_from: Iterable[str | os.PathLike[str]] = (),
     seed: int = 0,
     threads: int | None = None,
@@ -83,18 +84,18 @@ def train(
     The result is `best.network` in the folder. Called again, it goes on from where it stopped,
     under the new arguments.
 
-    Args:
-        games, nodes: Each generation's games of the best network against itself, and the nodes
-            for each move. The match has the same nodes.
-        network: A file or a `Model` to start a new folder from. Without one it starts from nothing.
-        width, hidden: The sizes of the candidates.
-        positions: A candidate is fitted to about so many of the latest.
-        epochs: How often it sees each.
-        match_games: The length of the match that it must win.
-        learn_from: Game records. The best network labels them, and the next generation adds them.
-        threads: For games and matches; by default, all cores.
-        ray: Make the games on Ray, as `selfplay.run` does: True, or a cluster's address.
-        progress: Show each step on standard error.
+    - `games`, `nodes`: Each generation's games of the best network against itself, and the nodes
+      for each move. The match has the same nodes.
+    - `network`: A file or a `Model` to start a new folder from. Without one it starts from nothing.
+    - `width`, `hidden`: The sizes of the candidates.
+    - `positions`: A candidate is fitted to about so many of the latest.
+    - `epochs`: How often it sees each.
+    - `learning_rate`: That of `fit`. By default it is smaller in a run that refines a network.
+    - `match_games`: The length of the match that a candidate must win.
+    - `learn_from`: Game records. The best network labels them, and the next generation adds them.
+    - `threads`: For games and matches; by default, all cores.
+    - `ray`: Make the games on Ray, as `selfplay.run` does: True, or a cluster's address.
+    - `progress`: Show each step on standard error.
     """
     if isinstance(learn_from, str | os.PathLike):
         learn_from = [learn_from]
@@ -108,6 +109,9 @@ def train(
     generations, games = whole("generations", generations, 0), whole("games", games, 0)
     positions, epochs = whole("positions", positions, 1), whole("epochs", epochs, 1)
     match_games = whole("match_games", match_games, 2)
+    plan = (
+        {} if learning_rate is None else {"learning_rate": real("learning_rate", learning_rate, 0)}
+    )
     Model(width=width, hidden=hidden)  # So that bad sizes are refused before any game is played.
     run.folder.mkdir(parents=True, exist_ok=True)
     with exclusive(run.folder), ExitStack() as stack:
@@ -123,7 +127,7 @@ def train(
         while len(run.history) < generations:
             run.play(games, play)
             if run.state["candidate"] is None:
-                run.fit(width, hidden, positions, epochs)
+                run.fit(width, hidden, positions, epochs, plan)
             run.judge(match_games)
         return run.history
 
@@ -226,7 +230,9 @@ class _Run:
                     _write(self.folder / name, text.encode())
                 bar.update(len(batch))
 
-    def fit(self, width: int, hidden: int, positions: int, epochs: int) -> None:
+    def fit(
+        self, width: int, hidden: int, positions: int, epochs: int, plan: dict[str, Any]
+    ) -> None:
         """Fit a candidate to the latest games, on a GPU if there is one."""
         files = []
         for path in reversed(self._shards()):
@@ -234,13 +240,13 @@ class _Run:
                 files.append(path)
                 positions -= count_positions(path)
         model, seed = Model.load(self.best), self._seed_of("fit")
-        refines = self.state["refines"] and model._hidden.weight.shape == (hidden, width)
-        if not refines:
-            with torch.random.fork_rng(devices=[]):
-                torch.manual_seed(seed)
-                model = Model(width=width, hidden=hidden)
+        old_hidden, old_width = model._hidden.weight.shape
+        refines = self.state["refines"] and old_hidden <= hidden and old_width <= width
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(seed)
+            model = model._grown(width, hidden) if refines else Model(width=width, hidden=hidden)
         model.to("cuda" if torch.cuda.is_available() else "cpu")
-        plan = _REFINING if refines else {}
+        plan = plan or (_REFINING if refines else {})
         losses = fit(model, files, epochs=epochs, seed=seed, progress=self.progress, **plan)
         _write(self.candidate, file_contents(model))
         self.state["candidate"] = [losses.positions, losses.value, losses.order]
@@ -293,19 +299,17 @@ def _play_on_ray(
     """The games come back to the driver, so workers need no shared disk, and no PyTorch."""
     import ray
 
-    def play(network: bytes, games: int, nodes: int, seed: int) -> str:
+    from hive_core._system.ray import results
+
+    def play(network: bytes, number: int, task: tuple[int, int, int]) -> tuple[int, str]:
         from hive_core._native import play_games
 
-        return play_games(network, games, nodes, seed, 1)
+        return number, play_games(network, *task, 1)
 
-    remote, shared = ray.remote(play), ray.put(network)
-    pending: dict[Any, Path] = {remote.remote(shared, *task): path for path, task in tasks.items()}
+    remote, shared, paths = ray.remote(play), ray.put(network), list(tasks)
+    submitted = (remote.remote(shared, number, tasks[path]) for number, path in enumerate(paths))
     try:
-        while pending:
-            (ready,), _ = ray.wait(list(pending))
-            yield pending.pop(ready), ray.get(ready)
+        for number, text in results(submitted):
+            yield paths[number], text
     except ray.exceptions.RayError as error:
         raise HiveError(f"Ray gave up on a shard; run it again to go on: {error}") from error
-    finally:
-        for unfinished in pending:
-            ray.cancel(unfinished)

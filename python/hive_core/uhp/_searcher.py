@@ -28,7 +28,6 @@ class Searcher:
     def __init__(self) -> None:
         self._engine: Engine | None = None
         self._pondering: Thread | None = None
-        self._was_stopped = False
         self.threads = Option("NumThreads", 1, (1, 1024), self._rebuild)
         self.table_mb = Option("TableSizeMiB", 32, (1, 65536), self._rebuild)
         self._reports = Option("ReportIntermediateBestMoves", False)
@@ -45,10 +44,7 @@ class Searcher:
         started = monotonic()
         self._stop_pondering()
         engine = self._engine = self._engine or self._new_engine()
-        if self._was_stopped:
-            # A stop that came after its search is still waiting for one. This one takes it.
-            self._was_stopped = False
-            engine.search(board, depth=1)
+        engine._forget_stop()  # It may have come too late for the search that it was meant for.
 
         def on_info(result: SearchResult) -> None:
             if host.cancelled:  # The signal came before there was a search to stop.
@@ -80,7 +76,6 @@ class Searcher:
     def interrupt(self) -> None:
         """Make a running search return its best move so far."""
         if self._engine is not None:
-            self._was_stopped = True
             self._engine.stop()
 
     def _ponder(self, engine: Engine, board: Board) -> None:
