@@ -10,6 +10,14 @@ use super::{
 };
 use crate::piece::PieceSet;
 
+/// Evaluates NEON intrinsics that work on registers alone.
+macro_rules! neon {
+    ($intrinsics:expr) => {
+        // SAFETY: they touch no memory, and every AArch64 target that has `std` has NEON.
+        unsafe { $intrinsics }
+    };
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Neon;
 
@@ -53,14 +61,6 @@ impl Backend for Neon {
 /// Rows 0 to 7, and rows 8 to 15.
 #[derive(Clone, Copy)]
 pub(super) struct Rows(uint16x8_t, uint16x8_t);
-
-/// Evaluates NEON intrinsics that work on registers alone.
-macro_rules! neon {
-    ($intrinsics:expr) => {
-        // SAFETY: they touch no memory, and every AArch64 target that has `std` has NEON.
-        unsafe { $intrinsics }
-    };
-}
 
 #[inline(always)]
 fn halves(bytes: [u8; 32]) -> [uint8x16_t; 2] {
