@@ -87,9 +87,6 @@ struct Known {
     evaluation: Option<i32>,
     /// The table's move, if it is legal here.
     hint: Option<WindowMove>,
-    hint_extension: i32,
-    /// Search only the other moves, to learn whether the hint is singular.
-    skips_hint: bool,
 }
 
 pub struct Visit<'a, 'b>(pub &'a mut Searcher<'b>, pub Node);
@@ -239,20 +236,13 @@ impl<'a> Searcher<'a> {
         if node.alpha >= WIN - ply as i32 - 2 {
             return node.alpha;
         }
-        if let Some(score) = glance.and_then(|glance| self.null_move::<B>(position, node, glance)) {
-            return score;
-        }
 
         let hint = entry.and_then(|entry| self.legal_hint::<B>(position, entry.best, ply));
         if hint.is_none() && node.depth > 3 * PLY {
             node.depth -= self.parameters.internal_reduction;
         }
         let evaluation = glance.map(|glance| glance.evaluation);
-        let mut known = Known { key, evaluation, hint, hint_extension: 0, skips_hint: false };
-        if let Some(entry) = entry.filter(|_| hint.is_some()) {
-            known.hint_extension = self.singular_extension::<B>(position, node, known, entry);
-        }
-        let (best, score) = self.search_moves::<B>(position, node, known);
+        let (best, score) = self.search_moves::<B>(position, node, Known { key, evaluation, hint });
         if !self.is_stopped && asked_depth > 0 {
             let (bound, best) = match score {
                 _ if score >= node.beta => (Bound::Lower, best),
@@ -391,55 +381,6 @@ impl<'a> Searcher<'a> {
         is_legal.then_some(hint)
     }
 
-    /// Null-move pruning: the mover is so well off that it could even give the turn away.
-    #[inline(always)]
-    fn null_move<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        node: Node,
-        glance: Glance,
-    ) -> Option<i32> {
-        let is_promising = node.depth >= self.parameters.null_move_depth
-            && glance.evaluation >= node.beta
-            && node.beta > -PROVEN
-            && !(node.is_principal() || glance.is_threatened)
-            && self.played[node.ply - 1] != Move::Pass
-            && position.placed().contains(position.turn().queen());
-        if !is_promising {
-            return None;
-        }
-        let depth = node.depth - node.depth / 4 - self.parameters.null_move_reduction;
-        self.played[node.ply] = Move::Pass;
-        let child = node.child(node.alpha, node.beta, depth, false);
-        (self.score_after::<B>(position, WindowMove::PASS, child) >= node.beta).then_some(node.beta)
-    }
-
-    /// A hint is singular, and is searched deeper, if no other move comes near its score.
-    #[inline(always)]
-    fn singular_extension<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        node: Node,
-        known: Known,
-        entry: Entry,
-    ) -> i32 {
-        let Parameters { singular_extension, singular_depth, singular_margin, .. } =
-            self.parameters;
-        let is_worth_testing = singular_extension > 0
-            && node.depth >= singular_depth
-            && known.evaluation.is_some()
-            && entry.bound != Bound::Upper
-            && entry.depth >= node.depth - 3 * PLY
-            && entry.score.abs() < PROVEN;
-        if !is_worth_testing {
-            return 0;
-        }
-        let beta = entry.score - singular_margin;
-        let test = Node { alpha: beta - 1, beta, depth: node.depth / 2, ..node };
-        let others = self.search_moves::<B>(position, test, Known { skips_hint: true, ..known }).1;
-        if others < beta { singular_extension } else { 0 }
-    }
-
     #[inline(always)]
     fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
@@ -501,11 +442,11 @@ impl<'a> Searcher<'a> {
         let mut late =
             Lateness { depth, tried: 0, surprise: 0, deficit: 0, is_principal, expects_cut };
         let mut best = (WindowMove::PASS, -INFINITE);
-        let mut hint = known.hint.filter(|_| !known.skips_hint);
+        let mut hint = known.hint;
         let (mut rated, mut certain, mut failed) = (Rated::ABOVE_ALL, None, [WindowMove::PASS; 16]);
         loop {
-            let (candidate, extension) = if let Some(hint) = hint.take() {
-                (hint, known.hint_extension)
+            let candidate = if let Some(hint) = hint.take() {
+                hint
             } else {
                 if certain.is_none() {
                     certain = Some(self.rate_moves::<B>(position, ply));
@@ -525,10 +466,10 @@ impl<'a> Searcher<'a> {
                 if may_skip && level.overlooks(known.key, rated.candidate()) {
                     continue;
                 }
-                (rated.candidate(), 0)
+                rated.candidate()
             };
             self.played[ply] = position.user_move(candidate);
-            let score = self.score_move::<B>(position, candidate, node, late, extension);
+            let score = self.score_move::<B>(position, candidate, node, late);
             if self.is_stopped {
                 break;
             }
@@ -571,10 +512,9 @@ impl<'a> Searcher<'a> {
         candidate: WindowMove,
         node: Node,
         late: Lateness,
-        extension: i32,
     ) -> i32 {
         let Node { alpha, beta, expects_cut, .. } = node;
-        let depth = node.depth - PLY + extension;
+        let depth = node.depth - PLY;
         if late.tried > 0 {
             let reduced = (depth - self.parameters.reduction(late)).max(depth.min(0));
             let mut score = self.score_after::<B>(

@@ -76,11 +76,6 @@ parameters! {
     attack_quiescence = 6 in 0..=48,
     /// Up to this depth, a node that the margins decide isn't looked up in the table.
     table_depth = 16 in 0..=64,
-    singular_extension = 0 in 0..=15,
-    singular_depth = 80 in 32..=200,
-    singular_margin = 40 in 5..=200,
-    null_move_depth = 2000 in 16..=2000,
-    null_move_reduction = 48 in 16..=96,
 
     /// Added to a move's rating, in which one logit of its prior is 256.
     killer_bonus = 212 in 0..=1000,
