@@ -188,12 +188,6 @@ impl<'a, B: Bitboard> Survey<'a, B> {
             || (self.liberties[1] == 1 && !(own.reach() & own.targets).is_empty())
     }
 
-    /// Whether the mover can leave the enemy Queen with one liberty.
-    #[inline(always)]
-    pub fn can_corner(&self) -> bool {
-        self.liberties[1] == 2 && !self.fresh_attackers(0).is_empty()
-    }
-
     /// Whether the other side seems to win at once, if the mover does nothing.
     #[inline(always)]
     pub fn is_threatened(&self) -> bool {

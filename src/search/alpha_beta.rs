@@ -206,7 +206,12 @@ impl<'a> Searcher<'a> {
                 Err(win) => return win,
             }
         }
-        let decided = glance.filter(|&glance| !self.needs_search(glance, node, &undecided));
+        if let Some(glance) = glance.filter(|_| node.depth <= 0) {
+            return glance.evaluation;
+        }
+        let decided = glance.filter(|&Glance { evaluation, is_threatened }| {
+            evaluation < undecided.start || (evaluation >= undecided.end && !is_threatened)
+        });
         // Near the horizon the table seldom knows better than the margins, and is slow to read.
         let least_depth = if decided.is_some() { self.parameters.table_depth } else { 0 };
         let entry = if node.depth > least_depth { self.shared.table.get(table_key) } else { None };
@@ -229,9 +234,6 @@ impl<'a> Searcher<'a> {
                 return glance.evaluation;
             }
         }
-        if glance.is_some_and(|glance| glance.is_threatened) {
-            node.depth += self.parameters.threat_extension;
-        }
         // Mate-distance pruning: nothing here can beat a win that is already known.
         if node.alpha >= WIN - ply as i32 - 2 {
             return node.alpha;
@@ -243,7 +245,7 @@ impl<'a> Searcher<'a> {
         }
         let evaluation = glance.map(|glance| glance.evaluation);
         let (best, score) = self.search_moves::<B>(position, node, Known { key, evaluation, hint });
-        if !self.is_stopped && asked_depth > 0 {
+        if !self.is_stopped {
             let (bound, best) = match score {
                 _ if score >= node.beta => (Bound::Lower, best),
                 _ if score <= node.alpha => (Bound::Upper, hint.unwrap_or(WindowMove::PASS)),
@@ -255,7 +257,7 @@ impl<'a> Searcher<'a> {
         score
     }
 
-    /// The evaluations at which a quiet position needs a search.
+    /// The evaluations at which a position needs a search.
     #[inline(always)]
     fn undecided(&self, node: Node) -> Range<i32> {
         if node.depth <= 0 {
@@ -265,24 +267,6 @@ impl<'a> Searcher<'a> {
         } else {
             self.parameters.undecided(node.alpha, node.beta, node.depth)
         }
-    }
-
-    #[inline(always)]
-    fn needs_search(&self, glance: Glance, node: Node, undecided: &Range<i32>) -> bool {
-        let Glance { evaluation, is_threatened, can_corner } = glance;
-        if node.depth > 0 {
-            return evaluation >= undecided.start && (evaluation < undecided.end || is_threatened);
-        }
-        // The first depth gives plain evaluations, so that it always ends quickly.
-        if self.must_finish {
-            return false;
-        }
-        (is_threatened
-            && evaluation > node.alpha
-            && -node.depth < self.parameters.threat_quiescence)
-            || (can_corner
-                && evaluation < node.beta
-                && -node.depth < self.parameters.attack_quiescence)
     }
 
     /// The network's view of a position, or else the score of its win in one. If it has to be worked
@@ -322,8 +306,7 @@ impl<'a> Searcher<'a> {
                 let (network, hive) = (self.shared.request.network, Hive::<B>::of(position));
                 let survey = Survey::of(&hive);
                 let features = Features::of(&survey);
-                let (is_threatened, can_corner) = (survey.is_threatened(), survey.can_corner());
-                let mut glance = Glance { evaluation: 0, is_threatened, can_corner };
+                let mut glance = Glance { evaluation: 0, is_threatened: survey.is_threatened() };
                 let mut win = None;
                 if let Some(undecided) = undecided {
                     let evaluation = network.evaluate::<B::Backend>(&features);
@@ -526,9 +509,8 @@ impl<'a> Searcher<'a> {
                 let child = node.child(alpha, alpha + 1, depth, !expects_cut);
                 score = self.score_after::<B>(position, candidate, child);
             }
-            // A user's score of a leaf doesn't depend on the window, and may be dear.
-            let is_final = depth <= 0 && self.scorer.is_some();
-            if score <= alpha || score >= beta || is_final || self.is_stopped {
+            // A leaf's score never depends on its window, so a leaf needs no second search.
+            if score <= alpha || score >= beta || depth <= 0 || self.is_stopped {
                 return score;
             }
         }

@@ -66,14 +66,8 @@ parameters! {
     cut_node_reduction = 43 in -256..=512,
     root_reduction = -14 in -640..=512,
 
-    /// The next few are in sixteenths of a ply. This is for a node that the table has no move for.
+    /// The next two are in sixteenths of a ply. This is for a node that the table has no move for.
     internal_reduction = 6 in 0..=32,
-    /// For a mover that would lose at once if it passed.
-    threat_extension = 5 in 0..=15,
-    /// How far past the horizon such a position is still searched.
-    threat_quiescence = 8 in 0..=48,
-    /// The same for a mover that can leave the enemy Queen with one liberty.
-    attack_quiescence = 6 in 0..=48,
     /// Up to this depth, a node that the margins decide isn't looked up in the table.
     table_depth = 16 in 0..=64,
 
@@ -112,7 +106,7 @@ impl Parameters {
     /// Late-move pruning: the learned order is good enough that few moves are tried near the leaves.
     #[inline(always)]
     pub(super) fn is_too_late(&self, late: Lateness) -> bool {
-        let depth = late.depth.max(0);
+        let depth = late.depth;
         let count = self.late_move_base + self.late_move_growth * depth * depth / (PLY * PLY);
         let limit = self.surprise_base + self.surprise_per_ply * depth / PLY
             - self.surprise_per_deficit * late.deficit / 16

@@ -32,11 +32,9 @@ pub struct Glance {
     pub evaluation: i32,
     /// The other side seems to win at once, if the mover does nothing.
     pub is_threatened: bool,
-    /// The mover can leave the enemy Queen with one liberty.
-    pub can_corner: bool,
 }
 
-const GLANCE_BITS: u32 = 18;
+const GLANCE_BITS: u32 = 17;
 /// More would mostly miss the processor's cache.
 const MOST_GLANCES: usize = 1 << 18;
 
@@ -168,14 +166,12 @@ impl Table {
         ((data ^ key) >> GLANCE_BITS == 0).then_some(Glance {
             evaluation: (data as i16).into(),
             is_threatened: data >> 16 & 1 != 0,
-            can_corner: data >> 17 & 1 != 0,
         })
     }
 
     #[inline(always)]
     pub fn put_glance(&self, key: u64, glance: Glance) {
         let data = key >> GLANCE_BITS << GLANCE_BITS
-            | u64::from(glance.can_corner) << 17
             | u64::from(glance.is_threatened) << 16
             | u64::from(glance.evaluation as u16);
         self.glance_slot(key).store(data, Relaxed);
