@@ -40,10 +40,10 @@ parameters! {
     /// How much a root move's prior counts beside its first score, when the moves are first ordered.
     root_prior_weight = 20 in 0..=150,
 
-    reverse_futility_base = 4 in -100..=200,
-    reverse_futility_per_ply = 29 in 5..=200,
-    razoring_base = 26 in -100..=200,
-    razoring_per_ply = 74 in 0..=300,
+    reverse_futility_base = 0 in -100..=200,
+    reverse_futility_per_ply = 20 in 5..=200,
+    razoring_base = 50 in -100..=200,
+    razoring_per_ply = 85 in 0..=300,
     razoring_per_square = 4 in 0..=40,
 
     /// Late-move pruning tries `base + growth * depth²` moves. Both are in sixteenths.
@@ -64,7 +64,7 @@ parameters! {
     reduction_per_deficit = 4 in -32..=64,
     principal_reduction = -186 in -640..=128,
     cut_node_reduction = 43 in -256..=512,
-    root_reduction = -14 in -640..=512,
+    root_reduction = 80 in -640..=512,
 
     /// The next two are in sixteenths of a ply. This is for a node that the table has no move for.
     internal_reduction = 6 in 0..=32,
