@@ -3,7 +3,7 @@
 use hive_core::bitboard::{BackendKind, Bitboard};
 use hive_core::encoding::{Action, Describe, Observation};
 use hive_core::error::Error;
-use hive_core::eval::{Network, Survey};
+use hive_core::eval::Network;
 use hive_core::game::{Game, Options};
 use hive_core::hex::Hex;
 use hive_core::notation::read_piece;
@@ -102,7 +102,7 @@ impl PositionJob for Look<'_> {
         let listed = list.fill::<B>(position);
         if position.outcome().is_none() {
             let hive = Hive::<B>::of(position);
-            score = self.0.evaluate(&Survey::of(&hive));
+            score = self.0.run::<B>(position);
             let picked = (0..picker.fill(&hive)).map(|number| picker.nth(&hive, number));
             assert_eq!(sorted(picked), sorted(listed.iter().copied()));
         }
