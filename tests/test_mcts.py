@@ -3,6 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from claims import finished_game
 from other_network import BUILT_IN, write_other_network
 from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions
@@ -302,6 +303,11 @@ def test_proofs_agree_with_the_solver(options):
     boards = [b for b in positions() if not b.outcome and max(map(b.queen_neighbors, Color)) > 3]
     lost = [after(b, move) for b in boards if not solve(b, 1) for move in solve(b, 3)[:1]]
     boards = boards[::4] + lost + [after(b, b.legal_moves()[0]) for b in lost]
+    # The policy knows the wins of real games better than those of random ones.
+    for seed in range(4):
+        boards.append(finished_game(Random(seed)))
+        for _ in range(3):
+            boards[-1].pop()
     boards = [board for board in boards if not board.outcome]
     mcts, proofs = MCTS(simulations=1500, temperature=1, seed=0, **options), set()
     for board, result in zip(boards, mcts.search(boards), strict=True):

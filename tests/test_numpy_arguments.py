@@ -336,7 +336,8 @@ case("jit.Board.unpack_move", unpacked, code=board().pack_move(board().legal_mov
 case("training.Model", model_size, width=100, hidden=127)
 case("training.fit", fitted, epochs=2, learning_rate=2**-10, weight_decay=0.5, seed=127)
 SIZES = {"games": 2, "nodes": 9, "width": 2, "hidden": 2, "positions": 127, "match_games": 2}
-case("training.train", trained, generations=1, epochs=1, seed=127, threads=1, **SIZES)
+FITTING = {"epochs": 1, "learning_rate": 2**-10}
+case("training.train", trained, generations=1, seed=127, threads=1, **SIZES, **FITTING)
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -160,6 +160,12 @@ class TestSearch:
         for board in winnable:
             assert 0 < search(board, depth=5).win_in <= 5
 
+    def test_two_plies_of_depth_see_every_win_in_three(self, endings):
+        for board in endings:
+            found = search(board, depth=2)
+            assert (found.win_in in (1, 2, 3)) == bool(solve(board, 3))
+            assert found.depth <= 2
+
     def test_it_passes_when_it_must(self):
         assert search(Board(MUST_PASS), time=10).move == Move.PASS
 

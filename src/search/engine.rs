@@ -18,8 +18,9 @@ use crate::memory;
 use crate::parallel::{Interrupt, share_out, try_spawn};
 use crate::position::Move;
 
-/// The plies that the solver checks, each once the search has spent so many nodes that it adds little.
-const HORIZONS: [(usize, u64); 3] = [(3, 0), (5, 50_000), (7, 3_000_000)];
+/// The plies that the solver checks, each from some depth on, and once the search has spent so many
+/// nodes that it adds little.
+const HORIZONS: [(usize, usize, u64); 3] = [(3, 2, 0), (5, 5, 50_000), (7, 7, 3_000_000)];
 
 pub struct Engine {
     table: Table,
@@ -149,11 +150,11 @@ fn deepen<'a>(
         if root.searcher.is_stopped {
             break;
         }
-        while let Some(&(plies, cost)) = horizons.peek()
-            && depth >= plies
+        while let Some(&(plies, least_depth, cost)) = horizons.peek()
+            && depth >= least_depth
             && (shared.nodes() >= cost || (plies <= 5 && limits.depth == Some(depth)))
         {
-            root.solve(plies);
+            root.solve(plies, least_depth);
             horizons.next();
         }
         let lines = root.best_lines();

@@ -85,13 +85,13 @@ impl<'a> Root<'a> {
     }
 
     /// Finds, exactly, the wins in `plies` plies that pruning may hide. Call it for 3, 5, 7 in turn.
-    pub fn solve(&mut self, plies: usize) {
+    pub fn solve(&mut self, plies: usize, depth: usize) {
         let (shared, lines) = (self.searcher.shared, self.lines);
         let must_stop = || shared.spend(0);
         let mut solver = Solver::new(shared.request.game, plies, &must_stop);
         for root_move in self.moves.iter_mut().filter(|other| !other.is_solved && !other.is_lost) {
             if let Some(moves) = solver.winning_line(root_move.line.moves[0]) {
-                let (score, depth) = (WIN - moves.len() as i32, root_move.line.depth.max(plies));
+                let (score, depth) = (WIN - moves.len() as i32, root_move.line.depth.max(depth));
                 (root_move.line, root_move.is_solved) = (Line { moves, score, depth }, true);
             }
         }
