@@ -150,9 +150,12 @@ fn deepen<'a>(
         if root.searcher.is_stopped {
             break;
         }
+        // A lopsided position gets deep on few nodes, and its next depth may then never end.
         while let Some(&(plies, least_depth, cost)) = horizons.peek()
             && depth >= least_depth
-            && (shared.nodes() >= cost || (plies <= 5 && limits.depth == Some(depth)))
+            && (shared.nodes() >= cost
+                || depth >= 3 * plies
+                || (plies <= 5 && limits.depth == Some(depth)))
         {
             root.solve(plies, least_depth);
             horizons.next();
