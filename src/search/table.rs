@@ -62,11 +62,14 @@ pub fn exact_key<W: Window>(position: &Position<W>, key: u64) -> u64 {
 }
 
 pub struct Table {
+    /// The buckets, and then the glances. As two blocks the default table would be just small enough
+    /// for glibc to reuse, and so to write zeros over, for each new engine.
+    ///
     /// The first slot of a bucket keeps the deepest result of this search; the second, the latest.
-    buckets: Box<[[Slot; 2]]>,
-    /// The high bits of a key, above a `Glance`. No result depends on what is here.
-    glances: Box<[AtomicU64]>,
-    /// How many of them are in use: a power of two. A short search is quicker with few.
+    /// A glance lies under the high bits of its key. No result depends on the glances.
+    memory: Box<[[Slot; 2]]>,
+    buckets: usize,
+    /// How many glances are in use: a power of two. A short search is quicker with few.
     used_glances: usize,
     /// Counts the searches. Each entry holds that of the search that wrote it.
     generation: u64,
@@ -82,8 +85,9 @@ impl Table {
         let glances = MOST_GLANCES.min(1 << (bytes / 4 / size_of::<AtomicU64>()).max(1).ilog2());
         let buckets = (bytes - glances * size_of::<AtomicU64>()) / size_of::<[Slot; 2]>();
         Ok(Self {
-            buckets: bytemuck::try_zeroed_slice_box(buckets).map_err(|()| refused())?,
-            glances: bytemuck::try_zeroed_slice_box(glances).map_err(|()| refused())?,
+            memory: bytemuck::try_zeroed_slice_box(bytes / size_of::<[Slot; 2]>())
+                .map_err(|()| refused())?,
+            buckets,
             used_glances: glances,
             generation: 0,
             first_generation: 1,
@@ -91,7 +95,7 @@ impl Table {
     }
 
     pub fn mebibytes(&self) -> usize {
-        (size_of_val(&*self.buckets) + size_of_val(&*self.glances)) >> 20
+        size_of_val(&*self.memory) >> 20
     }
 
     /// Takes no time, as it writes to no entry.
@@ -101,9 +105,9 @@ impl Table {
 
     pub fn begin_search(&mut self, most_nodes: u64) {
         let wanted = most_nodes.saturating_mul(8).clamp(1 << 9, MOST_GLANCES as u64) as usize;
-        self.used_glances = wanted.next_power_of_two().min(self.glances.len());
+        self.used_glances = wanted.next_power_of_two().min(self.glances().len());
         if self.generation == LAST_GENERATION {
-            bytemuck::fill_zeroes(&mut self.buckets);
+            bytemuck::fill_zeroes(&mut self.memory);
             (self.generation, self.first_generation) = (0, 1);
         }
         self.generation += 1;
@@ -111,7 +115,7 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, key: u64) -> &[Slot; 2] {
-        &self.buckets[((u128::from(key) * self.buckets.len() as u128) >> 64) as usize]
+        &self.memory[((u128::from(key) * self.buckets as u128) >> 64) as usize]
     }
 
     #[inline(always)]
@@ -156,8 +160,13 @@ impl Table {
     }
 
     #[inline(always)]
+    fn glances(&self) -> &[AtomicU64] {
+        self.memory[self.buckets..].as_flattened().as_flattened()
+    }
+
+    #[inline(always)]
     fn glance_slot(&self, key: u64) -> &AtomicU64 {
-        &self.glances[key as usize & (self.used_glances - 1)]
+        &self.glances()[key as usize & (self.used_glances - 1)]
     }
 
     #[inline(always)]
