@@ -33,6 +33,7 @@ __all__ = [
     "legal_actions",
     "legal_actions_many",
     "min_plane_size",
+    "move_priors",
     "network_layout",
     "observe",
     "observe_many",
@@ -46,6 +47,7 @@ __all__ = [
     "search",
     "solve",
     "transform_observation",
+    "transposed",
     "winning_lines",
     "write_network",
 ]
