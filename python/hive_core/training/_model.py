@@ -190,11 +190,10 @@ class Model(nn.Module):
         moving, touched = torch.split(_row_sums(self._roles(), *choices[:2]), _LANES, dim=1)
         movers = _row_sums(moving.contiguous(), *choices[2:4])
         cells = _row_sums(torch.cat([self._cells(), touched]), *choices[4:6])
+        movers = functional.hardtanh(movers, -_POLICY_CEILING, _POLICY_CEILING)
+        cells = functional.hardtanh(cells, 0, _POLICY_CEILING)
         grid = torch.bmm(
-            functional.hardtanh(movers, -_POLICY_CEILING, _POLICY_CEILING).view(
-                -1, most_movers, _LANES
-            ),
-            functional.hardtanh(cells, 0, _POLICY_CEILING).view(-1, most_cells, _LANES).mT,
+            movers.view(-1, most_movers, _LANES), cells.view(-1, most_cells, _LANES).mT
         )
         places, *rows = choices[6].view(-1, 4).T.long().contiguous()
         weights = self._priors()[:, 0]

@@ -109,9 +109,8 @@ def train(
     generations, games = whole("generations", generations, 0), whole("games", games, 0)
     positions, epochs = whole("positions", positions, 1), whole("epochs", epochs, 1)
     match_games = whole("match_games", match_games, 2)
-    plan = (
-        {} if learning_rate is None else {"learning_rate": real("learning_rate", learning_rate, 0)}
-    )
+    if learning_rate is not None:
+        learning_rate = real("learning_rate", learning_rate, 0)
     Model(width=width, hidden=hidden)  # So that bad sizes are refused before any game is played.
     run.folder.mkdir(parents=True, exist_ok=True)
     with exclusive(run.folder), ExitStack() as stack:
@@ -127,7 +126,7 @@ def train(
         while len(run.history) < generations:
             run.play(games, play)
             if run.state["candidate"] is None:
-                run.fit(width, hidden, positions, epochs, plan)
+                run.fit(width, hidden, positions, epochs, learning_rate)
             run.judge(match_games)
         return run.history
 
@@ -231,7 +230,7 @@ class _Run:
                 bar.update(len(batch))
 
     def fit(
-        self, width: int, hidden: int, positions: int, epochs: int, plan: dict[str, Any]
+        self, width: int, hidden: int, positions: int, epochs: int, learning_rate: float | None
     ) -> None:
         """Fit a candidate to the latest games, on a GPU if there is one."""
         files = []
@@ -246,7 +245,9 @@ class _Run:
             torch.manual_seed(seed)
             model = model._grown(width, hidden) if refines else Model(width=width, hidden=hidden)
         model.to("cuda" if torch.cuda.is_available() else "cpu")
-        plan = plan or (_REFINING if refines else {})
+        plan = _REFINING if refines else {}
+        if learning_rate is not None:
+            plan = {"learning_rate": learning_rate}
         losses = fit(model, files, epochs=epochs, seed=seed, progress=self.progress, **plan)
         _write(self.candidate, file_contents(model))
         self.state["candidate"] = [losses.positions, losses.value, losses.order]
