@@ -83,7 +83,7 @@ impl Policy {
         }
     }
 
-    /// Visits each legal move but the pass with its prior, by piece, row and column.
+    /// Visits each legal move with its prior, by piece, row and column.
     #[inline(always)]
     pub fn for_each_prior<B: Bitboard>(
         &self,
@@ -92,6 +92,9 @@ impl Policy {
         scratch: &mut Scratch,
         mut visit: impl FnMut(WindowMove, i32),
     ) {
+        if survey.movers().is_empty() {
+            return visit(WindowMove::PASS, 0);
+        }
         let mut owners = [Roles { moving: Vector::ZERO, touched: Vector::ZERO }; CONTEXT + 1];
         for (owner, row) in features.owned_rows() {
             let (sums, Roles { moving, touched }) = (&mut owners[owner], &self.roles[row]);
@@ -139,9 +142,6 @@ impl PositionJob for &Policy {
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Vec<i32> {
         let (hive, mut priors) = (Hive::<B>::of(position), Vec::with_capacity(128));
         let survey = Survey::of(&hive);
-        if survey.movers().is_empty() {
-            priors.push(0);
-        }
         let (features, scratch) = (Features::of(&survey), &mut Scratch::default());
         self.for_each_prior(&survey, &features, scratch, |_, prior| priors.push(prior));
         priors

@@ -18,9 +18,6 @@ impl PositionJob for EngineGuide<'_> {
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> f32 {
         let (network, hive) = (self.network, Hive::<B>::of(position));
         let survey = Survey::of(&hive);
-        if survey.movers().is_empty() {
-            self.priors.push(1.0);
-        }
         let features = Features::of(&survey);
         network.policy.for_each_prior(&survey, &features, &mut Scratch::default(), |_, prior| {
             self.priors.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());

@@ -59,7 +59,7 @@ pub struct Searcher<'a> {
 pub struct Node {
     pub alpha: i32,
     pub beta: i32,
-    /// In units of `PLY`. The horizon is at 0.
+    /// In units of `PLY`. The horizon is at 0. No move is extended, so `ply` stays within `MAX_DEPTH`.
     pub depth: i32,
     pub ply: usize,
     pub sum: PieceSum,
@@ -186,11 +186,11 @@ impl<'a> Searcher<'a> {
         if self.is_repetition(key, ply) {
             return DRAW;
         }
-        if self.scorer.is_some() || ply >= MAX_DEPTH {
+        if self.scorer.is_some() {
             if let Some(score) = self.score_of_win(position, key, ply, win_in_one::<B>(position)) {
                 return score;
             }
-            if node.depth <= 0 || ply >= MAX_DEPTH {
+            if node.depth <= 0 {
                 return self.user_score(position, node);
             }
         }
@@ -215,22 +215,16 @@ impl<'a> Searcher<'a> {
         // Near the horizon the table seldom knows better than the margins, and is slow to read.
         let least_depth = if decided.is_some() { self.parameters.table_depth } else { 0 };
         let entry = if node.depth > least_depth { self.shared.table.get(table_key) } else { None };
-        if let Some(entry) = entry.filter(|entry| entry.depth >= node.depth && !node.is_principal())
-        {
-            let score = score::rebased(entry.score, -(ply as i32));
-            let wrong_bound = if score >= node.beta { Bound::Upper } else { Bound::Lower };
-            if entry.bound != wrong_bound {
-                return score;
-            }
+        let entry =
+            entry.map(|entry| Entry { score: score::rebased(entry.score, -(ply as i32)), ..entry });
+        let verdict = entry.filter(|entry| entry.decides(node.beta) && !node.is_principal());
+        if let Some(entry) = verdict.filter(|entry| entry.depth >= node.depth) {
+            return entry.score;
         }
         if let Some(glance) = decided {
             // A shallower search that disagrees with the evaluation is a reason to look again.
             let is_high = glance.evaluation >= node.beta;
-            let disagrees = |entry: Entry| {
-                let wrong_bound = if is_high { Bound::Lower } else { Bound::Upper };
-                entry.bound != wrong_bound && (entry.score >= node.beta) != is_high
-            };
-            if !entry.is_some_and(disagrees) {
+            if verdict.is_none_or(|entry| (entry.score >= node.beta) == is_high) {
                 return glance.evaluation;
             }
         }
@@ -318,9 +312,6 @@ impl<'a> Searcher<'a> {
                 }
                 let priors = &mut self.plies[ply].priors;
                 priors.reserve(128);
-                if survey.movers().is_empty() {
-                    priors.push(Rated::new(WindowMove::PASS, 0));
-                }
                 network.policy.for_each_prior(
                     &survey,
                     &features,
@@ -368,9 +359,7 @@ impl<'a> Searcher<'a> {
     fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
             Leaf { position: position.into(), sum: node.sum, line: &self.played[..node.ply] };
-        // With no scorer, the line has run out of room.
-        let Some(score) = self.scorer.as_mut().map_or(Some(DRAW.into()), |scorer| scorer(leaf))
-        else {
+        let Some(score) = self.scorer.as_mut().and_then(|scorer| scorer(leaf)) else {
             self.shared.end();
             self.is_stopped = true;
             return DRAW;
@@ -470,7 +459,7 @@ impl<'a> Searcher<'a> {
             if score >= node.beta {
                 self.plies[ply].killer = candidate;
                 let context = Context::new(position.turn(), self.played[ply - 1]);
-                let bonus = self.parameters.history_bonus_per_ply * depth.clamp(0, 8 * PLY) / PLY;
+                let bonus = self.parameters.history_bonus_per_ply * depth.min(8 * PLY) / PLY;
                 self.history.reward(context, candidate, bonus);
                 for &other in failed.iter().take(late.tried as usize) {
                     self.history.reward(context, other, -bonus / 2);

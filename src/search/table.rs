@@ -26,6 +26,14 @@ pub struct Entry {
     pub bound: Bound,
 }
 
+impl Entry {
+    /// Whether the true score is surely on the same side of `beta` as this one.
+    #[inline(always)]
+    pub fn decides(self, beta: i32) -> bool {
+        self.bound != if self.score >= beta { Bound::Upper } else { Bound::Lower }
+    }
+}
+
 /// What the network says of a position in which the mover can't win at once.
 #[derive(Clone, Copy)]
 pub struct Glance {
