@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use super::correction::{Corrections, Traits};
 use super::limits::MAX_DEPTH;
 use super::ordering::{Context, History, Rated, certainty};
 use super::parameters::{Lateness, PLY, Parameters};
@@ -23,6 +24,23 @@ const NODES_BETWEEN_POLLS: u64 = 256;
 const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
 /// Beyond this, a deficit changes nothing more.
 const MAX_DEFICIT: i32 = 200;
+
+/// What a thread learns as it searches.
+pub struct Experience {
+    history: History,
+    corrections: Corrections,
+}
+
+impl Experience {
+    pub fn new() -> Self {
+        Self { history: History::new(), corrections: Corrections::new() }
+    }
+
+    pub fn clear(&mut self) {
+        self.history.clear();
+        self.corrections.clear();
+    }
+}
 
 /// What the search keeps for each ply of the present line.
 #[derive(Clone)]
@@ -47,6 +65,7 @@ pub struct Searcher<'a> {
     parameters: Parameters,
     scorer: Option<Scorer<'a>>,
     history: &'a mut History,
+    corrections: &'a mut Corrections,
     plies: Vec<Ply>,
     /// The moves of the present line, by ply.
     pub played: [Move; MAX_DEPTH + 1],
@@ -101,7 +120,8 @@ impl PositionJob for Visit<'_, '_> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(shared: &'a Shared<'a>, history: &'a mut History) -> Self {
+    pub fn new(shared: &'a Shared<'a>, experience: &'a mut Experience) -> Self {
+        let Experience { history, corrections } = experience;
         let (request, game) = (&shared.request, shared.request.game);
         let ply = Ply {
             killer: WindowMove::PASS,
@@ -123,6 +143,7 @@ impl<'a> Searcher<'a> {
             parameters: *request.parameters,
             scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
             history,
+            corrections,
             plies: vec![ply; MAX_DEPTH + 2],
             played: [Move::Pass; MAX_DEPTH + 1],
             keys: game.options().repetition.then(|| [game.position().key(); MAX_DEPTH + 1]),
@@ -199,10 +220,15 @@ impl<'a> Searcher<'a> {
             self.shared.table.prefetch::<B::Backend>(table_key);
         }
         let (asked_depth, undecided) = (node.depth, self.undecided(node));
-        let mut glance = None;
+        let (mut glance, traits) = (None, Traits::of(position, &self.played[..ply]));
         if self.scorer.is_none() {
-            match self.glance::<B>(position, key, table_key, ply, undecided.clone()) {
-                Ok(found) => glance = Some(found),
+            let correction = self.corrections.of(traits, &self.parameters);
+            let uncorrected = undecided.start - correction..undecided.end - correction;
+            match self.glance::<B>(position, key, table_key, ply, uncorrected) {
+                Ok(found) => {
+                    let evaluation = score::of_evaluation((found.evaluation + correction).into());
+                    glance = Some(Glance { evaluation, ..found });
+                }
                 Err(win) => return win,
             }
         }
@@ -245,8 +271,12 @@ impl<'a> Searcher<'a> {
                 _ if score <= node.alpha => (Bound::Upper, hint.unwrap_or(WindowMove::PASS)),
                 _ => (Bound::Exact, best),
             };
+            let entry = Entry { best, score, depth: asked_depth, bound };
+            if let Some(evaluation) = evaluation.filter(|&evaluation| entry.decides(evaluation)) {
+                self.corrections.learn(traits, score - evaluation, asked_depth, &self.parameters);
+            }
             let score = score::rebased(score, ply as i32);
-            self.shared.table.put(table_key, Entry { best, score, depth: asked_depth, bound });
+            self.shared.table.put(table_key, Entry { score, ..entry });
         }
         score
     }
@@ -462,7 +492,11 @@ impl<'a> Searcher<'a> {
                 let bonus = self.parameters.history_bonus_per_ply * depth.min(8 * PLY) / PLY;
                 self.history.reward(context, candidate, bonus);
                 for &other in failed.iter().take(late.tried as usize) {
-                    self.history.reward(context, other, -bonus / 2);
+                    self.history.reward(
+                        context,
+                        other,
+                        -bonus * self.parameters.history_malus / 16,
+                    );
                 }
                 break;
             }

@@ -3,10 +3,9 @@
 use std::sync::Mutex;
 use std::thread;
 
-use super::alpha_beta::Searcher;
+use super::alpha_beta::{Experience, Searcher};
 use super::level::Level;
 use super::limits::{Limits, MAX_DEPTH};
-use super::ordering::History;
 use super::request::{Line, Request, Shared};
 use super::root::Root;
 use super::score::PROVEN;
@@ -25,21 +24,26 @@ const HORIZONS: [(usize, usize, u64); 3] = [(3, 2, 0), (5, 5, 50_000), (7, 7, 3_
 pub struct Engine {
     table: Table,
     /// The first thread's. Helpers start afresh, which helps them to differ.
-    history: History,
-    /// The last search's. Where the table's entries no longer apply, nor does the history.
+    experience: Experience,
+    /// The last search's. Where the table's entries no longer apply, nor does the experience.
     salt: u64,
     threads: usize,
 }
 
 impl Engine {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
-        Ok(Self { table: Table::new(table_mebibytes)?, history: History::new(), salt: 0, threads })
+        Ok(Self {
+            table: Table::new(table_mebibytes)?,
+            experience: Experience::new(),
+            salt: 0,
+            threads,
+        })
     }
 
     /// Makes it as good as new, in constant time.
     pub fn clear(&mut self) {
         self.table.clear();
-        self.history.clear();
+        self.experience.clear();
     }
 
     /// The best lines, best first, and the nodes searched. `report` gets both after each depth.
@@ -56,18 +60,18 @@ impl Engine {
         self.table.begin_search(request.level.limit(request.limits).likely_nodes());
         let shared = &Shared::new(request, &self.table);
         if std::mem::replace(&mut self.salt, shared.salt) != shared.salt {
-            self.history.clear();
+            self.experience.clear();
         }
         let helpers_lines = &Mutex::new(Vec::new());
         let mut lines = thread::scope(|scope| {
             // Starting many threads takes time, which counts too.
             for helper in (1..self.threads).take_while(|_| !shared.spend(0)) {
                 try_spawn(scope, move || {
-                    let mut lines = deepen(shared, &mut History::new(), helper, &mut |_, _| {});
+                    let mut lines = deepen(shared, &mut Experience::new(), helper, &mut |_, _| {});
                     helpers_lines.lock().expect("no thread panics").push(lines.swap_remove(0));
                 });
             }
-            let lines = deepen(shared, &mut self.history, 0, &mut report);
+            let lines = deepen(shared, &mut self.experience, 0, &mut report);
             shared.end();
             lines
         });
@@ -134,12 +138,12 @@ fn is_better(helper: &Line, first: &Line) -> bool {
 
 fn deepen<'a>(
     shared: &'a Shared<'a>,
-    history: &'a mut History,
+    experience: &'a mut Experience,
     thread: usize,
     report: &mut dyn FnMut(&[Line], u64),
 ) -> Vec<Line> {
     let Request { limits, level, .. } = shared.request;
-    let mut root = Root::new(Searcher::new(shared, history));
+    let mut root = Root::new(Searcher::new(shared, experience));
     let solves = thread == 0 && level.sees_everything();
     let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
     let mut last_choice = None;

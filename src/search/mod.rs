@@ -15,6 +15,8 @@ mod playout;
 mod request;
 mod solve;
 
+mod correction;
+
 mod alpha_beta;
 
 mod root;

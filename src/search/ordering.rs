@@ -7,8 +7,9 @@ use crate::position::{Move, WindowMove};
 const ENTRIES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
 
-/// How well each move has done lately: for its side, and as a reply to the move before it. The
-/// second is the continuation history, a hash table whose collisions only cost some order.
+/// How well each move has done lately: for its side, with any piece to its destination, and as a
+/// reply to the move before it. The last is the continuation history, which has the second table.
+/// Collisions only cost some order.
 pub struct History(Box<[[i16; ENTRIES]; 2]>);
 
 /// Where the moves of one node begin in each of the two tables.
@@ -18,20 +19,34 @@ pub struct Context([usize; 2]);
 impl Context {
     #[inline(always)]
     pub fn new(color: Color, previous: Move) -> Self {
-        let number = match previous {
-            Move::Pass => u32::MAX,
-            Move::To(piece, to) => piece.index() as u32 ^ (to.q as u32) << 5 ^ (to.r as u32) << 16,
-        };
-        let hash = number.wrapping_mul(0x9E37_79B9) >> 17;
         // The moves of a narrow window leave three quarters of the numbers free.
-        Self([color as usize * 256, hash as usize])
+        Self([color as usize * 256, move_hash(previous)])
     }
 
+    /// The table and the place of each of a move's three entries.
     #[inline(always)]
-    fn places(self, candidate: WindowMove) -> [usize; 2] {
-        let place = |table: usize| (self.0[table] + usize::from(candidate.0)) % ENTRIES;
-        [place(0), place(1)]
+    fn places(self, candidate: WindowMove) -> [(usize, usize); 3] {
+        let number = usize::from(candidate.0);
+        let place = |table: usize, number: usize| (table, (self.0[table] + number) % ENTRIES);
+        [place(0, number), place(0, 512 + number % 256), place(1, number)]
     }
+}
+
+/// A number below `ENTRIES`.
+#[inline(always)]
+pub fn move_hash(played: Move) -> usize {
+    let number = match played {
+        Move::Pass => u32::MAX,
+        Move::To(piece, to) => piece.index() as u32 ^ (to.q as u32) << 5 ^ (to.r as u32) << 16,
+    };
+    (number.wrapping_mul(0x9E37_79B9) >> 17) as usize
+}
+
+/// An entry after a bonus. Old results fade as new ones come in, which keeps it within bounds.
+#[inline(always)]
+pub fn faded(entry: i16, bonus: i32) -> i16 {
+    let old = i32::from(entry);
+    (old + bonus - old * bonus.abs() / MAX_HISTORY) as i16
 }
 
 impl History {
@@ -52,23 +67,29 @@ impl History {
         killer: WindowMove,
         parameters: &Parameters,
     ) -> impl Iterator<Item = Rated> {
-        let Parameters { history_weight, continuation_weight, killer_bonus, .. } = *parameters;
+        let Parameters {
+            history_weight,
+            destination_weight,
+            continuation_weight,
+            killer_bonus,
+            ..
+        } = *parameters;
         priors.iter().map(move |prior| {
             let candidate = prior.candidate();
-            let [plain, reply] = context.places(candidate);
-            let history = i32::from(self.0[0][plain]) * history_weight
-                + i32::from(self.0[1][reply]) * continuation_weight;
+            let [plain, destination, reply] =
+                context.places(candidate).map(|(table, place)| i32::from(self.0[table][place]));
+            let history = plain * history_weight
+                + destination * destination_weight
+                + reply * continuation_weight;
             let bonus = if candidate == killer { killer_bonus } else { 0 };
             Rated::new(candidate, prior.rating() + (history >> 8) + bonus)
         })
     }
 
-    /// Old results fade as new ones come in, which keeps the entries within bounds.
     #[inline(always)]
     pub fn reward(&mut self, context: Context, candidate: WindowMove, bonus: i32) {
-        for (table, place) in self.0.iter_mut().zip(context.places(candidate)) {
-            let old = i32::from(table[place]);
-            table[place] = (old + bonus - old * bonus.abs() / MAX_HISTORY) as i16;
+        for (table, place) in context.places(candidate) {
+            self.0[table][place] = faded(self.0[table][place], bonus);
         }
     }
 }

@@ -41,8 +41,8 @@ parameters! {
     root_prior_weight = 20 in 0..=150,
 
     reverse_futility_base = 0 in -100..=200,
-    reverse_futility_per_ply = 20 in 5..=200,
-    razoring_base = 50 in -100..=200,
+    reverse_futility_per_ply = 30 in 5..=200,
+    razoring_base = 80 in -100..=200,
     razoring_per_ply = 85 in 0..=300,
     razoring_per_square = 4 in 0..=40,
 
@@ -50,24 +50,24 @@ parameters! {
     late_move_base = 56 in 16..=200,
     late_move_growth = 16 in 0..=64,
     /// It also stops at a move whose surprise is above `base + per_ply * depth`.
-    surprise_base = 566 in 0..=2000,
-    surprise_per_ply = 221 in 0..=800,
+    surprise_base = 680 in 0..=2000,
+    surprise_per_ply = 290 in 0..=800,
     /// That limit falls by a sixteenth of this for each point that the evaluation is below alpha.
-    surprise_per_deficit = 27 in -64..=128,
+    surprise_per_deficit = 40 in -64..=128,
     principal_surprise = 209 in 0..=1024,
 
     /// The terms of a late-move reduction, in 256ths of a ply.
-    reduction_base = 10 in -256..=512,
-    reduction_per_move = 77 in 0..=256,
-    reduction_per_surprise = 44 in 0..=200,
-    reduction_per_surprise_and_depth = 23 in 0..=128,
-    reduction_per_deficit = 4 in -32..=64,
+    reduction_base = -10 in -256..=512,
+    reduction_per_move = 45 in 0..=256,
+    reduction_per_surprise = 40 in 0..=200,
+    reduction_per_surprise_and_depth = 28 in 0..=128,
+    reduction_per_deficit = 10 in -32..=64,
     principal_reduction = -186 in -640..=128,
     cut_node_reduction = 43 in -256..=512,
-    root_reduction = 80 in -640..=512,
+    root_reduction = 40 in -640..=512,
 
     /// The next two are in sixteenths of a ply. This is for a node that the table has no move for.
-    internal_reduction = 6 in 0..=32,
+    internal_reduction = 16 in 0..=32,
     /// Up to this depth, a node that the margins decide isn't looked up in the table.
     table_depth = 16 in 0..=64,
 
@@ -76,7 +76,16 @@ parameters! {
     /// In 256ths.
     history_weight = 20 in 0..=80,
     continuation_weight = 12 in 0..=80,
-    history_bonus_per_ply = 200 in 20..=1000,
+    destination_weight = 8 in 0..=80,
+    history_bonus_per_ply = 280 in 20..=1000,
+    /// In sixteenths of the bonus, for the moves that were tried before the one that cut off.
+    history_malus = 6 in 0..=32,
+
+    /// The weights of the correction histories, in 64ths, and how quickly they learn.
+    last_move_correction = 56 in 0..=128,
+    earlier_move_correction = 24 in 0..=128,
+    queens_correction = 24 in 0..=128,
+    correction_rate = 9 in 0..=64,
 }
 
 /// What a late move's treatment depends on.

@@ -27,10 +27,10 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// Whether the true score is surely on the same side of `beta` as this one.
+    /// Whether the true score is surely on the same side of `threshold` as this one.
     #[inline(always)]
-    pub fn decides(self, beta: i32) -> bool {
-        self.bound != if self.score >= beta { Bound::Upper } else { Bound::Lower }
+    pub fn decides(self, threshold: i32) -> bool {
+        self.bound != if self.score >= threshold { Bound::Upper } else { Bound::Lower }
     }
 }
 
