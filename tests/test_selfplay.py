@@ -82,7 +82,9 @@ def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
         draws=winners.count(None),
         truncated=24 - len(winners),
     )
-    assert min(summary.white_wins, summary.black_wins, summary.truncated) > 0
+    assert summary.truncated > 0
+    # The set-up favours Black. The other two games cover a win for each side.
+    assert (max if game == SET_UP else min)(summary.white_wins, summary.black_wins) > 0
     assert len({final.game_string() for final in finals}) == 24
 
 
