@@ -45,7 +45,7 @@ SET_UP = Board.from_diagram("wA3 wQ bQ bG2", turn="black", ply=31).position_stri
 
 @pytest.mark.parametrize("game", ["Base+MLP", "Base;InProgress;Black[1];wS1", SET_UP])
 def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
-    options = {"simulations": 16, "shard_games": 10, "max_plies": 36, "seed": 3}
+    options = {"simulations": 16, "shard_games": 10, "max_plies": 36, "seed": 4}
     summary = selfplay.run(tmp_path, 24, game=game, **options)
     shards = list(selfplay.load(tmp_path))
     assert [n for shard in shards for n in shard.game_numbers] == list(range(24))
@@ -82,9 +82,7 @@ def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
         draws=winners.count(None),
         truncated=24 - len(winners),
     )
-    assert summary.truncated > 0
-    # The set-up favours Black. The other two games cover a win for each side.
-    assert (max if game == SET_UP else min)(summary.white_wins, summary.black_wins) > 0
+    assert min(summary.white_wins, summary.black_wins, summary.truncated) > 0
     assert len({final.game_string() for final in finals}) == 24
 
 
