@@ -64,8 +64,7 @@ pub struct Searcher<'a> {
     nodes_between_polls: u64,
     parameters: Parameters,
     scorer: Option<Scorer<'a>>,
-    history: &'a mut History,
-    corrections: &'a mut Corrections,
+    experience: &'a mut Experience,
     plies: Vec<Ply>,
     /// The moves of the present line, by ply.
     pub played: [Move; MAX_DEPTH + 1],
@@ -121,7 +120,6 @@ impl PositionJob for Visit<'_, '_> {
 
 impl<'a> Searcher<'a> {
     pub fn new(shared: &'a Shared<'a>, experience: &'a mut Experience) -> Self {
-        let Experience { history, corrections } = experience;
         let (request, game) = (&shared.request, shared.request.game);
         let ply = Ply {
             killer: WindowMove::PASS,
@@ -142,8 +140,7 @@ impl<'a> Searcher<'a> {
                 .fold(NODES_BETWEEN_POLLS, u64::min),
             parameters: *request.parameters,
             scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
-            history,
-            corrections,
+            experience,
             plies: vec![ply; MAX_DEPTH + 2],
             played: [Move::Pass; MAX_DEPTH + 1],
             keys: game.options().repetition.then(|| [game.position().key(); MAX_DEPTH + 1]),
@@ -220,9 +217,10 @@ impl<'a> Searcher<'a> {
             self.shared.table.prefetch::<B::Backend>(table_key);
         }
         let (asked_depth, undecided) = (node.depth, self.undecided(node));
-        let (mut glance, traits) = (None, Traits::of(position, &self.played[..ply]));
+        let (mut glance, mut traits) = (None, Traits::default());
         if self.scorer.is_none() {
-            let correction = self.corrections.of(traits, &self.parameters);
+            traits = Traits::of(position, &self.played[..ply]);
+            let correction = self.experience.corrections.of(traits, &self.parameters);
             let uncorrected = undecided.start - correction..undecided.end - correction;
             match self.glance::<B>(position, key, table_key, ply, uncorrected) {
                 Ok(found) => {
@@ -273,7 +271,12 @@ impl<'a> Searcher<'a> {
             };
             let entry = Entry { best, score, depth: asked_depth, bound };
             if let Some(evaluation) = evaluation.filter(|&evaluation| entry.decides(evaluation)) {
-                self.corrections.learn(traits, score - evaluation, asked_depth, &self.parameters);
+                self.experience.corrections.learn(
+                    traits,
+                    score - evaluation,
+                    asked_depth,
+                    &self.parameters,
+                );
             }
             let score = score::rebased(score, ply as i32);
             self.shared.table.put(table_key, Entry { score, ..entry });
@@ -414,7 +417,7 @@ impl<'a> Searcher<'a> {
         let Ply { priors, ratings, killer, .. } = &mut self.plies[ply];
         let context = Context::new(position.turn(), self.played[ply - 1]);
         ratings.clear();
-        ratings.extend(self.history.rate(priors, context, *killer, &self.parameters));
+        ratings.extend(self.experience.history.rate(priors, context, *killer, &self.parameters));
         certainty(ratings)
     }
 
@@ -490,9 +493,9 @@ impl<'a> Searcher<'a> {
                 self.plies[ply].killer = candidate;
                 let context = Context::new(position.turn(), self.played[ply - 1]);
                 let bonus = self.parameters.history_bonus_per_ply * depth.min(8 * PLY) / PLY;
-                self.history.reward(context, candidate, bonus);
+                self.experience.history.reward(context, candidate, bonus);
                 for &other in failed.iter().take(late.tried as usize) {
-                    self.history.reward(
+                    self.experience.history.reward(
                         context,
                         other,
                         -bonus * self.parameters.history_malus / 16,

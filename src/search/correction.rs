@@ -17,8 +17,8 @@ const MAX_STEP: i32 = 2048;
 /// A hash table. A collision costs some accuracy, but no proof: scores of wins are never corrected.
 pub struct Corrections(Box<[i16; ENTRIES]>);
 
-/// A position's entries: for the last move, the move before it, and the Queens.
-#[derive(Clone, Copy)]
+/// A position's hashes: for the last move, the move before it, and the Queens.
+#[derive(Clone, Copy, Default)]
 pub struct Traits([usize; 3]);
 
 impl Traits {
@@ -32,7 +32,7 @@ impl Traits {
         };
         let courts = (court(Color::White) << 16 | court(Color::Black)).wrapping_mul(0x9E37_79B9);
         let hashes = [move_hash(recent(1)), !move_hash(recent(2)), courts as usize >> 18];
-        Self(hashes.map(|hash| (hash ^ position.turn() as usize) % ENTRIES))
+        Self(hashes.map(|hash| hash ^ position.turn() as usize))
     }
 }
 

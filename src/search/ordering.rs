@@ -6,6 +6,10 @@ use crate::position::{Move, WindowMove};
 
 const ENTRIES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
+/// In a narrow window, a move's number is its cell plus 1024 times its piece. The numbers between
+/// hold the other side's moves, and then both sides' destinations.
+const NARROW_CELLS: usize = 256;
+const FIRST_DESTINATION: usize = 2 * NARROW_CELLS;
 
 /// How well each move has done lately: for its side, with any piece to its destination, and as a
 /// reply to the move before it. The last is the continuation history, which has the second table.
@@ -19,8 +23,7 @@ pub struct Context([usize; 2]);
 impl Context {
     #[inline(always)]
     pub fn new(color: Color, previous: Move) -> Self {
-        // The moves of a narrow window leave three quarters of the numbers free.
-        Self([color as usize * 256, move_hash(previous)])
+        Self([color as usize * NARROW_CELLS, move_hash(previous)])
     }
 
     /// The table and the place of each of a move's three entries.
@@ -28,7 +31,7 @@ impl Context {
     fn places(self, candidate: WindowMove) -> [(usize, usize); 3] {
         let number = usize::from(candidate.0);
         let place = |table: usize, number: usize| (table, (self.0[table] + number) % ENTRIES);
-        [place(0, number), place(0, 512 + number % 256), place(1, number)]
+        [place(0, number), place(0, FIRST_DESTINATION + number % NARROW_CELLS), place(1, number)]
     }
 }
 
