@@ -75,6 +75,16 @@ def test_a_search_that_is_cut_short_anywhere_claims_nothing_false(endings):
             assert fault(board, Engine(table_mb=1).search(board, nodes=nodes)) is None
 
 
+def test_threads_that_divide_the_moves_claim_nothing_false(endings):
+    # The searches are long enough for the threads to meet, and to put moves off.
+    engine, claimed = Engine(table_mb=2, threads=4), set()
+    for board in endings[3::6] + endings[4::6] + endings[5::6]:
+        result = engine.search(board, nodes=40_000)
+        assert fault(board, result) is None
+        claimed.add(result.win_in)
+    assert claimed >= {-6, -4, 5}
+
+
 def wins(board, attacker, plies):
     """Plain minimax, but for the last ply, which `test_search.py` compares with it."""
     if board.outcome or plies == 0:

@@ -228,6 +228,17 @@ class TestSearch:
         assert reports[-1] == result
         assert pickle.loads(pickle.dumps(result)) == result
 
+    def test_a_move_that_has_beaten_the_best_is_played_before_its_score_is_exact(self):
+        board, promoted = Board(STACKED), 0
+        for nodes in range(500, 30_000, 150):
+            reports = []
+            result = Engine(table_mb=1).search(board, nodes=nodes, on_info=reports.append)
+            if len(result.pv) == 1 and result.depth > reports[-1].depth:
+                assert board.is_legal(result.move)
+                assert result.win_in is None
+                promoted += result.move != reports[-1].move
+        assert promoted
+
     def test_another_thread_can_stop_it_but_not_use_it(self):
         engine, board, started = Engine(threads=2), Board(STACKED), Event()
         with ThreadPoolExecutor() as pool:

@@ -1,11 +1,13 @@
-//! The engine: the table, threads and reports around the search. Threads share only the table.
+//! The engine: the table, threads and reports around the search.
 
 use std::sync::Mutex;
 use std::thread;
 
-use super::alpha_beta::{Experience, Searcher};
+use super::alpha_beta::Searcher;
+use super::correction::Corrections;
 use super::level::Level;
 use super::limits::{Limits, MAX_DEPTH};
+use super::ordering::History;
 use super::request::{Line, Request, Shared};
 use super::root::Root;
 use super::score::PROVEN;
@@ -23,9 +25,10 @@ const HORIZONS: [(usize, usize, u64); 3] = [(3, 2, 0), (5, 5, 50_000), (7, 7, 3_
 
 pub struct Engine {
     table: Table,
-    /// The first thread's. Helpers start afresh, which helps them to differ.
-    experience: Experience,
-    /// The last search's. Where the table's entries no longer apply, nor does the experience.
+    /// The first thread's. Each helper starts from a copy: it is written too often to be shared.
+    history: History,
+    corrections: Corrections,
+    /// The last search's. Where the table's entries no longer apply, nor do the two histories.
     salt: u64,
     threads: usize,
 }
@@ -34,7 +37,8 @@ impl Engine {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
         Ok(Self {
             table: Table::new(table_mebibytes)?,
-            experience: Experience::new(),
+            history: History::new(),
+            corrections: Corrections::new(),
             salt: 0,
             threads,
         })
@@ -43,7 +47,8 @@ impl Engine {
     /// Makes it as good as new, in constant time.
     pub fn clear(&mut self) {
         self.table.clear();
-        self.experience.clear();
+        self.history.clear();
+        self.corrections.clear();
     }
 
     /// The best lines, best first, and the nodes searched. `report` gets both after each depth.
@@ -58,20 +63,23 @@ impl Engine {
             return Err(Error::Invalid("the game is over, so there is nothing to search".into()));
         }
         self.table.begin_search(request.level.limit(request.limits).likely_nodes());
-        let shared = &Shared::new(request, &self.table);
+        let shared = &Shared::new(request, &self.table, self.threads);
         if std::mem::replace(&mut self.salt, shared.salt) != shared.salt {
-            self.experience.clear();
+            self.history.clear();
+            self.corrections.clear();
         }
-        let helpers_lines = &Mutex::new(Vec::new());
+        let (helpers_lines, corrections) = (&Mutex::new(Vec::new()), &self.corrections);
         let mut lines = thread::scope(|scope| {
             // Starting many threads takes time, which counts too.
-            for helper in (1..self.threads).take_while(|_| !shared.spend(0)) {
+            for _ in (1..self.threads).take_while(|_| !shared.spend(0)) {
+                let mut history = self.history.clone();
                 try_spawn(scope, move || {
-                    let mut lines = deepen(shared, &mut Experience::new(), helper, &mut |_, _| {});
+                    let mut lines = deepen(Searcher::new(shared, &mut history, corrections), None);
                     helpers_lines.lock().expect("no thread panics").push(lines.swap_remove(0));
                 });
             }
-            let lines = deepen(shared, &mut self.experience, 0, &mut report);
+            let searcher = Searcher::new(shared, &mut self.history, corrections);
+            let lines = deepen(searcher, Some(&mut report));
             shared.end();
             lines
         });
@@ -136,19 +144,17 @@ fn is_better(helper: &Line, first: &Line) -> bool {
     }
 }
 
-fn deepen<'a>(
-    shared: &'a Shared<'a>,
-    experience: &'a mut Experience,
-    thread: usize,
-    report: &mut dyn FnMut(&[Line], u64),
-) -> Vec<Line> {
+type Report<'a> = &'a mut dyn FnMut(&[Line], u64);
+
+/// One thread's search. Only the first has a `report`, runs the solver and watches the clock.
+fn deepen(searcher: Searcher, mut report: Option<Report>) -> Vec<Line> {
+    let (shared, is_first) = (searcher.shared, report.is_some());
     let Request { limits, level, .. } = shared.request;
-    let mut root = Root::new(Searcher::new(shared, experience));
-    let solves = thread == 0 && level.sees_everything();
+    let mut root = Root::new(searcher);
+    let solves = is_first && level.sees_everything();
     let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
     let mut last_choice = None;
-    // Half of the helpers skip depths, so that threads don't all search the same tree at once.
-    for depth in (1..=limits.depth.unwrap_or(MAX_DEPTH)).step_by(1 + thread % 2) {
+    for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH) {
         root.deepen(depth);
         root.searcher.report_nodes();
         if root.searcher.is_stopped {
@@ -165,10 +171,11 @@ fn deepen<'a>(
             horizons.next();
         }
         let lines = root.best_lines();
-        report(&lines, shared.nodes());
+        if let Some(report) = &mut report {
+            report(&lines, shared.nodes());
+        }
         let is_unsettled = last_choice.replace(lines[0].moves[0]) != Some(lines[0].moves[0]);
-        let soft_limit =
-            limits.clock.filter(|_| thread == 0).map(|clock| clock.enough(is_unsettled));
+        let soft_limit = limits.clock.filter(|_| is_first).map(|clock| clock.enough(is_unsettled));
         let has_had_its_share = soft_limit.is_some_and(|enough| shared.started.elapsed() >= enough);
         let is_forced = root.has_one_move() && shared.deadline.is_some() && depth >= 4;
         if shared.spend(0) || root.is_settled(depth) || is_forced || has_had_its_share {

@@ -2,6 +2,7 @@
 //!
 //! Each file uses only those above it in this list.
 
+mod busy;
 mod level;
 mod limits;
 mod parameters;

@@ -14,6 +14,7 @@ const FIRST_DESTINATION: usize = 2 * NARROW_CELLS;
 /// How well each move has done lately: for its side, with any piece to its destination, and as a
 /// reply to the move before it. The last is the continuation history, which has the second table.
 /// Collisions only cost some order.
+#[derive(Clone)]
 pub struct History(Box<[[i16; ENTRIES]; 2]>);
 
 /// Where the moves of one node begin in each of the two tables.
@@ -37,12 +38,16 @@ impl Context {
 
 /// A number below `ENTRIES`.
 #[inline(always)]
+pub fn hash(number: u32) -> usize {
+    (number.wrapping_mul(0x9E37_79B9) >> (32 - ENTRIES.ilog2())) as usize
+}
+
+#[inline(always)]
 pub fn move_hash(played: Move) -> usize {
-    let number = match played {
+    hash(match played {
         Move::Pass => u32::MAX,
         Move::To(piece, to) => piece.index() as u32 ^ (to.q as u32) << 5 ^ (to.r as u32) << 16,
-    };
-    (number.wrapping_mul(0x9E37_79B9) >> 17) as usize
+    })
 }
 
 /// An entry after a bonus. Old results fade as new ones come in, which keeps it within bounds.

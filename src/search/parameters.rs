@@ -37,6 +37,8 @@ macro_rules! parameters {
 parameters! {
     /// Half the width of the root's first window, round a move's last score.
     aspiration_window = 40 in 5..=200,
+    /// How much less deep the search is once that window has failed, in sixteenths of a ply.
+    aspiration_reduction = 12 in 0..=32,
     /// How much a root move's prior counts beside its first score, when the moves are first ordered.
     root_prior_weight = 20 in 0..=150,
 
@@ -66,10 +68,17 @@ parameters! {
     cut_node_reduction = 43 in -256..=512,
     root_reduction = 40 in -640..=512,
 
-    /// The next two are in sixteenths of a ply. This is for a node that the table has no move for.
+    /// How far an earlier search's score replaces the evaluation in a deficit, in 64ths.
+    table_score_weight = 48 in 0..=64,
+    /// How far a score that fails high is drawn back to beta, in 64ths.
+    fail_high_blend = 28 in 0..=64,
+
+    /// The next three are in sixteenths of a ply. This is for a node that the table has no move for.
     internal_reduction = 16 in 0..=32,
     /// Up to this depth, a node that the margins decide isn't looked up in the table.
     table_depth = 16 in 0..=64,
+    /// From this depth on, threads divide a node's moves.
+    split_depth = 32 in 1..=160,
 
     /// Added to a move's rating, in which one logit of its prior is 256.
     killer_bonus = 212 in 0..=1000,
@@ -85,6 +94,7 @@ parameters! {
     last_move_correction = 56 in 0..=128,
     earlier_move_correction = 24 in 0..=128,
     queens_correction = 24 in 0..=128,
+    material_correction = 40 in 0..=128,
     correction_rate = 9 in 0..=64,
 }
 
@@ -110,6 +120,18 @@ impl Parameters {
         let lead = self.reverse_futility_base + self.reverse_futility_per_ply * depth / PLY;
         let per_ply = self.razoring_per_ply + self.razoring_per_square * depth / PLY;
         alpha - (self.razoring_base + per_ply * depth / PLY).max(0)..beta + lead.max(0)
+    }
+
+    /// An evaluation, moved toward the score of an earlier search.
+    #[inline(always)]
+    pub(super) fn refined(&self, evaluation: i32, score: i32) -> i32 {
+        evaluation + (score - evaluation).clamp(-400, 400) * self.table_score_weight / 64
+    }
+
+    /// A score that failed high. The search stopped at the first good move, and proved only beta.
+    #[inline(always)]
+    pub(super) fn blended(&self, score: i32, beta: i32) -> i32 {
+        score - (score - beta) * self.fail_high_blend / 64
     }
 
     /// Late-move pruning: the learned order is good enough that few moves are tried near the leaves.

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
+use super::busy::Busy;
 use super::level::Level;
 use super::limits::Limits;
 use super::parameters::Parameters;
@@ -75,6 +76,8 @@ pub struct Leaf<'a> {
 pub(super) struct Shared<'a> {
     pub request: Request<'a>,
     pub table: &'a Table,
+    /// `None` for one thread.
+    pub busy: Option<Busy>,
     pub repeated: Repeated,
     pub salt: u64,
     /// Mixed into that again for the cache of evaluations, which is never cleared.
@@ -86,13 +89,14 @@ pub(super) struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub fn new(request: &Request<'a>, table: &'a Table) -> Self {
+    pub fn new(request: &Request<'a>, table: &'a Table, threads: usize) -> Self {
         let request = Request { limits: request.level.limit(request.limits), ..*request };
         let (started, repeated) = (Instant::now(), Repeated::in_game(request.game));
         Self {
             salt: table::salt(request.game, &repeated),
             network_salt: request.network.id.wrapping_mul(0xBF58_476D_1CE4_E5B9),
             deadline: request.limits.deadline(started),
+            busy: (threads > 1).then(Busy::new),
             nodes: AtomicU64::new(0),
             is_over: AtomicBool::new(false),
             request,

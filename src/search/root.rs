@@ -180,16 +180,18 @@ impl<'a> Root<'a> {
     /// Aspiration: begins with a narrow window round the last score, and widens it until the score
     /// is inside.
     fn exact_score(&mut self, index: usize, depth: i32) -> i32 {
-        let first_margin = self.searcher.shared.request.parameters.aspiration_window;
-        let mut margin = if depth > 3 * PLY { first_margin } else { 2 * INFINITE };
+        let parameters = self.searcher.shared.request.parameters;
+        let mut margin = if depth > 3 * PLY { parameters.aspiration_window } else { 2 * INFINITE };
+        let mut reduction = 0;
         let expected = self.moves[index].line.score;
         let (mut alpha, mut beta) = (expected - margin, expected + margin);
         loop {
             (alpha, beta) = (alpha.max(-INFINITE), beta.min(INFINITE));
-            let score = self.score(index, alpha, beta, depth - PLY);
+            let score = self.score(index, alpha, beta, depth - PLY - reduction);
             if self.searcher.is_stopped || (alpha < score && score < beta) {
                 return score;
             }
+            reduction = if score.abs() < PROVEN { parameters.aspiration_reduction } else { 0 };
             margin = (margin * 3).min(2 * INFINITE);
             if score <= alpha {
                 alpha = score - margin;
@@ -213,9 +215,30 @@ impl<'a> Root<'a> {
         };
         let reduced =
             (full - parameters.reduction(late) - parameters.root_reduction * PLY / 256).max(0);
-        let holds = (reduced >= full || self.score(index, alpha, alpha + 1, reduced) > alpha)
-            && self.score(index, alpha, alpha + 1, full) > alpha;
-        holds.then(|| self.score(index, alpha, INFINITE, full)).filter(|&score| score > alpha)
+        if reduced < full && self.score(index, alpha, alpha + 1, reduced) <= alpha {
+            return None;
+        }
+        let least = self.score(index, alpha, alpha + 1, full);
+        if least <= alpha || self.searcher.is_stopped {
+            return None;
+        }
+        let score = self.score(index, alpha, INFINITE, full);
+        if self.searcher.is_stopped {
+            self.promote(index, least, (depth / PLY) as usize);
+        }
+        (score > alpha).then_some(score)
+    }
+
+    /// The search ended after a move had beaten the best, but before it had an exact score. It is
+    /// still the one to play. Its score is only a bound, without a line, so it claims no proof.
+    fn promote(&mut self, index: usize, least: i32, depth: usize) {
+        let has_won = self.moves[0].line.score > PROVEN;
+        if self.lines == 1 && !has_won && !self.moves[index].is_lost && least > -PROVEN {
+            self.moves[..=index].rotate_right(1);
+            let line = &mut self.moves[0].line;
+            line.moves.truncate(1);
+            (line.score, line.depth) = (score::of_evaluation(least.into()), depth);
+        }
     }
 
     fn score(&mut self, index: usize, alpha: i32, beta: i32, depth: i32) -> i32 {

@@ -4,12 +4,15 @@
 //! lose, and a cut-off without a move never returns a proven score. A score strictly inside its
 //! window always comes from a line that was searched to its end, never from a bound.
 
+mod move_loop;
+
+use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::correction::{Corrections, Traits};
 use super::limits::MAX_DEPTH;
-use super::ordering::{Context, History, Rated, certainty};
-use super::parameters::{Lateness, PLY, Parameters};
+use super::ordering::{History, Rated};
+use super::parameters::{PLY, Parameters};
 use super::request::{Leaf, Scorer, Shared};
 use super::score::{self, DRAW, INFINITE, PROVEN, WIN};
 use super::table::{Bound, Entry, Glance, exact_key};
@@ -22,25 +25,6 @@ use crate::rules::Hive;
 
 const NODES_BETWEEN_POLLS: u64 = 256;
 const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
-/// Beyond this, a deficit changes nothing more.
-const MAX_DEFICIT: i32 = 200;
-
-/// What a thread learns as it searches.
-pub struct Experience {
-    history: History,
-    corrections: Corrections,
-}
-
-impl Experience {
-    pub fn new() -> Self {
-        Self { history: History::new(), corrections: Corrections::new() }
-    }
-
-    pub fn clear(&mut self) {
-        self.history.clear();
-        self.corrections.clear();
-    }
-}
 
 /// What the search keeps for each ply of the present line.
 #[derive(Clone)]
@@ -52,6 +36,8 @@ struct Ply {
     priors: Vec<Rated>,
     /// The same with their histories added.
     ratings: Vec<Rated>,
+    /// The moves that another thread was busy with, and their surprises.
+    deferred: VecDeque<(WindowMove, i32)>,
 }
 
 pub struct Searcher<'a> {
@@ -64,7 +50,8 @@ pub struct Searcher<'a> {
     nodes_between_polls: u64,
     parameters: Parameters,
     scorer: Option<Scorer<'a>>,
-    experience: &'a mut Experience,
+    history: &'a mut History,
+    corrections: &'a Corrections,
     plies: Vec<Ply>,
     /// The moves of the present line, by ply.
     pub played: [Move; MAX_DEPTH + 1],
@@ -87,11 +74,6 @@ pub struct Node {
 
 impl Node {
     #[inline(always)]
-    fn child(self, alpha: i32, beta: i32, depth: i32, expects_cut: bool) -> Self {
-        Self { alpha: -beta, beta: -alpha, depth, ply: self.ply + 1, sum: self.sum, expects_cut }
-    }
-
-    #[inline(always)]
     fn is_principal(self) -> bool {
         self.beta - self.alpha > 1
     }
@@ -101,6 +83,7 @@ impl Node {
 #[derive(Clone, Copy)]
 struct Known {
     key: u64,
+    table_key: u64,
     /// `None` under a user's evaluation, whose scale the margins don't fit.
     evaluation: Option<i32>,
     /// The table's move, if it is legal here.
@@ -119,13 +102,18 @@ impl PositionJob for Visit<'_, '_> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(shared: &'a Shared<'a>, experience: &'a mut Experience) -> Self {
+    pub fn new(
+        shared: &'a Shared<'a>,
+        history: &'a mut History,
+        corrections: &'a Corrections,
+    ) -> Self {
         let (request, game) = (&shared.request, shared.request.game);
         let ply = Ply {
             killer: WindowMove::PASS,
             line: Vec::new(),
             priors: Vec::new(),
             ratings: Vec::new(),
+            deferred: VecDeque::new(),
         };
         let calls = request.evaluation.map(|evaluation| evaluation.calls_between_polls());
         let few_nodes = request.limits.nodes.map(|nodes| nodes.div_ceil(16));
@@ -140,7 +128,8 @@ impl<'a> Searcher<'a> {
                 .fold(NODES_BETWEEN_POLLS, u64::min),
             parameters: *request.parameters,
             scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
-            experience,
+            history,
+            corrections,
             plies: vec![ply; MAX_DEPTH + 2],
             played: [Move::Pass; MAX_DEPTH + 1],
             keys: game.options().repetition.then(|| [game.position().key(); MAX_DEPTH + 1]),
@@ -163,28 +152,6 @@ impl<'a> Searcher<'a> {
         B::Backend::enter(
             #[inline(always)]
             move || self.search::<B>(position, node),
-        )
-    }
-
-    #[inline(never)]
-    fn score_after<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        legal: WindowMove,
-        mut child: Node,
-    ) -> i32 {
-        B::Backend::enter(
-            #[inline(always)]
-            move || {
-                let mut next = *position;
-                next.play_with_sum::<B>(legal, &mut child.sum);
-                let visit = Visit(self, child);
-                -if next.needs_new_frame(legal) {
-                    next.reframed().run(visit)
-                } else {
-                    visit.run::<B>(&next)
-                }
-            },
         )
     }
 
@@ -220,7 +187,7 @@ impl<'a> Searcher<'a> {
         let (mut glance, mut traits) = (None, Traits::default());
         if self.scorer.is_none() {
             traits = Traits::of(position, &self.played[..ply]);
-            let correction = self.experience.corrections.of(traits, &self.parameters);
+            let correction = self.corrections.of(traits, &self.parameters);
             let uncorrected = undecided.start - correction..undecided.end - correction;
             match self.glance::<B>(position, key, table_key, ply, uncorrected) {
                 Ok(found) => {
@@ -238,9 +205,7 @@ impl<'a> Searcher<'a> {
         });
         // Near the horizon the table seldom knows better than the margins, and is slow to read.
         let least_depth = if decided.is_some() { self.parameters.table_depth } else { 0 };
-        let entry = if node.depth > least_depth { self.shared.table.get(table_key) } else { None };
-        let entry =
-            entry.map(|entry| Entry { score: score::rebased(entry.score, -(ply as i32)), ..entry });
+        let entry = if node.depth > least_depth { self.entry(table_key, ply) } else { None };
         let verdict = entry.filter(|entry| entry.decides(node.beta) && !node.is_principal());
         if let Some(entry) = verdict.filter(|entry| entry.depth >= node.depth) {
             return entry.score;
@@ -262,7 +227,22 @@ impl<'a> Searcher<'a> {
             node.depth -= self.parameters.internal_reduction;
         }
         let evaluation = glance.map(|glance| glance.evaluation);
-        let (best, score) = self.search_moves::<B>(position, node, Known { key, evaluation, hint });
+        let refined = evaluation.map(|evaluation| match entry {
+            Some(entry) if entry.decides(evaluation) => {
+                self.parameters.refined(evaluation, entry.score)
+            }
+            _ => evaluation,
+        });
+        let known = Known { key, table_key, evaluation: refined, hint };
+        let (best, mut score) = self.search_moves::<B>(position, node, known);
+        if evaluation.is_some()
+            && -PROVEN < node.beta
+            && node.beta < score
+            && score < PROVEN
+            && !node.is_principal()
+        {
+            score = self.parameters.blended(score, node.beta);
+        }
         if !self.is_stopped {
             let (bound, best) = match score {
                 _ if score >= node.beta => (Bound::Lower, best),
@@ -271,17 +251,19 @@ impl<'a> Searcher<'a> {
             };
             let entry = Entry { best, score, depth: asked_depth, bound };
             if let Some(evaluation) = evaluation.filter(|&evaluation| entry.decides(evaluation)) {
-                self.experience.corrections.learn(
-                    traits,
-                    score - evaluation,
-                    asked_depth,
-                    &self.parameters,
-                );
+                self.corrections.learn(traits, score - evaluation, asked_depth, &self.parameters);
             }
             let score = score::rebased(score, ply as i32);
             self.shared.table.put(table_key, Entry { score, ..entry });
         }
         score
+    }
+
+    /// The table's entry, with a proof's distance counted from the root.
+    #[inline(always)]
+    fn entry(&self, table_key: u64, ply: usize) -> Option<Entry> {
+        let entry = self.shared.table.get(table_key)?;
+        Some(Entry { score: score::rebased(entry.score, -(ply as i32)), ..entry })
     }
 
     /// The evaluations at which a position needs a search.
@@ -406,142 +388,6 @@ impl<'a> Searcher<'a> {
         let Some(keys) = &mut self.keys else { return false };
         keys[ply] = key;
         keys[..ply].contains(&key) || self.shared.repeated.contains(key)
-    }
-
-    /// Rates a node's moves, and gives their `certainty`.
-    #[inline(always)]
-    fn rate_moves<B: Bitboard>(&mut self, position: &Position<B::Window>, ply: usize) -> i32 {
-        if self.plies[ply].priors.is_empty() {
-            self.examine::<B>(position, ply, None);
-        }
-        let Ply { priors, ratings, killer, .. } = &mut self.plies[ply];
-        let context = Context::new(position.turn(), self.played[ply - 1]);
-        ratings.clear();
-        ratings.extend(self.experience.history.rate(priors, context, *killer, &self.parameters));
-        certainty(ratings)
-    }
-
-    #[inline(never)]
-    fn search_moves<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        node: Node,
-        known: Known,
-    ) -> (WindowMove, i32) {
-        B::Backend::enter(
-            #[inline(always)]
-            move || self.best_move::<B>(position, node, known),
-        )
-    }
-
-    /// The hint often ends the search of a node, so the other moves are rated only after it.
-    #[inline(always)]
-    fn best_move<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        mut node: Node,
-        known: Known,
-    ) -> (WindowMove, i32) {
-        let Node { depth, ply, expects_cut, .. } = node;
-        let (level, is_principal) = (self.shared.request.level, node.is_principal());
-        let mut late =
-            Lateness { depth, tried: 0, surprise: 0, deficit: 0, is_principal, expects_cut };
-        let mut best = (WindowMove::PASS, -INFINITE);
-        let mut hint = known.hint;
-        let (mut rated, mut certain, mut failed) = (Rated::ABOVE_ALL, None, [WindowMove::PASS; 16]);
-        loop {
-            let candidate = if let Some(hint) = hint.take() {
-                hint
-            } else {
-                if certain.is_none() {
-                    certain = Some(self.rate_moves::<B>(position, ply));
-                }
-                let Some(next) = rated.next_in(&self.plies[ply].ratings) else { break };
-                rated = next;
-                if known.hint == Some(rated.candidate()) {
-                    continue;
-                }
-                late.surprise = certain.unwrap_or(0) - rated.rating();
-                let deficit = known.evaluation.map_or(0, |evaluation| node.alpha - evaluation);
-                late.deficit = deficit.clamp(-MAX_DEFICIT, MAX_DEFICIT);
-                let may_skip = best.1 > -PROVEN;
-                if may_skip && self.parameters.is_too_late(late) {
-                    break;
-                }
-                if may_skip && level.overlooks(known.key, rated.candidate()) {
-                    continue;
-                }
-                rated.candidate()
-            };
-            self.played[ply] = position.user_move(candidate);
-            let score = self.score_move::<B>(position, candidate, node, late);
-            if self.is_stopped {
-                break;
-            }
-            if score > best.1 {
-                best = (candidate, score);
-            }
-            if score > node.alpha && is_principal {
-                let [this, below, ..] = &mut self.plies[ply..] else {
-                    unreachable!("there are spare plies")
-                };
-                this.line.clear();
-                this.line.push(self.played[ply]);
-                this.line.extend_from_slice(&below.line);
-            }
-            if score >= node.beta {
-                self.plies[ply].killer = candidate;
-                let context = Context::new(position.turn(), self.played[ply - 1]);
-                let bonus = self.parameters.history_bonus_per_ply * depth.min(8 * PLY) / PLY;
-                self.experience.history.reward(context, candidate, bonus);
-                for &other in failed.iter().take(late.tried as usize) {
-                    self.experience.history.reward(
-                        context,
-                        other,
-                        -bonus * self.parameters.history_malus / 16,
-                    );
-                }
-                break;
-            }
-            node.alpha = node.alpha.max(score);
-            if let Some(slot) = failed.get_mut(late.tried as usize) {
-                *slot = candidate;
-            }
-            late.tried += 1;
-        }
-        best
-    }
-
-    /// The first move gets the whole window. A later one must first beat alpha, at a reduced depth
-    /// and then at the full one.
-    #[inline(always)]
-    fn score_move<B: Bitboard>(
-        &mut self,
-        position: &Position<B::Window>,
-        candidate: WindowMove,
-        node: Node,
-        late: Lateness,
-    ) -> i32 {
-        let Node { alpha, beta, expects_cut, .. } = node;
-        let depth = node.depth - PLY;
-        if late.tried > 0 {
-            let reduced = (depth - self.parameters.reduction(late)).max(depth.min(0));
-            let mut score = self.score_after::<B>(
-                position,
-                candidate,
-                node.child(alpha, alpha + 1, reduced, true),
-            );
-            if score > alpha && reduced < depth && !self.is_stopped {
-                let child = node.child(alpha, alpha + 1, depth, !expects_cut);
-                score = self.score_after::<B>(position, candidate, child);
-            }
-            // A leaf's score never depends on its window, so a leaf needs no second search.
-            if score <= alpha || score >= beta || depth <= 0 || self.is_stopped {
-                return score;
-            }
-        }
-        let child = node.child(alpha, beta, depth, !late.is_principal && !expects_cut);
-        self.score_after::<B>(position, candidate, child)
     }
 }
 
