@@ -98,6 +98,22 @@ def test_the_built_in_network_predicts_its_own_games(games):
     assert trained.order < blank.order - 0.7
 
 
+@pytest.mark.parametrize(
+    ("result", "plies", "target"),
+    [("1", 160, 0.798), ("0", 160, 0.548), ("-", 160, 0.673), ("-", 159, 0.731)],
+)
+def test_a_target_leans_toward_the_result_and_a_stall_is_a_draw(games, result, plies, target):
+    header, *lines = games.read_text().splitlines()
+    start, _, *labels = max(lines, key=lambda line: line.count(";")).split(";")
+    moves = labels[: 3 * plies : 3]
+    assert len(moves) == plies
+    # Every search says that White leads by 200, which is an expected result of 0.731.
+    labelled = (f"{move};{move};{200 * (-1) ** ply}" for ply, move in enumerate(moves))
+    samples = _native.Samples()
+    samples.read(f"{header}\n{start};{result};{';'.join(labelled)}\n")
+    assert samples.values(plies - 1, 1)[2] == pytest.approx([target], abs=0.001)
+
+
 def test_games_depend_on_the_seed_and_not_on_the_threads():
     texts = [_native.play_games(BUILT_IN, 5, 50, seed, n) for seed, n in [(1, 1), (1, 3), (2, 1)]]
     assert texts[0] == texts[1] != texts[2]

@@ -45,6 +45,13 @@ pub struct LabelledGame {
     pub white_result: Option<f32>,
 }
 
+impl LabelledGame {
+    /// Whether it was cut off for its length. A shorter game without a result may have been resigned.
+    pub fn has_stalled(&self) -> bool {
+        self.white_result.is_none() && self.plies.len() >= MAX_PLIES as usize
+    }
+}
+
 /// The search that gives labels.
 pub struct Labeller<'a> {
     pub network: &'a Network,

@@ -17,6 +17,9 @@ use crate::search::score::{PROVEN, WIN};
 
 /// A position's target is this much what followed it, and the rest its own search: TD(λ).
 const LAMBDA: f32 = 0.8;
+/// The game's result has this share of every target. Without it the network goes on rating a
+/// fortress as nearly won, since every search in one says so.
+const RESULT_SHARE: f32 = 0.25;
 
 struct Sample {
     position: AnyPosition,
@@ -47,14 +50,18 @@ impl Samples {
         memory::reserve(&mut self.samples, game.plies.len())?;
         memory::reserve(&mut self.order, game.plies.len())?;
         let mut white_target = game.white_result;
+        let white_result = game.white_result.or(game.has_stalled().then_some(0.5));
         for ply in game.plies.into_iter().rev() {
             let is_white = ply.position.turn() == Color::White;
             let for_mover = |result: f32| if is_white { result } else { 1.0 - result };
             let searched = 1.0 / (1.0 + (-(ply.score as f32) / SCORE_SCALE as f32).exp());
             // What follows another move than the best says nothing of the position before it.
             let later = white_target.filter(|_| ply.played == ply.best).map_or(searched, for_mover);
-            let target = (1.0 - LAMBDA) * searched + LAMBDA * later;
+            let mut target = (1.0 - LAMBDA) * searched + LAMBDA * later;
             white_target = Some(for_mover(target));
+            if let Some(result) = white_result.filter(|_| ply.score.abs() < PROVEN) {
+                target += RESULT_SHARE * (for_mover(result) - target);
+            }
             // The search finds a win in one without asking the network.
             if ply.score != WIN - 1 {
                 let best = (ply.score > -PROVEN).then_some(ply.best);
