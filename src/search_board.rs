@@ -7,7 +7,7 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use crate::bitboard::{Backend, Bitboard, Portable, Window};
+use crate::bitboard::{Backend, Bitboard, Cell, Narrow, Portable, Wide, Window};
 use crate::encoding::{Observation, Observe};
 use crate::error::Result;
 use crate::eval::Network;
@@ -22,9 +22,9 @@ use crate::search::score;
 
 /// How many moves can be pushed and not yet popped.
 pub const MAX_LINE: usize = 4096;
-/// A move's code is its `WindowMove` without the top bit, which only the pass has.
+/// A move's code names its piece and its destination: see `Coder`.
 pub const CODES: i64 = 1 << 15;
-pub const PASS: i64 = CODES - 1;
+pub const PASS: i64 = 1;
 /// A cell's number holds its two coordinates modulo this. A hive spans less than half as much.
 const CELL_SPAN: i32 = 64;
 pub const CELLS: i64 = (CELL_SPAN * CELL_SPAN) as i64;
@@ -178,17 +178,27 @@ impl SearchBoard {
     /// Writes the codes of the moves that `legal_moves` has listed. `codes` may have room to spare.
     #[inline(always)]
     pub fn write_codes(&self, codes: &mut [i32]) {
-        let moves = &self.ply().listing.moves;
+        let (moves, coder) = (&self.ply().listing.moves, self.coder());
         // A fixed length needs no loop, whose end the processor couldn't predict.
         if let Ok(codes) = <&mut [i32; USUAL_MOVES]>::try_from(&mut *codes) {
             for (code, &listed) in codes.iter_mut().zip(moves.padded::<USUAL_MOVES>()) {
-                *code = code_of(listed) as i32;
+                *code = coder.piece_move_code(listed).into();
             }
         } else {
-            codes
-                .iter_mut()
-                .zip(moves.as_slice())
-                .for_each(|(code, &listed)| *code = code_of(listed) as i32);
+            for (code, &listed) in codes.iter_mut().zip(moves.as_slice()) {
+                *code = coder.piece_move_code(listed).into();
+            }
+        }
+        if let (&[WindowMove::PASS], Some(code)) = (moves.padded(), codes.first_mut()) {
+            *code = PASS as i32;
+        }
+    }
+
+    #[inline(always)]
+    fn coder(&self) -> Coder {
+        match self.position() {
+            AnyPosition::Narrow(position) => Coder::of(position),
+            AnyPosition::Wide(position) => Coder::of(position),
         }
     }
 
@@ -209,9 +219,9 @@ impl SearchBoard {
         if count == 0 {
             return Err(Refusal::GameOver);
         }
-        let listing = &mut self.plies[self.top].listing;
+        let (coder, listing) = (self.coder(), &mut self.plies[self.top].listing);
         listing.next = self.random.random_range(0..count);
-        Ok(code_of(listing.moves.as_slice()[listing.next]))
+        Ok(coder.code(listing.moves.as_slice()[listing.next]))
     }
 
     #[inline(always)]
@@ -416,20 +426,65 @@ fn mask(pieces: PieceSet) -> i64 {
     (white | black << Piece::PER_SIDE).into()
 }
 
-#[inline(always)]
-fn code_of(window_move: WindowMove) -> i64 {
-    i64::from(window_move.0) % CODES
+/// Converts between a window's moves and their codes, which are the same in every window.
+///
+/// A code's low 10 bits are `32 * r + q` of the destination, modulo 1024. That tells apart the cells
+/// of any square of 32×32, which holds a hive. The next 5 bits are the piece's index, inverted, so
+/// that 0 and `PASS` name no piece.
+#[derive(Clone, Copy)]
+struct Coder {
+    /// The low bits of a code for the window's corner.
+    corner: u16,
+    /// The bits of a cell's index that must be doubled to make its rows 32 long.
+    short_rows: u16,
+}
+
+impl Coder {
+    const ROW: u16 = Wide::WIDTH as u16;
+    const CELL: u16 = Wide::CELLS as u16 - 1;
+    const PIECE: u16 = (CODES - 1) as u16 & !Self::CELL;
+
+    #[inline(always)]
+    fn of<W: Window>(position: &Position<W>) -> Self {
+        let Hex { q, r } = position.corner;
+        let short_rows = if W::WIDTH == Narrow::WIDTH { W::CELLS - W::WIDTH } else { 0 };
+        let corner = (r as u16).wrapping_mul(Self::ROW).wrapping_add(q as u16);
+        Self { corner, short_rows: short_rows as u16 }
+    }
+
+    #[inline(always)]
+    fn code(self, window_move: WindowMove) -> i64 {
+        if window_move == WindowMove::PASS { PASS } else { self.piece_move_code(window_move).into() }
+    }
+
+    /// The code of any move but the pass. It has no branch, so that a list is converted in vectors.
+    #[inline(always)]
+    fn piece_move_code(self, WindowMove(bits): WindowMove) -> u16 {
+        let cell = bits.wrapping_add(bits & self.short_rows).wrapping_add(self.corner);
+        !bits & Self::PIECE | cell & Self::CELL
+    }
+
+    /// A code's piece, and its destination as an offset from the corner. Of the cells that have the
+    /// code, it takes the one in the square that starts `margin` cells before the corner.
+    #[inline(always)]
+    fn parts(self, code: i64, margin: u16) -> Option<(Piece, Hex)> {
+        let piece = Piece::from_index(usize::from(!code as u16 & Self::PIECE) / Wide::CELLS);
+        let start = self.corner.wrapping_sub(margin * (Self::ROW + 1));
+        let cell = (code as u16).wrapping_sub(start) & Self::CELL;
+        let [q, r] = [cell % Self::ROW, cell / Self::ROW].map(|n| i32::from(n) - i32::from(margin));
+        ((0..CODES).contains(&code) && PieceSet::ALL.contains(piece))
+            .then_some((piece, Hex::new(q, r)))
+    }
 }
 
 /// The move of a code, if it names a piece and a cell of this window.
 #[inline(always)]
-fn move_of<W: Window>(code: i64) -> Option<WindowMove> {
+fn move_of<W: Window>(position: &Position<W>, code: i64) -> Option<WindowMove> {
     if code == PASS {
         return Some(WindowMove::PASS);
     }
-    let (piece, to) = WindowMove(code as u16).parts::<W>()?;
-    let named = WindowMove::new(piece, to);
-    (i64::from(named.0) == code && PieceSet::ALL.contains(piece)).then_some(named)
+    let (piece, offset) = Coder::of(position).parts(code, 0)?;
+    Some(WindowMove::new(piece, Cell::<W>::at(offset)?))
 }
 
 impl Listing {
@@ -440,7 +495,7 @@ impl Listing {
         position: &Position<B::Window>,
         code: i64,
     ) -> Option<WindowMove> {
-        let candidate = move_of::<B::Window>(code)?;
+        let candidate = move_of(position, code)?;
         if self.is_filled && self.moves.as_slice().get(self.next) == Some(&candidate) {
             self.next += 1;
             return Some(candidate);
@@ -489,7 +544,7 @@ job!(&mut Listing, |self, position| -> () {
 
 struct IsLegal<'a>(&'a mut Listing, i64);
 job!(IsLegal<'_>, |self, position| -> bool {
-    move_of::<B::Window>(self.1)
+    move_of(position, self.1)
         .is_some_and(|candidate| self.0.search_for::<B>(position, candidate))
 });
 
@@ -535,16 +590,26 @@ job!(Beside, |self, position| -> PieceSet {
 
 struct Decode(i64);
 job!(Decode, |self, position| -> Option<Move> {
-    Some(position.user_move(move_of::<B::Window>(self.0)?))
+    if self.0 == PASS {
+        return Some(Move::Pass);
+    }
+    // A code from an earlier turn may name a cell that the window has left.
+    let margin = (Wide::WIDTH - B::Window::WIDTH) / 2;
+    let (piece, offset) = Coder::of(position).parts(self.0, margin as u16)?;
+    Some(Move::To(piece, position.corner + offset))
 });
 
 struct Encode(Move);
-job!(Encode, |self, position| -> i64 { position.window_move(self.0).map_or(NONE, code_of) });
+job!(Encode, |self, position| -> i64 {
+    position.window_move(self.0).map_or(NONE, |legal| Coder::of(position).code(legal))
+});
 
 struct Pack(i64);
 job!(Pack, |self, position| -> i64 {
-    move_of::<B::Window>(self.0).map_or(NONE, |legal| position.pack_move(legal).into())
+    move_of(position, self.0).map_or(NONE, |legal| position.pack_move(legal).into())
 });
 
 struct Unpack(u32);
-job!(Unpack, |self, position| -> i64 { position.unpack_move(self.0).map_or(NONE, code_of) });
+job!(Unpack, |self, position| -> i64 {
+    position.unpack_move(self.0).map_or(NONE, |found| Coder::of(position).code(found))
+});

@@ -208,6 +208,33 @@ def test_only_the_listed_codes_are_legal():
     assert jit.Board(Board(MUST_PASS)).legal_moves().tolist() == [jit.PASS]
 
 
+@each_way
+def test_a_code_keeps_its_meaning_from_turn_to_turn(way):
+    listed, seen = way(numba.njit(lambda board: board.legal_moves())), Counter()
+    for game in games():
+        board, codes = Board(game.game_type), {}
+        played = jit.Board(board)
+        for move in game.history:
+            fresh = jit.Board(board)
+            now = {fresh.move(code): code for code in listed(fresh).tolist()}
+            assert sorted(now.values()) == sorted(listed(played))
+            for old, code in codes.items():
+                assert now.get(old, code) == code
+                assert fresh.is_legal(code) == (old in now)
+                assert fresh.hex(fresh.destination(code)) == old.to
+            seen.update(wide=encoding.min_plane_size(board) > 16, kept=len(now.keys() & codes))
+            codes = now
+            played.push(now[move])
+            board.push(move)
+    assert min(seen["wide"], seen["kept"]) > 0
+
+
+def test_no_move_has_code_zero_wherever_the_hive_lies():
+    for q in range(-512, 512):
+        board = jit.Board(Board(f"hive1:Base:wQ,bQ:white:at={q},-9999"))
+        assert all(jit.PASS != code > 0 for code in board.legal_moves())
+
+
 def test_a_packed_move_holds_under_drift_and_other_piece_numbers():
     swapped = {"wA1": "wA2", "wA2": "wA1", "bB1": "bB2", "bB2": "bB1"}
     board = next(board for board in positions() if all(map(board.location, swapped)))
@@ -248,7 +275,7 @@ def test_a_random_move_is_uniform_and_follows_the_seed():
         (STACKED, COLOR, [-1, 2, 7, *HUGE], HiveError, "color"),
         (STACKED, PIECE, [-1, 28, *HUGE], HiveError, "piece"),
         (STACKED, CELL, [jit.NUM_CELLS, *HUGE], HiveError, "cell"),
-        (STACKED, CODE, [-1, 14 << 10, *HUGE], IllegalMoveError, "any move"),
+        (STACKED, CODE, [-1, 0, 16 << 10, *HUGE], IllegalMoveError, "any move"),
         ("Base", NULL, [0], IllegalMoveError, "Queen"),
         *[
             (game, name, [1], IllegalMoveError, "over")

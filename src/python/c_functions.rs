@@ -18,7 +18,7 @@ use crate::encoding::Observation;
 use crate::piece::Piece;
 use crate::search_board::{Answer, Refusal, SearchBoard, USUAL_MOVES};
 
-pub const ABI: u32 = 1;
+pub const ABI: u32 = 2;
 
 /// A board that one thread at a time can claim.
 pub struct Handle {

@@ -65,7 +65,7 @@ impl From<Refusal> for PyErr {
                 "a cell must be from 0 to {}, or -1 for none",
                 CELLS - 1
             )),
-            Refusal::NoSuchCode => illegal("the code isn't that of any move in this position"),
+            Refusal::NoSuchCode => illegal("the code isn't that of any move"),
             Refusal::OtherThread => HiveError::new_err(
                 "another thread is using this jit.Board: give each thread its own",
             ),
@@ -114,7 +114,7 @@ impl JitBoard {
         Ok(SearchBoard::new(game, arguments::seed(board.py(), seed)?).into())
     }
 
-    /// The codes of the legal moves, as a new array. They are valid in this position of this board.
+    /// The codes of the legal moves, as a new array.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         let codes = self.get(|board| {
             let mut codes = vec![0; board.legal_moves::<Portable>().len()];
@@ -170,8 +170,8 @@ impl JitBoard {
 
     /// The same number as `Board.key`. In compiled code it is a `uint64`.
     ///
-    /// The same move can have different codes in two positions with the same key. To keep a move
-    /// under a key, use `pack_move`.
+    /// A key ignores where the hive lies, and a code doesn't. To keep a move under a key, use
+    /// `pack_move`.
     #[getter]
     fn key(&self) -> PyResult<u64> {
         self.get(|board| board.key())
