@@ -6,7 +6,7 @@ Run it, and it is a UHP engine. Its first start compiles it; later ones read Num
 from threading import Timer
 
 import numpy as np
-from numba import njit
+from numba import from_dtype, int64, njit, typeof
 
 from hive_core import Board, Move, jit, uhp
 
@@ -50,7 +50,11 @@ def evaluate(board):
     return score
 
 
-@njit(cache=True, nogil=True)
+# A recursive function needs a signature to be cached safely: see docs/bots.md.
+BOARD, TABLE = typeof(jit.Board(Board())), from_dtype(ENTRY)[::1]
+
+
+@njit((BOARD, int64, int64, int64, int64, TABLE, int64[:, ::1], int64[::1]), cache=True, nogil=True)
 def search(board, depth, ply, alpha, beta, table, history, state):
     """Principal-variation search. Once `state[STOP]` is set, its score means nothing."""
     state[NODES] += 1
@@ -140,5 +144,5 @@ class Bot:
 
 if __name__ == "__main__":
     bot = Bot()
-    bot(Board(), depth=1)  # Compile before the clock starts.
+    bot(Board(), depth=1)  # Warm up before the clock starts.
     uhp.serve(bot, name="competition-bot")

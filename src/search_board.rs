@@ -4,8 +4,11 @@
 //! drops it. Every method takes any integer, and refuses one that means nothing. Those that name a
 //! back end `K` must be called inside `K::enter`.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
 use crate::bitboard::{Backend, Bitboard, Cell, Narrow, Portable, Wide, Window};
 use crate::encoding::{Observation, Observe};
@@ -13,6 +16,7 @@ use crate::error::Result;
 use crate::eval::Network;
 use crate::game::Game;
 use crate::hex::Hex;
+use crate::memory;
 use crate::piece::{Color, Piece, PieceSet};
 use crate::position::{
     AnyPosition, Move, MoveCount, MoveList, Outcome, PieceSum, Position, PositionJob, WindowMove,
@@ -79,8 +83,11 @@ impl Ply {
     fn of(game: &Game) -> Self {
         let position = game.position().centered();
         let (sum, outcome) = (position.piece_sum(), game.outcome());
-        let listing = Listing { is_filled: false, next: 0, moves: MoveList::new() };
-        Self { position, sum, outcome, played: NONE, last_null: 0, listing }
+        Self { position, sum, outcome, played: NONE, last_null: 0, listing: Listing::new() }
+    }
+
+    fn copy(&self) -> Self {
+        Self { position: self.position.clone(), listing: Listing::new(), ..*self }
     }
 
     #[inline(always)]
@@ -96,7 +103,9 @@ impl Ply {
 
 pub struct SearchBoard {
     /// The game up to the bottom of the stack.
-    game: Game,
+    game: Arc<Game>,
+    /// For a position that is only shown: the moves that lead to it from `game`.
+    shown_line: Vec<Move>,
     /// It never shrinks, so that a search allocates nothing.
     plies: Vec<Ply>,
     top: usize,
@@ -105,22 +114,52 @@ pub struct SearchBoard {
     /// a position twice, one is enough, so all buckets start at 1.
     buckets: [u16; BUCKETS],
     random: Xoshiro256PlusPlus,
+    /// The seed of the next copy. Copies that played the same random moves would be of little use.
+    next_seed: AtomicU64,
+    network: Arc<Network>,
     pub is_read_only: bool,
 }
 
 impl SearchBoard {
-    pub fn new(game: Game, seed: u64) -> Self {
+    pub fn new(game: Game, network: Arc<Network>, seed: u64) -> Self {
         let has_repeated =
             game.occurrences().is_some_and(|all| all.values().any(|&count| count > 1));
-        let buckets = [has_repeated.into(); BUCKETS];
-        let (plies, random) = (vec![Ply::of(&game)], Xoshiro256PlusPlus::seed_from_u64(seed));
-        Self { game, plies, top: 0, buckets, random, is_read_only: false }
+        Self {
+            plies: vec![Ply::of(&game)],
+            game: Arc::new(game),
+            shown_line: Vec::new(),
+            top: 0,
+            buckets: [has_repeated.into(); BUCKETS],
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            next_seed: first_seed_of_copies(seed),
+            network,
+            is_read_only: false,
+        }
     }
 
-    /// Makes it a read-only view of a position that isn't over. `game` then means nothing.
+    /// A board with the same line, which may be changed even if this one is read-only.
+    pub fn copy(&self, seed: Option<u64>) -> Result<Self> {
+        memory::claim(size_of::<Self>())?;
+        let seed = seed.unwrap_or_else(|| self.next_seed.fetch_add(1, Relaxed));
+        if self.is_read_only {
+            return Ok(Self::new(self.game()?, self.network.clone(), seed));
+        }
+        Ok(Self {
+            plies: memory::collect(self.plies[..=self.top].iter().map(Ply::copy))?,
+            game: self.game.clone(),
+            shown_line: Vec::new(),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            next_seed: first_seed_of_copies(seed),
+            network: self.network.clone(),
+            ..*self
+        })
+    }
+
+    /// Makes it a read-only view of the position after a line from its game, which isn't over.
     #[inline(always)]
-    pub fn show(&mut self, position: AnyPosition, sum: PieceSum) {
+    pub fn show(&mut self, position: AnyPosition, sum: PieceSum, line: &[Move]) {
         (self.top, self.is_read_only) = (0, true);
+        line.clone_into(&mut self.shown_line);
         let ply = &mut self.plies[0];
         (ply.position, ply.sum, ply.outcome) = (position, sum, None);
         ply.listing.is_filled = false;
@@ -129,6 +168,7 @@ impl SearchBoard {
     /// The game with the moves that are on the stack.
     pub fn game(&self) -> Result<Game> {
         let mut game = self.game.try_clone()?;
+        self.shown_line.iter().for_each(|&played| game.push_legal(played));
         for [parent, child] in self.plies[..=self.top].windows(2).map(|pair| [&pair[0], &pair[1]]) {
             match parent.position.run_on::<Portable, _>(Decode(child.played)) {
                 Some(played) => game.push(played)?,
@@ -359,7 +399,7 @@ impl SearchBoard {
     }
 
     pub fn evaluate(&self) -> i64 {
-        score::at_a_glance(Network::embedded(), self.position(), self.ply().outcome).into()
+        score::at_a_glance(&self.network, self.position(), self.ply().outcome).into()
     }
 
     pub fn location(&self, piece: i64) -> Answer {
@@ -409,6 +449,11 @@ impl SearchBoard {
     }
 }
 
+/// It is a hash, so that the copies of boards with seeds 1, 2 and 3 don't share seeds.
+fn first_seed_of_copies(seed: u64) -> AtomicU64 {
+    AtomicU64::new(SplitMix64::seed_from_u64(!seed).random())
+}
+
 fn cell_of(hex: Hex) -> i64 {
     (hex.r.rem_euclid(CELL_SPAN) * CELL_SPAN + hex.q.rem_euclid(CELL_SPAN)).into()
 }
@@ -454,7 +499,11 @@ impl Coder {
 
     #[inline(always)]
     fn code(self, window_move: WindowMove) -> i64 {
-        if window_move == WindowMove::PASS { PASS } else { self.piece_move_code(window_move).into() }
+        if window_move == WindowMove::PASS {
+            PASS
+        } else {
+            self.piece_move_code(window_move).into()
+        }
     }
 
     /// The code of any move but the pass. It has no branch, so that a list is converted in vectors.
@@ -488,6 +537,10 @@ fn move_of<W: Window>(position: &Position<W>, code: i64) -> Option<WindowMove> {
 }
 
 impl Listing {
+    fn new() -> Self {
+        Self { is_filled: false, next: 0, moves: MoveList::new() }
+    }
+
     /// The legal move of a code, in a game that isn't over.
     #[inline(always)]
     fn legal<B: Bitboard>(
@@ -544,8 +597,7 @@ job!(&mut Listing, |self, position| -> () {
 
 struct IsLegal<'a>(&'a mut Listing, i64);
 job!(IsLegal<'_>, |self, position| -> bool {
-    move_of(position, self.1)
-        .is_some_and(|candidate| self.0.search_for::<B>(position, candidate))
+    move_of(position, self.1).is_some_and(|candidate| self.0.search_for::<B>(position, candidate))
 });
 
 struct Push<'a> {

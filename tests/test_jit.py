@@ -2,10 +2,13 @@
 
 import gc
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from copy import copy as shallow_copy
+from copy import deepcopy
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -348,28 +351,71 @@ def test_compiled_code_can_catch_a_refusal_and_keep_a_board():
     assert kept[0].board() == Board(STACKED)
 
 
-def test_threads_have_their_own_boards_and_cannot_share_one():
-    @numba.njit(nogil=True)
-    def hold(board, flags):
-        flags[0] = 1
-        while not flags[1]:
-            perft(board, 1)
-        return perft(board, 3)
+@numba.njit
+def copied(board):
+    return board.copy()
 
-    game, flags = Board(STACKED), np.zeros(2, np.int64)
-    held = jit.Board(game)
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(hold, held, flags)
-        try:
-            while not flags[0] and not running.done():
-                pass
-            assert perft(jit.Board(game), 3) == game.perft(3)
-            for use in (held.legal_moves, lambda: perft(held, 1)):
-                with pytest.raises(HiveError, match="another thread"):
-                    use()
-        finally:
-            flags[1] = 1
-        assert running.result() == perft(held, 3) == game.perft(3)
+
+@each_way
+def test_a_copy_has_the_line_and_goes_its_own_way(way):
+    core = Board(REPEATED)
+    *moves, last = [core.pop() for _ in range(6)][::-1]
+    board = jit.Board(core)
+    for move in moves:
+        board.push(board.code(move)), core.push(move)
+    copy = way(copied)(board)
+    assert copy.legal_moves().tolist() == board.legal_moves().tolist()
+    copy.push(copy.code(last))
+    assert (copy.is_over, board.is_over, board.board()) == (True, False, core)
+    again = way(copied)(copy)
+    del board, copy
+    assert again.board() == Board(REPEATED)
+    assert [again.move(again.pop()) for _ in range(6)] == [last, *moves[::-1]]
+    assert shallow_copy(again).board() == deepcopy(again).board() == again.board()
+
+
+@numba.njit
+def draws_of_copies(board, seed):
+    copies = [board, board.copy(), board.copy(), board.copy(seed), board.copy(seed=seed + 1)]
+    return [[copy.random_move() for _ in range(9)] for copy in copies]
+
+
+def test_each_copy_has_its_own_random_moves():
+    draws = draws_of_copies(jit.Board(Board(STACKED), seed=1), 7)
+    assert draws == draws_of_copies.py_func(jit.Board(Board(STACKED), seed=1), 7)
+    others = draws_of_copies(jit.Board(Board(STACKED), seed=2), 7)
+    assert others[3:] == draws[3:]
+    assert len({tuple(row) for row in draws + others}) == 8
+    for function in (draws_of_copies, draws_of_copies.py_func):
+        with pytest.raises(HiveError, match="seed must be"):
+            function(jit.Board(Board()), -1)
+
+
+def test_copies_are_freed():
+    pytest.importorskip("resource")
+    program = """
+import numba, resource, sys
+from hive_core import Board, jit
+
+@numba.njit
+def last_copy(board, count):
+    for _ in range(count):
+        board = board.copy()
+        board.push(board.legal_moves()[0])
+        board.pop()
+    return board
+
+def megabytes(count):
+    board = last_copy(jit.Board(Board()), count)
+    for _ in range(count):
+        last_copy(board, 1).copy()
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+print(-megabytes(10) + megabytes(50_000))
+"""
+    # A board takes over 4 kB, so one leak in each round would take 200 MB.
+    assert float(python("-c", program).stdout) < 20
 
 
 def python(*arguments, **variables):
@@ -399,6 +445,34 @@ print(perft(jit.Board(Board()), 4), len(perft.stats.cache_hits))
     count = Board().perft(4)
     assert python(tmp_path / "count.py").stdout == f"{count} 0\n"
     assert python(tmp_path / "count.py", HIVE_CORE_BACKEND="portable").stdout == f"{count} 1\n"
+
+
+@pytest.mark.parametrize("example", ["manual", "competition"])
+def test_the_examples_can_be_cached_whoever_calls_them(example, tmp_path):
+    root = Path(__file__).parents[1]
+    if example == "manual":
+        blocks = re.findall(r"```python\n(.*?)```", (root / "docs/bots.md").read_text(), re.DOTALL)
+        source = next(b for b in blocks if "def alpha_beta" in b)
+        source = source.replace("njit\n", "njit()\n")
+        source = re.sub(r"njit\((.*)\)", lambda m: f"njit({m[1]}{m[1] and ','}cache=True)", source)
+        search, rest = "alpha_beta(board, depth, -2000, 2000)[0]", "()"
+    else:
+        source = (root / "examples/competition_bot.py").read_text().split("if __name__")[0]
+        search = "search(board, depth, 0, -30_000, 30_000, *rest)"
+        rest = "(Bot().table, Bot().history, np.zeros(3, np.int64))"
+    (tmp_path / "bot.py").write_text(f"""{source}
+import numba
+
+@numba.njit(cache=True)
+def deepen(board, rest):
+    return [{search} for depth in range(1, 4)]
+
+print(deepen(jit.Board(Board({STACKED!r})), {rest}))
+print(len(deepen.stats.cache_hits))
+""")
+    first, second = (python(tmp_path / "bot.py") for _ in range(2))
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr
+    assert first.stdout.removesuffix("0\n") == second.stdout.removesuffix("1\n")
 
 
 def test_without_numba_the_message_says_what_to_install():

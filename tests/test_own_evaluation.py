@@ -1,15 +1,20 @@
 """`Engine(evaluate=function)`, compiled and plain."""
 
 import gc
+import os
+import subprocess
+import sys
 import weakref
 from copy import copy
 
+import numpy as np
 import pytest
 from claims import after
-from short_games import STACKED
+from other_network import FIRST_VERSION
+from short_games import REPEATED, STACKED
 from steered_games import positions
 
-from hive_core import Board, Engine, HiveError, solve
+from hive_core import Board, Engine, HiveError, evaluate, solve
 
 numba = pytest.importorskip("numba")
 
@@ -77,6 +82,75 @@ def test_threads_limits_and_copies(function):
 def test_a_score_out_of_range_is_no_proof(function, score):
     result = Engine(evaluate=function).search(Board(STACKED), depth=1)
     assert (result.score, result.win_in) == (score, None)
+
+
+WEIGHTS = np.array([3])
+
+
+def test_a_new_engine_gets_the_recompiled_function(monkeypatch):
+    function, board = numba.njit(lambda board: WEIGHTS[0]), Board(STACKED)
+    old = Engine(evaluate=function)
+    monkeypatch.setitem(globals(), "WEIGHTS", np.array([8]))
+    function.recompile()
+    assert Engine(evaluate=function).search(board, depth=1).score == -8
+    assert old.search(board, depth=1).score == -3
+
+
+@numba.njit
+def networks_score(board):
+    return (board.evaluate() + board.copy().evaluate()) // 2
+
+
+def test_a_function_can_ask_the_engines_network():
+    board = Board(STACKED)
+    for network in (FIRST_VERSION, None):
+        for line in Engine(evaluate=networks_score, network=network).analyse(board, depth=1):
+            assert line.score == -evaluate(after(board, line.move), network=network)
+    assert evaluate(board, network=FIRST_VERSION) != evaluate(board)
+
+
+def test_a_copy_of_the_board_knows_the_whole_game():
+    @numba.njit
+    def draws(board):
+        own, count = board.copy(), 0
+        for move in board.legal_moves():
+            own.push(move)
+            count += own.is_over
+            own.pop()
+        return -100 * count
+
+    def plain(board):
+        return -100 * sum(bool(after(board, move).outcome) for move in board.legal_moves())
+
+    board = Board(REPEATED)
+    board.pop(), board.pop()
+    found, expected = (Engine(evaluate=f).analyse(board, lines=99, depth=1) for f in (draws, plain))
+    assert found == expected
+    assert found[0].score == 100
+
+
+def test_without_the_compiler_each_function_gets_its_kind_of_board(tmp_path):
+    (tmp_path / "bot.py").write_text(f"""
+import numba
+
+@numba.njit(cache=True)
+def early(board):
+    return board.queen_neighbors(1 - board.turn) + board.evaluate()
+
+from hive_core import Board, Engine, evaluate, jit
+
+network = {str(FIRST_VERSION)!r}
+late = numba.njit(lambda board: early(board))
+
+def plain(board):
+    return board.queen_neighbors(board.turn.other) + evaluate(board, network=network)
+
+for function in (early, late, plain):
+    print(Engine(evaluate=function, network=network).search(Board({STACKED!r}), depth=2).score)
+""")
+    environment = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    scores = subprocess.check_output([sys.executable, tmp_path / "bot.py"], env=environment).split()
+    assert scores == [scores[-1]] * 3
 
 
 def deep_failure(board):

@@ -55,9 +55,12 @@ def _picture(board: Board) -> str:
     return svg.board(board)
 
 
-def _compiled(evaluate: object) -> tuple[object, object]:
-    if not type(evaluate).__module__.startswith("numba."):
-        return evaluate, None
+def _compiled(evaluate: object) -> tuple[object, object] | None:
+    import sys
+
+    is_jit_disabled = getattr(sys.modules.get("numba.core.config"), "DISABLE_JIT", False)
+    if not (is_jit_disabled or type(evaluate).__module__.startswith("numba.")):
+        return None
     from hive_core.jit._evaluation import compiled
 
     return compiled(evaluate)

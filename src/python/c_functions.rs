@@ -1,18 +1,21 @@
 //! The C functions that compiled code calls on a `jit.Board`, and the call back into that code.
 //!
 //! Numba's cache holds calls of these by name, so a change to any signature or meaning needs a new
-//! `ABI`. None of them panics, or runs Python code.
+//! `ABI`. None of them panics, and only `to_python` needs the GIL.
 //!
 //! All `unsafe` code of the bindings is kept in this file, so `immortal` is here too.
 
-use std::cell::RefCell;
+use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
 use std::ptr::NonNull;
+use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use pyo3::Bound;
+use pyo3::{Bound, Python, ffi};
 
+use super::claims::{self, Access, Claims, Frame};
+use super::jit::JitBoard;
 use crate::bitboard::{Backend, BackendJob};
 use crate::encoding::Observation;
 use crate::piece::Piece;
@@ -20,73 +23,101 @@ use crate::search_board::{Answer, Refusal, SearchBoard, USUAL_MOVES};
 
 pub const ABI: u32 = 2;
 
-/// A board that one thread at a time can claim.
+/// A board that threads can share, as `claims` describes.
 pub struct Handle {
-    board: RefCell<SearchBoard>,
-    spares: RefCell<Spares>,
-    /// The thread that has claimed it, or 0.
-    owner: AtomicUsize,
-    /// How many claims that thread holds. Only it touches this.
-    claims: AtomicUsize,
+    claims: Claims,
+    board: UnsafeCell<SearchBoard>,
+    spares: UnsafeCell<Spares>,
 }
 
-// SAFETY: `board` and `spares` are reached only through `&mut self`, or by the thread that holds the claim.
+// SAFETY: `board` and `spares` are reached only through `&mut self`, or under a claim. A claim for
+// writing excludes every other thread that isn't waiting for this one.
 unsafe impl Sync for Handle {}
 
 impl Handle {
     pub fn new(board: SearchBoard) -> Self {
-        Self {
-            board: RefCell::new(board),
-            spares: RefCell::new(Spares(std::array::from_fn(|_| None))),
-            owner: AtomicUsize::new(0),
-            claims: AtomicUsize::new(0),
-        }
+        let spares = UnsafeCell::new(Spares(std::array::from_fn(|_| None)));
+        Self { claims: Claims::new(), board: UnsafeCell::new(board), spares }
     }
 
     pub fn get_mut(&mut self) -> &mut SearchBoard {
         self.board.get_mut()
     }
 
-    /// `work` must not run Python code, which could call the C functions meanwhile.
-    pub fn with<T>(&self, work: impl FnOnce(&mut SearchBoard) -> T) -> Answer<T> {
-        self.claim()?;
-        let result = work(&mut self.board.borrow_mut());
-        self.release();
-        Ok(result)
+    /// `work` must not run Python code, which could use the board meanwhile.
+    pub fn read<T>(&self, work: impl FnOnce(&SearchBoard) -> T) -> Answer<T> {
+        let _claim = self.claims.claim(Access::Read)?;
+        // SAFETY: the board is claimed for reading.
+        Ok(work(unsafe { &*self.board.get() }))
     }
 
-    fn claim(&self) -> Answer<()> {
-        thread_local!(static MARK: u8 = const { 0 });
-        let thread = MARK.with(|mark| std::ptr::from_ref(mark).addr());
-        match self.owner.compare_exchange(0, thread, Acquire, Relaxed) {
-            Err(owner) if owner != thread => return Err(Refusal::OtherThread),
-            _ => self.claims.fetch_add(1, Relaxed),
-        };
-        Ok(())
-    }
-
-    fn release(&self) {
-        if self.claims.fetch_sub(1, Relaxed) == 1 {
-            self.owner.store(0, Release);
-        }
+    /// `work` must not run Python code, which could use the board meanwhile.
+    pub fn write<T>(&self, work: impl FnOnce(&mut SearchBoard) -> T) -> Answer<T> {
+        let _claim = self.claims.claim(Access::Write)?;
+        // SAFETY: the board is claimed for writing.
+        Ok(work(unsafe { &mut *self.board.get() }))
     }
 }
 
 /// A function that refuses returns this, minus the refusal's number. No real result is this low.
-pub const FIRST_REFUSAL: i64 = -2;
+pub const FIRST_REFUSAL: i64 = -(1 << 30);
 
 #[inline(always)]
 fn status(answer: Answer) -> i64 {
     answer.unwrap_or_else(|refusal| FIRST_REFUSAL - refusal as i64)
 }
 
-extern "C" fn claim(handle: &Handle) -> i64 {
-    status(handle.claim().map(|()| 0))
+extern "C" fn token() -> u64 {
+    claims::token()
 }
 
-extern "C" fn release(handle: &Handle) -> i64 {
-    handle.release();
+/// Starts a call on this thread, or joins that of another frame.
+extern "C" fn enter(joined: Option<&Frame>) -> Box<Frame> {
+    let mut frame = Box::new(Frame::new(joined));
+    frame.swap();
+    frame
+}
+
+extern "C" fn leave(mut frame: Box<Frame>) -> i64 {
+    frame.swap();
     0
+}
+
+/// A board that compiled code has made, and one reference to the `MemInfo` that owns it.
+#[repr(C)]
+struct OwnedBoard {
+    handle: *const Handle,
+    owner: NonNull<MemInfo>,
+}
+
+impl OwnedBoard {
+    fn new(board: SearchBoard, runtime: &Runtime) -> Answer<Self> {
+        extern "C" fn free(handle: *const Handle) {
+            // SAFETY: this is the reference that is given up below, and it is freed once.
+            drop(unsafe { Arc::from_raw(handle) });
+        }
+        let handle = Arc::into_raw(Arc::new(Handle::new(board)));
+        let Some(owner) = (runtime.manage_memory)(handle, free) else {
+            free(handle);
+            return Err(Refusal::NoMemory);
+        };
+        Ok(Self { handle, owner })
+    }
+}
+
+/// A new Python object for an `OwnedBoard`, or null with an exception set.
+extern "C" fn to_python(handle: *const Handle) -> *mut ffi::PyObject {
+    // SAFETY: the pointer is from `Arc::into_raw`, and the caller's `MemInfo` keeps it alive.
+    let handle = unsafe {
+        Arc::increment_strong_count(handle);
+        Arc::from_raw(handle)
+    };
+    // SAFETY: Numba boxes a value only while it holds the GIL.
+    let py = unsafe { Python::assume_attached() };
+    Bound::new(py, JitBoard(handle)).map(Bound::into_ptr).unwrap_or_else(|error| {
+        error.restore(py);
+        std::ptr::null_mut()
+    })
 }
 
 /// The start of Numba's `NRT_MemInfo`, which owns an array's memory.
@@ -99,7 +130,10 @@ struct MemInfo {
 #[repr(C)]
 struct Runtime {
     allocate: extern "C" fn(usize) -> Option<NonNull<MemInfo>>,
-    _unused: [usize; 3],
+    _allocate_external: usize,
+    manage_memory:
+        extern "C" fn(*const Handle, extern "C" fn(*const Handle)) -> Option<NonNull<MemInfo>>,
+    _acquire: usize,
     release: extern "C" fn(NonNull<MemInfo>),
     get_data: extern "C" fn(NonNull<MemInfo>) -> NonNull<i32>,
 }
@@ -184,28 +218,53 @@ type Destination<'a> = (&'static Runtime, &'a mut MaybeUninit<Memory>);
 /// Lists the functions' names and addresses, each compiled for one back end.
 pub struct Addresses;
 
+macro_rules! borrow {
+    (Read, $cell:expr) => {
+        &*$cell.get()
+    };
+    (Write, $cell:expr) => {
+        &mut *$cell.get()
+    };
+}
+
 macro_rules! functions {
-    ($K:ident; $($name:ident($board:ident $(| $spares:ident)? $(, $argument:ident: $type:ty)*) $body:block)*) => {
+    ($K:ident; $($access:ident $name:ident($board:ident $(| $spares:ident)? $(, $argument:ident: $type:ty)*) $body:block)*) => {
         impl BackendJob for Addresses {
             type Output = Vec<(&'static str, usize)>;
 
             fn run<K: Backend>(self) -> Self::Output {
                 $(
                     #[allow(clippy::extra_unused_type_parameters)]
-                    extern "C" fn $name<$K: Backend>(handle: &Handle $(, $argument: $type)*) -> i64 {
-                        $K::enter(#[inline(always)] move || {
-                            // SAFETY: compiled code has claimed the board, or was lent it by
-                            // `Callback::call`. No other borrow is alive, as `with` runs no such code.
-                            let $board = unsafe { &mut *handle.board.as_ptr() };
-                            // SAFETY: as for the board.
-                            $(let $spares = unsafe { &mut *handle.spares.as_ptr() };)?
-                            $body
-                        })
+                    extern "C" fn $name<$K: Backend>(handle: &Handle $(, $argument: $type)*, token: u64) -> i64 {
+                        fn claimed<$K: Backend>(handle: &Handle $(, $argument: $type)*) -> i64 {
+                            $K::enter(#[inline(always)] move || {
+                                // SAFETY: both callers have claimed the board for this access. This
+                                // thread has no other borrow, as no member runs compiled code.
+                                let $board = unsafe { borrow!($access, handle.board) };
+                                // SAFETY: as for the board.
+                                $(let $spares = unsafe { borrow!($access, handle.spares) };)?
+                                $body
+                            })
+                        }
+                        // A function of its own, so that the usual path needs no stack frame.
+                        #[cold]
+                        #[inline(never)]
+                        extern "C" fn unclaimed<$K: Backend>(handle: &Handle $(, $argument: $type)*) -> i64 {
+                            let claim = handle.claims.claim(Access::$access);
+                            status(claim.map(|_claim| claimed::<$K>(handle $(, $argument)*)))
+                        }
+                        if handle.claims.allow(Access::$access, token) {
+                            claimed::<$K>(handle $(, $argument)*)
+                        } else {
+                            unclaimed::<$K>(handle $(, $argument)*)
+                        }
                     }
                 )*
                 vec![
-                    ("claim", claim as *const () as usize),
-                    ("release", release as *const () as usize),
+                    ("token", token as *const () as usize),
+                    ("enter", enter as *const () as usize),
+                    ("leave", leave as *const () as usize),
+                    ("to_python", to_python as *const () as usize),
                     $((stringify!($name), $name::<K> as *const () as usize),)*
                 ]
             }
@@ -214,46 +273,56 @@ macro_rules! functions {
 }
 
 functions! { K;
-    turn(board) { board.position().turn() as i64 }
-    ply(board) { board.position().ply().into() }
-    key(board) { board.key() as i64 }
-    is_over(board) { board.is_over().into() }
-    winner(board) { board.winner() }
-    legal_moves(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+    Read turn(board) { board.position().turn() as i64 }
+    Read ply(board) { board.position().ply().into() }
+    Read key(board, key: &mut MaybeUninit<u64>) {
+        key.write(board.key());
+        0
+    }
+    Read copy(board, seed: Option<&u64>, runtime: &Runtime, copy: &mut MaybeUninit<OwnedBoard>) {
+        let made = board.copy(seed.copied()).map_err(|_| Refusal::NoMemory);
+        status(made.and_then(|board| OwnedBoard::new(board, runtime)).map(|owned| {
+            copy.write(owned);
+            0
+        }))
+    }
+    Read is_over(board) { board.is_over().into() }
+    Read winner(board) { board.winner() }
+    Write legal_moves(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
         let (length, slot) = (board.legal_moves::<K>().len(), board.position().ply() as usize % Spares::FOR_OTHERS);
         status(spares.lend(slot, length, (runtime, array), #[inline(always)] |codes| board.write_codes(codes)))
     }
-    legal_move_count(board) { board.legal_move_count::<K>() }
-    is_legal(board, code: i64) { board.is_legal::<K>(code).into() }
-    random_move(board) { status(board.random_move::<K>()) }
-    push(board, code: i64) { status(board.push::<K>(code).map(|()| 0)) }
-    push_null(board) { status(board.push_null().map(|()| 0)) }
-    pop(board) { status(board.pop()) }
-    pack_move(board, code: i64) { status(board.pack_move::<K>(code)) }
-    unpack_move(board, packed: i64) { board.unpack_move::<K>(packed) }
-    queen_neighbors(board, color: i64) { status(board.queen_neighbors(color)) }
-    pinned(board) { board.pinned::<K>() }
-    in_hand(board) { board.in_hand() }
-    mobility(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+    Read legal_move_count(board) { board.legal_move_count::<K>() }
+    Write is_legal(board, code: i64) { board.is_legal::<K>(code).into() }
+    Write random_move(board) { status(board.random_move::<K>()) }
+    Write push(board, code: i64) { status(board.push::<K>(code).map(|()| 0)) }
+    Write push_null(board) { status(board.push_null().map(|()| 0)) }
+    Write pop(board) { status(board.pop()) }
+    Write pack_move(board, code: i64) { status(board.pack_move::<K>(code)) }
+    Write unpack_move(board, packed: i64) { board.unpack_move::<K>(packed) }
+    Read queen_neighbors(board, color: i64) { status(board.queen_neighbors(color)) }
+    Read pinned(board) { board.pinned::<K>() }
+    Read in_hand(board) { board.in_hand() }
+    Write mobility(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
         status(spares.lend(Spares::FOR_OTHERS, Piece::COUNT, (runtime, array), #[inline(always)] |counts| {
             board.write_mobility::<K>(&mut counts.as_chunks_mut().0[0]);
         }))
     }
-    observe(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+    Write observe(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
         const LENGTH: usize = size_of::<Observation>() / size_of::<i32>();
         let table = board.observe::<K>();
         status(spares.lend(Spares::FOR_OTHERS, LENGTH, (runtime, array), |numbers| {
             *bytemuck::from_bytes_mut(bytemuck::cast_slice_mut(&mut numbers[..LENGTH])) = table;
         }))
     }
-    evaluate(board) { board.evaluate() }
-    location(board, piece: i64) { status(board.location(piece)) }
-    level(board, piece: i64) { status(board.level(piece)) }
-    top_at(board, cell: i64) { status(board.top_at(cell)) }
-    beside(board, cell: i64) { status(board.beside::<K>(cell)) }
-    distance(board, first: i64, second: i64) { status(board.distance(first, second)) }
-    piece_of(board, code: i64) { status(board.piece_of(code)) }
-    destination(board, code: i64) { status(board.destination(code)) }
+    Read evaluate(board) { board.evaluate() }
+    Read location(board, piece: i64) { status(board.location(piece)) }
+    Read level(board, piece: i64) { status(board.level(piece)) }
+    Read top_at(board, cell: i64) { status(board.top_at(cell)) }
+    Read beside(board, cell: i64) { status(board.beside::<K>(cell)) }
+    Read distance(board, first: i64, second: i64) { status(board.distance(first, second)) }
+    Read piece_of(board, code: i64) { status(board.piece_of(code)) }
+    Read destination(board, code: i64) { status(board.destination(code)) }
 }
 
 /// A user's evaluation, as `hive_core.jit` compiles it. It writes the score, and returns 1 if it
@@ -272,9 +341,12 @@ impl Callback {
     }
 
     #[inline(always)]
-    pub fn call(self, board: &mut Handle) -> Option<i64> {
+    pub fn call(self, board: &Handle, frame: &mut Frame) -> Option<i64> {
         let mut score = 0;
-        (self.0(board, &mut score) == 1).then_some(score)
+        frame.swap();
+        let has_score = self.0(board, &mut score) == 1;
+        frame.swap();
+        has_score.then_some(score)
     }
 }
 

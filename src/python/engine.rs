@@ -212,9 +212,13 @@ impl Engine {
         let (mut running, failure) = (self.start()?, OnceLock::new());
         let engine = &mut *running.engine;
         let found = interruptible(py, |interrupt| {
-            let failure = &failure;
-            let evaluator =
-                self.function.as_ref().map(|function| Evaluator { function, interrupt, failure });
+            let (failure, network) = (&failure, &self.settings.network);
+            let evaluator = self.function.as_ref().map(|function| Evaluator {
+                function,
+                network,
+                interrupt,
+                failure,
+            });
             job(engine, &Call { owner: self, interrupt, failure, evaluator })
         })?;
         failure.into_inner().map_or_else(|| Ok(found?), Err)
@@ -405,7 +409,7 @@ impl Engine {
 
     /// A bot often holds its engine, and gives it one of its own methods.
     fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
-        let Some(UserFunction { given, callable, compiled }) = &self.function else {
+        let Some(UserFunction { given, callable, compiled, .. }) = &self.function else {
             return Ok(());
         };
         visit.call(given)?;

@@ -1,6 +1,6 @@
 //! The function of `Engine(evaluate=...)`, compiled or plain, as the search's `Evaluation`.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
@@ -9,21 +9,25 @@ use pyo3::types::PyBool;
 use super::arguments::{self, Integer};
 use super::board::Board;
 use super::c_functions::{Callback, Handle};
+use super::claims::Frame;
 use super::errors::HiveError;
 use super::jit::JitBoard;
+use crate::eval::Network;
 use crate::game::Game;
 use crate::parallel::Interrupt;
 use crate::position::Move;
 use crate::search::{Evaluation, Leaf, Scorer};
 use crate::search_board::SearchBoard;
 
-/// `jit`'s compiler. It takes the user's function, and returns the one to call from Python and the
-/// C function, if there is one. The package sets it, so that this module needn't import `jit`.
+/// `jit`'s compiler. It takes the user's function, and returns None for one that wants a `Board`.
+/// For one that wants a `jit.Board`, it returns the function to call from Python and the C function,
+/// if there is one. The package sets it, so that this module needn't import `jit`.
 pub static COMPILER: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
 pub struct UserFunction {
     pub given: Py<PyAny>,
     pub callable: Py<PyAny>,
+    takes_jit_board: bool,
     /// The C function, with the Python object that owns its code.
     pub compiled: Option<(Callback, Py<PyAny>)>,
 }
@@ -33,23 +37,26 @@ impl UserFunction {
         if !given.is_callable() {
             return Err(arguments::wrong_type("evaluate", "a function", given));
         }
-        let (callable, owner): (_, Option<Bound<PyAny>>) = match COMPILER.get(given.py()) {
+        let for_jit: Option<(_, Option<Bound<PyAny>>)> = match COMPILER.get(given.py()) {
             Some(compiler) => compiler.bind(given.py()).call1((given,))?.extract()?,
-            None => (given.clone().unbind(), None),
+            None => None,
         };
+        let takes_jit_board = for_jit.is_some();
+        let (callable, owner) = for_jit.unwrap_or_else(|| (given.clone().unbind(), None));
         let compiled = match owner {
             Some(owner) => {
                 Some((Callback::at(owner.getattr("address")?.extract()?), owner.unbind()))
             }
             None => None,
         };
-        Ok(Self { given: given.clone().unbind(), callable, compiled })
+        Ok(Self { given: given.clone().unbind(), callable, takes_jit_board, compiled })
     }
 
     pub fn clone_ref(&self, py: Python<'_>) -> Self {
         Self {
             given: self.given.clone_ref(py),
             callable: self.callable.clone_ref(py),
+            takes_jit_board: self.takes_jit_board,
             compiled: self
                 .compiled
                 .as_ref()
@@ -61,6 +68,7 @@ impl UserFunction {
 /// The user's function, borrowed for one call of the engine.
 pub struct Evaluator<'a> {
     pub function: &'a UserFunction,
+    pub network: &'a Arc<Network>,
     pub interrupt: &'a Interrupt<'a>,
     /// The first exception, which ends the call.
     pub failure: &'a OnceLock<PyErr>,
@@ -90,7 +98,14 @@ impl Evaluator<'_> {
     }
 
     fn call_plain(&self, py: Python<'_>, game: Game) -> PyResult<i64> {
-        let score = self.function.callable.bind(py).call1((Board::read_only(game),))?;
+        let callable = self.function.callable.bind(py);
+        let score = if self.function.takes_jit_board {
+            let mut board = SearchBoard::new(game, self.network.clone(), 0);
+            board.is_read_only = true;
+            callable.call1((JitBoard::from(board),))?
+        } else {
+            callable.call1((Board::read_only(game),))?
+        };
         match score.extract::<Integer>() {
             Ok(integer) if !score.is_instance_of::<PyBool>() => Ok(integer.get()),
             _ => Err(arguments::wrong_type("the result of an evaluation", "an int", &score)),
@@ -99,9 +114,7 @@ impl Evaluator<'_> {
 
     /// Compiled code can't return its exception, so this calls it again from Python to get it.
     fn explain_failure(&self, py: Python<'_>, game: Game) -> PyResult<i64> {
-        let mut board = SearchBoard::new(game, 0);
-        board.is_read_only = true;
-        self.function.callable.bind(py).call1((JitBoard::from(board),))?;
+        self.call_plain(py, game)?;
         Err(HiveError::new_err(
             "the evaluation raised an exception, but not when it was given that position again",
         ))
@@ -115,11 +128,13 @@ impl Evaluation for Evaluator<'_> {
                 self.in_python(game, leaf.line, |py, game| self.call_plain(py, game))
             });
         };
-        let mut handle = Handle::new(SearchBoard::new(game.clone(), 0));
+        let mut handle = Handle::new(SearchBoard::new(game.clone(), self.network.clone(), 0));
+        // All leaves are one call, so that the board is claimed only once.
+        let mut frame = Frame::new(None);
         Box::new(move |Leaf { position, sum, line }| {
-            handle.get_mut().show(position, sum);
+            handle.get_mut().show(position, sum, line);
             callback
-                .call(&mut handle)
+                .call(&handle, &mut frame)
                 .or_else(|| self.in_python(game, line, |py, game| self.explain_failure(py, game)))
         })
     }

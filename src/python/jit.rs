@@ -3,6 +3,8 @@
 //! A call from Python costs far more than a faster back end would save, so these use the portable
 //! one.
 
+use std::sync::Arc;
+
 use numpy::{IntoPyArray, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyIndexError, PyMemoryError};
 use pyo3::prelude::*;
@@ -16,10 +18,11 @@ use super::moves::GivenMove;
 use crate::bitboard::{BackendKind, Portable};
 use crate::encoding::COLUMNS;
 use crate::error::Error;
+use crate::eval::Network;
 use crate::hex::Hex;
 use crate::piece::Piece;
 use crate::position::Move;
-use crate::search_board::{self, Answer, CELLS, MAX_LINE, Refusal, SearchBoard};
+use crate::search_board::{self, CELLS, MAX_LINE, Refusal, SearchBoard};
 
 /// All refusals, in the order of their numbers.
 const REFUSALS: [Refusal; 12] = {
@@ -67,7 +70,7 @@ impl From<Refusal> for PyErr {
             )),
             Refusal::NoSuchCode => illegal("the code isn't that of any move"),
             Refusal::OtherThread => HiveError::new_err(
-                "another thread is using this jit.Board: give each thread its own",
+                "another thread is using this jit.Board: give each thread its own `board.copy()`",
             ),
         }
     }
@@ -77,7 +80,7 @@ impl From<Refusal> for PyErr {
 ///
 /// Everything in it is a number. White is 0, a piece is its index in `Piece`, and moves and cells
 /// have integer codes. -1 stands for no move, piece, cell or winner. `seed` fixes `random_move`.
-/// Only one thread at a time may use a board.
+/// A compiled call keeps other threads off a board until it returns, so give each a `copy()`.
 ///
 /// >>> from hive_core import Board, jit
 /// >>> board = jit.Board(Board("Base"))
@@ -86,21 +89,22 @@ impl From<Refusal> for PyErr {
 /// (1, 30)
 #[pyclass(name = "Board", module = "hive_core.jit", frozen)]
 #[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
-pub struct JitBoard(Box<Handle>);
+pub struct JitBoard(pub(super) Arc<Handle>);
 
 impl From<SearchBoard> for JitBoard {
     fn from(board: SearchBoard) -> Self {
-        Self(Box::new(Handle::new(board)))
+        Self(Arc::new(Handle::new(board)))
     }
 }
 
 impl JitBoard {
-    fn get<T>(&self, work: impl FnOnce(&mut SearchBoard) -> T) -> PyResult<T> {
-        Ok(self.0.with(work)?)
+    fn read<T>(&self, work: impl FnOnce(&SearchBoard) -> T) -> PyResult<T> {
+        Ok(self.0.read(work)?)
     }
 
-    fn ask<T>(&self, work: impl FnOnce(&mut SearchBoard) -> Answer<T>) -> PyResult<T> {
-        Ok(self.0.with(work)??)
+    /// Listing or checking moves counts as writing, since the board keeps the list.
+    fn write<T>(&self, work: impl FnOnce(&mut SearchBoard) -> T) -> PyResult<T> {
+        Ok(self.0.write(work)?)
     }
 }
 
@@ -111,12 +115,31 @@ impl JitBoard {
     fn new(board: &Bound<'_, PyAny>, seed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
         let wrong = |_| arguments::wrong_type("board", "a hive_core.Board", board);
         let game = board.cast::<Board>().map_err(wrong)?.get().snapshot()?;
-        Ok(SearchBoard::new(game, arguments::seed(board.py(), seed)?).into())
+        let seed = arguments::seed(board.py(), seed)?;
+        Ok(SearchBoard::new(game, Network::embedded().clone(), seed).into())
+    }
+
+    /// A board of its own, with the same moves pushed. Many threads may copy one board at once.
+    ///
+    /// Each copy has its own random moves. They follow from `seed`, or else from this board's seed
+    /// and the number of copies made before.
+    #[pyo3(signature = (seed = None))]
+    fn copy(&self, py: Python<'_>, seed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        let seed = seed.map(|seed| arguments::seed(py, Some(seed))).transpose()?;
+        Ok(self.read(|board| board.copy(seed))??.into())
+    }
+
+    fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
+        self.copy(py, None)
+    }
+
+    fn __deepcopy__(&self, memo: &Bound<'_, PyAny>) -> PyResult<Self> {
+        self.copy(memo.py(), None)
     }
 
     /// The codes of the legal moves, as a new array.
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
-        let codes = self.get(|board| {
+        let codes = self.write(|board| {
             let mut codes = vec![0; board.legal_moves::<Portable>().len()];
             board.write_codes(&mut codes);
             codes
@@ -126,46 +149,46 @@ impl JitBoard {
 
     /// The length of `legal_moves()`, without building the array.
     fn legal_move_count(&self) -> PyResult<i64> {
-        self.get(|board| board.legal_move_count::<Portable>())
+        self.read(|board| board.legal_move_count::<Portable>())
     }
 
     /// Whether `push` would take the code, which may be any integer.
     fn is_legal(&self, code: Integer) -> PyResult<bool> {
-        self.get(|board| board.is_legal::<Portable>(code.get()))
+        self.write(|board| board.is_legal::<Portable>(code.get()))
     }
 
     /// The code of a legal move, each as likely as any other.
     fn random_move(&self) -> PyResult<i64> {
-        self.ask(SearchBoard::random_move::<Portable>)
+        Ok(self.write(SearchBoard::random_move::<Portable>)??)
     }
 
     /// Play a move, or raise and leave the board as it was.
     fn push(&self, code: Integer) -> PyResult<()> {
-        self.ask(|board| board.push::<Portable>(code.get()))
+        Ok(self.write(|board| board.push::<Portable>(code.get()))??)
     }
 
     /// Give the turn away, as `Board.push_null` does.
     fn push_null(&self) -> PyResult<()> {
-        self.ask(SearchBoard::push_null)
+        Ok(self.write(SearchBoard::push_null)??)
     }
 
     /// Take back the last move, and return its code; -1 for a null move.
     ///
     /// Raises `IndexError` at the position that this board was copied from.
     fn pop(&self) -> PyResult<i64> {
-        self.ask(SearchBoard::pop)
+        Ok(self.write(SearchBoard::pop)??)
     }
 
     /// The side to move: 0 for White, 1 for Black.
     #[getter]
     fn turn(&self) -> PyResult<i64> {
-        self.get(|board| board.position().turn() as i64)
+        self.read(|board| board.position().turn() as i64)
     }
 
     /// The number of plies played, as in `Board.ply`.
     #[getter]
     fn ply(&self) -> PyResult<u32> {
-        self.get(|board| board.position().ply())
+        self.read(|board| board.position().ply())
     }
 
     /// The same number as `Board.key`. In compiled code it is a `uint64`.
@@ -174,134 +197,136 @@ impl JitBoard {
     /// `pack_move`.
     #[getter]
     fn key(&self) -> PyResult<u64> {
-        self.get(|board| board.key())
+        self.read(|board| board.key())
     }
 
     /// Whether the game has ended, by repetition too.
     #[getter]
     fn is_over(&self) -> PyResult<bool> {
-        self.get(|board| board.is_over())
+        self.read(|board| board.is_over())
     }
 
     /// 0 for White, 1 for Black, and -1 in a draw or while the game goes on.
     #[getter]
     fn winner(&self) -> PyResult<i64> {
-        self.get(|board| board.winner())
+        self.read(|board| board.winner())
     }
 
     /// A legal move as the number of `Board.pack_move`, which holds wherever the key is the same.
     fn pack_move(&self, code: Integer) -> PyResult<i64> {
-        self.ask(|board| board.pack_move::<Portable>(code.get()))
+        Ok(self.write(|board| board.pack_move::<Portable>(code.get()))??)
     }
 
     /// The code of the legal move that a packed move means here, or -1. It takes any integer.
     fn unpack_move(&self, packed: Integer) -> PyResult<i64> {
-        self.get(|board| board.unpack_move::<Portable>(packed.get()))
+        self.write(|board| board.unpack_move::<Portable>(packed.get()))
     }
 
     /// How many cells beside the side's Queen are occupied; 0 while she is in hand.
     fn queen_neighbors(&self, color: Integer) -> PyResult<i64> {
-        self.ask(|board| board.queen_neighbors(color.get()))
+        Ok(self.read(|board| board.queen_neighbors(color.get()))??)
     }
 
     /// The pieces that can't be lifted without splitting the hive, as a mask with a bit for each.
     fn pinned(&self) -> PyResult<i64> {
-        self.get(|board| board.pinned::<Portable>())
+        self.read(|board| board.pinned::<Portable>())
     }
 
     /// The pieces of both sides that aren't placed yet, as a mask.
     fn in_hand(&self) -> PyResult<i64> {
-        self.get(|board| board.in_hand())
+        self.read(|board| board.in_hand())
     }
 
     /// `Board.mobility()`, as a new array of 28.
     fn mobility<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i32>>> {
         let mut counts = [0; Piece::COUNT];
-        self.get(|board| board.write_mobility::<Portable>(&mut counts))?;
+        self.read(|board| board.write_mobility::<Portable>(&mut counts))?;
         Ok(PyArray1::from_slice(py, &counts))
     }
 
     /// The position's observation, as `encoding.observe` gives it.
     fn observe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
-        let table = self.get(|board| board.observe::<Portable>())?;
+        let table = self.read(|board| board.observe::<Portable>())?;
         PyArray1::from_slice(py, table.as_flattened()).reshape([Piece::COUNT, COLUMNS])
     }
 
     /// The engine's score for the side to move, as `hive_core.evaluate` gives it.
+    ///
+    /// On the board that an `Engine` gives to an evaluation, it is that engine's network that scores.
     fn evaluate(&self) -> PyResult<i64> {
-        self.get(|board| board.evaluate())
+        self.read(|board| board.evaluate())
     }
 
     /// The piece's cell, or -1 if it isn't on the board.
     fn location(&self, piece: Integer) -> PyResult<i64> {
-        self.ask(|board| board.location(piece.get()))
+        Ok(self.read(|board| board.location(piece.get()))??)
     }
 
     /// How many pieces lie under the piece, or -1 if it isn't on the board.
     fn level(&self, piece: Integer) -> PyResult<i64> {
-        self.ask(|board| board.level(piece.get()))
+        Ok(self.read(|board| board.level(piece.get()))??)
     }
 
     /// The top piece on a cell, or -1.
     fn top_at(&self, cell: Integer) -> PyResult<i64> {
-        self.ask(|board| board.top_at(cell.get()))
+        Ok(self.read(|board| board.top_at(cell.get()))??)
     }
 
     /// The top pieces of the six cells round a cell, as a mask.
     fn beside(&self, cell: Integer) -> PyResult<i64> {
-        self.ask(|board| board.beside::<Portable>(cell.get()))
+        Ok(self.read(|board| board.beside::<Portable>(cell.get()))??)
     }
 
     /// The distance between two cells, in steps, ignoring all pieces. It is 99 if either cell is
     /// -1.
     fn distance(&self, first: Integer, second: Integer) -> PyResult<i64> {
-        self.ask(|board| board.distance(first.get(), second.get()))
+        Ok(self.read(|board| board.distance(first.get(), second.get()))??)
     }
 
     /// The piece that a move places, moves or throws; -1 for the pass.
     fn piece_of(&self, code: Integer) -> PyResult<i64> {
-        self.ask(|board| board.piece_of(code.get()))
+        Ok(self.read(|board| board.piece_of(code.get()))??)
     }
 
     /// The cell where a move ends; -1 for the pass.
     fn destination(&self, code: Integer) -> PyResult<i64> {
-        self.ask(|board| board.destination(code.get()))
+        Ok(self.read(|board| board.destination(code.get()))??)
     }
 
     /// In plain Python only: the `Move` of a legal code.
     #[pyo3(name = "move")]
     fn move_of(&self, code: Integer) -> PyResult<Move> {
         let code = code.get();
-        self.ask(|board| {
+        Ok(self.write(|board| {
             if board.is_legal::<Portable>(code) {
                 board.decode(code)
             } else {
                 Err(Refusal::IllegalMove)
             }
-        })
+        })??)
     }
 
     /// In plain Python only: the code of a legal `Move`, or of UHP text.
     fn code(&self, r#move: &Bound<'_, PyAny>) -> PyResult<i64> {
         let given = GivenMove::read(r#move)?;
-        let encode = |board: &mut SearchBoard| match given {
+        let encode = |board: &SearchBoard| match given {
             // Only text and refusals need the game, which takes long to replay.
             GivenMove::Value(value) if !board.is_over() && board.position().is_legal(value) => {
                 Ok::<_, Error>(board.encode(value))
             }
             _ => Ok(board.encode(given.checked(&board.game()?)?)),
         };
-        Ok(self.get(encode)??)
+        Ok(self.read(encode)??)
     }
 
     /// In plain Python only: a cell's coordinates, or None for -1.
     fn hex(&self, cell: Integer) -> PyResult<Option<Hex>> {
-        self.ask(|board| board.hex(cell.get()))
+        Ok(self.read(|board| board.hex(cell.get()))??)
     }
 
     /// In plain Python only: a new `Board`, with the moves that have been pushed here.
     fn board(&self) -> PyResult<Board> {
-        Ok(self.get(|board| board.game())??.into())
+        Ok(self.read(|board| board.game())??.into())
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {
@@ -310,7 +335,7 @@ impl JitBoard {
 
     #[getter]
     fn _address(&self) -> usize {
-        std::ptr::from_ref(&*self.0).expose_provenance()
+        Arc::as_ptr(&self.0).expose_provenance()
     }
 
     /// The address of each C function, by its name.

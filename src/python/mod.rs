@@ -5,6 +5,7 @@ mod arrays;
 mod board;
 #[allow(unsafe_code)]
 mod c_functions;
+mod claims;
 mod encoding;
 mod engine;
 mod env;

@@ -19,7 +19,7 @@ It needs the `numba` extra.
 from hive_core._native import JitBoard as Board
 
 try:
-    from hive_core.jit import _numba  # noqa: F401  # It teaches Numba the board.
+    from hive_core.jit import _calls, _disabled, _numba  # noqa: F401  # They extend Numba.
 except ModuleNotFoundError as error:
     if error.name not in ("numba", "llvmlite"):
         raise

@@ -9,6 +9,7 @@ from numba import types
 from numba.core.errors import NumbaError
 from numba.extending import intrinsic, is_jitted
 
+from hive_core.jit._disabled import would_be_compiled
 from hive_core.jit._numba import BOARD, fields
 
 
@@ -22,14 +23,15 @@ def _lent_board(typing_context: Any, handle: Any) -> Any:
     return BOARD(types.voidptr), generate
 
 
-# Compiling takes a good part of a second, and a program may make an engine for each game.
-@lru_cache(maxsize=32)
-def compiled(function: Any) -> tuple[Callable[..., object], object]:
+def compiled(function: Any) -> tuple[Callable[..., object], object] | None:
     """The function to call from Python, and the C function, or None if there is none.
 
     If the function can't be compiled, this returns one that raises. So every fault of an evaluation
-    reaches the user in the same place, which is the search.
+    reaches the user in the same place, which is the search. For a function that isn't Numba's, and
+    so wants a `Board`, the whole result is None.
     """
+    if not type(function).__module__.startswith("numba."):
+        return (function, None) if would_be_compiled(function) else None
     if not is_jitted(function):
         return _refused("a compiled evaluation must be made by numba.njit")
     try:
@@ -38,6 +40,14 @@ def compiled(function: Any) -> tuple[Callable[..., object], object]:
         return _refused(f"the evaluation can't be compiled for a jit.Board: {error}")
     if not isinstance(result, types.Integer):
         return _refused(f"the result of an evaluation must be an int, not {result}")
+    versions = tuple(overload.entry_point for overload in function.overloads.values())
+    return function, _c_function(function, result, versions)
+
+
+# Compiling takes a good part of a second, and a program may make an engine for each game.
+@lru_cache(maxsize=32)
+def _c_function(function: Any, result: Any, versions: tuple[object, ...]) -> object:
+    """`versions` is only for the cache: it changes when the function is recompiled."""
     # The score is passed as a signed integer, so clamp an unsigned one that would wrap round.
     most = numba.uint64(2**62) if result == types.uint64 else 2**63 - 1
 
@@ -48,7 +58,7 @@ def compiled(function: Any) -> tuple[Callable[..., object], object]:
             return 0
         return 1
 
-    return function, numba.cfunc(types.int32(types.voidptr, types.CPointer(types.int64)))(call)
+    return numba.cfunc(types.int32(types.voidptr, types.CPointer(types.int64)))(call)
 
 
 def _result_type(function: Any) -> Any:

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from llvmlite import binding, ir
 from numba import types
 from numba.core import cgutils
+from numba.core import ir as numba_ir
+from numba.core.rewrites import Rewrite, register_rewrite
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, signature
 from numba.extending import (
     NativeValue,
@@ -23,10 +25,12 @@ from numba.extending import (
     unbox,
 )
 
+from hive_core._errors import HiveError
 from hive_core._native import OBSERVATION_SHAPE, JitBoard
 
 _ABI = JitBoard._constants()["ABI"]
 _REFUSALS = {status: (error, message) for status, error, message in JitBoard._refusals()}
+_OTHER_THREAD = min(_REFUSALS)
 _INT = ir.IntType(64)
 
 
@@ -44,6 +48,7 @@ class _Member(NamedTuple):
     result: Any
     parameters: tuple[str, ...] = ()
     may_refuse: bool = False
+    """Whether it can fail for another reason than that a second thread has the board."""
     shape: tuple[int | None, ...] = ()
     """The shape of an array result. None stands for the length that the C function returns."""
 
@@ -80,23 +85,35 @@ _METHODS = {
     "piece_of": _Member(types.int64, ("code",), may_refuse=True),
     "destination": _Member(types.int64, ("code",), may_refuse=True),
 }
+_MEMBERS = _METHODS | {name: _Member(kind) for name, kind in _PROPERTIES.items()}
 
 
 def _symbol(name: str) -> str:
     return f"hive_core_{_ABI}_{name}"
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
+def call(builder: Any, name: str, *arguments: Any) -> Any:
     """Emit a call of a C function. All of them return a 64-bit integer."""
     kind = ir.FunctionType(_INT, [argument.type for argument in arguments])
     function = cgutils.get_or_insert_function(builder.module, kind, _symbol(name))
     function.attributes.add("nounwind")
+    if name == "token":
+        # It doesn't change while a function runs, so one look-up serves all the function's calls.
+        function.attributes.add("readnone")
     return builder.call(function, arguments)
+
+
+def _call_member(context: Any, builder: Any, name: str, board: Any, *arguments: Any) -> Any:
+    handle = fields(context, builder, board).handle
+    return call(builder, name, handle, *arguments, call(builder, "token"))
 
 
 @register_model(BoardType)
 class _BoardModel(models.StructModel):
-    """`owner` keeps the Python object alive. A board that the engine lends has none."""
+    """`owner` keeps the board alive. A board that the engine lends has none.
+
+    The owner's data is the Python object or, for a copy made by compiled code, the handle itself.
+    """
 
     def __init__(self, manager: Any, board_type: BoardType) -> None:
         members = [("handle", types.voidptr), ("owner", types.MemInfoPointer(types.voidptr))]
@@ -115,38 +132,37 @@ def _type_of(board: JitBoard, context: Any) -> BoardType:
 
 @unbox(BoardType)
 def _unbox(board_type: BoardType, board: Any, c: Any) -> Any:
-    """Claims the board for this thread until the compiled function returns."""
     native = fields(c.context, c.builder)
     address = c.pyapi.object_getattr_string(board, "_address")
-    native.handle = handle = c.pyapi.long_as_voidptr(address)
+    native.handle = c.pyapi.long_as_voidptr(address)
     c.pyapi.decref(address)
-    is_refused = cgutils.is_not_null(c.builder, _call(c.builder, "claim", handle))
-    with c.builder.if_else(is_refused, likely=False) as (refused, claimed):
-        with refused:
-            error, message = _REFUSALS[min(_REFUSALS)]
-            error_class = c.pyapi.unserialize(c.pyapi.serialize_object(error))
-            c.pyapi.err_set_string(error_class, message)
-            c.pyapi.decref(error_class)
-        with claimed:
-            data = c.builder.bitcast(board, cgutils.voidptr_t)
-            native.owner = c.pyapi.nrt_meminfo_new_from_pyobject(data, board)
-    return NativeValue(
-        native._getvalue(), is_error=is_refused, cleanup=lambda: _call(c.builder, "release", handle)
-    )
+    data = c.builder.bitcast(board, cgutils.voidptr_t)
+    native.owner = c.pyapi.nrt_meminfo_new_from_pyobject(data, board)
+    return NativeValue(native._getvalue())
 
 
 @box(BoardType)
 def _box(board_type: BoardType, value: Any, c: Any) -> Any:
-    owner = fields(c.context, c.builder, value).owner
+    board = fields(c.context, c.builder, value)
     result = cgutils.alloca_once_value(c.builder, c.pyapi.get_null_object())
-    with c.builder.if_else(cgutils.is_null(c.builder, owner), likely=False) as (lent, owned):
+    with c.builder.if_else(cgutils.is_null(c.builder, board.owner), likely=False) as (lent, owned):
         with lent:
             c.pyapi.err_set_string("PyExc_TypeError", "an evaluation's board can't leave it")
         with owned:
-            board = c.builder.bitcast(c.context.nrt.meminfo_data(c.builder, owner), c.pyapi.pyobj)
-            c.pyapi.incref(board)
-            c.builder.store(board, result)
+            c.builder.store(_python_object(board, c), result)
     c.context.nrt.decref(c.builder, board_type, value)
+    return c.builder.load(result)
+
+
+def _python_object(board: Any, c: Any) -> Any:
+    data = c.context.nrt.meminfo_data(c.builder, board.owner)
+    result = cgutils.alloca_once_value(c.builder, c.builder.bitcast(data, c.pyapi.pyobj))
+    with c.builder.if_else(c.builder.icmp_unsigned("==", data, board.handle)) as (copied, given):
+        with copied:
+            address = call(c.builder, "to_python", board.handle)
+            c.builder.store(c.builder.inttoptr(address, c.pyapi.pyobj), result)
+        with given:
+            c.pyapi.incref(c.builder.load(result))
     return c.builder.load(result)
 
 
@@ -156,13 +172,16 @@ def _result(context: Any, builder: Any, kind: Any, answer: Any) -> Any:
     return cgutils.is_not_null(builder, answer) if kind == types.boolean else answer
 
 
-def _raise_if_refused(context: Any, builder: Any, answer: Any, board: Any) -> None:
+def _raise_if_refused(
+    context: Any, builder: Any, answer: Any, receiver: Any, may_refuse: bool
+) -> None:
+    """`receiver` is the board of a method, and None for a property."""
     with cgutils.if_unlikely(builder, builder.icmp_signed("<=", answer, _INT(max(_REFUSALS)))):
         # Numba doesn't release the bound method's reference when an exception leaves the function.
         # Releasing it here too lets Numba remove both that and the matching atomic increment.
-        if not getattr(builder, "_in_try_block", False):
-            context.nrt.decref(builder, BOARD, board)
-        *others, last = _REFUSALS.items()
+        if receiver is not None and not getattr(builder, "_in_try_block", False):
+            context.nrt.decref(builder, BOARD, receiver)
+        *others, last = _REFUSALS.items() if may_refuse else [(0, _REFUSALS[_OTHER_THREAD])]
         for status, (error, message) in others:
             with builder.if_then(builder.icmp_signed("==", answer, _INT(status))):
                 context.call_conv.return_user_exc(builder, error, (message,))
@@ -185,11 +204,27 @@ def _array(context: Any, builder: Any, kind: Any, shape: list[Any], memory: Any)
     return array._getvalue()
 
 
-def _add_property(name: str, kind: Any) -> None:
+def _lower(context: Any, builder: Any, name: str, board: Any, *values: Any, is_method: bool) -> Any:
+    member, receiver = _MEMBERS[name], board if is_method else None
+    if member.shape:
+        memory = cgutils.alloca_once(builder, ir.ArrayType(cgutils.voidptr_t, 2))
+        values = (context.nrt.get_nrt_api(builder), memory)
+    elif name == "key":  # It may be any number, so it can't share a result with the refusals.
+        values = (cgutils.alloca_once(builder, _INT),)
+    answer = _call_member(context, builder, name, board, *values)
+    _raise_if_refused(context, builder, answer, receiver, member.may_refuse)
+    if member.shape:
+        shape = [answer if length is None else _INT(length) for length in member.shape]
+        return _array(context, builder, member.result, shape, memory)
+    if name == "key":
+        return builder.load(values[0])
+    return _result(context, builder, member.result, answer)
+
+
+def _add_property(name: str) -> None:
     @lower_getattr(BoardType, name)
     def lower(context: Any, builder: Any, board_type: BoardType, board: Any) -> Any:
-        answer = _call(builder, name, fields(context, builder, board).handle)
-        return _result(context, builder, kind, answer)
+        return _lower(context, builder, name, board, is_method=False)
 
 
 def _add_method(name: str, member: _Member) -> Any:
@@ -212,17 +247,7 @@ def _add_method(name: str, member: _Member) -> Any:
 
     @lower_builtin(Template.key, BoardType, *kinds)
     def lower(context: Any, builder: Any, call_signature: Any, arguments: Any) -> Any:
-        board, *values = arguments
-        if member.shape:
-            memory = cgutils.alloca_once(builder, ir.ArrayType(cgutils.voidptr_t, 2))
-            values = [context.nrt.get_nrt_api(builder), memory]
-        answer = _call(builder, name, fields(context, builder, board).handle, *values)
-        if member.may_refuse:
-            _raise_if_refused(context, builder, answer, board)
-        if member.shape:
-            shape = [answer if length is None else _INT(length) for length in member.shape]
-            return _array(context, builder, member.result, shape, memory)
-        return _result(context, builder, member.result, answer)
+        return _lower(context, builder, name, *arguments, is_method=True)
 
     return Template
 
@@ -231,11 +256,46 @@ def _is_integer(kind: Any) -> bool:
     return isinstance(kind, types.Integer | types.Boolean)
 
 
+class _Copy(AbstractTemplate):
+    key = "hive_core.jit.Board.copy"
+
+    def generic(self, arguments: Any, keywords: Any) -> Any:
+        seed, *others = [*arguments, *keywords.values()] or [types.none]
+        if others or set(keywords) - {"seed"} or not (seed == types.none or _is_integer(seed)):
+            return None
+        named = Signature([Parameter("seed", Parameter.POSITIONAL_OR_KEYWORD, default=None)])
+        kind = seed if seed in (types.none, types.uint64) else types.int64
+        return signature(BOARD, kind, recvr=BOARD).replace(pysig=named)
+
+
+@lower_builtin(_Copy.key, BoardType, types.Any)
+def _lower_copy(context: Any, builder: Any, call_signature: Any, arguments: Any) -> Any:
+    (board, seed), kind = arguments, call_signature.args[-1]
+    if kind == types.int64:
+        with cgutils.if_unlikely(builder, cgutils.is_neg_int(builder, seed)):
+            message = "seed must be from 0 to 2**64 - 1"
+            context.call_conv.return_user_exc(builder, HiveError, (message,))
+    no_seed = _INT.as_pointer()(None)
+    seed = no_seed if kind == types.none else cgutils.alloca_once_value(builder, seed)
+    copy, runtime = fields(context, builder), context.nrt.get_nrt_api(builder)
+    answer = _call_member(context, builder, "copy", board, seed, runtime, copy._getpointer())
+    _raise_if_refused(context, builder, answer, board, may_refuse=True)
+    return copy._getvalue()
+
+
+def _getter(name: str) -> str:
+    """The name of the method that gives a property."""
+    return f"_get_{name}"
+
+
 for _name, _address in JitBoard._functions():
     binding.add_symbol(_symbol(_name), _address)
-for _name, _kind in _PROPERTIES.items():
-    _add_property(_name, _kind)
-_TEMPLATES = {name: _add_method(name, member) for name, member in _METHODS.items()}
+for _name in _PROPERTIES:
+    _add_property(_name)
+_TEMPLATES = {"copy": _Copy} | {
+    _getter(name) if name in _PROPERTIES else name: _add_method(name, member)
+    for name, member in _MEMBERS.items()
+}
 
 
 @infer_getattr
@@ -246,3 +306,37 @@ class _Attributes(AttributeTemplate):
         if name in _TEMPLATES:
             return types.BoundFunction(_TEMPLATES[name], board_type)
         return _PROPERTIES.get(name)
+
+
+@register_rewrite("after-inference")
+class _PropertiesAsCalls(Rewrite):
+    """With `parallel=True`, Numba takes an attribute for a constant, and moves it past `push`."""
+
+    def __init__(self, state: Any) -> None:
+        self.state = state
+
+    def match(self, function: Any, block: Any, kinds: Any, signatures: Any) -> bool:
+        if not self.state.flags.auto_parallel.enabled:
+            return False
+        for index, statement in enumerate(block.body):
+            if (
+                isinstance(statement, numba_ir.Assign)
+                and isinstance(read := statement.value, numba_ir.Expr)
+                and read.op == "getattr"
+                and read.attr in _PROPERTIES
+                and kinds[read.value.name] in (BOARD, types.Optional(BOARD))
+            ):
+                self.block, self.index = block, index
+                return True
+        return False
+
+    def apply(self) -> Any:
+        statement, state = self.block.body[self.index], self.state
+        name, where = _getter(statement.value.attr), statement.loc
+        method = self.block.scope.redefine("$getter", where)
+        bound = numba_ir.Expr.getattr(statement.value.value, name, where)
+        self.block.body.insert(self.index, numba_ir.Assign(bound, method, where))
+        statement.value = numba_ir.Expr.call(method, (), (), where)
+        kind = state.typemap[method.name] = types.BoundFunction(_TEMPLATES[name], BOARD)
+        state.calltypes[statement.value] = kind.get_call_type(state.typingctx, (), {})
+        return self.block
