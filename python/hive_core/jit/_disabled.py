@@ -9,7 +9,8 @@ from weakref import WeakSet
 from numba.core import config, decorators
 
 _decorated: WeakSet[object] = WeakSet()
-_jit = decorators._jit
+_decorators: Any = decorators  # Its stub has only the public names.
+_jit = _decorators._jit
 
 
 def _noting_jit(*arguments: Any, **options: Any) -> Callable[[Any], Any]:
@@ -38,4 +39,4 @@ def would_be_compiled(function: object) -> bool:
 
 
 if config.DISABLE_JIT:
-    decorators._jit = _noting_jit
+    _decorators._jit = _noting_jit
