@@ -45,7 +45,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// Input as an error message shows it: in quotes, short, and with no control characters.
+/// Input as an error message shows it: in quotes, short, and with invisible characters escaped.
 pub fn quoted(text: &str) -> String {
     const MAX_CHARACTERS: usize = 60;
     let mut shown = String::from("'");
@@ -53,10 +53,10 @@ pub fn quoted(text: &str) -> String {
         if count == MAX_CHARACTERS {
             shown.push_str("...");
             break;
-        } else if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
+        } else if character.is_ascii_graphic() {
             shown.push(character);
+        } else {
+            shown.extend(character.escape_debug());
         }
     }
     shown + "'"

@@ -68,7 +68,7 @@ impl Game {
         let mut game = Self::new(set_up.game_type, options);
         if !position.placed().is_empty() {
             if let Some(occurrences) = &mut game.occurrences {
-                occurrences.insert(position.key(), 1);
+                occurrences.insert(position.repetition_key(), 1);
             }
             game.outcome = position.outcome();
             game.set_up = Some(Arc::new(position.clone()));
@@ -163,7 +163,7 @@ impl Game {
         )))
     }
 
-    /// `None` without the repetition rule.
+    /// By repetition key. `None` without the repetition rule.
     pub fn occurrences(&self) -> Option<&Occurrences> {
         self.occurrences.as_ref()
     }
@@ -231,7 +231,8 @@ impl Game {
         let mut is_third = false;
         if let Some(occurrences) = &mut self.occurrences {
             let sum = self.sum.get_or_insert_with(|| self.position.piece_sum());
-            let count = occurrences.entry(self.position.play_with_sum(played, sum)).or_default();
+            self.position.play_with_sum(played, sum);
+            let count = occurrences.entry(self.position.repetition_key_from(*sum)).or_default();
             *count += 1;
             is_third = *count >= 3;
         } else {
@@ -246,8 +247,9 @@ impl Game {
         if is_null {
             self.occurrences = self.before_nulls.pop().flatten();
         } else if let Some(occurrences) = &mut self.occurrences
-            && let Entry::Occupied(mut count) = occurrences
-                .entry(sum.map_or_else(|| self.position.key(), |sum| self.position.key_from(sum)))
+            && let Entry::Occupied(mut count) = occurrences.entry(
+                self.position.repetition_key_from(sum.unwrap_or_else(|| self.position.piece_sum())),
+            )
         {
             *count.get_mut() -= 1;
             if *count.get() == 0 {

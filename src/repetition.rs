@@ -1,4 +1,4 @@
-//! Counting how often positions come up, by their keys.
+//! Counting how often positions come up, by their repetition keys.
 
 use std::collections::HashMap;
 use std::hash::{BuildHasherDefault, Hasher};

@@ -285,11 +285,12 @@ impl SearchBoard {
     #[inline(never)]
     fn is_third_occurrence(&self) -> bool {
         let Some(before) = self.game.occurrences() else { return false };
-        let (key, Ply { sum, last_null, .. }) = (self.key(), self.ply());
+        let Ply { position, sum, last_null, .. } = self.ply();
+        let key = position.repetition_key_from(*sum);
         let in_game = before.get(&key).filter(|_| *last_null == 0).copied().unwrap_or(0);
-        let in_line = self.plies[last_null + 1..=self.top]
-            .iter()
-            .filter(|ply| ply.sum.bits() == sum.bits() && ply.key() == key);
+        let in_line = self.plies[last_null + 1..=self.top].iter().filter(|ply| {
+            ply.sum.bits() == sum.bits() && ply.position.repetition_key_from(ply.sum) == key
+        });
         in_game as usize + in_line.count() >= 3
     }
 

@@ -118,6 +118,29 @@ fn the_incremental_key_is_the_key() {
 }
 
 #[test]
+fn stuns_have_one_repetition_key_exactly_where_they_leave_the_same_moves() {
+    let mut twins = 0;
+    for_each_position(40, |game| {
+        let mut position = game.position().clone();
+        let stuns = (position.lone() - position.pinned()).into_iter().map(Some).chain([None]);
+        let seen: Vec<_> = stuns
+            .map(|stun| {
+                position.set_last_moved(stun);
+                (position.repetition_key(), position.legal_moves())
+            })
+            .collect();
+        let unstunned = &seen[seen.len() - 1];
+        for (index, first) in seen.iter().enumerate() {
+            for second in &seen[..index] {
+                assert_eq!(first.0 == second.0, first.1 == second.1, "{}", write_game(game));
+                twins += usize::from(first == second && first != unstunned);
+            }
+        }
+    });
+    assert!(twins > 0, "no two stuns took the same moves away");
+}
+
+#[test]
 fn what_moves_keep_up_to_date_is_what_a_new_frame_finds() {
     let mut kept = (AnyPosition::new(GameType::FULL, false), None);
     for_each_position(40, |game| {
@@ -130,7 +153,8 @@ fn what_moves_keep_up_to_date_is_what_a_new_frame_finds() {
         );
         match (game.history().next_back(), &mut kept) {
             (Some(played), (before, Some(sum))) => {
-                assert_eq!(before.play_with_sum(played, sum), fresh.key())
+                before.play_with_sum(played, sum);
+                assert_eq!(before.key_from(*sum), fresh.key());
             }
             _ => kept = (position.clone(), Some(position.piece_sum())),
         }
@@ -193,7 +217,7 @@ fn the_engine_beats_a_random_player() {
         let request = Request::new(&game, Network::embedded(), limits, interrupt);
         let chosen = match game.position().turn() {
             Color::White => *game.legal_moves().choose(random).unwrap(),
-            Color::Black => engine.search(&request, |_, _| {}).unwrap().0[0].moves[0],
+            Color::Black => engine.search(&request, |_, _| {}).unwrap().lines[0].moves[0],
         };
         game.push(chosen).unwrap();
     }

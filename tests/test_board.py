@@ -39,7 +39,9 @@ def test_the_reference_has_every_member_but_keys_and_pictures():
     def public(cls):
         return {name for name in dir(cls) if not name.startswith("_")}
 
-    assert public(hive_core.Board) - {"key", "canonical_key"} == public(hive_core.reference.Board)
+    assert public(hive_core.Board) - {"key", "canonical_key", "repetition_key"} == public(
+        hive_core.reference.Board
+    )
 
 
 def test_a_new_board(board_class):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hive_core import IllegalMoveError, Move, NotationError
+from hive_core import Board, IllegalMoveError, Move, NotationError
 
 # wB1 stands on wQ at (-1, 0); then come wS1, bG1, bQ and bA1 to the east. White is to move.
 GAME = r"Base+MLP;;;wS1;bG1 wS1-;wQ -wS1;bQ bG1-;wB1 \wQ;bA1 bQ-;wB1 wQ;bA1 bQ/"
@@ -59,7 +59,7 @@ def test_a_destination_needs_a_piece_on_the_board(board_class):
     [
         *["", " ", "w", "wA", "wA0", "wA4", "wS3", "wQ2", "wA01", "xQ", "wX", "pass wQ"],
         *["wA1 -", "wA1 -wQ-", "wA1 --wQ", "wA1 - wQ", "wA1 wQ|", "wA1-wQ", "wA1 -wQ;"],
-        *["wA1\N{NO-BREAK SPACE}-wQ", "w\N{LATIN SMALL LETTER LONG S}2 -wQ", "wA1 -wQ\0"],
+        *["w\N{LATIN SMALL LETTER LONG S}2 -wQ", "wA1 -wQ\0"],
         *["wA\N{FULLWIDTH DIGIT ONE} -wQ", "\N{HONEYBEE}", "wA1 \N{HONEYBEE}", "wA1 -wQ\ud800"],
     ],
     ids=ascii,
@@ -105,6 +105,30 @@ def test_an_unreadable_game_string_names_the_culprit(board_class, text, culprit)
     with pytest.raises(NotationError) as caught:
         board_class(text)
     assert culprit in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda text: "\N{ZERO WIDTH NO-BREAK SPACE}" + text,
+        lambda text: text + "\N{ZERO WIDTH SPACE}\N{IDEOGRAPHIC SPACE}",
+        lambda text: text.replace(" ", "\N{NO-BREAK SPACE}"),
+        lambda text: text.replace(" ", "\N{NARROW NO-BREAK SPACE}"),
+        lambda text: text.replace("w", "w\N{SOFT HYPHEN}"),
+    ],
+)
+def test_text_is_read_as_it_looks(board_class, spoil):
+    board = board_class(GAME)
+    for text in (GAME, "Base+M", f" {board.position_string()}"):
+        assert board_class(spoil(text)) == board_class(text)
+    assert board.parse_uhp(spoil("wA1 -wQ")) == board.parse_uhp("wA1 -wQ")
+    drawn = board_class.from_diagram(spoil(str(board)), turn="white", game=spoil("Base+M"))
+    assert str(drawn) == str(board)
+
+
+def test_a_message_shows_an_invisible_character():
+    with pytest.raises(NotationError, match=r"'Base\\u\{202e\}'"):
+        Board("Base\N{RIGHT-TO-LEFT OVERRIDE}")
 
 
 def test_an_illegal_move_in_a_game_string_names_its_ply_and_text(board_class):

@@ -2,7 +2,6 @@
 
 import math
 import pickle
-import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
@@ -250,19 +249,53 @@ class TestSearch:
             finally:
                 engine.stop()
             assert board.is_legal(running.result().move)
+            assert running.result().stopped
         assert engine.search(board, depth=3).depth == 3
 
-    def test_a_stop_just_before_a_search_ends_that_search_and_no_other(self):
+    def test_a_stop_never_ends_a_later_search(self):
         engine, board = Engine(), Board(STACKED)
         engine.stop()
-        assert engine.search(board, depth=90).depth == 1
-        assert engine.search(board, depth=3).depth == 3
+        result = engine.search(board, depth=3)
+        assert (result.depth, result.stopped) == (3, False)
         engine.stop()
-        engine.clear()
-        assert engine.search(board, depth=3).depth == 3
-        engine.stop()
-        time.sleep(1.1)
-        assert engine.search(board, depth=3).depth == 3
+        results = engine.search_many([board] * 3, depth=3)
+        assert {(result.depth, result.stopped) for result in results} == {(3, False)}
+
+    def test_an_event_stops_a_search_that_had_not_begun(self):
+        engine, board, stop = Engine(threads=2), Board(STACKED), Event()
+        assert not engine.search(board, depth=3, stop=stop).stopped
+        stop.set()
+        results = [
+            engine.search(board, depth=90, stop=stop),
+            *engine.analyse(board, depth=90, stop=stop),
+            *engine.search_many([board] * 3, depth=90, stop=stop),
+        ]
+        assert [(result.depth, result.stopped) for result in results] == [(1, True)] * 7
+        with pytest.raises(TypeError, match=r"stop must be a threading\.Event, not bool"):
+            engine.search(board, depth=1, stop=True)
+
+    def test_an_event_stops_a_running_search(self):
+        class SetAtTheThirdLook(Event):
+            looks = 0
+
+            def is_set(self):
+                self.looks += 1
+                return self.looks >= 3
+
+        assert Engine().search(Board(STACKED), depth=90, stop=SetAtTheThirdLook()).stopped
+
+    def test_only_a_search_that_was_cut_short_says_stopped(self):
+        board = Board(STACKED)
+
+        def stopped_at(depth):
+            engine = Engine()
+            return engine.search(
+                board, depth=4, on_info=lambda info: info.depth == depth and engine.stop()
+            )
+
+        assert (stopped_at(3).depth, stopped_at(3).stopped) == (3, True)
+        assert stopped_at(4) == search(board, depth=4)
+        assert not search(board, nodes=500).stopped
 
     def test_an_analysis_reports_all_its_lines_for_each_depth(self):
         reports = []

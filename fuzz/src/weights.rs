@@ -56,7 +56,7 @@ libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
         let limits = Limits { depth: Some(3), nodes: Some(300), ..Limits::default() };
         let interrupt = &Interrupt::never();
         let request = Request::new(game, network, limits, interrupt);
-        let lines = Engine::new(1, 1).unwrap().search(&request, |_, _| {}).unwrap().0;
+        let lines = Engine::new(1, 1).unwrap().search(&request, |_, _| {}).unwrap().lines;
         assert!(game.is_legal(lines[0].moves[0]));
     }
 });

@@ -148,9 +148,11 @@ class SearchResult(Frozen):
     """The principal variation: the expected line of play, which begins with `move`."""
     time: float
     """The seconds spent."""
+    stopped: bool = False
+    """Whether `Engine.stop()` or the event `stop` cut the search short."""
 
     def _compared(self) -> tuple[object, ...]:
-        return self.move, self.score, self.win_in, self.depth, self.nodes, *self.pv
+        return self.move, self.score, self.win_in, self.depth, self.nodes, self.stopped, *self.pv
 
 
 class PlayoutResult(Frozen):

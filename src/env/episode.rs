@@ -15,7 +15,7 @@ pub struct Episode {
     pub position: AnyPosition,
     sum: PieceSum,
     played: Vec<Action>,
-    /// The keys since the last placement: no earlier position can recur.
+    /// The repetition keys since the last placement: no earlier position can recur.
     keys: KeyLog,
     pub outcome: Option<Outcome>,
     /// It has an outcome, or was stopped without one.
@@ -59,14 +59,15 @@ impl Episode {
         if matches!(legal, Move::To(piece, _) if !self.position.placed().contains(piece)) {
             self.keys.clear();
         }
-        let key = self.position.play_with_sum(legal, &mut self.sum);
+        self.position.play_with_sum(legal, &mut self.sum);
         self.played.push(action);
-        self.outcome = self.position.outcome().or_else(|| self.repetition(key, start));
+        self.outcome = self.position.outcome().or_else(|| self.repetition(start));
         self.is_over = self.outcome.is_some();
     }
 
-    fn repetition(&mut self, key: u64, start: &Game) -> Option<Outcome> {
-        let earlier = start.occurrences()?.get(&key).copied().unwrap_or(0) + self.keys.add(key);
+    fn repetition(&mut self, start: &Game) -> Option<Outcome> {
+        let (before, key) = (start.occurrences()?, self.position.repetition_key_from(self.sum));
+        let earlier = before.get(&key).copied().unwrap_or(0) + self.keys.add(key);
         (earlier >= 2).then_some(Outcome::Repetition)
     }
 

@@ -206,8 +206,8 @@ impl Search {
         let parent = path[path.len() - 1];
         let (action, child) = (self.tree.actions(parent)[edge], self.tree.add_child(parent, edge)?);
         let State { position, sum } = &mut self.tree.states[child];
-        let key =
-            position.play_with_sum(encoding::decode(position, action).expect("it is legal"), sum);
+        position.play_with_sum(encoding::decode(position, action).expect("it is legal"), sum);
+        let key = position.repetition_key_from(*sum);
         let proof = self.proof(&self.tree.states[child].position, key, path);
         (self.tree.nodes[child].key, self.tree.nodes[child].proof) = (key, proof);
         Ok(child)

@@ -38,6 +38,7 @@ pub struct Edge {
 
 #[derive(Clone, Copy, Default)]
 pub struct Node {
+    /// The position's repetition key.
     pub key: u64,
     /// The sum of the values that passed through, for the side to move here.
     pub total: f64,

@@ -70,6 +70,7 @@ pub fn draw_diagram<E>(
 
 /// Reads a diagram. Its first piece, in reading order, is put on (0, 0).
 pub fn read_diagram(text: &str) -> Result<Layout> {
+    let text = &super::as_it_looks(text);
     if text.trim().eq_ignore_ascii_case(EMPTY_BOARD) {
         return Ok(Layout::default());
     }

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use super::position_string::is_position_string;
 use super::{
-    MoveText, read_game_type, read_position, strip_prefix_in_any_case, unreadable,
+    MoveText, as_it_looks, read_game_type, read_position, strip_prefix_in_any_case, unreadable,
     write_any_position,
 };
 use crate::error::{Result, quoted};
@@ -27,6 +27,7 @@ fn is_turn(text: &str) -> bool {
 /// State and Turn are often stale, so they only have to be readable. A game that plays on after a
 /// third occurrence, or says `InProgress` at one, loads with that draw unclaimed.
 pub fn read_game(text: &str, options: Options) -> Result<Game> {
+    let text = as_it_looks(text);
     let text = text.trim_end_matches(|c: char| c == ';' || c.is_ascii_whitespace());
     let mut fields = text.split(';').map(str::trim_ascii);
     let [start, state, turn] = std::array::from_fn(|_| fields.next().unwrap_or(""));

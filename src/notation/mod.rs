@@ -9,6 +9,6 @@ mod position_string;
 pub use diagram::{draw_diagram, read_diagram, write_diagram};
 pub use game_string::{read_game, write_game, write_start};
 pub use move_text::MoveText;
+use names::{as_it_looks, strip_prefix_in_any_case, unreadable};
 pub use names::{read_color, read_game_type, read_piece};
-use names::{strip_prefix_in_any_case, unreadable};
 pub use position_string::{read_position, write_any_position, write_position};

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::read_piece;
+use super::{as_it_looks, read_piece};
 use crate::error::{Error, Result, quoted};
 use crate::game::Game;
 use crate::hex::{Direction, Hex};
@@ -27,6 +27,7 @@ pub enum MoveText {
 
 impl MoveText {
     pub fn read(text: &str) -> Result<Self> {
+        let text = &as_it_looks(text);
         let unreadable = || {
             let text = quoted(text);
             Error::Notation(format!("can't read {text} as a move, such as 'wA1 -bQ' or 'pass'"))

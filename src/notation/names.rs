@@ -1,11 +1,25 @@
 //! The names of pieces, sides and game types.
 
+use std::borrow::Cow;
+
 use crate::error::{Error, Result, quoted};
 use crate::piece::{Bug, Color, Piece};
 use crate::position::GameType;
 
 pub(super) fn unreadable(text: &str, what: &str) -> Error {
     Error::Notation(format!("can't read {} as {what}", quoted(text)))
+}
+
+/// Text as it looks. Editors and web pages add characters of no width, such as a byte order mark,
+/// and other kinds of space.
+pub(super) fn as_it_looks(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
+    let is_visible =
+        |c: &char| !matches!(c, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
+    let plain = |c: char| if c.is_whitespace() && !c.is_ascii() { ' ' } else { c };
+    text.chars().filter(is_visible).map(plain).collect()
 }
 
 pub(super) fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Option<&'a str> {
@@ -15,6 +29,8 @@ pub(super) fn strip_prefix_in_any_case<'a>(text: &'a str, prefix: &str) -> Optio
 
 /// `Base`, or `Base+` and the expansions' letters in any order.
 pub fn read_game_type(text: &str) -> Result<GameType> {
+    let text = as_it_looks(text);
+    let text = text.trim_ascii();
     let read = || match strip_prefix_in_any_case(text, "Base")?.as_bytes() {
         [] => Some(GameType::BASE),
         [b'+', letters @ ..] if !letters.is_empty() => {

@@ -115,30 +115,28 @@ impl AnyPosition {
         self.play_keeping(legal, None);
     }
 
-    /// Like `play`, and also updates the position's `PieceSum`. Returns the new key.
-    pub fn play_with_sum(&mut self, legal: Move, sum: &mut PieceSum) -> u64 {
-        self.play_keeping(legal, Some(sum))
+    /// Like `play`, and also updates the position's `PieceSum`.
+    pub fn play_with_sum(&mut self, legal: Move, sum: &mut PieceSum) {
+        self.play_keeping(legal, Some(sum));
     }
 
-    fn play_keeping(&mut self, legal: Move, sum: Option<&mut PieceSum>) -> u64 {
+    fn play_keeping(&mut self, legal: Move, sum: Option<&mut PieceSum>) {
         struct Play<'a, W: Window>(&'a mut Position<W>, Move, Option<&'a mut PieceSum>);
         impl<W: Window> Play<'_, W> {
+            /// Says whether the position needs a new frame.
             #[inline(always)]
-            fn on<B: Bitboard<Window = W>>(self) -> (u64, bool) {
+            fn on<B: Bitboard<Window = W>>(self) -> bool {
                 let Self(position, legal, sum) = self;
                 let played = position.window_move(legal).expect("a legal move ends in the window");
-                let key = if let Some(sum) = sum {
-                    position.play_with_sum::<B>(played, sum);
-                    position.key_from(*sum)
-                } else {
-                    position.play::<B>(played);
-                    0
-                };
-                (key, position.needs_new_frame(played))
+                match sum {
+                    Some(sum) => position.play_with_sum::<B>(played, sum),
+                    None => position.play::<B>(played),
+                }
+                position.needs_new_frame(played)
             }
         }
         impl BackendJob for Play<'_, Narrow> {
-            type Output = (u64, bool);
+            type Output = bool;
             #[inline(always)]
             fn run<K: Backend>(self) -> Self::Output {
                 K::enter(
@@ -147,14 +145,13 @@ impl AnyPosition {
                 )
             }
         }
-        let (key, needs_new_frame) = match self {
+        let needs_new_frame = match self {
             Self::Narrow(position) => BackendKind::active().run(Play(position, legal, sum)),
             Self::Wide(position) => Play(position, legal, sum).on::<Words<Wide>>(),
         };
         if needs_new_frame {
             *self = self.centered();
         }
-        key
     }
 
     /// Gives the turn away, which leaves nothing stunned.
@@ -248,6 +245,7 @@ impl AnyPosition {
         either!(self, |position| position.last_moved.first())
     }
 
+    #[inline(always)]
     pub fn stunned(&self) -> Option<Piece> {
         either!(self, |position| position.stunned())
     }
@@ -264,6 +262,11 @@ impl AnyPosition {
     #[inline(always)]
     pub fn key_from(&self, sum: PieceSum) -> u64 {
         either!(self, |position| position.key_from(sum))
+    }
+
+    #[inline(always)]
+    pub fn key_with_stun(&self, sum: PieceSum, stunned: Option<Piece>) -> u64 {
+        either!(self, |position| position.key_with_stun(sum, stunned))
     }
 
     pub fn piece_sum(&self) -> PieceSum {

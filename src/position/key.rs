@@ -85,7 +85,7 @@ impl PieceSum {
 }
 
 impl<W: Window> Position<W> {
-    /// Equal for positions that the repetition rule calls the same.
+    /// Equal for positions with the same stacks, side to move and `stunned`.
     #[inline(always)]
     pub fn key(&self) -> u64 {
         self.key_from(self.piece_sum())
@@ -95,7 +95,7 @@ impl<W: Window> Position<W> {
     pub fn canonical_key(&self) -> u64 {
         let key_under = |symmetry: Symmetry| {
             let place = |piece| reading_order(symmetry.apply(self.cell_of(piece).offset()));
-            self.finish(self.sum_by(place), place)
+            self.finish(self.sum_by(place), self.stunned().map(place))
         };
         Symmetry::all().map(key_under).fold(u64::MAX, u64::min)
     }
@@ -127,7 +127,13 @@ impl<W: Window> Position<W> {
 
     #[inline(always)]
     pub fn key_from(&self, sum: PieceSum) -> u64 {
-        self.finish(sum, |piece| self.place(piece))
+        self.key_with_stun(sum, self.stunned())
+    }
+
+    /// The key that the position would have if this were its stunned piece.
+    #[inline(always)]
+    pub fn key_with_stun(&self, sum: PieceSum, stunned: Option<Piece>) -> u64 {
+        self.finish(sum, stunned.map(|piece| self.place(piece)))
     }
 
     #[inline(always)]
@@ -155,9 +161,9 @@ impl<W: Window> Position<W> {
     }
 
     #[inline(always)]
-    fn finish(&self, sum: PieceSum, place: impl Fn(Piece) -> i32) -> u64 {
+    fn finish(&self, sum: PieceSum, stunned_place: Option<i32>) -> u64 {
         let turn = if self.turn() == Color::Black { BLACK_TO_MOVE } else { 0 };
-        let stunned = self.stunned().map_or(0, |piece| sum.cell_number(place(piece)));
+        let stunned = stunned_place.map_or(0, |place| sum.cell_number(place));
         mix(sum.sum.wrapping_add(turn).wrapping_add(STUNNED.wrapping_mul(stunned)))
     }
 }

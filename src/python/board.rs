@@ -91,8 +91,7 @@ fn set_up(
     ply: Option<Integer>,
     options: Options,
 ) -> PyResult<Board> {
-    let read_type =
-        |text: Bound<'_, PyString>| notation::read_game_type(text.to_string_lossy().trim_ascii());
+    let read_type = |text: Bound<'_, PyString>| notation::read_game_type(&text.to_string_lossy());
     let set_up = SetUp {
         layout,
         game_type: game.0.map_or(Ok(GameType::FULL), read_type)?,
@@ -267,6 +266,19 @@ impl Board {
         Ok(pushed?)
     }
 
+    /// Play on from a draw by repetition, as players do who don't claim it.
+    ///
+    /// The next move that repeats a position a third time, or more, is a draw again. It raises
+    /// `HiveError` unless the game is drawn by repetition.
+    fn decline_draw(&self) -> PyResult<()> {
+        let mut game = self.game_to_change()?;
+        if game.outcome() != Some(Outcome::Repetition) {
+            return Err(Error::Invalid("there is no draw by repetition to decline".into()).into());
+        }
+        game.waive_repetition();
+        Ok(())
+    }
+
     /// Take back the last move and return it. Raises `IndexError` at the start.
     fn pop(&self) -> PyResult<Move> {
         self.game_to_change()?.pop().ok_or_else(no_move_played)
@@ -292,6 +304,8 @@ impl Board {
 
     /// Moves that follow one another from this position, such as a `pv`, as UHP text.
     ///
+    /// Like a game string, the line may play on past a draw by repetition.
+    ///
     /// >>> Board().uhp_line([Move("wS1", (0, 0)), Move("bG1", (1, 0))])
     /// ['wS1', 'bG1 wS1-']
     fn uhp_line(&self, moves: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
@@ -300,6 +314,7 @@ impl Board {
         }
         let (mut game, mut texts) = (self.snapshot()?, Vec::new());
         for given in moves.try_iter()? {
+            game.waive_repetition();
             let legal = GivenMove::read(&given?)?.checked(&game);
             let legal = legal
                 .map_err(|error| error.within(format!("move {} of the line: ", texts.len() + 1)))?;
@@ -408,7 +423,7 @@ impl Board {
         self.game().position().stunned()
     }
 
-    /// A 64-bit number that is equal for positions that the repetition rule calls the same.
+    /// A 64-bit number that is equal for positions with the same stacks, turn and `stunned`.
     ///
     /// It is the same on every machine and in every release. It leaves out the game type.
     ///
@@ -418,6 +433,14 @@ impl Board {
     #[getter]
     fn key(&self) -> u64 {
         self.game().position().key()
+    }
+
+    /// Like `key`, but equal exactly for positions that are the same for repetition.
+    ///
+    /// Those have the same stacks, turn and legal moves: a stun counts only if it takes a move away.
+    #[getter]
+    fn repetition_key(&self) -> u64 {
+        self.game().position().repetition_key()
     }
 
     /// Like `key`, and also equal for the 12 rotations and mirror images of a position.

@@ -1,7 +1,7 @@
 //! `hive_core.Engine` and `hive_core.search`.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, TryLockError};
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
@@ -10,7 +10,7 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::arguments::{self, Integer};
 use super::board::Board;
-use super::errors::{HiveError, interruptible};
+use super::errors::{HiveError, polling};
 use super::evaluation::{COMPILER, Evaluator, UserFunction};
 use super::network;
 use super::values::result_class;
@@ -19,14 +19,13 @@ use crate::eval::Network;
 use crate::game::Game;
 use crate::memory;
 use crate::parallel::Interrupt;
-use crate::search::{self, Clock, Level, Limits, Line, MAX_DEPTH, Parameters, Request, score};
+use crate::search::{
+    self, Clock, Found, Level, Limits, Line, MAX_DEPTH, Parameters, Request, score,
+};
 
 const DEFAULT_TABLE_MB: usize = 32;
 const ONE: Integer = Integer::new(1);
 const HUGE: usize = i64::MAX as usize;
-/// A `stop()` that finds no search waits so long for one. It isn't kept for ever, since one that
-/// comes just too late for its search would then cut short a much later one.
-const STOP_PATIENCE: Duration = Duration::from_secs(1);
 
 fn seconds(name: &str, value: f64) -> PyResult<Duration> {
     if !(0.0..f64::INFINITY).contains(&value) {
@@ -59,27 +58,27 @@ fn limits(time: Option<f64>, depth: Option<Integer>, nodes: Option<Integer>) -> 
 
 fn search_result<'py>(
     py: Python<'py>,
-    line: &Line,
-    nodes: u64,
+    found: &Found,
+    rank: usize,
     time: Duration,
 ) -> PyResult<Bound<'py, PyAny>> {
-    let Line { moves, score, depth } = line.clone();
-    let fields = (moves[0], score, score::win_in(score), depth, nodes, moves, time.as_secs_f64());
+    let Line { moves, score, depth } = found.lines[rank].clone();
+    let (win_in, time) = (score::win_in(score), time.as_secs_f64());
+    let fields = (moves[0], score, win_in, depth, found.nodes, moves, time, found.is_stopped);
     result_class(py, "SearchResult")?.call1(fields)
 }
 
 /// The result for the best line or, with `is_analysis`, a list of one for each line.
 fn results<'py>(
     py: Python<'py>,
-    lines: &[Line],
-    nodes: u64,
+    found: &Found,
     time: Duration,
     is_analysis: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     if !is_analysis {
-        return search_result(py, &lines[0], nodes, time);
+        return search_result(py, found, 0, time);
     }
-    let results = lines.iter().map(|line| search_result(py, line, nodes, time));
+    let results = (0..found.lines.len()).map(|rank| search_result(py, found, rank, time));
     Ok(PyList::new(py, results.collect::<PyResult<Vec<_>>>()?)?.into_any())
 }
 
@@ -127,20 +126,21 @@ pub struct Engine {
     settings: Settings,
     function: Option<UserFunction>,
     level: Level,
+    /// Each search clears it as it begins.
     stop: AtomicBool,
-    /// When `stop` was last set.
-    stopped_at: Mutex<Instant>,
 }
 
-/// The engine, held by one call.
-struct Running<'a> {
-    engine: MutexGuard<'a, search::Engine>,
-    stop: &'a AtomicBool,
-}
+/// The argument `stop`: a `threading.Event`, or anything else with `is_set`.
+struct StopEvent(Py<PyAny>);
 
-impl Drop for Running<'_> {
-    fn drop(&mut self) {
-        self.stop.store(false, Relaxed);
+impl FromPyObject<'_, '_> for StopEvent {
+    type Error = PyErr;
+
+    fn extract(value: Borrowed<'_, '_, PyAny>) -> PyResult<Self> {
+        let is_set = value.getattr_opt("is_set")?.filter(|method| method.is_callable());
+        let is_set =
+            is_set.ok_or_else(|| arguments::wrong_type("stop", "a threading.Event", &value));
+        Ok(Self(is_set?.unbind()))
     }
 }
 
@@ -173,23 +173,27 @@ impl Engine {
             settings,
             function,
             stop: AtomicBool::new(false),
-            stopped_at: Mutex::new(Instant::now()),
         })
     }
 
-    fn start(&self) -> PyResult<Running<'_>> {
-        let engine = match self.engine.try_lock() {
-            Ok(engine) => engine,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+    fn lock(&self) -> PyResult<MutexGuard<'_, search::Engine>> {
+        match self.engine.try_lock() {
+            Ok(engine) => Ok(engine),
+            Err(TryLockError::Poisoned(poisoned)) => Ok(poisoned.into_inner()),
             Err(TryLockError::WouldBlock) => Err(HiveError::new_err(
                 "this engine is already searching: use one Engine for each search at a time",
-            ))?,
-        };
-        let stopped_at = self.stopped_at.lock().unwrap_or_else(PoisonError::into_inner);
-        if stopped_at.elapsed() > STOP_PATIENCE {
-            self.stop.store(false, Relaxed);
+            )),
         }
-        Ok(Running { engine, stop: &self.stop })
+    }
+
+    /// Stops the running search if its event is set.
+    fn heed(&self, py: Python<'_>, event: Option<&StopEvent>) -> PyResult<()> {
+        if let Some(StopEvent(is_set)) = event
+            && is_set.call0(py)?.is_truthy(py)?
+        {
+            self.stop();
+        }
+        Ok(())
     }
 
     fn check(&self, limits: Limits) -> PyResult<()> {
@@ -207,11 +211,14 @@ impl Engine {
     fn without_gil<T: Send>(
         &self,
         py: Python<'_>,
+        stop: Option<&StopEvent>,
         job: impl FnOnce(&mut search::Engine, &Call) -> Result<T> + Send,
     ) -> PyResult<T> {
-        let (mut running, failure) = (self.start()?, OnceLock::new());
-        let engine = &mut *running.engine;
-        let found = interruptible(py, |interrupt| {
+        let (engine, failure) = (&mut *self.lock()?, OnceLock::new());
+        self.stop.store(false, Relaxed);
+        self.heed(py, stop)?;
+        let poll = |py: Python<'_>| self.heed(py, stop);
+        let found = polling(py, poll, |interrupt| {
             let failure = &failure;
             let evaluator =
                 self.function.as_ref().map(|function| Evaluator { function, interrupt, failure });
@@ -227,6 +234,7 @@ impl Engine {
         limits: Limits,
         lines: Option<usize>,
         on_info: Option<Bound<'py, PyAny>>,
+        stop: Option<&StopEvent>,
     ) -> PyResult<Bound<'py, PyAny>> {
         if let Some(value) = on_info.as_ref().filter(|value| !value.is_callable()) {
             return Err(arguments::wrong_type("on_info", "a function", value));
@@ -234,15 +242,16 @@ impl Engine {
         self.check(limits)?;
         let (py, started, game) = (board.py(), Instant::now(), &board.get().snapshot()?);
         let (on_info, is_analysis) = (on_info.map(Bound::unbind), lines.is_some());
-        let (lines, nodes) = self.without_gil(py, |engine, call| {
+        let found = self.without_gil(py, stop, |engine, call| {
             let request = Request { lines: lines.unwrap_or(1), ..call.request(game, limits) };
             engine.search(&request, |lines, nodes| {
                 let Some(on_info) = on_info.as_ref().filter(|_| !call.interrupt.is_raised()) else {
                     return;
                 };
                 let report = |py: Python<'_>| {
-                    let results = results(py, lines, nodes, started.elapsed(), is_analysis)?;
-                    on_info.call1(py, (results,)).map(drop)
+                    let so_far = Found { lines: lines.to_vec(), nodes, is_stopped: false };
+                    on_info.call1(py, (results(py, &so_far, started.elapsed(), is_analysis)?,))?;
+                    self.heed(py, stop)
                 };
                 if let Some(Err(error)) = Python::try_attach(report) {
                     _ = call.failure.set(error);
@@ -250,7 +259,7 @@ impl Engine {
                 }
             })
         })?;
-        results(py, &lines, nodes, started.elapsed(), is_analysis)
+        results(py, &found, started.elapsed(), is_analysis)
     }
 }
 
@@ -285,7 +294,10 @@ impl Engine {
     ///
     /// With `clock=(seconds_left, increment)` the engine chooses its own share of the time.
     /// `on_info` gets a `SearchResult` after each depth. An exception in it ends the search.
-    #[pyo3(signature = (board, *, time = None, depth = None, nodes = None, clock = None, on_info = None))]
+    /// `stop` is a `threading.Event`. Once it is set, even before the search begins, the search
+    /// returns its best move so far.
+    #[pyo3(signature = (board, *, time = None, depth = None, nodes = None, clock = None, on_info = None, stop = None))]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn search<'py>(
         &self,
         board: &Bound<'py, Board>,
@@ -294,18 +306,26 @@ impl Engine {
         nodes: Option<Integer>,
         clock: Option<&Bound<'py, PyAny>>,
         on_info: Option<Bound<'py, PyAny>>,
+        stop: Option<StopEvent>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let clock = clock.map(self::clock).transpose()?;
-        self.run(board, Limits { clock, ..limits(time, depth, nodes)? }, None, on_info)
+        self.run(
+            board,
+            Limits { clock, ..limits(time, depth, nodes)? },
+            None,
+            on_info,
+            stop.as_ref(),
+        )
     }
 
     /// Like `search`, for the best `lines` moves: a `SearchResult` for each, the best first.
     ///
     /// `on_info` gets such a list after each depth.
     #[pyo3(
-        signature = (board, *, lines = Integer::new(3), time = None, depth = None, nodes = None, on_info = None),
-        text_signature = "($self, board, *, lines=3, time=None, depth=None, nodes=None, on_info=None)"
+        signature = (board, *, lines = Integer::new(3), time = None, depth = None, nodes = None, on_info = None, stop = None),
+        text_signature = "($self, board, *, lines=3, time=None, depth=None, nodes=None, on_info=None, stop=None)"
     )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn analyse<'py>(
         &self,
         board: &Bound<'py, Board>,
@@ -314,22 +334,25 @@ impl Engine {
         depth: Option<Integer>,
         nodes: Option<Integer>,
         on_info: Option<Bound<'py, PyAny>>,
+        stop: Option<StopEvent>,
     ) -> PyResult<Bound<'py, PyAny>> {
         let lines = lines.count("lines", 1..=HUGE)?;
-        self.run(board, limits(time, depth, nodes)?, Some(lines), on_info)
+        self.run(board, limits(time, depth, nodes)?, Some(lines), on_info, stop.as_ref())
     }
 
     /// Search each board within the limit, and give a list of `SearchResult`.
     ///
     /// The boards are shared out among the engine's threads, and each is searched as by a new engine
     /// with one thread. So the results depend neither on the order nor on the number of threads.
-    #[pyo3(signature = (boards, *, time = None, depth = None, nodes = None))]
+    /// After a stop, each board that is left is searched to depth 1, and its result says `stopped`.
+    #[pyo3(signature = (boards, *, time = None, depth = None, nodes = None, stop = None))]
     fn search_many<'py>(
         &self,
         boards: &Bound<'py, PyAny>,
         time: Option<f64>,
         depth: Option<Integer>,
         nodes: Option<Integer>,
+        stop: Option<StopEvent>,
     ) -> PyResult<Bound<'py, PyList>> {
         let (py, limits, mut tasks) = (boards.py(), limits(time, depth, nodes)?, Vec::new());
         self.check(limits)?;
@@ -344,43 +367,35 @@ impl Engine {
             tasks.push(board.clone().unbind());
             Ok(())
         })?;
-        let found = self.without_gil(py, |engine, call| {
+        let found = self.without_gil(py, stop.as_ref(), |engine, call| {
             engine.share_out(tasks.len(), call.interrupt, |engine, task| {
                 let (started, game) = (Instant::now(), tasks[task].get().game().try_clone()?);
-                let (mut lines, nodes) = engine.search(&call.request(&game, limits), |_, _| {})?;
-                Ok((lines.swap_remove(0), nodes, started.elapsed()))
+                Ok((engine.search(&call.request(&game, limits), |_, _| {})?, started.elapsed()))
             })
         })?;
         let results = PyList::empty(py);
-        for (line, nodes, time) in found {
-            results.append(search_result(py, &line, nodes, time)?)?;
+        for (found, time) in found {
+            results.append(search_result(py, &found, 0, time)?)?;
         }
         Ok(results)
     }
 
     /// Make the running search return its best move so far. Any thread may call this.
     ///
-    /// With none running, it stops a search that starts within a second.
+    /// It never stops a later search. For one that may not have begun, pass `stop=` an event.
     fn stop(&self) {
-        let mut stopped_at = self.stopped_at.lock().unwrap_or_else(PoisonError::into_inner);
-        *stopped_at = Instant::now();
         self.stop.store(true, Relaxed);
     }
 
-    /// Forget all earlier searches, and a `stop()` that found none.
+    /// Forget all earlier searches.
     fn clear(&self) -> PyResult<()> {
-        self.start()?.engine.clear();
+        self.lock()?.clear();
         Ok(())
     }
 
     /// A new engine with the same settings, and an empty table.
     fn __copy__(&self, py: Python<'_>) -> PyResult<Self> {
         self.copy_with(py, self.settings.clone())
-    }
-
-    /// Drops a `stop()` that found no search, and keeps the table.
-    fn _forget_stop(&self) {
-        self.stop.store(false, Relaxed);
     }
 
     /// A copy with other margins, for tuning.
@@ -458,5 +473,5 @@ pub fn search_once<'py>(
     threads: Integer,
 ) -> PyResult<Bound<'py, PyAny>> {
     Engine::with(Settings::with_threads(threads)?, None)?
-        .search(board, time, depth, nodes, None, None)
+        .search(board, time, depth, nodes, None, None, None)
 }

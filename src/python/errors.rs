@@ -34,10 +34,19 @@ pub fn interruptible<T: Send>(
     py: Python<'_>,
     job: impl FnOnce(&Interrupt) -> T + Send,
 ) -> PyResult<T> {
+    polling(py, |_| Ok(()), job)
+}
+
+/// Like `interruptible`, and calls `poll` each time that it checks for signals.
+pub fn polling<T: Send>(
+    py: Python<'_>,
+    poll: impl Fn(Python<'_>) -> PyResult<()> + Sync,
+    job: impl FnOnce(&Interrupt) -> T + Send,
+) -> PyResult<T> {
     let raised = OnceLock::new();
     let check = || {
         // Attaching fails while the interpreter shuts down, and then nobody waits for the result.
-        let outcome = Python::try_attach(|py| py.check_signals());
+        let outcome = Python::try_attach(|py| py.check_signals().and_then(|()| poll(py)));
         outcome.is_none_or(|checked| checked.is_err_and(|error| raised.set(error).is_ok()))
     };
     let result = py.detach(|| job(&Interrupt::new(&check)));

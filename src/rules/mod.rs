@@ -11,8 +11,10 @@ mod placement;
 mod queries;
 mod set_up;
 mod slide;
+mod stun;
 mod throw;
 
 pub use explain::why_illegal;
 pub use one_hive::Hive;
 pub use set_up::SetUp;
+pub use stun::repetition_key;

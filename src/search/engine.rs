@@ -8,7 +8,7 @@ use super::correction::Corrections;
 use super::level::Level;
 use super::limits::{Limits, MAX_DEPTH};
 use super::ordering::History;
-use super::request::{Line, Request, Shared};
+use super::request::{Found, Line, Request, Shared};
 use super::root::Root;
 use super::score::PROVEN;
 use super::table::Table;
@@ -28,7 +28,7 @@ pub struct Engine {
     /// The first thread's. Each helper starts from a copy: it is written too often to be shared.
     history: History,
     corrections: Corrections,
-    /// The last search's. Where the table's entries no longer apply, nor do the two histories.
+    /// The previous search's table salt. When it changes, the history and corrections are cleared.
     salt: u64,
     threads: usize,
 }
@@ -51,14 +51,14 @@ impl Engine {
         self.corrections.clear();
     }
 
-    /// The best lines, best first, and the nodes searched. `report` gets both after each depth.
+    /// `report` gets the best lines and the nodes searched after each depth.
     ///
     /// If the request's evaluation fails, the lines mean nothing.
     pub fn search(
         &mut self,
         request: &Request,
         mut report: impl FnMut(&[Line], u64),
-    ) -> Result<(Vec<Line>, u64)> {
+    ) -> Result<Found> {
         if request.game.outcome().is_some() {
             return Err(Error::Invalid("the game is over, so there is nothing to search".into()));
         }
@@ -69,26 +69,27 @@ impl Engine {
             self.corrections.clear();
         }
         let (helpers_lines, corrections) = (&Mutex::new(Vec::new()), &self.corrections);
-        let mut lines = thread::scope(|scope| {
+        let (mut lines, is_complete) = thread::scope(|scope| {
             // Starting many threads takes time, which counts too.
             for _ in (1..self.threads).take_while(|_| !shared.spend(0)) {
                 let mut history = self.history.clone();
                 try_spawn(scope, move || {
-                    let mut lines = deepen(Searcher::new(shared, &mut history, corrections), None);
+                    let (mut lines, _) =
+                        deepen(Searcher::new(shared, &mut history, corrections), None);
                     helpers_lines.lock().expect("no thread panics").push(lines.swap_remove(0));
                 });
             }
             let searcher = Searcher::new(shared, &mut self.history, corrections);
-            let lines = deepen(searcher, Some(&mut report));
+            let found = deepen(searcher, Some(&mut report));
             shared.end();
-            lines
+            found
         });
         for line in helpers_lines.lock().expect("no thread panics").drain(..) {
             if lines.len() == 1 && is_better(&line, &lines[0]) {
                 lines[0] = line;
             }
         }
-        Ok((lines, shared.nodes()))
+        Ok(Found { lines, nodes: shared.nodes(), is_stopped: shared.is_stopped() && !is_complete })
     }
 
     /// The move of a level, on its own budget of nodes.
@@ -101,7 +102,7 @@ impl Engine {
     ) -> Result<Move> {
         let request =
             Request { level, ..Request::new(game, network, Limits::default(), interrupt) };
-        Ok(self.search(&request, |_, _| {})?.0[0].moves[0])
+        Ok(self.search(&request, |_, _| {})?.lines[0].moves[0])
     }
 
     /// Runs `work(engine, task)` for each task on this engine's threads, and gives the results in
@@ -146,15 +147,17 @@ fn is_better(helper: &Line, first: &Line) -> bool {
 
 type Report<'a> = &'a mut dyn FnMut(&[Line], u64);
 
-/// One thread's search. Only the first has a `report`, runs the solver and watches the clock.
-fn deepen(searcher: Searcher, mut report: Option<Report>) -> Vec<Line> {
+/// One thread's lines, and whether it finished all that it meant to. Only the first thread has a
+/// `report`, runs the solver and watches the clock.
+fn deepen(searcher: Searcher, mut report: Option<Report>) -> (Vec<Line>, bool) {
     let (shared, is_first) = (searcher.shared, report.is_some());
     let Request { limits, level, .. } = shared.request;
     let mut root = Root::new(searcher);
     let solves = is_first && level.sees_everything();
     let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
-    let mut last_choice = None;
-    for depth in 1..=limits.depth.unwrap_or(MAX_DEPTH) {
+    let (last_depth, mut last_choice) = (limits.depth.unwrap_or(MAX_DEPTH), None);
+    let mut is_solver_cut_short = false;
+    for depth in 1..=last_depth {
         root.deepen(depth);
         root.searcher.report_nodes();
         if root.searcher.is_stopped {
@@ -168,6 +171,7 @@ fn deepen(searcher: Searcher, mut report: Option<Report>) -> Vec<Line> {
                 || (plies <= 5 && limits.depth == Some(depth)))
         {
             root.solve(plies, least_depth);
+            is_solver_cut_short = shared.spend(0);
             horizons.next();
         }
         let lines = root.best_lines();
@@ -178,9 +182,12 @@ fn deepen(searcher: Searcher, mut report: Option<Report>) -> Vec<Line> {
         let soft_limit = limits.clock.filter(|_| is_first).map(|clock| clock.enough(is_unsettled));
         let has_had_its_share = soft_limit.is_some_and(|enough| shared.started.elapsed() >= enough);
         let is_forced = root.has_one_move() && shared.deadline.is_some() && depth >= 4;
-        if shared.spend(0) || root.is_settled(depth) || is_forced || has_had_its_share {
+        if depth == last_depth || root.is_settled(depth) || is_forced || has_had_its_share {
+            return (lines, !is_solver_cut_short);
+        }
+        if shared.spend(0) {
             break;
         }
     }
-    root.best_lines()
+    (root.best_lines(), false)
 }

@@ -9,7 +9,7 @@ use crate::parallel::{Interrupt, share_out};
 use crate::piece::Color;
 use crate::position::{AnyPosition, MovePicker, Outcome, Position, PositionJob};
 use crate::repetition::{KeyLog, Occurrences};
-use crate::rules::Hive;
+use crate::rules::{Hive, repetition_key};
 
 /// Games share a random stream in batches, which makes the result independent of the threads.
 const BATCH: usize = 32;
@@ -111,7 +111,7 @@ impl PositionJob for &mut Walk<'_> {
             let mut outcome = position.outcome();
             if let Some(before) = self.game.occurrences()
                 && self.is_third_occurrence(
-                    position.key_from(sum),
+                    repetition_key::<B>(&position, sum),
                     before,
                     position.placed() == placed_before,
                 )

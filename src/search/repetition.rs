@@ -10,7 +10,7 @@ use std::hash::BuildHasherDefault;
 use crate::game::Game;
 use crate::repetition::KeyHasher;
 
-/// The positions that would draw the game if they came up once more.
+/// The repetition keys of the positions that would draw the game if they came up once more.
 pub struct Repeated(HashSet<u64, BuildHasherDefault<KeyHasher>>);
 
 impl Repeated {

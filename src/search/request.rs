@@ -53,6 +53,15 @@ pub struct Line {
     pub depth: usize,
 }
 
+/// What a search found.
+pub struct Found {
+    /// The best first.
+    pub lines: Vec<Line>,
+    pub nodes: u64,
+    /// The request's `stop` cut the search short.
+    pub is_stopped: bool,
+}
+
 /// A user's evaluation.
 pub trait Evaluation: Sync {
     /// What one thread of a search from this game calls for each position.
@@ -86,6 +95,8 @@ pub(super) struct Shared<'a> {
     pub deadline: Option<Instant>,
     nodes: AtomicU64,
     is_over: AtomicBool,
+    /// The request's `stop` ended it, before any limit did.
+    is_stopped: AtomicBool,
 }
 
 impl<'a> Shared<'a> {
@@ -99,6 +110,7 @@ impl<'a> Shared<'a> {
             busy: (threads > 1).then(Busy::new),
             nodes: AtomicU64::new(0),
             is_over: AtomicBool::new(false),
+            is_stopped: AtomicBool::new(false),
             request,
             table,
             repeated,
@@ -114,15 +126,20 @@ impl<'a> Shared<'a> {
         if limits.nodes.is_some_and(|most| total >= most)
             || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
             || interrupt.is_raised()
-            || stop.is_some_and(|stop| stop.load(Relaxed))
         {
             self.end();
+        } else if stop.is_some_and(|stop| stop.load(Relaxed)) && !self.is_over.swap(true, Relaxed) {
+            self.is_stopped.store(true, Relaxed);
         }
         self.is_over.load(Relaxed)
     }
 
     pub fn end(&self) {
         self.is_over.store(true, Relaxed);
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped.load(Relaxed)
     }
 
     pub fn nodes(&self) -> u64 {

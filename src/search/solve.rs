@@ -7,7 +7,7 @@ use crate::bitboard::{Backend, Bitboard, Directions, Window};
 use crate::game::Game;
 use crate::piece::Color;
 use crate::position::{AnyPosition, Move, MoveList, Outcome, Position, PositionJob, WindowMove};
-use crate::rules::Hive;
+use crate::rules::{Hive, repetition_key};
 
 pub const MAX_PLIES: usize = 64;
 
@@ -162,7 +162,10 @@ impl State<'_> {
             return outcome == Outcome::Won(self.attacker);
         }
         let (plies, attacks) = (lists.len(), position.turn() == self.attacker);
-        if plies == 0 || (!self.repeated.is_empty() && self.repeated.contains(position.key())) {
+        if plies == 0
+            || (!self.repeated.is_empty()
+                && self.repeated.contains(repetition_key::<B>(position, position.piece_sum())))
+        {
             return false;
         }
         let hive = Hive::<B>::of(position);

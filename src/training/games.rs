@@ -62,7 +62,7 @@ pub struct Labeller<'a> {
 impl Labeller<'_> {
     fn label(&self, engine: &mut Engine, game: &Game) -> Result<Ply> {
         let request = Request::new(game, self.network, Limits::nodes(self.nodes), self.interrupt);
-        let Line { moves, score, .. } = engine.search(&request, |_, _| {})?.0.swap_remove(0);
+        let Line { moves, score, .. } = engine.search(&request, |_, _| {})?.lines.swap_remove(0);
         Ok(Ply { position: game.position().clone(), played: moves[0], best: moves[0], score })
     }
 

@@ -1,8 +1,8 @@
 """The board: a game's positions in order, behind the interface of `hive_core.Board`."""
 
-from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from itertools import islice
 from operator import index
 from typing import ClassVar
 
@@ -64,11 +64,12 @@ class Board:
         self._moves: list[Move] = []
         # The index in the history of each null move. Positions are counted since the last.
         self._nulls: list[int] = []
-        self._occurrences = Counter([self._counted_as(start)])
+        # Only positions with the same arrangement can be the same, so they are kept together.
+        self._seen = {self._group_of(start): (start,)}
         self._drawn_by_repetition = False
 
-    def _counted_as(self, position: Position) -> Hashable:
-        return len(self._nulls), position.identity
+    def _group_of(self, position: Position) -> Hashable:
+        return len(self._nulls), position.arrangement
 
     @classmethod
     def from_stacks(
@@ -155,9 +156,16 @@ class Board:
         position = self._now.after(move)
         self._positions.append(position)
         self._moves.append(move)
-        self._occurrences[self._counted_as(position)] += 1
-        is_third = self._occurrences[self._counted_as(position)] >= 3
-        self._drawn_by_repetition = self._repetition and is_third
+        earlier = self._seen.get(self._group_of(position), ())
+        self._seen[self._group_of(position)] = (*earlier, position)
+        same = (other for other in earlier if _legal.is_same_position(other, position))
+        self._drawn_by_repetition = self._repetition and len(list(islice(same, 2))) == 2
+
+    def decline_draw(self) -> None:
+        """Play on from a draw by repetition, as players do who don't claim it."""
+        if self.outcome != Outcome(None, "repetition"):
+            raise HiveError("there is no draw by repetition to decline")
+        self._drawn_by_repetition = False
 
     def push_null(self) -> None:
         """Give the turn away. The count of repetitions starts afresh with the move after it."""
@@ -180,7 +188,7 @@ class Board:
         if self._nulls and self._nulls[-1] == len(self._moves):
             self._nulls.pop()
         else:
-            self._occurrences[self._counted_as(position)] -= 1
+            self._seen[self._group_of(position)] = self._seen[self._group_of(position)][:-1]
         self._drawn_by_repetition = False
         return move
 
@@ -215,6 +223,7 @@ class Board:
             raise TypeError("moves must be a sequence of moves, not str")
         board, texts = self.copy(), []
         for number, move in enumerate(moves, 1):
+            board._drawn_by_repetition = False  # A line may play on, as a game string may.
             try:
                 texts.append(board.uhp(move))
             except IllegalMoveError as error:

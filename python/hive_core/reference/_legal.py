@@ -8,7 +8,7 @@ from hive_core._values import Hex, Piece
 from hive_core.reference._hive import lift
 from hive_core.reference._movement import WALKS
 from hive_core.reference._placement import placements
-from hive_core.reference._position import Position
+from hive_core.reference._position import Position, pack
 from hive_core.reference._throw import throws
 
 
@@ -61,6 +61,16 @@ def is_legal(position: Position, move: Move) -> bool:
     if move.piece is None:
         return legal_moves(position) == [Move.PASS]
     return not position.outcome and move.to in destinations(position, move.piece)
+
+
+def is_same_position(first: Position, second: Position) -> bool:
+    """For repetition, the side to move, the stacks and the legal moves must all be the same."""
+    return first.arrangement == second.arrangement and _packed_moves(first) == _packed_moves(second)
+
+
+@lru_cache(maxsize=1024)
+def _packed_moves(position: Position) -> set[int]:
+    return {pack(position, move) for move in legal_moves(position)}
 
 
 def perft(position: Position, depth: int) -> int:

@@ -10,6 +10,8 @@ from hive_core.reference._hive import ORIGIN, neighbors
 from hive_core.reference._position import Position
 
 SPACE = " \t\n\r\f"
+_NO_WIDTH = re.compile("[\xad\u200b-\u200f\u2060\ufeff]")
+_OTHER_SPACE = re.compile(r"(?![\0-\x7f])\s")
 _ANY_CASE = re.ASCII | re.IGNORECASE
 _GAME_TYPE = re.compile(r"Base(?:\+([MLP]+))?", _ANY_CASE)
 _STATE = re.compile("|NotStarted|InProgress|Draw|WhiteWins|BlackWins", _ANY_CASE)
@@ -39,16 +41,21 @@ class GameText(NamedTuple):
     moves: list[str]
 
 
+def as_it_looks(text: str) -> str:
+    """The text with plain spaces, and without characters of no width, such as a byte order mark."""
+    return _OTHER_SPACE.sub(" ", _NO_WIDTH.sub("", text))
+
+
 def read_piece(text: str) -> Piece:
     """The piece of this name, in any letter case."""
     if text.lower() not in _PIECES:
-        raise NotationError(f"can't read '{text}' as a piece, such as wQ or bA2")
+        raise NotationError(f"can't read {text!r} as a piece, such as wQ or bA2")
     return _PIECES[text.lower()]
 
 
 def read_move(text: str) -> MoveText:
     """Read a move without looking at any position."""
-    words = re.split(f"[{SPACE}]+", text.strip(SPACE))
+    words = re.split(f"[{SPACE}]+", as_it_looks(text).strip(SPACE))
     if len(words) == 1:
         return MoveText(None if words[0].lower() == "pass" else read_piece(words[0]))
     destination = _DESTINATION.fullmatch(words[1])
@@ -92,7 +99,7 @@ def write_move(position: Position, move: Move) -> str:
 
 def read_expansions(game_type: str) -> frozenset[Bug]:
     """The expansions of a game type."""
-    match = _GAME_TYPE.fullmatch(game_type.strip(SPACE))
+    match = _GAME_TYPE.fullmatch(as_it_looks(game_type).strip(SPACE))
     letters = (match[1] or "").upper() if match else ""
     if not match or len(set(letters)) < len(letters):
         raise NotationError(f"can't read '{game_type}' as a game type, such as Base or Base+MLP")
@@ -101,7 +108,7 @@ def read_expansions(game_type: str) -> frozenset[Bug]:
 
 def read_game(text: str) -> GameText:
     """Split a game string, or its first field alone, and check its state and turn."""
-    fields = [field.strip(SPACE) for field in text.split(";")]
+    fields = [field.strip(SPACE) for field in as_it_looks(text).split(";")]
     while fields and not fields[-1]:
         fields.pop()
     start, state, turn = [*fields[:3], "", "", ""][:3]

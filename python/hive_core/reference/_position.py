@@ -124,12 +124,11 @@ class Position:
         return piece if near else None
 
     @cached_property
-    def identity(self) -> Hashable:
-        """Equal for positions that count as a repetition: drift and piece numbers are left out."""
+    def arrangement(self) -> Hashable:
+        """The side to move and the stacks, without drift or the numbers of like pieces."""
         q0, r0 = min(self.hive, default=ORIGIN)
-        stunned = self.stunned
         pieces = frozenset(
-            (q - q0, r - r0, level, piece[:2], piece is stunned)
+            (q - q0, r - r0, level, piece[:2])
             for (q, r), stack in self.hive.items()
             for level, piece in enumerate(stack)
         )
@@ -137,7 +136,7 @@ class Position:
 
 
 def pack(position: Position, move: Move) -> int:
-    """A move as a number that means the same in all positions that count as a repetition.
+    """A move as a number that means the same in all positions with the same arrangement.
 
     It holds the kind of move, the bug, the start and the destination, in 2, 3, 12 and 12 bits.
     """

@@ -21,7 +21,7 @@ use crate::bitboard::{Backend, Bitboard, Window};
 use crate::eval::{Features, Scratch, Survey};
 use crate::piece::Piece;
 use crate::position::{Move, PieceSum, Position, PositionJob, WindowMove};
-use crate::rules::Hive;
+use crate::rules::{Hive, repetition_key};
 
 const NODES_BETWEEN_POLLS: u64 = 256;
 const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
@@ -55,7 +55,7 @@ pub struct Searcher<'a> {
     plies: Vec<Ply>,
     /// The moves of the present line, by ply.
     pub played: [Move; MAX_DEPTH + 1],
-    /// The keys of its positions, the root's first. `None` without the repetition rule.
+    /// The repetition keys of its positions, the root's first. `None` without the rule.
     keys: Option<[u64; MAX_DEPTH + 1]>,
     scratch: Box<Scratch>,
 }
@@ -132,7 +132,10 @@ impl<'a> Searcher<'a> {
             corrections,
             plies: vec![ply; MAX_DEPTH + 2],
             played: [Move::Pass; MAX_DEPTH + 1],
-            keys: game.options().repetition.then(|| [game.position().key(); MAX_DEPTH + 1]),
+            keys: game
+                .options()
+                .repetition
+                .then(|| [game.position().repetition_key(); MAX_DEPTH + 1]),
             scratch: Box::default(),
         }
     }
@@ -167,10 +170,10 @@ impl<'a> Searcher<'a> {
         if let Some(outcome) = position.outcome() {
             return score::of_outcome(outcome, position.turn(), ply);
         }
-        let key = position.key_from(node.sum);
-        if self.is_repetition(key, ply) {
+        if self.is_repetition::<B>(position, node) {
             return DRAW;
         }
+        let key = position.key_from(node.sum);
         if self.scorer.is_some() {
             if let Some(score) = self.score_of_win(position, key, ply, win_in_one::<B>(position)) {
                 return score;
@@ -384,8 +387,9 @@ impl<'a> Searcher<'a> {
 
     /// A line that comes back to a position could come back again, so its second occurrence counts.
     #[inline(always)]
-    fn is_repetition(&mut self, key: u64, ply: usize) -> bool {
+    fn is_repetition<B: Bitboard>(&mut self, position: &Position<B::Window>, node: Node) -> bool {
         let Some(keys) = &mut self.keys else { return false };
+        let (key, ply) = (repetition_key::<B>(position, node.sum), node.ply);
         keys[ply] = key;
         keys[..ply].contains(&key) || self.shared.repeated.contains(key)
     }
@@ -406,4 +410,24 @@ fn win_in_one<B: Bitboard>(position: &Position<B::Window>) -> Option<WindowMove>
         #[inline(always)]
         move || winning_move(&Hive::<B>::of(position)),
     )
+}
+
+#[test]
+fn a_leaf_at_the_greatest_depth_has_the_networks_score() {
+    use super::{Limits, Request, table::Table};
+    use crate::eval::Network;
+
+    let read = |text| crate::notation::read_game(text, Default::default()).unwrap();
+    let (root, leaf) = (read("Base"), read("Base;;;wS1;bA1 wS1-;wQ -wS1"));
+    let (network, interrupt) = (Network::embedded(), &crate::parallel::Interrupt::never());
+    let (request, table) =
+        (Request::new(&root, network, Limits::default(), interrupt), Table::new(1).unwrap());
+    let (shared, mut history) = (Shared::new(&request, &table, 1), History::new());
+    let corrections = Corrections::new();
+    let mut searcher = Searcher::new(&shared, &mut history, &corrections);
+    let (alpha, beta, sum) = (-INFINITE, INFINITE, leaf.position().piece_sum());
+    let node = Node { alpha, beta, depth: 0, ply: MAX_DEPTH, sum, expects_cut: false };
+    let expected = leaf.position().run(&**network);
+    assert_ne!(expected, DRAW);
+    assert_eq!(leaf.position().run(Visit(&mut searcher, node)), expected);
 }
