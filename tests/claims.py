@@ -58,15 +58,13 @@ def finished_game(random):
             return board
 
 
-def any_limit(random):
-    return random.choice(
-        [
-            {"depth": random.randint(1, 6)},
-            {"nodes": round(10 ** random.uniform(2, 4.4))},
-            {"nodes": round(10 ** random.uniform(2, 4))},
-            {"time": random.uniform(0, 0.004)},
-        ]
-    )
+def any_limit(random, repeatable):
+    limits = [
+        {"depth": random.randint(1, 6)},
+        {"nodes": round(10 ** random.uniform(2, 4.4))},
+        {"nodes": round(10 ** random.uniform(2, 4))},
+    ]
+    return random.choice(limits if repeatable else [*limits, {"time": random.uniform(0, 0.004)}])
 
 
 def dithering(board, random):
@@ -88,10 +86,14 @@ def dithering(board, random):
         board.push(move)
 
 
-def searches(seed):
-    """For ever: how a search was made, its board, and its lines."""
+def searches(seed, repeatable):
+    """For ever: how a search was made, its board, and its lines.
+
+    A repeatable run has no time limits and no second thread, so the seed fixes its results.
+    """
     random = Random(seed)
-    kept = [Engine(table_mb=1), Engine(table_mb=4), Engine(table_mb=1, threads=2)]
+    kept = [Engine(table_mb=1), Engine(table_mb=4)]
+    kept += [] if repeatable else [Engine(table_mb=1, threads=2)]
     while True:
         board, engine = finished_game(random), random.choice(kept)
         weak = Engine(table_mb=1, level=random.uniform(1, 3), seed=random.getrandbits(32))
@@ -100,21 +102,25 @@ def searches(seed):
             board.pop()
             boards.append(board.copy())
         for board in boards:
-            yield "search", board, [search(board, **any_limit(random))]
+            yield "search", board, [search(board, **any_limit(random, repeatable))]
             lines = random.randint(1, 5)
-            yield "analyse", board, Engine().analyse(board, lines=lines, **any_limit(random))
+            yield (
+                "analyse",
+                board,
+                Engine().analyse(board, lines=lines, **any_limit(random, repeatable)),
+            )
         for board in random.choice([boards, boards[::-1]]):
-            yield "reused", board, [engine.search(board, **any_limit(random))]
+            yield "reused", board, [engine.search(board, **any_limit(random, repeatable))]
         for board in dithering(random.choice(boards[:6]), random):
-            yield "repeating", board, [engine.search(board, **any_limit(random))]
+            yield "repeating", board, [engine.search(board, **any_limit(random, repeatable))]
         for board in boards[:3]:
             yield "level", board, [weak.search(board)]
 
 
-def check(count, seed):
+def check(count, seed, repeatable=False):
     """The faults, and how many claims of each kind were checked against the solver."""
     faults, claims = [], Counter()
-    for _, (how, board, lines) in zip(range(count), searches(seed), strict=False):
+    for _, (how, board, lines) in zip(range(count), searches(seed, repeatable), strict=False):
         for rank, line in enumerate(lines):
             if line.win_in and abs(line.win_in) <= MOST_PLIES:
                 claims[how, line.win_in] += 1

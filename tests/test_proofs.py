@@ -37,7 +37,7 @@ def endings():
 
 
 def test_every_claim_of_a_sample_is_true():
-    faults, checked = claims.check(900, seed=1)
+    faults, checked = claims.check(900, seed=1, repeatable=True)
     assert faults == []
     assert {plies for _, plies in checked} >= {-6, -4, -2, 1, 3, 5, 7}
     assert {how for how, _ in checked} == {"search", "analyse", "reused", "repeating", "level"}

@@ -12,6 +12,7 @@ from functools import partial
 import numpy as np
 import pytest
 from other_network import BUILT_IN, write_other_network
+from short_games import WIN_IN_ONE
 
 from hive_core import Board, Color, HiveError, encoding, selfplay
 from hive_core.cli import main
@@ -43,9 +44,21 @@ def folder(tmp_path):
 SET_UP = Board.from_diagram("wA3 wQ bQ bG2", turn="black", ply=31).position_string()
 
 
-@pytest.mark.parametrize("game", ["Base+MLP", "Base;InProgress;Black[1];wS1", SET_UP])
-def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
-    options = {"simulations": 16, "shard_games": 10, "max_plies": 36, "seed": 4}
+BLACK_WINS_IN_ONE = "hive1:Base:1,wA1,wA2/wA3,wQ/wG1,bQ,bA1:black"
+
+
+@pytest.mark.parametrize(
+    ("game", "max_plies", "ending"),
+    [
+        ("Base+MLP", 36, None),
+        (SET_UP, 36, None),
+        ("Base;InProgress;Black[1];wS1", 5, "truncated"),
+        (WIN_IN_ONE, 36, "white_wins"),
+        (BLACK_WINS_IN_ONE, 36, "black_wins"),
+    ],
+)
+def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game, max_plies, ending):
+    options = {"simulations": 16, "shard_games": 10, "max_plies": max_plies, "seed": 4}
     summary = selfplay.run(tmp_path, 24, game=game, **options)
     shards = list(selfplay.load(tmp_path))
     assert [n for shard in shards for n in shard.game_numbers] == list(range(24))
@@ -68,7 +81,7 @@ def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
                 assert shard.outcomes[row] == {board.turn: 1, board.turn.other: -1, None: 0}[winner]
                 board.push(encoding.decode_move(board, shard.actions[row]))
             assert board == final
-            assert final.outcome or final.ply == Board(game).ply + 36
+            assert final.outcome or final.ply == Board(game).ply + max_plies
             if winner == board.turn.other:
                 assert shard.values[row] == 1
             finals.append(final)
@@ -82,8 +95,10 @@ def test_every_array_agrees_with_a_replay_of_the_games(tmp_path, game):
         draws=winners.count(None),
         truncated=24 - len(winners),
     )
-    assert min(summary.white_wins, summary.black_wins, summary.truncated) > 0
-    assert len({final.game_string() for final in finals}) == 24
+    if ending:
+        assert getattr(summary, ending) == 24
+    else:
+        assert len({final.game_string() for final in finals}) == 24
 
 
 def test_numpy_alone_reads_a_shard(folder):

@@ -6,7 +6,6 @@ import pickle
 import subprocess
 import sys
 import sysconfig
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -150,26 +149,28 @@ def test_every_job_that_reads_a_board_sees_it_before_or_after_a_move():
 
 
 def outcomes_of_searches(search, *chores):
-    """How often threads that also do the chores got a legal move, and were told to wait."""
-    board = Board(STACKED)
+    """What threads that also do the chores got: a legal move, or word that they must wait."""
+    board, outcomes = Board(STACKED), set()
 
     def work(number):
-        outcomes = []
-        for _ in range(20):
+        # The threads go on until they have met, which a busy machine may put off.
+        for attempt in range(50_000):
+            if attempt >= 20 and len(outcomes) > 1:
+                break
             try:
-                outcomes.append("legal" if board.is_legal(search(board).move) else "illegal")
+                outcomes.add("legal" if board.is_legal(search(board).move) else "illegal")
                 chores[number % len(chores)]()
             except HiveError as error:
-                outcomes.append("busy" if "already searching" in str(error) else error)
-        return outcomes
+                outcomes.add("busy" if "already searching" in str(error) else error)
 
-    return Counter(outcome for outcomes in together(work) for outcome in outcomes)
+    together(work)
+    return outcomes
 
 
 def test_an_engine_serves_one_thread_at_a_time_and_tells_the_others():
     engine = Engine(table_mb=1)
     outcomes = outcomes_of_searches(lambda b: engine.search(b, depth=2), engine.clear, engine.stop)
-    assert set(outcomes) - {"busy"} == {"legal"}
+    assert outcomes == {"legal", "busy"}
     engine.clear()
     used, fresh = (each.search(Board(STACKED), depth=3) for each in (engine, Engine(table_mb=1)))
     assert (used.pv, used.nodes) == (fresh.pv, fresh.nodes)
@@ -178,7 +179,7 @@ def test_an_engine_serves_one_thread_at_a_time_and_tells_the_others():
 @pytest.mark.parametrize("evaluate", [None, lambda _, masks: (masks, np.zeros(len(masks)))])
 def test_a_tree_search_serves_one_thread_at_a_time_and_tells_the_others(evaluate):
     mcts = MCTS(evaluate, simulations=8, seed=0)
-    assert set(outcomes_of_searches(mcts.search, mcts.clear)) - {"busy"} == {"legal"}
+    assert outcomes_of_searches(mcts.search, mcts.clear) == {"legal", "busy"}
     mcts.clear()
     assert mcts.search(Board()).visits.sum() == 8
 
