@@ -131,12 +131,6 @@ def workers():
 
 
 @pytest.fixture(scope="module")
-def release(given_path, workers):
-    """A process that runs the earlier release, whatever PYTHONPATH says."""
-    return workers(given_path("--release-python"), PYTHONPATH="")
-
-
-@pytest.fixture(scope="module")
 def portable(workers):
     """The back end is chosen on import, so this one needs a process of its own."""
     return workers(sys.executable, HIVE_CORE_BACKEND="portable")

@@ -19,7 +19,6 @@ PATHS = {
         "NOKAMUTE_PLAYOUTS",
         "a program that prints the plies a second of nokamute's random games",
     ),
-    "--release-python": ("HIVE_CORE_RELEASE_PYTHON", "a Python that has the earlier release"),
 }
 """The flag, variable and meaning of each path that lies outside the project."""
 

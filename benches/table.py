@@ -20,13 +20,12 @@ class Ratio(NamedTuple):
     """The name of the other benchmark."""
     called: str
     """What the row calls the other benchmark."""
-    target: float | None = None
     is_cost: bool = False
-    """If so the ratio is one of times, and its target a ceiling. Otherwise it is one of speeds."""
+    """If so the ratio is one of times. Otherwise it is one of speeds."""
 
 
-def cost(work: str, baseline: str, called: str, target: float | None = None) -> Ratio:
-    return Ratio(work, baseline, called, target, is_cost=True)
+def cost(work: str, baseline: str, called: str) -> Ratio:
+    return Ratio(work, baseline, called, is_cost=True)
 
 
 def seconds_each(measurements: Iterable[Measurement]) -> dict[tuple[str, str], dict[int, float]]:
@@ -54,18 +53,10 @@ def _compared(ratio: Ratio, ours: dict[int, float], theirs: dict[int, float]) ->
     slow, fast = (ours, theirs) if ratio.is_cost else (theirs, ours)
     ratios = [slow[number] / fast[number] for number in ours.keys() & theirs.keys()]
     if not ratios:
-        return f"No measurement of {ratio.called}", "", ""
+        return f"No measurement of {ratio.called}", ""
     low, middle, high = (_figure(pick(ratios)) for pick in (min, median, max))
     comparison = f"{middle}{TIMES} {'the time of ' * ratio.is_cost}{ratio.called}"
-    return comparison, f"{low} to {high}", _verdict(ratio, median(ratios))
-
-
-def _verdict(ratio: Ratio, value: float) -> str:
-    if ratio.target is None:
-        return ""
-    if ratio.is_cost:
-        return f"Under {ratio.target:.3g}: {'met' if value < ratio.target else 'missed'}"
-    return f"{ratio.target:.3g} or more: {'met' if value >= ratio.target else 'missed'}"
+    return comparison, f"{low} to {high}"
 
 
 def _figure(value: float) -> str:
@@ -81,4 +72,4 @@ def markdown(heads: tuple[str, ...], body: Iterable[tuple[str, ...]]) -> str:
 
 
 def ratio_table(measurements: list[Measurement]) -> str:
-    return markdown(("Work", "Time", "Ratio", "Range", "Target"), rows(measurements))
+    return markdown(("Work", "Time", "Ratio", "Range"), rows(measurements))

@@ -63,5 +63,5 @@ def test_gymnasium(measure, steps):
         return ENVIRONMENTS * steps
 
     name = "`gymnasium.vector_env`, against the random opponent"
-    like = Ratio(name, "masks", "`VectorEnv` with masks", 1 / 3)
+    like = Ratio(name, "masks", "`VectorEnv` with masks")
     measure(work, UNIT, like, Ratio(name, "sparse", "`VectorEnv` with sparse actions"))

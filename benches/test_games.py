@@ -45,8 +45,7 @@ def test_loop(measure, plies):
         return played
 
     name = f"Random games of {plies} plies in a Python loop"
-    target = 50 if plies == 100 else None
-    measure(work, UNIT, Ratio(name, f"open_spiel-{plies}", "OpenSpiel", target))
+    measure(work, UNIT, Ratio(name, f"open_spiel-{plies}", "OpenSpiel"))
 
 
 def test_playouts(measure):

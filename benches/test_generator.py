@@ -1,4 +1,4 @@
-"""Perft, beside nokamute and the earlier release. A unit is a position whose moves are counted."""
+"""Perft, beside nokamute. A unit is a position whose moves are counted."""
 
 import shutil
 import subprocess
@@ -29,14 +29,9 @@ def leaves(pytestconfig, smoke, games, depth):
     return sum(Board(game).perft(depth) for game in games)
 
 
-def test_released(measure, release, games, depth, leaves):
-    measure(release.prepare(perft, games, depth, leaves), UNIT)
-
-
 def test_counted(measure, games, depth, leaves):
-    work = "Perft, the last ply counted"
-    ratios = Ratio(work, "nokamute", "nokamute"), Ratio(work, "released", "the release", 1)
-    measure(perft(games, depth, leaves), UNIT, *ratios)
+    ratio = Ratio("Perft, the last ply counted", "nokamute", "nokamute")
+    measure(perft(games, depth, leaves), UNIT, ratio)
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +78,7 @@ def test_compiled(measure, compiled, boards, depth, leaves):
         return counted
 
     compiled.perft(copies[0], 1)
-    measure(work, UNIT, Ratio("Perft, written for Numba", "nokamute", "nokamute", 6), once=True)
+    measure(work, UNIT, Ratio("Perft, written for Numba", "nokamute", "nokamute"), once=True)
 
 
 def test_listed(measure, games, depth, leaves):

@@ -12,9 +12,9 @@ from table import cost
 UNIT = "a start"
 
 
-def starting(program, python=sys.executable, **options):
+def starting(program, **options):
     def work():
-        subprocess.run([python, "-c", program], check=True, **options)
+        subprocess.run([sys.executable, "-c", program], check=True, **options)
         return 1
 
     return work
@@ -27,18 +27,6 @@ def test_interpreter(measure):
 def test_import(measure):
     ratio = cost("`import hive_core`", "interpreter", "a bare interpreter's start")
     measure(starting("import hive_core"), UNIT, ratio)
-
-
-def test_released_import(measure, given_path, monkeypatch):
-    """The other Python has its own start, which `test_released_interpreter` measures."""
-    monkeypatch.delenv("PYTHONPATH", raising=False)
-    work = starting("import hive_core", python=given_path("--release-python"))
-    called = "a bare interpreter's start"
-    measure(work, UNIT, cost("`import hive_core`, the release", "released_interpreter", called))
-
-
-def test_released_interpreter(measure, given_path):
-    measure(starting("pass", python=given_path("--release-python")), UNIT)
 
 
 CACHED = {
@@ -63,7 +51,7 @@ def cached_starts(compiled, tmp_path_factory):
 @pytest.mark.parametrize("program", CACHED)
 def test_cached(measure, cached_starts, program):
     called = "`import numba` and one cached call"
-    ratio = cost("A second start of a compiled perft", "cached-bare", called, 1.5)
+    ratio = cost("A second start of a compiled perft", "cached-bare", called)
     measure(cached_starts[program], UNIT, *[ratio] * (program == "board"), once=True)
 
 

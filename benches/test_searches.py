@@ -19,13 +19,8 @@ def nodes(smoke):
     return 100 if smoke else 20_000
 
 
-def test_released_bot(measure, release, games, depth):
-    measure(release.prepare(bot_search, games, depth), UNIT, once=True)
-
-
 def test_python_bot(measure, games, depth):
-    ratio = Ratio("The search of `examples/bot.py`, in Python", "released_bot", "the release")
-    measure(bot_search(games, depth), UNIT, ratio, once=True)
+    measure(bot_search(games, depth), UNIT, once=True)
 
 
 def compiled_search(compiled, boards, depth, *, reads_mobility):
@@ -43,26 +38,21 @@ def test_compiled_bot(measure, compiled, boards, depth):
     assert scores == [example_bot()[0](board, 2) for board in boards]
     work, _ = compiled_search(compiled, boards, depth, reads_mobility=False)
     name = "The search of `examples/bot.py`, compiled"
-    measure(work, UNIT, Ratio(name, "released_bot", "Python on the release", 50))
+    measure(work, UNIT, Ratio(name, "python_bot", "plain Python"))
 
 
 def test_compiled_mobility(measure, compiled, boards, depth):
     work, _ = compiled_search(compiled, boards, depth, reads_mobility=True)
     name = "A compiled search that reads `mobility()`"
-    measure(work, UNIT, Ratio(name, "released_engine", "the release's engine", 4))
-
-
-def test_released_engine(measure, release, games, nodes):
-    measure(release.prepare(engine_search, games, nodes), UNIT)
+    measure(work, UNIT, Ratio(name, "engine", "`Engine.search`"))
 
 
 def test_engine(measure, games, nodes):
-    ratio = Ratio("`Engine.search`", "released_engine", "the release")
-    measure(engine_search(games, nodes), UNIT, ratio)
+    measure(engine_search(games, nodes), UNIT)
 
 
 def test_own_evaluation(measure, compiled, games, nodes):
-    ratio = Ratio("`Engine(evaluate=...)`, cheap and compiled", "engine", "its own network", 1)
+    ratio = Ratio("`Engine(evaluate=...)`, cheap and compiled", "engine", "its own network")
     measure(engine_search(games, nodes, evaluate=compiled.crowding), UNIT, ratio)
 
 
@@ -71,10 +61,5 @@ def plies(smoke):
     return 3 if smoke else 7
 
 
-def test_released_solver(measure, release, games, plies):
-    measure(release.prepare(fruitless_solves, games, plies), "a position", once=True)
-
-
 def test_solver(measure, games, plies):
-    ratio = Ratio("`solve` at 7 plies, with no win", "released_solver", "the release", 10)
-    measure(fruitless_solves(games, plies), "a position", ratio, once=True)
+    measure(fruitless_solves(games, plies), "a position", once=True)

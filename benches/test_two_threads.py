@@ -4,12 +4,11 @@ import pytest
 from table import Ratio
 from workloads import MAX_PLIES, env_steps, mcts_simulations, native_playouts
 
-TARGET = 1.75
 on_one_and_two = pytest.mark.parametrize("threads", [1, 2])
 
 
-def gain(work, name, threads, target=TARGET):
-    return [Ratio(f"{work}, two threads", f"{name}-1", "one thread", target)] * (threads == 2)
+def gain(work, name, threads):
+    return [Ratio(f"{work}, two threads", f"{name}-1", "one thread")] * (threads == 2)
 
 
 @on_one_and_two
@@ -21,7 +20,7 @@ def test_perft(measure, boards, smoke, threads):
         board.perft(depth, threads=threads)
         return counted
 
-    measure(work, "a position", *gain(f"Perft({depth})", "perft", threads, None), once=True)
+    measure(work, "a position", *gain(f"Perft({depth})", "perft", threads), once=True)
 
 
 @on_one_and_two

@@ -1,7 +1,7 @@
-"""Work that is timed both here and in another Python, such as an earlier release's.
+"""Work that is timed both here and in another process, such as one with another back end.
 
 Each function prepares the work, and returns a call that does it and gives the number of units done.
-As a program, this file serves `peers.Worker`. It uses only what the first release has.
+As a program, this file serves `peers.Worker`.
 """
 
 import json

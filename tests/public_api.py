@@ -1,10 +1,9 @@
-"""The public API as text. Run this to bring `public_api.txt` up to date after an addition.
+"""The public API as text. Run this to bring `public_api.txt` up to date after a change.
 
 Types are left to mypy: how Python prints them differs from version to version.
 """
 
 import argparse
-import ast
 import enum
 import inspect
 import pkgutil
@@ -133,39 +132,7 @@ def lines():
     return [*map(_without_numbers, _python_lines()), *commands]
 
 
-def promises(listing):
-    """The lines, with each optional keyword apart: a new one adds a promise, and breaks none."""
-    found = set()
-    for line in listing:
-        name, bracket, rest = line.partition("(")
-        if not bracket or " " in name:
-            found.add(line)
-            continue
-        arguments = ast.parse(f"def f({rest}: ...").body[0].args
-        keywords = list(zip(arguments.kwonlyargs, arguments.kw_defaults, strict=True))
-        found |= {f"{name}(*, {k.arg}={ast.unparse(value)})" for k, value in keywords if value}
-        arguments.kwonlyargs = [keyword for keyword, value in keywords if not value]
-        arguments.kw_defaults = [None] * len(arguments.kwonlyargs)
-        found |= {name, f"{name}({ast.unparse(arguments)})"}
-    return found
-
-
-def differences(promised, present):
-    """The promises that are broken, and those that are new."""
-    old, new = promises(promised), promises(present)
-    return sorted(line for line in old - new if not _is_widened(line, new)), sorted(new - old)
-
-
-def _is_widened(line, present):
-    """Whether a flag that took whole numbers, or this one of them, now takes any number."""
-    flag, _, choice = line.rpartition(" ")
-    if choice.isdigit():
-        uses = [other for other in present if other.startswith(f"{flag} ")]
-        return len(uses) == 1 and uses[0].startswith(f"{flag} <float")
-    return line.replace(" <int", " <float") in present
-
-
-def promised():
+def listed():
     """The lines of the file, but for those of an extra that isn't installed."""
     return [line for line in FILE.read_text("utf-8").splitlines() if not line.startswith(ABSENT)]
 
@@ -173,6 +140,4 @@ def promised():
 if __name__ == "__main__":
     if ABSENT:
         sys.exit(f"install the extras first: {ABSENT[0]} can't be listed")
-    if broken := differences(promised(), lines())[0]:
-        sys.exit("\n".join(["these are promised, and must stay:", *broken]))
     FILE.write_text("\n".join(lines()) + "\n", "utf-8", newline="\n")

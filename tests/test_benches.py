@@ -13,7 +13,7 @@ from hive_core import Board, Engine, HiveError
 
 BENCHES = Path(__file__).parents[1] / "benches"
 TABLE = runpy.run_path(str(BENCHES / "table.py"))
-PEERS = ("HIVE_CORE_DATA", "NOKAMUTE", "NOKAMUTE_PLAYOUTS", "HIVE_CORE_RELEASE_PYTHON")
+PEERS = ("HIVE_CORE_DATA", "NOKAMUTE", "NOKAMUTE_PLAYOUTS")
 
 
 def run_benches(folder, *options):
@@ -58,15 +58,15 @@ def test_a_ratio_compares_the_times_of_one_round():
             for number, each in enumerate(seconds)
         ]
 
-    faster, slower = TABLE["Ratio"]("A", "peer", "it", 5), TABLE["cost"]("A", "peer", "it", 0.5)
+    faster, slower = TABLE["Ratio"]("A", "peer", "it"), TABLE["cost"]("A", "peer", "it")
     absent = TABLE["Ratio"]("A", "other", "another")
     ours = measured("ours", [1e-6, 9e-6, 2e-6], 10, faster, slower, absent)
     peer = measured("peer", [8e-6, 54e-6, 20e-6], 20)
     times = TABLE["TIMES"]
     assert list(TABLE["rows"](ours + peer)) == [
-        ("A", "200 ns a call", f"4{times} it", "3 to 5", "5 or more: missed"),
-        ("A", "200 ns a call", f"0.25{times} the time of it", "0.2 to 0.333", "Under 0.5: met"),
-        ("A", "200 ns a call", "No measurement of another", "", ""),
+        ("A", "200 ns a call", f"4{times} it", "3 to 5"),
+        ("A", "200 ns a call", f"0.25{times} the time of it", "0.2 to 0.333"),
+        ("A", "200 ns a call", "No measurement of another", ""),
     ]
 
 
