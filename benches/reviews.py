@@ -17,6 +17,16 @@ from hive_core import Board, records, review, solve
 SOLVED_PLIES = 9
 
 
+def position(game: records.Game, ply: int) -> Board:
+    """The position under the rules of a review: with repetition, up to a draw that was declined."""
+    board = Board(game.board().start)
+    for move in game.moves[:ply]:
+        board.push(move)
+        if board.outcome:
+            return Board(game.board(ply).game_string(), repetition=False)
+    return board
+
+
 def survival(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> None:
     for move in review.analyse(game, **limits).turning_points:
         board = Board(game.board(move.ply - 1).position_string(), repetition=False)
@@ -30,7 +40,7 @@ def survival(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -
 def wins(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> None:
     reviewed = review.analyse(game, **limits)
     for move in reviewed.missed_wins:
-        board = game.board(move.ply - 1)
+        board = position(game, move.ply - 1)
         assert move.before.win_in is not None
         assert move.better is not None
         counts["missed wins"] += 1
@@ -45,7 +55,7 @@ def wins(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> No
             is_won = board.outcome and board.outcome.winner is view.winner
             counts["FAULT: the line doesn't win"] += not is_won or len(view.line) != view.win_in
     for puzzle in reviewed.puzzles():
-        board = puzzle.game.board(puzzle.ply)
+        board = Board(puzzle.game.board(puzzle.ply).game_string())
         counts["puzzles"] += 1
         solutions = list(map(board.uhp, solve(board, puzzle.win_in)))
         counts["FAULT: not the only solution"] += solutions != [puzzle.line[0]]

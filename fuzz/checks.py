@@ -9,7 +9,7 @@ from collections.abc import Callable
 from hive_core import Board, Engine, HiveError, RecordError, records, reference
 from hive_core._players.limits import Limit
 from hive_core.uhp._searcher import Searcher
-from hive_core.uhp._session import Host, Session, _past_repetition
+from hive_core.uhp._session import Host, Session
 
 OPENING = "Base+MLP;;;wL;bP wL-"
 
@@ -24,13 +24,13 @@ def record(data: bytes) -> None:
         assert not error.reason.startswith("can't read it:") or packed(data)
         assert len(str(error).encode().splitlines()) == 1
         assert 1 <= (error.line or 1) <= data.count(b"\n") + data.count(b"\r") + 1 or packed(data)
-    # Only the first block is searched for signs that it isn't text.
+    # An early NUL marks a binary file, but the games of the blocks before it are already read.
     if not packed(data) and b"\0" not in data[Trickle.BYTES :]:
         again: list[RecordError] = []
         assert list(records.read(Trickle(data), on_error=again.append)) == games
         assert list(map(str, again)) == list(map(str, errors))
     for game in games:
-        board = Board(game.board().start, repetition=False)
+        board = game.board(0)
         for move in game.moves:
             board.push(move)
         assert board.stacks() == game.board().stacks()
@@ -116,7 +116,8 @@ def uhp(data: bytes) -> None:
         elif command in ("validmoves", "bestmove"):
             assert board is not None
             assert (board, options) == before
-            board = _past_repetition(board)
+            if board.outcome and board.outcome.reason == "repetition":
+                board.decline_draw()
             moves = [board.parse_uhp(text) for text in reply.split(";")]
             assert command == "bestmove" or moves == board.legal_moves()
         else:

@@ -88,6 +88,8 @@ def pgn() -> Iterator[str]:
         yield records.dumps(records.Game.from_board(board, tags=tags, comments=comments))
         yield 2 * (records.dumps(records.Game.from_board(board)) + "\n")
         yield f"A title\n\n{board.game_type}\n{'; '.join(moves)}\n\n{board.game_string()}\n"
+        yield f'Round 1: <{records.dumps(annotated(board), "link")}>\nA,"{board.game_string()}",B\n'
+        yield "".join(f"{ply}. {move} ; a {{ note\n" for ply, move in enumerate(moves, 1)) + "*\n"
         turns = (" ".join(moves[ply : ply + 2]) for ply in range(0, len(moves), 2))
         yield "".join(f"{number}. {turn}\n" for number, turn in enumerate(turns, 1))
 
@@ -135,6 +137,8 @@ def unusual_json() -> Iterator[str]:
         game = {"id": "1", "game_status": "Finished(1-0)", "history": ";".join(moves) + ";"}
         yield json.dumps({"success": True, "data": {"games": [game, game]}})
         yield json.dumps([game], indent=0)
+        yield 2 * (json.dumps({"white": "A", "winner": "A", "moves": moves}) + "\n")
+        yield json.dumps([board.game_string(), moves, {"uhp": board.game_string(), "result": 1}])
         nodes: list[dict[str, object]] = [{"id": 0}]
         for ply, move in enumerate(moves[:9], 1):
             piece, _, place = move.partition(" ")

@@ -112,10 +112,10 @@ def test_letter_case_does_not_matter(sample, change):
     assert (game.moves, game.game_type, game.result) == (HISTORY, "Base+L", clean.result)
 
 
-def test_joined_files_may_differ_in_format_and_encoding():
+def test_joined_files_may_differ_in_format():
     for first in SAMPLES.values():
         for second in SAMPLES.values():
-            joined = first.encode("latin-1") + b"\n" + second.encode("utf-8-sig")
+            joined = first.encode() + b"\n" + second.encode("utf-8-sig")
             assert loads(joined) == [only(first), only(second)]
 
 

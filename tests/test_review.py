@@ -63,7 +63,7 @@ def test_each_position_gets_an_evaluation_and_a_legal_line(game):
     assert [move.move for move in reviewed.moves] == texts
     for ply, view in enumerate(reviewed.evaluations):
         board = Board(";".join(["Base", "", "", *texts[:ply], *view.line]), repetition=False)
-        assert board.ply > ply or (game, ply, str(view)) == (REPEATED, final.ply, "draw")
+        assert board.ply > ply or (ply, str(view)) == (Board(REPEATED).ply, "draw")
 
 
 def scripted(monkeypatch, scores, deeper=None):
@@ -346,3 +346,11 @@ def test_a_bad_limit_is_named(limits):
 def test_a_game_string_is_not_a_game():
     with pytest.raises(TypeError, match="not str"):
         review.analyse(WON)
+
+
+def test_a_second_review_replaces_the_remarks_of_the_first():
+    stale = "Black's mistake: from 50% to 30%. Better: bA1 -wG1"
+    comments = {2: stale, 8: f"Mine\n{stale}"}
+    game = records.Game.from_board(Board(MISSED), comments=comments, marks={2: "?", 8: "!"})
+    clean = records.Game.from_board(Board(MISSED), comments={8: "Mine"}, marks={8: "!"})
+    assert review.analyse(game, depth=2).annotated() == review.analyse(clean, depth=2).annotated()

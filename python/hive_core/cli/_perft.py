@@ -3,7 +3,7 @@
 import argparse
 from time import perf_counter
 
-from hive_core import Board, backend
+from hive_core import backend
 from hive_core.cli._game import add_game_argument, load_game
 
 
@@ -27,7 +27,7 @@ def run(arguments: argparse.Namespace) -> int:
     seconds = max(perf_counter() - start, 1e-9)
     if counts and board.outcome:
         # Perft plays on past a repetition, but a drawn board won't write moves.
-        board = Board(board.game_string(), tournament=board.tournament, repetition=False)
+        board.decline_draw()
     for move, count in counts.items():
         print(f"{board.uhp(move)}\t{count}")
     rate = f"{nodes / seconds / 1e6:.1f} million nodes/s"

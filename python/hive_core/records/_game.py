@@ -65,9 +65,10 @@ class Game:
     """
 
     __module__ = "hive_core.records"
-    __slots__ = ("_board", "comments", "file", "marks", "number", "tags", "variations")
+    __slots__ = ("_board", "_declined", "comments", "file", "marks", "number", "tags", "variations")
 
     _board: Board
+    _declined: list[int] | None
     tags: dict[str, str]
     comments: dict[int, str]
     marks: dict[int, str]
@@ -85,7 +86,7 @@ class Game:
         game = object.__new__(cls)
         game._board = board
         game.tags = tags
-        game.file = game.number = None
+        game._declined = game.file = game.number = None
         if line is None:
             game.comments, game.marks, game.variations = {}, {}, {}
         else:
@@ -125,7 +126,7 @@ class Game:
     def _with_board(self, board: Board) -> Self:
         """A copy of the game on `board`, which has the same moves, or only the first of them.
 
-        `game._with_board(game.board(20))` cuts a game after 20 plies, with its annotations.
+        `game._with_board(game._board_at(20))` cuts a game after 20 plies, with its annotations.
         """
         game = self.from_board(board, tags=self.tags)
         plies = len(game.moves)
@@ -156,7 +157,18 @@ class Game:
         return result_of(self.tags)
 
     def board(self, ply: int | None = None) -> Board:
-        """A new board, at the end of the main line or after its first `ply` plies."""
+        """A new board, at the end of the main line or after its first `ply` plies.
+
+        The game's later moves can be pushed on it. So its `repetition` is off if the players went
+        on to decline a draw by repetition.
+        """
+        board = self._board_at(ply)
+        if ply is not None and ply < max(self._declined_draws(), default=0):
+            return Board(board.game_string(), tournament=board.tournament, repetition=False)
+        return board
+
+    def _board_at(self, ply: int | None) -> Board:
+        """As `board`, but always with the game's rule options, to study that position."""
         board = self._board.copy()
         if ply is not None:
             plies = len(board.history)
@@ -165,6 +177,20 @@ class Game:
             for _ in range(plies - index(ply)):
                 board.pop()
         return board
+
+    def _declined_draws(self) -> list[int]:
+        """The plies after which the game was drawn by repetition, but went on."""
+        if self._declined is None:
+            final, declined = self._board, []
+            board = Board(final.start, tournament=final.tournament, repetition=final.repetition)
+            moves = final.history
+            for ply, move in enumerate(moves, 1):
+                board.push(move)
+                if board.outcome and (ply < len(moves) or not final.outcome):
+                    board.decline_draw()
+                    declined.append(ply)
+            self._declined = declined
+        return self._declined
 
     def __getstate__(self) -> tuple[object, ...]:
         annotations = self.comments, self.marks, self.variations
@@ -179,7 +205,7 @@ class Game:
                 len(place) == 2
             ):
                 self._board, self.tags, self.comments = board, tags, comments
-                self.marks, self.variations = marks, lines
+                self.marks, self.variations, self._declined = marks, lines, None
                 self.file, self.number = list[Any](place)
             case _:
                 raise damaged("Game")
@@ -204,6 +230,11 @@ class Game:
     def _contents(self) -> tuple[object, ...]:
         tags = self.tags | {"GameType": self.game_type}
         return self._board.start, self.moves, tags, self.comments, self.marks, self.variations
+
+
+def is_repeated(board: Board) -> bool:
+    """Whether the board stands at a draw by repetition."""
+    return (outcome := board.outcome) is not None and outcome.reason == "repetition"
 
 
 def usual_marks(marks: Iterable[str]) -> str:

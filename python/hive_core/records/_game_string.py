@@ -6,9 +6,19 @@ from urllib.parse import quote, unquote_plus
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board
 from hive_core.records._game import Game
-from hive_core.records._replay import game_type_named, game_type_shown, replay_list
+from hive_core.records._replay import game_type_named, game_type_shown, replay_list, settled
 from hive_core.records._result import RESULTS
-from hive_core.records._syntax import STATE
+from hive_core.records._syntax import (
+    ACTION,
+    BLANK,
+    GAME_TYPE,
+    LINK,
+    PIECE,
+    POSITION,
+    STATE,
+    many,
+    quoted,
+)
 
 _RESULTS = {result.lower(): result for result in RESULTS}
 _ANALYSIS_BOARD = "https://hivegame.com/analysis?uhp="
@@ -18,6 +28,17 @@ _LINKED_FIELDS = re.compile(
     rf"(Base[^;]*+;)?[\s;]*+(?:({STATE})\s*+;)?[\s;]*+(?:(?:White|Black)\[[0-9]++\]\s*+;)?(.*+)",
     re.IGNORECASE | re.DOTALL,
 )
+_MOVE = re.compile(rf"\b{PIECE}|;{BLANK}(?:pass\b|{ACTION})", re.IGNORECASE)
+# Quotes, brackets and the separators of a table's cells end a game. So does a space in a link, and
+# a tab anywhere, unless more of the moves follow.
+_INSIDE = r"""[^\s,|"'`“”„<>()*{}]++"""
+_BETWEEN_MOVES = rf"[^\S\n]++(?=;|[-/\\]?{PIECE})|(?<=;)[^\S\n]++"
+_GAME_IN_LINE = re.compile(
+    rf"(?P<link>{LINK}){many(f'{_INSIDE}|{_BETWEEN_MOVES}')}"
+    rf"|\b(?:{POSITION}(?:[^:;\s]*+:[^:;\n]*+:)?|{GAME_TYPE}{BLANK};)"
+    + many(rf"{_INSIDE}|{_BETWEEN_MOVES}|[^\S\t\n]++"),
+    re.IGNORECASE,
+)
 
 
 def end_of(text: str, start: int) -> int:
@@ -25,16 +46,32 @@ def end_of(text: str, start: int) -> int:
     return text.find("\n", start) + 1 or len(text)
 
 
-def parse(text: str) -> Game:
-    """The game on one line. Its state is the record's result."""
+def parse_line(text: str) -> Game | list[Game | RecordError]:
+    """The games on one line, which may stand among labels, quotes and a table's other cells."""
     try:
-        board = Board(text)
+        return _game(Board(text), text)
+    except HiveError:
+        written = list(_GAME_IN_LINE.finditer(text))
+    if not written:
+        return _parse_loosely(text)  # Its error says how the game type is damaged.
+    # A move outside every game may have been cut off one, so no game of the line can be trusted.
+    if stray := _MOVE.search(rest := unquote_plus(_GAME_IN_LINE.sub(" ", text))):
+        raise RecordError(f"can't read {quoted(rest[stray.start() :].strip())} as part of a game")
+    found: list[Game | RecordError] = []
+    for game in written:
+        try:
+            found.append(parse_link(game[0]) if game["link"] else parse(game[0]))
+        except RecordError as error:
+            found.append(error.with_traceback(None))
+    return found
+
+
+def parse(text: str) -> Game:
+    """The game of a game string or a position string. Its state is the record's result."""
+    try:
+        return _game(Board(text), text)
     except HiveError:
         return _parse_loosely(text)
-    tags = {"GameType": board.game_type}
-    if ";" in text and (result := _RESULTS.get(text.split(";", 2)[1].strip().lower())):
-        tags["Result"] = result
-    return Game._owning(board, tags)
 
 
 def parse_link(text: str) -> Game:
@@ -55,6 +92,13 @@ def link(board: Board) -> str:
     if board.start != board.game_type:
         raise HiveError("a link to hivegame.com can't hold a game from a set-up position")
     return _ANALYSIS_BOARD + quote(board.game_string(), safe="")
+
+
+def _game(board: Board, text: str) -> Game:
+    tags = {"GameType": board.game_type}
+    if ";" in text and (result := _RESULTS.get(text.split(";", 2)[1].strip().lower())):
+        tags["Result"] = result
+    return Game._owning(settled(board, tags), tags)
 
 
 def _parse_loosely(text: str) -> Game:

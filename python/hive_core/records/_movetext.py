@@ -11,10 +11,15 @@ from hive_core.records._result import result_in, says_unfinished
 from hive_core.records._syntax import (
     ACTION,
     BLANK,
+    GAME_IN_LINE,
+    JSON,
+    LINE_COMMENT,
+    MOVES,
     PIECE,
     REMARK,
     RULE,
     TITLE_LINES,
+    UNREAD_GAME,
     line_at,
     many,
     quoted,
@@ -23,7 +28,7 @@ from hive_core.records._syntax import (
 _CELL = rf"[-/\\]?{PIECE}[-/\\]?"
 _MARKED_CELL = rf"(?:[-/\\]{PIECE}|{PIECE}[-/\\])"
 _END = r"(?=[!?+#]*+(?![^\s;,{()$]))"
-_GAP = many(rf"[\s;,]++|(?<!\S){REMARK}|(?<=\S)[+#]++|\.\.++")
+_GAP = many(rf"[\s,]++|(?!{LINE_COMMENT});|(?<!\S){REMARK}|(?<=\S)[+#]++|\.\.++")
 _ENTRY = rf"(?:{PIECE}|pass\b|{ACTION})"
 # Most lines are a number and a move, which the first branch takes in one step.
 _TOKEN = re.compile(
@@ -32,12 +37,13 @@ _TOKEN = re.compile(
       | (?P<number>[0-9]{{1,9}}+)(?:[.):]++(?![0-9])|(?={BLANK}[;,]?{BLANK}{_ENTRY}))
       | (?P<piece>{PIECE}|pass){_END}
       | \{{(?P<comment>{COMMENT_TEXT})\}}
+      | (?P<line_comment>{LINE_COMMENT})
       | (?P<mark>{MARK})
       | (?P<open>\()(?=\s*+(?:[0-9]++[.):]|[0-9]*+{BLANK}{_ENTRY}|\{{|\.\.))
       | (?P<close>\))
       | (?P<action>{ACTION})\.?(?={BLANK}(?:[\n;,{{)0-9]|{_ENTRY}|\Z))
       | (?P<end>\Z)
-      | (?P<other>[^\n{{]++|\{{) )""",
+      | (?P<other>[^\n{{]+?(?=[\n{{]|\s;|\Z)|\{{) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # A pass and the first ply have no destination, but may have a dot in its place. Only a marked cell
@@ -49,6 +55,8 @@ _DESTINATION = re.compile(
     rf"(?:{BLANK}|\s++(?={_MARKED_CELL}|{PIECE}\s++[0-9]++\.))({_CELL})\.?{_END}", re.IGNORECASE
 )
 _LIKE_A_MOVE = re.compile(rf"\A[0-9]++[.):](?![0-9])|\A[0-9]+\s*\Z|\b{PIECE}|[{{}}\0]", re.I)
+_HOLDS_A_GAME = re.compile(f"{GAME_IN_LINE}|{UNREAD_GAME}", re.IGNORECASE)
+_MOVES = re.compile(MOVES, re.IGNORECASE)
 _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
 
 
@@ -75,7 +83,8 @@ class Movetext:
     """The moves and annotations in a game's text, from the index `start` on.
 
     `line` is the main line, whose places are in `text`. `actions` are the resignations and draw
-    offers after the last move, and `closing` the result that ends the text.
+    offers after the last move, and `closing` the result that ends the text. `is_unfinished` says
+    that it ends in `*` or `InProgress`.
     """
 
     def __init__(self, text: str, start: int, *, is_set_up: bool) -> None:
@@ -83,6 +92,7 @@ class Movetext:
         self.actions: list[str] = []
         self.closing = ""
         self.closing_index = 0
+        self.is_unfinished = False
         self._is_set_up = is_set_up
         self._lines = [_OpenLine(1, start)]
         # For each move number: the number as written, its ply, the count of actions before it, and
@@ -99,7 +109,14 @@ class Movetext:
                 self._add_number(line, token, "usual_number")
                 self._add_move(line, token[kind], token.start(kind))
             elif kind == "comment":
+                if prose and re.match(JSON, "{" + token[kind]):
+                    raise self._unreadable(prose.start("other"))  # It may be a game with a label.
                 line.comments[line.ply].append(unescape_comment(token[kind]))
+            elif kind == "line_comment":
+                if self._starts_comment(token.start(kind), token[kind]):
+                    line.comments[line.ply].append(token[kind][1:].strip())
+                else:
+                    at = token.start(kind) + 1
             elif kind == "other" and len(self._lines) > 1:
                 at = self._skip_result(token.start(kind))
             elif kind == "other":
@@ -150,6 +167,14 @@ class Movetext:
         ):
             raise self._unreadable(index)
         return self._lines[0].closed()
+
+    def _starts_comment(self, index: int, rest: str) -> bool:
+        """Whether a semicolon before words starts a comment, and doesn't separate a list."""
+        before = self.text[self.text.rfind("\n", 0, index) + 1 : index]
+        if ";" in before or not (self._numbers or before[-1:] in " \t"):
+            return False
+        words = _MOVES.sub("", rest[1:], count=1)
+        return not (result_in(words) or says_unfinished(words))
 
     def _add_number(self, line: _OpenLine, token: re.Match[str], group: str) -> None:
         written = int(token[group])
@@ -219,11 +244,13 @@ class Movetext:
             self.closing, self.closing_index = words, index
         elif words == "{":
             raise self._error("a comment opens here and isn't closed", index)
-        elif not says_unfinished(words) and not re.fullmatch(RULE, words):
+        elif says_unfinished(words):
+            self.is_unfinished = True
+        elif not re.fullmatch(RULE, words):
             # Among numbered moves a new line sets prose apart. Elsewhere it takes a blank one.
             newlines = self.text.count("\n", token.start(), index)
             is_apart = not is_first or newlines >= (1 if self._numbers else 2)
-            if not is_apart or _LIKE_A_MOVE.search(words):
+            if not is_apart or _LIKE_A_MOVE.search(words) or _HOLDS_A_GAME.search(words):
                 raise self._unreadable(index)
 
     def _rest_of_line(self, index: int) -> str:

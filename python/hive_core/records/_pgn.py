@@ -5,7 +5,7 @@ import re
 from hive_core._errors import RecordError
 from hive_core._native import Board
 from hive_core.records._escapes import COMMENT_TEXT, unescape_tag
-from hive_core.records._game import Game
+from hive_core.records._game import Game, is_repeated
 from hive_core.records._movetext import Movetext
 from hive_core.records._replay import (
     add_result,
@@ -19,11 +19,11 @@ from hive_core.records._replay import (
 from hive_core.records._result import RESULTS, result_in, result_of
 from hive_core.records._syntax import (
     BLANK,
+    GAME_IN_LINE,
     GAME_STRING,
     GAME_TYPE_LINE,
-    GAP,
     JSON,
-    LINK,
+    LINE_COMMENT,
     PIECE,
     REMARK,
     SGF,
@@ -42,29 +42,33 @@ _PLAIN = re.compile(rf'\[({"|".join(_USUAL)}|(?!(?i:{"|".join(_USUAL)}) )\w++) "
 _PLAIN_OVERHEAD = len('[ ""]\n')
 _OPEN, _CLOSE = rf"\[{BLANK}({NAME}){BLANK}", rf"{BLANK}\]"
 _VALUE = many(r'[^"\\\n]++|\\.')
-_TAG = re.compile(rf'{_OPEN}"({_VALUE})"{_CLOSE}(?={BLANK}[\n\[{{0-9wW])')
+_TAG = re.compile(rf'{_OPEN}"({_VALUE})"{_CLOSE}(?={BLANK}[\n\[{{;0-9wW])')
 # A tag with unescaped quotes in its value, or with curly quotes from a text editor.
 _LOOSE_TAG = re.compile(rf"""{_OPEN}["'“„](.*)["'”“]{_CLOSE}(?={BLANK}\n)""")
-_GAP = re.compile(GAP)
+# What may stand between two tags.
+_BETWEEN_TAGS = many(rf"\s++|{REMARK}|{LINE_COMMENT}")
+_GAP = re.compile(_BETWEEN_TAGS, re.IGNORECASE)
 
 _TAG_LINE = rf"{BLANK}\[[^\n]*+\n?"
-_TAG_BLOCK = re.compile(_TAG_LINE + many(_TAG_LINE) + GAP)
+_TAG_BLOCK = re.compile(_TAG_LINE + many(_TAG_LINE) + _BETWEEN_TAGS, re.IGNORECASE)
 _TAG_NAME = re.compile(rf"\[{BLANK}({NAME})")
 _TYPE_LINE = re.compile(GAME_TYPE_LINE, re.IGNORECASE)
 _POSITION = re.compile(r"\s*+hive[0-9]++:", re.IGNORECASE)
 
 _COMMENT = rf"\{{{COMMENT_TEXT}\}}?"
 # A variation on the first ply may have its bracket on the line before, and starts no new game.
-_LINE = many(rf"[^\n{{(]++|\((?:\s*+(?=1))?|{_COMMENT}") + r"\n?"
-_OTHER_START = rf"{BLANK}(?:\[|{SGF}|{JSON}|{LINK}|{GAME_STRING}|{GAME_TYPE_LINE})"
+_LINE = many(rf"[^\n{{(;]++|{LINE_COMMENT}|;|\((?:\s*+(?=1))?|{_COMMENT}") + r"\n?"
+_OTHER_START = (
+    rf"{BLANK}(?:\[|{SGF}|{JSON}|{GAME_STRING}|{GAME_TYPE_LINE}|(?![#%])[^\n{{;]*?{GAME_IN_LINE})"
+)
 _WHITE = rf"(?=w){PIECE}{BLANK}"
 _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
 _NO_MOVE = rf"(?!{_OTHER_START}|[^\n{{]*?\b{PIECE})[^\n{{]++"
-_LATER_PLY = r"(?:[2-9]|1[0-9])[^\n{]*+\n"
+_LATER_PLY = r"(?:[2-9]|1[0-9])[0-9]*+\. [wb][^\n{:;]*+\n"
 # A game's body: what precedes the first ply, that ply's line, and all up to the next game.
 _BODY = re.compile(
-    many(rf"\s++|{REMARK}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
+    many(rf"\s++|{REMARK}|{LINE_COMMENT}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
     + rf"(?:(?!{_OTHER_START}){_LINE})?"
     + many(rf"{_LATER_PLY}|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE}"),
     re.IGNORECASE,
@@ -116,6 +120,8 @@ def parse(text: str) -> Game:
     tags["GameType"] = game.game_type
     written.check_numbers()
     add_result(game, written.actions)
+    if written.is_unfinished and game.result is None and is_repeated(game._board):
+        game._board.decline_draw()
     return game
 
 

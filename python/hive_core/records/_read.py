@@ -16,8 +16,9 @@ from typing import IO, Any, cast
 
 from hive_core._errors import RecordError
 from hive_core._system.files import files_under, is_hidden
+from hive_core.records._decode import check_encoding, decoded, whole_lines
 from hive_core.records._game import Game
-from hive_core.records._scan import decoded, games_in_text, whole_lines
+from hive_core.records._scan import games_in_text
 
 _Found = Iterator[Game | RecordError]
 
@@ -44,6 +45,7 @@ def read(
     source: str | os.PathLike[str] | IO[str] | IO[bytes],
     *,
     on_error: Callable[[RecordError], object] | None = None,
+    encoding: str | None = None,
 ) -> Iterator[Game]:
     """Yield the games of a file, a folder, a .zip, a .gz or an open file, one at a time.
 
@@ -51,26 +53,32 @@ def read(
     and reading goes on. A path that doesn't exist raises `FileNotFoundError` either way. An open
     file is left open. Threads may share the iterator: each game goes to one of them.
 
+    Each file's encoding is detected, unless `encoding` names it.
+
     >>> from pathlib import Path
     >>> from hive_core import records
     >>> _ = Path("games.txt").write_text("Base;;;wS1;bG1 wS1-")
     >>> [(game.file, len(game.moves)) for game in records.read("games.txt")]
     [('games.txt', 2)]
     """
+    check_encoding(encoding)
     if isinstance(source, str | os.PathLike):
         os.stat(source)
-        return _GameIterator(_good_games(_games_at(os.fsdecode(source)), on_error))
+        return _GameIterator(_good_games(_games_at(os.fsdecode(source), encoding), on_error))
     if not hasattr(source, "read"):
         raise TypeError(f"source must be a path or an open file, not {type(source).__name__}")
     name = getattr(source, "name", None)
-    found = _games_in_stream(source, name if isinstance(name, str) else None)
+    found = _games_in_stream(source, name if isinstance(name, str) else None, encoding)
     return _GameIterator(_good_games(found, on_error))
 
 
 def loads(
-    text: str | bytes, *, on_error: Callable[[RecordError], object] | None = None
+    text: str | bytes,
+    *,
+    on_error: Callable[[RecordError], object] | None = None,
+    encoding: str | None = None,
 ) -> list[Game]:
-    """The games in `text`, or in the bytes of a file. Errors are as in `read`.
+    """The games in `text`, or in the bytes of a file. Errors and `encoding` are as in `read`.
 
     >>> (game,) = loads("1. wL 2. bG1 -wL!? (2. bA1 wL-) {Both are played.}")
     >>> game.game_type, game.marks, game.comments, len(game.variations[2])
@@ -79,7 +87,7 @@ def loads(
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be a str or bytes, not {type(text).__name__}")
     stream = io.StringIO(text) if isinstance(text, str) else io.BytesIO(text)
-    return list(read(stream, on_error=on_error))
+    return list(read(stream, on_error=on_error, encoding=encoding))
 
 
 def _good_games(
@@ -106,10 +114,10 @@ class _GameIterator(Iterator[Game]):
             return next(self._games)
 
 
-def _games_at(path: str) -> _Found:
+def _games_at(path: str, encoding: str | None) -> _Found:
     """The games of a file, or of each file under a folder."""
     if not os.path.isdir(path):
-        yield from _games_in_file(path)
+        yield from _games_in_file(path, encoding)
         return
     is_empty = True
     for entry in files_under(path):
@@ -119,12 +127,14 @@ def _games_at(path: str) -> _Found:
         elif os.path.exists(entry) and not os.path.isfile(entry):
             yield RecordError("it is a link to a folder, a pipe or a device", file=entry)
         else:
-            yield from _games_in_file(entry)
+            yield from _games_in_file(entry, encoding)
     if is_empty:
         yield RecordError("the folder holds no files", file=path)
 
 
-def _games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Found:
+def _games_in_stream(
+    stream: IO[Any], name: str | None, encoding: str | None, depth: int = 0
+) -> _Found:
     """The games of an open file, which lies inside `depth` archives."""
     try:
         blocks = _blocks(stream)
@@ -136,19 +146,19 @@ def _games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Foun
             head += block
         blocks = chain([head], blocks)
         if not head.startswith((_GZIP, *_ZIP)):
-            yield from games_in_text(whole_lines(decoded(head, blocks)), name)
+            yield from games_in_text(whole_lines(decoded(blocks, encoding)), name)
         elif depth == _ARCHIVE_NESTING:
             raise RecordError(f"archives are nested past the limit of {depth}")
         elif head.startswith(_GZIP):
             with gzip.GzipFile(fileobj=_Rejoined(blocks)) as inner:
-                yield from _games_in_stream(cast(IO[bytes], inner), name, depth + 1)
+                yield from _games_in_stream(cast(IO[bytes], inner), name, encoding, depth + 1)
         elif depth == 0 and hasattr(stream, "seekable") and stream.seekable():
-            yield from _games_in_zip(stream, name, depth + 1)
+            yield from _games_in_zip(stream, name, encoding, depth + 1)
         else:
             # Reading a zip needs seeking, which a pipe or a compressed stream can't do.
             with tempfile.TemporaryFile() as copy:
                 _copy_zip(blocks, copy)
-                yield from _games_in_zip(copy, name, depth + 1)
+                yield from _games_in_zip(copy, name, encoding, depth + 1)
     except RecordError as error:
         error.file = name
         yield error
@@ -156,15 +166,15 @@ def _games_in_stream(stream: IO[Any], name: str | None, depth: int = 0) -> _Foun
         yield _unreadable(error, name)
 
 
-def _games_in_file(path: str) -> _Found:
+def _games_in_file(path: str, encoding: str | None) -> _Found:
     try:
         with open(path, "rb") as file:
-            yield from _games_in_stream(file, path)
+            yield from _games_in_stream(file, path, encoding)
     except OSError as error:
         yield _unreadable(error, path)
 
 
-def _games_in_zip(stream: IO[bytes], name: str | None, depth: int) -> _Found:
+def _games_in_zip(stream: IO[bytes], name: str | None, encoding: str | None, depth: int) -> _Found:
     is_empty = True
     # zipfile holds the archive's whole index in memory, unlike the games.
     with zipfile.ZipFile(stream) as archive:
@@ -173,13 +183,13 @@ def _games_in_zip(stream: IO[bytes], name: str | None, depth: int) -> _Found:
             if parts[-1] and not any(map(is_hidden, parts)):
                 is_empty = False
                 path = f"{name}/{member.filename}" if name else member.filename
-                yield from _games_in_member(archive, member, path, depth)
+                yield from _games_in_member(archive, member, path, encoding, depth)
     if is_empty:
         raise RecordError("the archive holds no files")
 
 
 def _games_in_member(
-    archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, depth: int
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str, encoding: str | None, depth: int
 ) -> _Found:
     if member.flag_bits & _ENCRYPTED:
         yield RecordError("it is locked with a password", file=name)
@@ -189,7 +199,7 @@ def _games_in_member(
     else:
         try:
             with archive.open(member) as file:
-                yield from _games_in_stream(file, name, depth)
+                yield from _games_in_stream(file, name, encoding, depth)
         except _DAMAGE as error:
             yield _unreadable(error, name)
 

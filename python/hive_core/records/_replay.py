@@ -12,7 +12,7 @@ from functools import lru_cache
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board
 from hive_core._values import Piece
-from hive_core.records._game import Game, Variation
+from hive_core.records._game import Game, Variation, is_repeated
 from hive_core.records._result import Result, leaves_draw_unclaimed, result_of_actions
 from hive_core.records._syntax import ACTION, line_at, quoted
 
@@ -59,6 +59,10 @@ class Renumbering:
     def move(self, board: Board, written: str) -> str:
         """The UHP text of the move that is about to be played, with our names."""
         self.mover(board, written.partition(" ")[0])
+        return self.text(written)
+
+    def text(self, written: str) -> str:
+        """A move or a comment, with our names for the pieces that it mentions."""
         if not self.names:
             return written
         return _NUMBERED_NAME.sub(
@@ -141,10 +145,9 @@ def add_result(game: Game, actions: Sequence[str]) -> None:
 
 
 def settled(board: Board, tags: Mapping[str, str]) -> Board:
-    """`board`, but in progress if it ends in a repetition that the record says wasn't drawn."""
-    outcome = board.outcome
-    if outcome and outcome.reason == "repetition" and leaves_draw_unclaimed(tags):
-        return Board(board.game_string().replace(";Draw;", ";InProgress;", 1))
+    """`board`, after declining a last repetition that the record says wasn't drawn."""
+    if is_repeated(board) and leaves_draw_unclaimed(tags):
+        board.decline_draw()
     return board
 
 
@@ -152,7 +155,7 @@ def _played(
     board: Board, line: WrittenLine, first: int, names: Renumbering, text: str, depth: int = 0
 ) -> tuple[Variation, list[str]]:
     """The checked line, and its moves as UHP text. The board ends as it began."""
-    checked = Variation((), line.comments, line.marks)
+    checked = Variation((), marks=line.marks)
     moves = []
     names_before: dict[int, dict[Piece, Piece]] = {}
     if draw := line.drawings.get(first - 1):
@@ -174,6 +177,7 @@ def _played(
         moves.append(move)
         if draw := line.drawings.get(ply):
             checked.comments[ply] = draw(board)
+    checked.comments |= {ply: names.text(comment) for ply, comment in line.comments.items()}
     # Variations are checked last, while undoing, so that an error in this line is reported first.
     checked.variations = {ply: [] for ply in names_before}
     for ply in reversed(range(first, first + len(moves))):

@@ -1,41 +1,34 @@
-"""From a stream to games: decode it, find where each game starts and ends, and have it parsed.
+"""From text to games: find where each game starts and ends, and have it parsed.
 
 Each format has two functions. `end_of(text, start)` finds where a game ends, even a damaged one.
 `parse(text)` reads one game, and its errors count lines from that game's first line. Only one
 game's text and one block are held in memory at a time.
 """
 
-import codecs
-import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 
 from hive_core._errors import RecordError
 from hive_core.records import _game_string, _json, _pgn, _sgf, _syntax
 from hive_core.records._game import Game
 from hive_core.records._syntax import GAME_CHARACTERS, TITLE_LINES, quoted
 
-_FALLBACK = "hive_core.latin-1"
-# Windows-1252 is Latin-1 with printable characters in place of unused control codes.
-_LATIN_1 = [bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256)]
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_WIDE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
-_END_OF_DOS_FILE = "\x1a"
-
 _TITLE_IN_BRACES = rf"(?!{_syntax.JSON})\{{[^{{}}]*+\}}(?=\s*+\[)"
 _GAP = _syntax.many(rf"\s++|{_syntax.REMARK}|{_syntax.RULE}{_syntax.BLANK}\n|{_TITLE_IN_BRACES}")
+_LINK_IN_MARKDOWN = rf'\[[^\]"\n]*+\]\({_syntax.LINK}'
 _NEXT = re.compile(
     rf"""{_GAP}
-    (?: (?P<json>(?:\[\s*+)?{_syntax.JSON}) | (?P<sgf>{_syntax.SGF}) | (?P<tags>[\[{{])
-      | (?P<link>{_syntax.LINK}) | (?P<string>{_syntax.GAME_STRING})
+    (?: (?P<json>(?:\[\s*+)?{_syntax.JSON}|{_syntax.JSON_LIST}) | (?P<sgf>{_syntax.SGF})
+      | (?P<tags>(?!{_LINK_IN_MARKDOWN})[\[{{]) | (?P<string>{_syntax.GAME_STRING})
       | (?P<type>{_syntax.GAME_TYPE_LINE}) | (?P<moves>{_syntax.FIRST_MOVE})
-      | (?P<end>\Z) | (?P<prose>) )""",
+      | (?P<line>[^\n]*?{_syntax.GAME_IN_LINE}) | (?P<end>\Z) | (?P<prose>) )""",
     re.IGNORECASE | re.VERBOSE,
 )
 # Signs that a line is the remains of a damaged game, and not a title.
 _DEBRIS = re.compile(r'"\]|\b(?:GM|P[01])\[|"(?:nodes|move_delta|node_id)"|;[^;]*;[^;]+;|\0')
+_UNREAD_GAME = re.compile(_syntax.UNREAD_GAME, re.IGNORECASE)
 _MORE = re.compile(r"\S")
-_FORMATS_READ = "PGN, SGF, hivegame.com's JSON or links, game strings or a list of moves"
+_FORMATS_READ = "PGN, SGF, JSON, links to hivegame.com, game strings or a list of moves"
 
 
 def _refuse(text: str) -> Game:
@@ -43,56 +36,21 @@ def _refuse(text: str) -> Game:
     raise RecordError(f"can't read {quoted(first_line)} as the start of a game")
 
 
-# One JSON document may hold several games, each of which is good or bad by itself.
+# One JSON document or line may hold several games, each of which is good or bad by itself.
 _Parsed = Game | list[Game | RecordError]
 _FORMATS: dict[str, tuple[Callable[[str, int], int], Callable[[str], _Parsed]]] = {
-    "link": (_game_string.end_of, _game_string.parse_link),
-    "string": (_game_string.end_of, _game_string.parse),
+    "line": (_game_string.end_of, _game_string.parse_line),
+    "string": (_game_string.end_of, _game_string.parse_line),
     "tags": (_pgn.end_of, _pgn.parse),
     "type": (_pgn.end_of, _pgn.parse),
     "moves": (_pgn.end_of, _pgn.parse),
     "sgf": (_sgf.end_of, _sgf.parse),
     "json": (_json.end_of, _json.parse),
     "prose": (_game_string.end_of, _refuse),
+    "unread": (_game_string.end_of, _refuse),
     "debris": (_pgn.end_of, _refuse),
     "end": (lambda text, start: start, _refuse),
 }
-
-
-def decoded(head: bytes, blocks: Iterable[bytes]) -> Iterator[str]:
-    """The text of `blocks`, whose first is `head`. Bytes that aren't UTF-8 are read as Latin-1."""
-    encoding = _encoding(head)
-    if encoding == "utf-8" and b"\0" in head[:1024]:
-        raise RecordError("it isn't text, a .zip or a .gz")
-    decoder = codecs.getincrementaldecoder(encoding)(_FALLBACK if encoding == "utf-8" else "strict")
-    try:
-        for block in blocks:
-            yield decoder.decode(block)
-        yield decoder.decode(b"", final=True)
-    except UnicodeDecodeError as error:
-        yield error.object[: error.start].decode(encoding)  # It may hold whole games.
-        raise RecordError(f"its {encoding[:6].upper()} text is damaged: {error.reason}") from None
-
-
-def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
-    r"""`blocks`, cut again so that each ends a line, with `\n` for every kind of line end.
-
-    A line over the size limit is given out unfinished, for the scanner to refuse.
-    """
-    newlines = io.IncrementalNewlineDecoder(None, translate=True)
-    unfinished = ""
-    for block in blocks:
-        # Files that were joined together have byte-order marks in the middle too.
-        lines, end, rest = newlines.decode(block).replace("\ufeff", "").rpartition("\n")
-        if end:
-            yield unfinished + lines + end
-            unfinished = ""
-        unfinished += rest
-        if len(unfinished) > GAME_CHARACTERS:
-            yield unfinished
-            unfinished = ""
-    if unfinished := unfinished.removesuffix(_END_OF_DOS_FILE):
-        yield unfinished + "\n"
 
 
 class _Window:
@@ -144,8 +102,10 @@ def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | Re
         assert found is not None
         kind = found.lastgroup or ""
         start = found.start(kind)
-        if kind == "prose" and last_kind != "string" and _is_debris(text, start):
+        if kind == "prose" and last_kind != "string" and _line_has(_DEBRIS, text, start):
             kind = "debris"
+        elif kind == "prose" and last_kind != "string" and _line_has(_UNREAD_GAME, text, start):
+            kind = "unread"
         elif kind == "moves" and last_kind == "string" and start == window.at:
             kind = "debris"  # The rest of a game string that was broken across lines.
         end_of, parse = _FORMATS[kind]
@@ -187,29 +147,11 @@ def games_in_text(blocks: Iterator[str], name: str | None) -> Iterator[Game | Re
         raise RecordError(f"found no game: expected {_FORMATS_READ}")
 
 
-def _is_debris(text: str, start: int) -> bool:
-    return bool(_DEBRIS.search(text, start, _game_string.end_of(text, start)))
+def _line_has(sign: re.Pattern[str], text: str, start: int) -> bool:
+    return bool(sign.search(text, start, _game_string.end_of(text, start)))
 
 
 def _too_long(game: int, line: int) -> RecordError:
     limit = f"the limit of {GAME_CHARACTERS:,} characters"
     reason = f"the game doesn't end within {limit}, so the rest of the file is unread"
     return RecordError(reason, game=game, line=line)
-
-
-def _encoding(head: bytes) -> str:
-    if 0 not in head[:4] and head[:2] not in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return "utf-8"
-    for encoding in _WIDE_ENCODINGS:
-        start = head[:4].decode(encoding, "replace")
-        if start.startswith("\ufeff") or (start.isascii() and "\0" not in start):
-            return encoding
-    return "utf-8"
-
-
-def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return "".join(_LATIN_1[byte] for byte in error.object[error.start : error.end]), error.end
-
-
-codecs.register_error(_FALLBACK, _as_latin_1)

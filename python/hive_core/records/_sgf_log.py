@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board, Move
 from hive_core._values import Color
+from hive_core.records._game import is_repeated
 from hive_core.records._replay import Renumbering
 from hive_core.records._result import Result, win_for
 from hive_core.records._syntax import quoted
@@ -115,16 +116,14 @@ class Log:
 
     def board(self) -> Board:
         """The board after the confirmed moves."""
-        if self._board.repetition:
-            return self._board
-        return Board(self._board.game_string().replace(";InProgress;", ";;", 1))
+        return self._board
 
     def comments(self) -> dict[int, str]:
         """The comments by ply."""
         notes: dict[int, list[str]] = {}
         for ply, texts in self._notes.items():
             notes.setdefault(min(ply, self._board.ply), []).extend(texts)
-        return {ply: "\n".join(texts) for ply, texts in notes.items()}
+        return {ply: self._numbers.text("\n".join(texts)) for ply, texts in notes.items()}
 
     def players(self) -> dict[str, str]:
         """The White and Black tags. White is whoever moved first, unless the sides were swapped."""
@@ -163,13 +162,15 @@ class Log:
             self._white = player if verb == "playwhite" else _other(player)
         if verb in _DECISIONS:
             return
-        if (outcome := self._board.outcome) and outcome.reason == "repetition":
-            self._board = Board(self._board.game_string(), repetition=False)
+        if verb == "pass" and not self._is_to_move(player):
+            return
+        if is_repeated(self._board):
+            self._board.decline_draw()
         try:
-            if verb != "pass":
-                self._drop(player, drop)
-            elif self._is_to_move(player):
+            if verb == "pass":
                 self._board.push(Move.PASS)
+            else:
+                self._drop(player, drop)
         except HiveError as error:
             raise self._error(f"{quoted(drop or 'pass')}: {error}") from None
 
@@ -210,7 +211,7 @@ class Log:
 
     def _is_to_move(self, player: str) -> bool:
         """Whether this player may move. Logs hold stray Dones, out of turn or after the end."""
-        is_over = self._board.outcome or self.result()
+        is_over = (self._board.outcome and not is_repeated(self._board)) or self.result()
         return not is_over and self._color(player) is self._board.turn
 
     def _error(self, reason: str) -> RecordError:

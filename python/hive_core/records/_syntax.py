@@ -27,22 +27,38 @@ POSITION = r"hive[0-9]++:Base"
 STATE = "(?:NotStarted|InProgress|Draw|WhiteWins|BlackWins)"
 
 # How each format begins.
-LINK = r"(?:https?://)?(?:www\.)?hivegame\.com/analysis/?\?(?:[^\s&]*+&){0,9}?uhp="
+LINK = r"(?:https?://)?(?:www\.)?hivegame\.com/analysis/?\?(?:[^\s&]{0,200}+&){0,9}?uhp="
 # The last form has a damaged game type, and is recognised so that it can be refused.
 GAME_STRING = rf"(?:{GAME_TYPE}{BLANK};|{POSITION}|[^\n;{{\[]*+;{BLANK}{STATE}{BLANK};)"
+# A game that is told from prose wherever it stands in a line.
+GAME_IN_LINE = rf"(?:{LINK}|\b{POSITION}|\b{GAME_TYPE}{BLANK};{BLANK}{STATE}?{BLANK};)"
 SGF = r"\(\s*+;"
 JSON = r'\{\s*+"[^"\n]*+"\s*+:'
+JSON_LIST = r'\[\s*+(?:\[\s*+)?"'
 GAME_TYPE_LINE = rf"{GAME_TYPE}{BLANK}\n"
 FIRST_MOVE = (
     r"(?:[0-9]++[.):]++\s*+[wb]\w{0,2}\b"
     rf"|(?:[0-9]++{BLANK}[;,]?{BLANK})?{PIECE}{BLANK}(?:[\n;,.{{(!?$]|[-/\\]?{PIECE}))"
 )
 
+# Signs of a game that can't be read from its line: two first moves or JSON after other text, or a
+# position in hivegame.com's own notation.
+UNREAD_GAME = (
+    rf"\b(?=w){PIECE}[\W0-9]{{1,12}}+(?=b){PIECE}[^\w\n]{{1,4}}+(?=w){PIECE}|{JSON}"
+    r"|/analysis/?\?(?:[^\s&]{0,200}+&){0,9}?hop=|(?<![^\s,])[QSBGAMLP][-+=!()0-9QSBGAMLP]++,[wb][0-5]?m?\b"
+)
+
 # A hash or a percent sign hides the rest of its line.
 REMARK = r"[#%][^\n]*+"
-GAP = many(rf"\s++|{REMARK}")
+# In PGN a semicolon starts a comment, and in a list it separates moves. It is a separator where
+# only moves follow it, even misspelled ones, up to the next semicolon, bracket or line end.
+_ENTRY = rf"[-/\\]*+[wb](?:[a-z][0-9]?|(?-i:[A-Z])\w*+)\b[-/\\]*+|pass\b|{ACTION}"
+MOVES = many(rf"[^\S\n]++|[,.!?+#]|\$[0-9]++|(?:[0-9]++[.):]*+{BLANK})?(?:{_ENTRY})")
+LINE_COMMENT = (
+    rf";(?!{MOVES}(?:[;{{)\n]|\(\s*+(?:[0-9{{.]|{_ENTRY})|[0-9]++[.):]*+{BLANK};|\Z))[^\n]*+"
+)
 # A line that only separates games: dashes, a code fence or a spreadsheet's empty row.
-RULE = r"[-=_*~`;,]{3,}+"
+RULE = r'(?:[-=_*~`;,]{3,}+|[;,"]++)'
 
 
 def quoted(text: str) -> str:

@@ -44,7 +44,10 @@ def dumps(game: Game, format: Literal["pgn", "uhp", "link"] = "pgn") -> str:
         if ply in annotations:
             lines.append(annotations[ply])
     # Mzinga reads a result only as a state. A game without moves needs a line to end it.
-    if closing := game.result or ("" if moves else "NotStarted"):
+    closing: str = game.result or ("" if moves else "NotStarted")
+    if not closing and len(moves) in game._declined_draws():
+        closing = "InProgress"  # Or the game would be read as drawn.
+    if closing:
         lines += ["", closing] if lines[-1] else [closing]
     return "\n".join(lines) + "\n"
 

@@ -10,6 +10,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from operator import index
 from typing import Any
 
@@ -17,7 +18,6 @@ from tqdm import tqdm
 
 from hive_core import Board, Color, Engine
 from hive_core._native import WIN_SCORE
-from hive_core._text.narration import opening
 from hive_core.records import Game
 from hive_core.review._proofs import losing_line
 from hive_core.review._review import Review
@@ -80,14 +80,36 @@ def analyse(
     total, hidden = len(game.moves) + 1, None if progress else True
     with tqdm(total=total, unit=" positions", disable=hidden, leave=False) as bar:
 
-        def report(done: int) -> None:
-            bar.update(done - bar.n)
+        def report(before: int, since: int) -> None:
+            bar.update(before + since - bar.n)
             if on_progress:
-                on_progress(done, total)
+                on_progress(before + since, total)
 
         limits = {"time": time, "depth": depth, "nodes": nodes}
-        start, moves = _Reviewer(game.board(), engine, limits, report).run()
+        moves: tuple[ReviewedMove, ...] = ()
+        for board, final in reversed(_stages(game)):
+            reviewer = _Reviewer(board, final, engine, limits, partial(report, len(moves)))
+            start, earlier = reviewer.run()
+            moves = earlier + moves
+        report(0, total)
     return Review(game=game, start=start, moves=moves)
+
+
+def _stages(game: Game) -> list[tuple[Board, Board]]:
+    """The parts of a game that are reviewed apart: each one's first and last board.
+
+    The repetition rule holds up to the first draw that the players passed by, so the move that
+    reached it is judged as a draw. The later moves are judged as they were played, without it.
+    """
+    start, final = game._board_at(0), game.board()
+    if not (declined := game._declined_draws()):
+        return [(start, final)]
+    drawn = game._board_at(declined[0] - 1)
+    drawn.push(game.moves[declined[0] - 1])
+    if declined[0] == len(game.moves):
+        return [(start, drawn)]
+    played_on = Board(drawn.game_string(), tournament=drawn.tournament, repetition=False)
+    return [(start, drawn), (played_on, final)]
 
 
 @dataclass
@@ -110,12 +132,17 @@ class _Reviewer:
     """Reviews from the last position to the first, so that each move's consequences are known."""
 
     def __init__(
-        self, final: Board, engine: Engine, limits: dict[str, Any], report: Callable[[int], object]
+        self,
+        board: Board,
+        final: Board,
+        engine: Engine,
+        limits: dict[str, Any],
+        report: Callable[[int], object],
     ) -> None:
         self._final = final
         self._moves = final.history
-        self._board = opening(final)  # `_at` moves it to any ply. It ignores repetition.
-        self._ply = 0
+        self._board = board  # `_at` moves it to any ply.
+        self._first = self._ply = len(board.history)
         self._engine = engine
         self._limits = limits
         self._report = report
@@ -123,7 +150,7 @@ class _Reviewer:
 
     def run(self) -> tuple[Evaluation, tuple[ReviewedMove, ...]]:
         last = len(self._moves)
-        for ply in range(last, -1, -1):
+        for ply in range(last, self._first - 1, -1):
             board = self._at(ply)
             played = board.uhp(self._moves[ply]) if ply < last else None
             view = self._evaluate(board, self._limits)
@@ -136,8 +163,9 @@ class _Reviewer:
                     unsettled += range(at, changed + 1)
                 else:
                     self._settle(at)
-        self._tick(last + 1)
-        return self._positions[0].shown, tuple(map(self._judged, range(last)))
+        return self._positions[self._first].shown, tuple(
+            map(self._judged, range(self._first, last))
+        )
 
     def _check(self, ply: int) -> int | None:
         """Do the next check of a suspect move. Return the ply whose evaluation changed, if any."""
@@ -229,7 +257,7 @@ class _Reviewer:
         )
 
     def _evaluate(self, board: Board, limits: dict[str, Any]) -> Evaluation:
-        # Only the last position can be a draw by repetition.
+        # The game may end in a repetition that a board without that rule doesn't see.
         if board is self._board and self._ply == len(self._moves) and self._final.outcome:
             board = self._final
         if board.legal_move_count() != 1:
@@ -269,8 +297,8 @@ class _Reviewer:
         self._ply = ply
         return self._board
 
-    def _tick(self, done: int | None = None) -> None:
-        self._report(max(0, len(self._positions) - 1) if done is None else done)
+    def _tick(self) -> None:
+        self._report(max(0, len(self._positions) - 1))
 
 
 def _won(winner: Color, line: tuple[str, ...], depth: int) -> Evaluation:

@@ -1,6 +1,7 @@
 """A finished review, and what is made from it: reports, an annotated game and puzzles."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
@@ -17,6 +18,10 @@ from hive_core.review._values import Evaluation, Puzzle, ReviewedMove
 
 _JSON_VERSION = 2
 _SIGNS = {None: "", "mistake": "?", "blunder": "??", "missed_win": "??"}
+_REMARK = re.compile(
+    r"^(?:White|Black)(?:'s (mistake|blunder)\b| misses a forced win ).*\. Better: \S+(?: \S+)?$",
+    re.MULTILINE,
+)
 _PUZZLE_TAGS = ("Event", "Site", "Date", "Round", "White", "Black")
 _BAR_WIDTH = 20
 _SHOWN_PLIES = 6
@@ -59,9 +64,11 @@ class Review(Versioned):
     def annotated(self) -> Game:
         """A copy of the game, with a mark, a comment and the better line at each turning point.
 
-        The record's own annotations stay, and its marks are not replaced.
+        The record's own annotations stay, and its marks are not replaced. The comments and marks
+        of an earlier review are.
         """
         game = self.game._with_board(self.game.board())
+        _remove_remarks(game)
         for color in Color:
             if (accuracy := self.accuracy(color)) is not None:
                 game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"
@@ -70,8 +77,7 @@ class Review(Versioned):
             if move.verdict:
                 game.marks.setdefault(move.ply, _SIGNS[move.verdict])
                 comment = game.comments.get(move.ply, "")
-                if _remark(move) not in comment:
-                    game.comments[move.ply] = f"{comment}\n" * bool(comment) + _remark(move)
+                game.comments[move.ply] = f"{comment}\n" * bool(comment) + _remark(move)
                 better, scratch = [], board.copy()
                 for text in _shown_line(move.before):
                     scratch.push(text)
@@ -93,7 +99,7 @@ class Review(Versioned):
         played = [move.move for move in self.moves]
         for ply in range(len(played) + 1):
             if not (found and _is_on(found[-1], played[found[-1].ply : ply])):
-                board = self.game.board(ply)
+                board = self.game._board_at(ply)
                 win_in, wins = quickest_wins(board, plies)
                 if len(wins) == 1:
                     found.append(self._puzzle(board, wins[0], win_in))
@@ -192,19 +198,33 @@ class Review(Versioned):
 
     def _notes(self) -> Iterator[_browser.Note]:
         board = opening(self.game.board())
-        for move, view in zip([None, *self.moves], self.evaluations, strict=True):
+        # These are `evaluations`, except that they go on from a draw that the players passed by.
+        onward = [*(move.before for move in self.moves), self.evaluations[-1]]
+        for move, view, ahead in zip([None, *self.moves], self.evaluations, onward, strict=True):
             if move:
                 board.push(move.move)
             verdict = move.verdict if move else None
             yield _browser.Note(
                 expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
-                best=board.parse_uhp(view.line[0]) if view.line else None,
-                line=_shown_line(view),
+                best=board.parse_uhp(ahead.line[0]) if ahead.line else None,
+                line=_shown_line(ahead),
                 verdict=verdict,
                 sign=_SIGNS[verdict],
                 remark=_remark(move) if move and verdict else "",
             )
+
+
+def _remove_remarks(game: Game) -> None:
+    """Take out what an earlier review said of each move, with the mark that went with it."""
+    for ply, comment in list(game.comments.items()):
+        if found := _REMARK.search(comment):
+            if game.marks.get(ply) == ("?" if found[1] == "mistake" else "??"):
+                del game.marks[ply]
+            own = [line for line in comment.split("\n") if not _REMARK.match(line)]
+            game.comments[ply] = "\n".join(own)
+            if not own:
+                del game.comments[ply]
 
 
 def _shown_line(view: Evaluation) -> tuple[str, ...]:
