@@ -2,7 +2,9 @@
 
 import json
 import zipfile
+from pathlib import Path
 from statistics import fmean
+from unittest.mock import Mock
 
 import pytest
 from short_games import MISSED, WINNING_MOVE, WON
@@ -129,3 +131,21 @@ def test_puzzles_replace_neither_the_input_nor_the_output(monkeypatch, tmp_path,
     (tmp_path / "game.pgn").write_text(MISSED)
     assert main(["analyse", "game.pgn", "--depth", "1", "-o", "out.pgn", "--puzzles", name]) == 1
     assert [path.read_text() for path in tmp_path.iterdir()] == [MISSED]
+
+
+@pytest.mark.parametrize("older", [None, "older reviews"])
+@pytest.mark.parametrize(("error", "status"), [(KeyboardInterrupt, 130), (MemoryError, 1)])
+def test_finished_reviews_survive_a_stop(capsys, monkeypatch, tmp_path, error, status, older):
+    first = review.analyse(GAMES[0], depth=2)
+    monkeypatch.setattr("hive_core.review.analyse", Mock(side_effect=[first, error]))
+    monkeypatch.chdir(tmp_path)
+    Path("games").write_text(f"{MISSED}\n{WON}\n")
+    if older:
+        Path("notes.pgn").write_text(older)
+        Path("notes.pgn.old").write_text("oldest")
+    assert main(["analyse", "games", "-o", "notes.pgn", "--puzzles", "puzzles.pgn"]) == status
+    assert list(records.read("notes.pgn")) == [first.annotated()]
+    assert list(records.read("puzzles.pgn")) == [puzzle.game for puzzle in first.puzzles()]
+    assert "stopped early: notes.pgn holds what was finished" in capsys.readouterr().err
+    kept = sorted(path.read_text() for path in tmp_path.glob("*.old*"))
+    assert kept == ([older, "oldest"] if older else [])

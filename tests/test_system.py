@@ -14,7 +14,7 @@ from short_games import STACKED
 from hive_core import HiveError
 from hive_core._system.arguments import real, whole
 from hive_core._system.cores import usable_cores
-from hive_core._system.files import append, exclusive, replacing
+from hive_core._system.files import accumulating, append, exclusive, replacing
 from hive_core.cli import main
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and limits")
@@ -50,11 +50,11 @@ def test_a_write_protected_output_is_refused(folder, capsys, words):
     assert_untouched(folder)
 
 
-def run_on_a_full_disk(words, **streams):
+def run_on_a_full_disk(words, size=10, **streams):
     import resource
 
     def fill():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
     # Python would cache modules cut short, and unbuffered it overlooks a short write.
     environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": ""}
@@ -92,12 +92,38 @@ def test_sigterm_leaves_no_draft(folder):
     assert_untouched(folder)
 
 
+@posix_only
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_games_from_a_pipe_survive_a_signal(folder, name):
+    def heed():  # A shell makes its background jobs ignore some signals.
+        signal.signal(signal.Signals[name], signal.SIG_DFL)
+
+    command = [*HIVE_CORE, "convert", "-", "--to", "uhp", "-o", "out"]
+    options = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE, "preexec_fn": heed}
+    with subprocess.Popen(command, **options, bufsize=0) as process:
+        process.stdin.write(b"Base;;;wG1\nBase;;;pass\n")
+        assert b"game 2" in process.stderr.readline()
+        process.send_signal(signal.Signals[name])
+        assert process.wait(30) == (130 if name == "SIGINT" else -signal.Signals[name])
+    assert (folder / "out").read_text() == "Base;InProgress;Black[1];wG1\n"
+    assert (folder / "out.old").read_text() == "old"
+    assert sorted(os.listdir(folder)) == ["game", "out", "out.old"]
+
+
+@posix_only
+def test_a_full_disk_keeps_the_whole_parts(folder):
+    words = ["convert", "-", "--to", "uhp", "-o", "out"]
+    done = run_on_a_full_disk(words, size=40, input="Base;;;wG1\n" * 2)
+    assert (done.returncode, (folder / "out").read_text()) == (1, "Base;InProgress;Black[1];wG1\n")
+
+
 def test_a_draft_leaves_the_signal_handlers_as_they_were(folder):
     before = signal.signal(signal.SIGTERM, signal.SIG_DFL)
     try:
-        with replacing("out"), replacing("other"):
-            assert signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL
-        assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+        for outer in replacing("out"), accumulating("out", inputs=[], on_stop=print):
+            with outer, replacing("other"):
+                assert signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL
+            assert signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
     finally:
         signal.signal(signal.SIGTERM, before)
 

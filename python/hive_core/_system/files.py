@@ -10,6 +10,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from time import sleep
 from typing import Any, BinaryIO, TextIO, TypeVar
@@ -51,6 +52,43 @@ def replacing(
             yield file
         finally:
             file.detach()
+
+
+@contextmanager
+def accumulating(
+    path: str,
+    *,
+    inputs: Iterable[str | os.PathLike[str]],
+    on_stop: Callable[[str | None], object],
+) -> Iterator[Callable[[str], object]]:
+    """As `replacing`, for costly work: it gives a function that adds one finished part.
+
+    If an error, Ctrl-C or SIGTERM ends the block after a part, the whole parts replace `path` all
+    the same. An older file there is then renamed, and `on_stop` is called with its name, or None.
+    """
+    whole_bytes, failure, older = 0, None, None
+    with _end_signals_raised():
+        with replacing(path, inputs=inputs) as file:
+
+            def add(part: str) -> None:
+                nonlocal whole_bytes
+                # Unbuffered, so that a failed write leaves nothing to be written later.
+                left = contents = memoryview(part.encode())
+                with naming(path):
+                    while left:
+                        left = left[os.write(file.fileno(), left) :]
+                whole_bytes += len(contents)
+
+            try:
+                yield add
+            except BaseException as error:
+                if not (whole_bytes and stat.S_ISREG(os.fstat(file.fileno()).st_mode)):
+                    raise
+                os.ftruncate(file.fileno(), whole_bytes)
+                failure, older = error, _set_aside(os.path.realpath(path))
+        if failure:
+            on_stop(older)
+            raise failure
 
 
 @contextmanager
@@ -210,6 +248,43 @@ def _removed_at_the_end(draft: Path) -> Iterator[None]:
         for number in handled:
             if signal.getsignal(number) is _remove_drafts_and_end:
                 signal.signal(number, signal.SIG_DFL)
+
+
+class _Signalled(BaseException):
+    """A signal that asks the process to end, by its number."""
+
+
+@contextmanager
+def _end_signals_raised() -> Iterator[None]:
+    """Let the block clean up after a signal, which then ends the process."""
+
+    def interrupt(number: int, _frame: object) -> None:
+        raise _Signalled(number)
+
+    handled = []
+    with suppress(ValueError):  # Only the main thread can handle signals.
+        for number in unhandled_end_signals():
+            signal.signal(number, interrupt)
+            handled.append(number)
+    try:
+        yield
+    except _Signalled as signalled:
+        if handled:  # Or an outer block has its own work to keep.
+            _remove_drafts_and_end(signalled.args[0], None)
+        raise
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)
+
+
+def _set_aside(path: str) -> str | None:
+    """Rename a file, if it exists, to a name that is free."""
+    if not os.path.exists(path):
+        return None
+    names = (f"{path}.old{number or ''}" for number in count())
+    older = next(name for name in names if not os.path.lexists(name))
+    _patiently(lambda: os.rename(path, older))
+    return older
 
 
 def _remove_drafts_and_end(number: int, _frame: object) -> None:

@@ -7,22 +7,23 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from itertools import chain, islice
 from statistics import fmean
-from typing import TextIO
 
 from tqdm import tqdm
 
 from hive_core import Color, HiveError, RecordError, records, review
 from hive_core._errors import printable
 from hive_core._system.arguments import whole
-from hive_core._system.files import is_stdout_among, replacing
+from hive_core._system.files import is_stdout_among
 from hive_core._text.narration import title
-from hive_core.cli._game import add_game_argument, load_record, standard_input
-from hive_core.cli._output import add_output_arguments, chosen_format, open_output
+from hive_core.cli._game import add_game_argument, load_record, read_records
+from hive_core.cli._output import add_output_arguments, chosen_format, open_output, open_parts
 
 _Writer = Callable[[review.Review], str]
+_Add = Callable[[str], object]
 
 
 def _summary_line(reviewed: review.Review) -> str:
@@ -74,8 +75,8 @@ def run(arguments: argparse.Namespace) -> int:
     options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
     players, counts = _Players(), Counter[str]()
     # The files are opened first, so that a bad path fails before any time goes into searching.
-    with open_output(arguments) as output, _open_puzzles(arguments) as puzzles:
-        if is_many and output is sys.stdout and is_stdout_among([arguments.game]):
+    with _open_reviews(arguments) as add_review, _open_puzzles(arguments) as add_puzzle:
+        if is_many and arguments.output in (None, "-") and is_stdout_among([arguments.game]):
             raise HiveError("won't write to standard output: it is also an input")
         for game in found:
             if isinstance(game, RecordError):
@@ -83,17 +84,19 @@ def run(arguments: argparse.Namespace) -> int:
                 tqdm.write(f"hive-core: {game}", file=sys.stderr)
                 continue
             reviewed = review.analyse(game, progress=True, **options)
-            output.write(write(reviewed))
-            output.flush()
+            add_review(write(reviewed))
             players.add(reviewed)
             counts["games"] += 1
-            for puzzle in reviewed.puzzles(arguments.puzzle_plies) if puzzles else ():
-                print(records.dumps(puzzle.game), file=puzzles)
-                counts["puzzles"] += 1
+            if add_puzzle:
+                for puzzle in reviewed.puzzles(arguments.puzzle_plies):
+                    add_puzzle(records.dumps(puzzle.game) + "\n")
+                    counts["puzzles"] += 1
         if not counts["games"]:
             raise HiveError("no game could be read: nothing was written")
-        if is_many:
-            print(f"\n{players}", file=output if format == "text" else sys.stderr)
+        if is_many and format == "text":
+            add_review(f"\n{players}\n")
+        elif is_many:
+            print(f"\n{players}", file=sys.stderr)
     totals = ["games", "errors"] * is_many + ["puzzles"] * bool(arguments.puzzles)
     if totals:
         print(", ".join(f"{name}: {counts[name]}" for name in totals), file=sys.stderr)
@@ -104,10 +107,10 @@ def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | Recor
     """The games to review, and whether GAME stands for many: a folder, or a file of several."""
     if arguments.game_number is not None or not _is_source(arguments.game):
         game = load_record(arguments)
-        return iter([game._with_board(game.board(arguments.ply))]), False
+        return iter([game._with_board(game._board_at(arguments.ply))]), False
     if arguments.ply is not None:
         whole("--ply", arguments.ply, 0)
-    found = _recorded(arguments.game)
+    found = _recorded(arguments.game, arguments.encoding)
     first = list(islice(found, 2))
     if len(first) > 1 or os.path.isdir(arguments.game):
         return (_prepared_or_error(item, arguments) for item in chain(first, found)), True
@@ -122,9 +125,9 @@ def _is_source(text: str) -> bool:
     return text == "-" or (os.path.exists(text) and not is_game_type)
 
 
-def _recorded(name: str) -> Iterator[records.Game | RecordError]:
+def _recorded(name: str, encoding: str | None) -> Iterator[records.Game | RecordError]:
     errors: list[RecordError] = []
-    for game in records.read(standard_input() if name == "-" else name, on_error=errors.append):
+    for game in read_records(name, encoding, errors.append):
         yield from errors
         errors.clear()
         yield game
@@ -134,7 +137,9 @@ def _recorded(name: str) -> Iterator[records.Game | RecordError]:
 def _prepared(game: records.Game, arguments: argparse.Namespace, ply: int | None) -> records.Game:
     """The game under the rule options, up to `ply`."""
     as_text = {"game": records.dumps(game, "uhp"), "ply": ply}
-    return game._with_board(load_record(argparse.Namespace(**vars(arguments) | as_text)).board(ply))
+    return game._with_board(
+        load_record(argparse.Namespace(**vars(arguments) | as_text))._board_at(ply)
+    )
 
 
 def _prepared_or_error(
@@ -149,7 +154,17 @@ def _prepared_or_error(
         return RecordError(str(error), file=game.file, game=game.number)
 
 
-def _open_puzzles(arguments: argparse.Namespace) -> AbstractContextManager[TextIO | None]:
+@contextmanager
+def _open_reviews(arguments: argparse.Namespace) -> Iterator[_Add]:
+    if arguments.output in (None, "-"):
+        with open_output(arguments) as output:
+            yield partial(print, end="", file=output, flush=True)
+    else:
+        with open_parts(arguments.output, [arguments.game]) as add:
+            yield add
+
+
+def _open_puzzles(arguments: argparse.Namespace) -> AbstractContextManager[_Add | None]:
     if arguments.puzzles is None:
         return nullcontext()
     if arguments.puzzles == "-" or (
@@ -157,7 +172,7 @@ def _open_puzzles(arguments: argparse.Namespace) -> AbstractContextManager[TextI
         and os.path.realpath(arguments.output) == os.path.realpath(arguments.puzzles)
     ):
         raise HiveError("--puzzles needs a file of its own")
-    return replacing(arguments.puzzles, inputs=[arguments.game])
+    return open_parts(arguments.puzzles, [arguments.game])
 
 
 def _percent(accuracy: float | None) -> str:

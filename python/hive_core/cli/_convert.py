@@ -3,14 +3,15 @@
 import argparse
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager
 
 from tqdm import tqdm
 
 from hive_core import HiveError, RecordError, records
 from hive_core._system.console import document_output
 from hive_core._system.files import is_stdout_among, replacing, with_wildcards_expanded
-from hive_core.cli._game import standard_input
+from hive_core.cli._game import add_encoding_argument, read_records
+from hive_core.cli._output import open_parts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stop", action="store_true", help="stop at the first bad game, and write no file"
     )
+    add_encoding_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -45,12 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     names = with_wildcards_expanded(arguments.files)
     path = None if arguments.output == "-" else arguments.output
-    output = nullcontext(document_output()) if path is None else replacing(path, inputs=names)
-    with output as file:
-        if path is None and is_stdout_among(names):
-            raise HiveError("won't write to standard output: it is also an input")
-        shows_bar = sys.stderr.isatty() and not file.isatty()
-        games = _games(names, report)
+    with _open_output(path, names, all_or_nothing=arguments.stop) as write:
+        shows_bar = sys.stderr.isatty() and not (path is None and sys.stdout.isatty())
+        games = _games(names, arguments.encoding, report)
         for game in tqdm(games, unit=" games", delay=1, leave=False, disable=not shows_bar):
             try:
                 text = records.dumps(game, arguments.to)
@@ -58,9 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
                 report(RecordError(str(error), file=game.file, game=game.number))
                 continue
             if arguments.to != "pgn":
-                file.write(text + "\n")
+                write(text + "\n")
             else:
-                file.write("\n" + text if converted else text)
+                write("\n" + text if converted else text)
             converted += 1
         summary = f"{_counted(converted, 'game')} converted, {_counted(errors, 'error')}"
         if converted == 0:
@@ -69,10 +68,29 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if errors else 0
 
 
-def _games(names: list[str], report: Callable[[RecordError], None]) -> Iterator[records.Game]:
+@contextmanager
+def _open_output(
+    path: str | None, names: list[str], *, all_or_nothing: bool
+) -> Iterator[Callable[[str], object]]:
+    if path is None:
+        if is_stdout_among(names):
+            raise HiveError("won't write to standard output: it is also an input")
+        yield document_output().write
+    elif "-" in names and not all_or_nothing:
+        # Files can be converted again, but the games that came from a pipe would be lost.
+        with open_parts(path, names) as add:
+            yield add
+    else:
+        with replacing(path, inputs=names) as file:
+            yield file.write
+
+
+def _games(
+    names: list[str], encoding: str | None, report: Callable[[RecordError], None]
+) -> Iterator[records.Game]:
     for name in names:
         try:
-            games = records.read(standard_input() if name == "-" else name, on_error=report)
+            games = read_records(name, encoding, report)
         except OSError as error:
             report(RecordError(f"can't read it: {error.strerror}", file=name))
         else:

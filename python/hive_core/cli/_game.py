@@ -4,6 +4,7 @@ import argparse
 import os
 import re
 import sys
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from hive_core import Board, HiveError, IllegalMoveError, RecordError, records
@@ -42,19 +43,29 @@ def add_game_argument(
         action="store_false",
         help="don't draw the game at the third occurrence of a position",
     )
+    add_encoding_argument(parser)
     parser.set_defaults(prefer_tournament=tournament)
+
+
+def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
+    """Add the flag that overrules the detection of a record's encoding."""
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of record files, such as cp1250 (default: detected)"
+    )
 
 
 def load_game(arguments: argparse.Namespace) -> Board:
     """The board that the arguments of `add_game_argument` describe, at `--ply`."""
-    return load_record(arguments).board(arguments.ply)
+    return load_record(arguments)._board_at(arguments.ply)
 
 
 def load_record(arguments: argparse.Namespace) -> records.Game:
     """The whole game, with its tags and comments, under the rule options. `--ply` is checked."""
     text = arguments.game
     if _names_record(text):
-        game = _under_options(_chosen_game(text, arguments.game_number), arguments)
+        game = _under_options(
+            _chosen_game(text, arguments.game_number, arguments.encoding), arguments
+        )
     elif arguments.game_number not in (None, 1):
         raise HiveError("--game chooses among the games of a record file")
     else:
@@ -65,12 +76,17 @@ def load_record(arguments: argparse.Namespace) -> records.Game:
     return game
 
 
-def standard_input() -> IO[bytes] | IO[str]:
-    """Standard input, as bytes where it has them, so that the reader finds the encoding."""
+def read_records(
+    name: str, encoding: str | None, on_error: Callable[[RecordError], object]
+) -> Iterator[records.Game]:
+    """The games of a file, a folder or an archive, or of standard input for `-`."""
+    if name != "-":
+        return records.read(name, on_error=on_error, encoding=encoding)
     if sys.stdin is None:
         raise HiveError("standard input is closed")
+    # It is read as bytes where it has them, so that the reader finds the encoding.
     stream: IO[bytes] | IO[str] = getattr(sys.stdin, "buffer", sys.stdin)
-    return stream
+    return records.read(stream, on_error=on_error, encoding=encoding)
 
 
 def _names_record(text: str) -> bool:
@@ -107,7 +123,7 @@ def _under_options(recorded: records.Game, arguments: argparse.Namespace) -> rec
     return recorded._with_board(_board(recorded.board().game_string(), arguments))
 
 
-def _chosen_game(name: str, number: int | None) -> records.Game:
+def _chosen_game(name: str, number: int | None, encoding: str | None) -> records.Game:
     """The game of that number, counting bad ones too. Without a number there must be only one."""
     if number is not None and number < 1:
         raise HiveError(f"--game must be 1 or more, not {number}")
@@ -120,7 +136,7 @@ def _chosen_game(name: str, number: int | None) -> records.Game:
         if count == (number or 1) or error.game is None:
             raise error
 
-    games = records.read(standard_input() if name == "-" else name, on_error=count_bad)
+    games = read_records(name, encoding, count_bad)
     for game in games:
         count += 1
         if number is None and (next(games, None) or count > 1):

@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TextIO
 
+from hive_core._errors import printable
 from hive_core._system.console import document_output
-from hive_core._system.files import replacing
+from hive_core._system.files import accumulating, replacing
 
 _FORMAT_OF_SUFFIX = {"": "text", ".txt": "text", ".htm": "html"}
 
@@ -35,3 +36,14 @@ def open_output(arguments: argparse.Namespace) -> AbstractContextManager[TextIO]
     if arguments.output in (None, "-"):
         return nullcontext(sys.stdout if chosen_format(arguments) == "text" else document_output())
     return replacing(arguments.output, inputs=[arguments.game])
+
+
+def open_parts(path: str, inputs: Iterable[str]) -> AbstractContextManager[Callable[[str], object]]:
+    """A function that adds to a file. The parts are kept even if the command stops early."""
+
+    def report(older: str | None) -> None:
+        moved = f", and the older file is now {older}" if older else ""
+        said = f"stopped early: {path} holds what was finished{moved}"
+        print(f"hive-core: {printable(said)}", file=sys.stderr)
+
+    return accumulating(path, inputs=inputs, on_stop=report)
