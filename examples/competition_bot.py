@@ -140,5 +140,5 @@ class Bot:
 
 if __name__ == "__main__":
     bot = Bot()
-    bot(Board(), depth=1)  # Compile before the clock starts.
-    uhp.serve(bot, name="competition-bot")
+    # The first search compiles the bot, before it greets the host.
+    uhp.serve(bot, name="competition-bot", prepare=lambda: bot(Board(), depth=1))

@@ -13,6 +13,10 @@ from pathlib import Path
 
 from hive_core import Board, HiveError, IllegalMoveError, Move
 
+# A draw in Base+M at the last move, though `stunned` differs between the three occurrences.
+IDLE_STUN = ["wG1", "bM /wG1", r"wQ \wG1", "bQ -bM", "wQ -wG1"]
+IDLE_STUN += 2 * ["bM -bQ", "wG1 -wQ", "bM bQ-", "wG1 bM/"]
+
 
 def command(*faults):
     return [sys.executable, __file__, *map(str, faults)]
@@ -64,11 +68,40 @@ def bestmove(board, arguments, faults):
             print("thinking " * 1000)
         if "say" in faults:
             return faults["say"]
+    if "never-passes" in faults and board.is_legal(Move.PASS):
+        return "wQ"
+    if "plays-its-move" in faults:
+        board.push(text := board.uhp(board.legal_moves()[0]))
+        return text
+    if "no-depth" in faults and arguments.startswith("depth"):
+        return "err no such limit"
     if "no-seconds" in faults and arguments.startswith("seconds"):
         return "err no such limit"
     if "no-fraction" in faults and "." in arguments:
         return "err no such time"
     return arguments if "echo" in faults else board.uhp(board.legal_moves()[0])
+
+
+def newgame(rules, game, faults):
+    if ";" in game:
+        if "refuses-games" in faults:
+            return "err no such game type"
+        if "ignores-games" in faults:
+            return game
+        if "ignores-moves" in faults:
+            game = game.partition(";")[0]
+        if "loads-no-stun" in faults:
+            board = Board(game)
+            rules.newgame(game)
+            rules.board = Board.from_stacks(
+                board.stacks(),
+                turn=board.turn,
+                game=board.game_type,
+                ply=board.ply,
+                tournament=True,
+            )
+            return game
+    return rules.newgame(game)
 
 
 class Rules:
@@ -90,10 +123,10 @@ class Rules:
         except IllegalMoveError as error:
             if not ("moves-covered" in self.faults and "on top of it" in error.reason):
                 raise
-        self.keys.append(board.key)
+        self.keys.append(board.repetition_key)
         self.has_undone = False
         game = board.game_string()
-        if "early-draw" in self.faults and self.keys.count(board.key) == 2:
+        if "early-draw" in self.faults and self.keys.count(board.repetition_key) == 2:
             return game.replace("InProgress", "Draw")
         if "no-double-loss" in self.faults and board.outcome == (None, "both_surrounded"):
             return game.replace("Draw", "WhiteWins")
@@ -162,7 +195,7 @@ def main(faults):
     for line in sys.stdin:
         name, _, arguments = line.strip().partition(" ")
         if name == "newgame":
-            print(rules.newgame(arguments))
+            print(newgame(rules, arguments, faults))
         elif name == "play":
             try:
                 game = rules.play(arguments)

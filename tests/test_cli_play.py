@@ -9,6 +9,7 @@ import sys
 import time
 
 import pytest
+from faulty_engine import IDLE_STUN
 from short_games import MUST_PASS, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import Board, records
@@ -187,3 +188,10 @@ def test_on_a_terminal_tab_completes_and_ctrl_c_keeps_the_game():
         process.wait()
         os.close(ours)
         os.close(theirs)
+
+
+def test_a_repetition_draws_though_an_idle_stun_differs(play):
+    game = ";".join(["Base+M;;", *IDLE_STUN[:-1]])
+    out, _ = play([IDLE_STUN[-1], "save game.pgn", "undo"], game)
+    assert "The game is over" in out
+    assert (saved("game.pgn").result, final_board(out).ply) == ("Draw", 12)

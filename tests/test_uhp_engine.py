@@ -4,15 +4,18 @@ import re
 import signal
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 from consoles import INTERRUPTIBLE, press_ctrl_c
-from faulty_engine import wait_until
+from faulty_engine import IDLE_STUN, wait_until
 from short_games import STACKED, WON
 
 from hive_core import Board, HiveError, uhp
+from hive_core._players.limits import Limit
 from hive_core.cli import main
 from hive_core.uhp import Client, RefusedError
+from hive_core.uhp._searcher import Searcher
 
 SCRIPT = [sys.executable, "-c", "from hive_core._uhp_script import main; exit(main())"]
 OPENED = r"Base;InProgress;White[3];wS1;bS1 wS1-;wQ -wS1;bQ bS1-"
@@ -147,6 +150,22 @@ def test_a_repetition_is_reported_and_the_host_may_play_on(engine):
     assert engine.play(SHUFFLE[0]).startswith("Base;Draw;")
     engine.set_option("RepetitionDraw", False)
     assert engine.play(SHUFFLE[1]).startswith("Base;InProgress;")
+
+
+def test_a_stun_that_takes_no_move_away_does_not_delay_the_draw(engine):
+    engine.newgame("Base+M")
+    states = [engine.play(move).split(";")[1] for move in IDLE_STUN]
+    assert states == [*12 * ["InProgress"], "Draw"]
+    assert engine.bestmove(depth=2) in engine.validmoves()
+
+
+def test_a_signal_that_overtakes_its_search_stops_that_one_alone():
+    searcher, board, said = Searcher(), Board(OPENED), []
+    searcher._reports.set("True")
+    for cancelled, limit in [(True, Limit(time=3600)), (False, Limit(depth=4))]:
+        host = SimpleNamespace(cancelled=cancelled, say=said.append)
+        assert board.is_legal(searcher.choose(board, limit, host))
+    assert said[-1].split(";")[1] == "4"
 
 
 def test_a_won_game_stays_over(engine):
@@ -344,6 +363,59 @@ def test_a_served_function_gets_a_copy_and_its_limit_and_may_print():
     replies, stderr = converse(text, served(bot))
     assert replies[1:] == ["wA1", "wA1", "Base;InProgress;Black[1];wS1"]
     assert stderr.splitlines() == ["limits None 3", "limits 61.0 7"]
+
+
+NOISY = """
+import ctypes, logging, os, subprocess, sys
+from hive_core import uhp
+
+logging.basicConfig(stream=sys.stdout, format="%(message)s")
+captured = sys.stdout
+c = ctypes.cdll.ucrtbase if sys.platform == "win32" else ctypes.CDLL(None)
+
+def chatter():
+    print("print")
+    logging.warning("logger")
+    captured.write("unflushed\\n")
+    os.write(1, b"descriptor\\n")
+    c.puts(b"C")
+    subprocess.run([sys.executable, "-c", "print('child')"], check=True)
+
+print("banner")
+uhp.serve(lambda board: chatter() or "wG1", name="Noisy", prepare=chatter)
+print("farewell")
+"""
+ASKED = b"newgame\nbestmove depth 1\n"
+REPLIES = b"id Noisy\nMosquito;Ladybug;Pillbug\nok\nBase;NotStarted;White[1]\nok\nwG1\nok\n"
+
+
+def test_only_replies_reach_the_host(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    done = subprocess.run([sys.executable, "-c", NOISY], input=ASKED, capture_output=True)
+    assert (done.returncode, done.stdout) == (0, REPLIES), done.stderr
+    words = 2 * ["print", "logger", "unflushed", "descriptor", "C", "child"]
+    assert sorted(done.stderr.decode().split()) == sorted(["banner", *words, "farewell"])
+
+
+@posix_only
+def test_only_replies_reach_a_host_that_has_closed_standard_error(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    program = NOISY.replace('print("print")', 'os.write(2, b"error")')
+    command = ["sh", "-c", '"$@" 2>&-', "sh", sys.executable, "-c", program]
+    assert subprocess.check_output(command, input=ASKED) == REPLIES
+
+
+def test_only_replies_reach_the_host_of_our_own_engine():
+    program = """
+import os
+from hive_core import _uhp_script
+_uhp_script.Searcher.choose = lambda *_: os.write(1, b"noise") and "wG1"
+_uhp_script.main()
+"""
+    assert converse(ASKED, [sys.executable, "-c", program]) == (
+        ["Base;NotStarted;White[1]", "wG1"],
+        "noise",
+    )
 
 
 def test_a_served_function_gets_its_options_its_clock_and_new_games():

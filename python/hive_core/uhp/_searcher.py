@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from threading import Event, Thread
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from hive_core._native import Board, Engine, __version__
 from hive_core._players.limits import Limit
 from hive_core._values import SearchResult
 from hive_core.uhp._options import Option
 from hive_core.uhp._session import Host
-
-if TYPE_CHECKING:
-    from threading import Thread
 
 _FULL_STRENGTH = 5.0
 # A host that has gone quiet mustn't keep a core busy for ever.
@@ -27,7 +24,9 @@ class Searcher:
 
     def __init__(self) -> None:
         self._engine: Engine | None = None
+        self._search_stop: Event | None = None
         self._pondering: Thread | None = None
+        self._pondering_stop = Event()
         self.threads = Option("NumThreads", 1, (1, 1024), self._rebuild)
         self.table_mb = Option("TableSizeMiB", 32, (1, 65536), self._rebuild)
         self._reports = Option("ReportIntermediateBestMoves", False)
@@ -44,13 +43,12 @@ class Searcher:
         started = monotonic()
         self._stop_pondering()
         engine = self._engine = self._engine or self._new_engine()
-        engine._forget_stop()  # It may have come too late for the search that it was meant for.
+        stop = self._search_stop = Event()
+        if host.cancelled:  # The signal came before there was a search to stop.
+            self.interrupt()
 
         def on_info(result: SearchResult) -> None:
-            if host.cancelled:  # The signal came before there was a search to stop.
-                self.interrupt()
-            if self._reports.value:
-                host.say(f"{board.uhp(result.move)};{result.depth};{result.score}")
+            host.say(f"{board.uhp(result.move)};{result.depth};{result.score}")
 
         spent = monotonic() - started
         move = engine.search(
@@ -59,7 +57,8 @@ class Searcher:
             depth=limit.depth,
             nodes=limit.nodes,
             clock=limit.clock and (max(0.0, limit.clock[0] - spent), limit.clock[1]),
-            on_info=on_info,
+            on_info=on_info if self._reports.value else None,
+            stop=stop,
         ).move
         if self.ponders.value and self.level.value == _FULL_STRENGTH:
             later = board.copy()
@@ -75,22 +74,23 @@ class Searcher:
 
     def interrupt(self) -> None:
         """Make a running search return its best move so far."""
-        if self._engine is not None:
-            self._engine.stop()
+        # The event is taken first, or a second signal during `set` would deadlock.
+        stop, self._search_stop = self._search_stop, None
+        if stop:
+            stop.set()
 
     def _ponder(self, engine: Engine, board: Board) -> None:
         """Search the opponent's position meanwhile. The next search finds that in the table."""
-        from threading import Thread  # Here, so that an engine that doesn't ponder starts sooner.
-
         if board.outcome is None:
-            limit = {"time": _MOST_PONDERING_SECONDS}
+            self._pondering_stop = Event()
+            limit = {"time": _MOST_PONDERING_SECONDS, "stop": self._pondering_stop}
             self._pondering = Thread(target=engine.search, args=[board], kwargs=limit, daemon=True)
             self._pondering.start()
 
     def _stop_pondering(self) -> None:
-        while self._pondering is not None and self._pondering.is_alive():
-            self.interrupt()
-            self._pondering.join(0.5)
+        if self._pondering is not None:
+            self._pondering_stop.set()
+            self._pondering.join()
 
     def _new_engine(self) -> Engine:
         return Engine(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from hive_core._errors import EngineError, HiveError
@@ -24,13 +24,17 @@ def serve(
     options: Mapping[str, Any] | None = None,
     tournament: bool = True,
     repetition: bool = True,
+    prepare: Callable[[], object] | None = None,
 ) -> None:
     r"""Run a function as a UHP engine on standard input and output, until the host exits.
 
     `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or UHP text. An
-    exception or an illegal move is answered with `err`. What the player prints goes to standard
-    error. SIGINT raises `KeyboardInterrupt` in the player, which may catch it to return its best
-    move so far.
+    exception or an illegal move is answered with `err`. SIGINT raises `KeyboardInterrupt` in the
+    player, which may catch it to return its best move so far.
+
+    Only replies reach the host. From this call until the process ends, all else that is written to
+    standard output goes to standard error, even from C or a child process. `prepare()` is called
+    after that and before the greeting, to load a model or compile a search.
 
     The player is also given these, if it has parameters of their names:
 
@@ -53,8 +57,11 @@ def serve(
         raise TypeError(f"the player must be a function from board to move, not {player!r}")
     if not isinstance(options, Mapping | None):
         raise TypeError(f"options must map names to defaults, not be a {type(options).__name__}")
+    if prepare is not None and not callable(prepare):
+        raise TypeError(f"prepare must be a function, not {prepare!r}")
     declared = [_declared(*option) for option in (options or {}).items()]
-    run(_FunctionThinker(player, name, declared), tournament=tournament, repetition=repetition)
+    thinker = _FunctionThinker(player, name, declared)
+    run(thinker, tournament=tournament, repetition=repetition, prepare=prepare)
 
 
 def _declared(name: str, declaration: Any) -> Option:

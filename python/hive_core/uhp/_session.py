@@ -211,8 +211,9 @@ def _past_repetition(board: Board) -> Board:
     """`board`, or a copy that plays on if it is drawn by repetition, as some hosts expect."""
     if board.outcome is None or board.outcome.reason != "repetition":
         return board
-    game = board.game_string().replace(";Draw;", ";InProgress;", 1)
-    return Board(game, tournament=board.tournament)
+    board = board.copy()
+    board.decline_draw()
+    return board
 
 
 def _continues(later: Board, earlier: Board) -> bool:

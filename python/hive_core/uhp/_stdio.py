@@ -4,8 +4,10 @@ import contextlib
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from time import monotonic
+from typing import BinaryIO
 
 from hive_core._errors import HiveError
 from hive_core._system.exit import drop_unwritable_output, is_broken_pipe
@@ -17,24 +19,52 @@ _MAX_LINE_BYTES = 16 << 20
 _OVERTAKING_SECONDS = 0.05
 
 
-def run(thinker: Thinker, *, tournament: bool = True, repetition: bool = True) -> None:
+def run(
+    thinker: Thinker,
+    *,
+    tournament: bool = True,
+    repetition: bool = True,
+    prepare: Callable[[], object] | None = None,
+) -> None:
     """Answer commands until `exit`, the end of the input, or the host's end."""
     if sys.stdin is None or sys.stdout is None:
         raise HiveError("a UHP engine needs standard input and output, and one of them is closed")
     host = _StdioHost(thinker)
     session = Session(thinker, host, tournament=tournament, repetition=repetition)
     try:
-        # A player's `print` must not get into a reply.
-        with host.handling_sigint(), contextlib.redirect_stdout(sys.stderr):
-            host.finish(session.answer("info"))
-            for line in host.lines():
-                if line.strip().lower() == "exit":
-                    break
-                host.finish(session.answer(line))
+        with host.owning_the_output():
+            if prepare:
+                prepare()
+            with host.handling_sigint():
+                host.finish(session.answer("info"))
+                for line in host.lines():
+                    if line.strip().lower() == "exit":
+                        break
+                    host.finish(session.answer(line))
     except OSError as error:
         if not is_broken_pipe(error):
             raise
         drop_unwritable_output()
+
+
+@cache
+def _divert_standard_output() -> int:
+    """Point descriptor 1 at standard error, and return a private copy of what it was.
+
+    This isn't undone, because C's buffers are flushed only when the process exits.
+    """
+    # Opened first, so that the copy can't take the place of a closed standard error.
+    elsewhere = os.open(os.devnull, os.O_WRONLY) if sys.__stderr__ is None else 2
+    private = os.dup(1)
+    os.dup2(elsewhere, 1)
+    return private
+
+
+def _is_standard_output(stream: BinaryIO) -> bool:
+    try:
+        return stream.fileno() == 1
+    except OSError:  # The caller has put a stream in memory in its place.
+        return False
 
 
 class _StdioHost:
@@ -70,6 +100,17 @@ class _StdioHost:
             while raw and not raw.endswith(b"\n"):
                 raw = self._input.readline(_MAX_LINE_BYTES)
             self.finish("err the line is too long")
+
+    @contextlib.contextmanager
+    def owning_the_output(self) -> Iterator[None]:
+        """Send all output but the replies to standard error, whatever code or child writes it."""
+        with contextlib.ExitStack() as stack:
+            if _is_standard_output(self._output):
+                private = _divert_standard_output()
+                self._output = stack.enter_context(open(private, "wb", closefd=False))
+                sys.stdout.flush()
+            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+            yield
 
     @contextlib.contextmanager
     def handling_sigint(self) -> Iterator[None]:
