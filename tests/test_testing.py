@@ -211,6 +211,23 @@ def test_check_moves_finds_a_planted_fault_in_its_smallest_position(fault):
         assert str(board).splitlines()[1] in str(report)
 
 
+@pytest.mark.parametrize(("game", "room"), [("Base+MLP", 256), ("Base+MLP", 300), ("Base", 160)])
+def test_a_move_buffer_that_is_too_small_is_caught(game, room, monkeypatch):
+    monkeypatch.setattr("hive_core.verify._check_moves._TRIES_A_START", 5)  # For speed.
+
+    def cramped(board):
+        return board.legal_moves()[:room]
+
+    faults = verify.check_moves(cramped, positions=500, game_types=game).faults
+    assert {fault.kind for fault in faults} == {"missing move"}
+    assert all(fault.board().legal_move_count() > room for fault in faults)
+
+
+def test_positions_overflow_a_buffer_of_256_moves():
+    found = smallest(testing.positions(), lambda b: b.legal_move_count() > 256, [Phase.generate])
+    assert len(reference.Board(found.position_string()).legal_moves()) > 256
+
+
 def test_a_gate_above_the_ground_is_named_as_the_rule():
     report = verify.check_moves(Generator("a Ladybug ignores gates"), positions=100)
     assert report.faults

@@ -6,11 +6,13 @@ import sys
 
 import faulty_engine
 import pytest
-from faulty_engine import Rules
+from faulty_engine import IDLE_STUN, Rules
 
 from hive_core import Board, HiveError, Move, reference, verify
 from hive_core._sampling.cases import CASES
+from hive_core.cli import main
 from hive_core.uhp import EngineError
+from hive_core.verify._session import GameStoppedError, Session
 
 
 def test_a_correct_engine_passes_however_it_spells():
@@ -61,6 +63,52 @@ def test_steered_games_find_what_no_rule_case_shows():
     faults = verify.check(Rules("small-board"), positions=1200).faults
     assert {fault.kind for fault in faults} == {"missing move"}
     assert all(max(map(abs, f.board().parse_uhp(f.move).to)) > 20 for f in faults)
+
+
+@pytest.mark.parametrize(
+    ("planted", "kind", "most_plies"),
+    [
+        ("ignores-moves", "wrong after newgame", 1),
+        ("ignores-games", "wrong after newgame", 1),
+        ("refuses-games", "wrong after newgame", 0),
+        ("loads-no-stun", "wrong after newgame", 10),
+        ("say=bQ", "wrong bestmove", 0),
+        ("say=resign", "wrong bestmove", 0),
+        ("say=", "wrong bestmove", 10),
+        ("say=err no search", "wrong bestmove", 10),
+        ("never-passes", "wrong bestmove", 16),
+        ("plays-its-move", "wrong bestmove", 0),
+        ("crash", "crash", 0),
+    ],
+)
+def test_loading_and_bestmove_are_checked(planted, kind, most_plies):
+    (fault,) = verify.check(faulty_engine.command(planted), positions=0).faults
+    assert fault.kind == kind
+    assert ("newgame" if "newgame" in kind else "bestmove") in fault.rule
+    assert fault.board().ply <= most_plies
+
+
+def test_an_engine_may_think_only_by_time_or_be_spared_bestmove():
+    assert verify.check(faulty_engine.command("no-depth"), positions=50, game_types="Base").ok
+    engine = faulty_engine.command_line(faulty_engine.command("crash"))
+    assert main(["verify", engine, "--positions=50", "--game=Base", "--no-bestmove"]) == 0
+
+
+def test_steered_games_overflow_a_buffer_of_256_moves():
+    class Small(Rules):
+        def validmoves(self):
+            return self.board.legal_moves()[:256]
+
+    faults = verify.check(Small(), positions=900).faults
+    assert {fault.kind for fault in faults} == {"missing move"}
+
+
+def test_a_stun_that_takes_no_move_away_does_not_delay_the_draw():
+    moves = Board(";".join(["Base+M;;", *IDLE_STUN])).history
+    session = Session(lambda: Rules("queen-first"))
+    with pytest.raises(GameStoppedError) as stop:
+        session.start("Base+M", moves)
+    assert (stop.value.fault, session.board.ply, session.repetitions) == (None, 13, {"drew": 1})
 
 
 def test_an_engine_may_be_spared_illegal_moves():

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
-from itertools import product
+from itertools import cycle, product
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -103,6 +103,12 @@ def games(
         if set_up:
             start = _reduced(SetUp.of(board), start_marks)
             board = _playable(start if moves else start.tidied(), tournament)
+            # These marks remove a piece's moves too. Otherwise they could all shrink to 0 while the
+            # start is the empty board, and no later start would keep a piece.
+            marked = zip(start_marks, cycle(_PIECES))
+            gone = {piece for mark, piece in marked if mark == 0}
+            kept_pieces = zip(marks, _PIECES, strict=False)
+            marks = bytes(m * (p not in gone) for m, p in kept_pieces) + marks[len(_PIECES) :]
         return _replayed(board, moves, marks)
 
     # Most drawn lengths exceed `max_plies`, so that most games are long enough to reach their goal.

@@ -182,6 +182,29 @@ def _wide_ring(hive: _Builder) -> None:
         hive.pile(cell, 1)
 
 
+def _many_moves(hive: _Builder) -> None:
+    """A thin hive of the other side's pieces, whose long coast the mover's Ants can all walk.
+
+    The mover keeps most other pieces in hand, since each kind there adds a move for each free cell.
+    """
+    own = [piece for piece in hive.hand if piece.color is hive.turn]
+    hive.hand = [piece for piece in hive.hand if piece not in own]
+    cell = _CENTRE
+    while hive.hand and hive.room:
+        hive.put(cell)
+        cell = hive.step(cell, hive.random.choice((0, 0, 0, 1)))
+    spine, hive.hand = list(hive.cells), own
+    ants = [cell for cell in spine if hive.stacks[cell][0][1] == "A"]
+    for bug in "MAAAQ" + "".join(hive.random.sample("SBGG", hive.random.randint(0, 4))):
+        cells = set(hive.cells)
+        bases = ants if bug == "M" and ants else spine
+        shore = [near for base in bases for near in neighbors(base) if near not in cells]
+        if shore and any(piece[1] == bug for piece in own):
+            hive.random.shuffle(shore)
+            hive.put(min(shore, key=lambda near: _crowding(cells, near)), bug)
+    hive.room = -1  # This cancels the place that is kept for the Queen, so nothing is added.
+
+
 def _crowding(cells: set[Hex], cell: Hex) -> float:
     return len(cells.intersection(neighbors(cell)))
 
@@ -200,6 +223,7 @@ _SCENES: dict[Callable[[_Builder], None], tuple[int, int]] = {
     _throw: (5, 3),
     _long_line: (NARROW + 6, 2),
     _wide_ring: (NARROW + 10, 1),
+    _many_moves: (24, 1),
 }
 _WEIGHTS = [weight for _, weight in _SCENES.values()]
 _GROWTHS = (None, None, _crowding, _sprawling, arcs_around)

@@ -49,11 +49,11 @@ class Pilot:
 
         def is_fresh(move: Move) -> bool:
             board.push(move)
-            key = board.key
+            key = board.repetition_key
             board.pop()
             return self.style.repeats or self._seen[key] < 2
 
-        self._seen[board.key] += 1
+        self._seen[board.repetition_key] += 1
         sample = self._random.sample(moves, min(self.style.choices, len(moves)))
         sample.sort(key=rating, reverse=True)
         return next(filter(is_fresh, sample), sample[0])

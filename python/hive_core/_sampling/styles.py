@@ -159,6 +159,21 @@ def _passes(view: View, piece: Piece, to: Hex) -> float:
     return -view.after(piece, to).legal_move_count()
 
 
+def _mobility(view: View, piece: Piece, to: Hex) -> float:
+    """Both sides give White as many moves as they can, and Black adds its pieces to the coast."""
+    board = view.after(piece, to)
+    if board.outcome:
+        return -99
+    if board.ply % 2 and board.location(Piece.bQ) is not None:
+        board.push_null()
+    is_placement = view.board.location(piece) is None
+    is_runner = piece[0] == "w" and piece[1] in "AM"
+    if is_runner and board.ply < 6:
+        return -99  # The first pieces end up pinned.
+    is_wanted = is_placement and (piece[0] == "b" or is_runner or piece is Piece.wQ)
+    return board.legal_move_count() + 30 * is_wanted - 3 * view.touching(to)
+
+
 def _line(view: View, piece: Piece, to: Hex) -> float:
     """White extends a straight line at one end and Black at the other, with every piece."""
     if view.board.location(piece) is not None:
@@ -239,6 +254,7 @@ STYLES = {
     "lasso": Style(_lasso, 40, 90, needs="ML"),
     "throws": Style(_throws, 12, 100, needs="P"),
     "passes": Style(_passes, 60, 50),
+    "mobility": Style(_mobility, 150, 60, needs="MLP"),
     "line": Style(_line, 400, 40, needs="MLP"),
     "sprawl": Style(_sprawl, 12, 50),
     "walk": Style(_walk, 100, 280),

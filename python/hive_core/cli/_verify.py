@@ -35,6 +35,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="send only legal moves, for an engine that trusts its input",
     )
     parser.add_argument(
+        "--no-bestmove",
+        dest="bestmove",
+        action="store_false",
+        help="don't ask for moves, for an engine that has rules but no search",
+    )
+    parser.add_argument(
         "--timeout", type=float, default=10.0, metavar="S", help="seconds a reply (default: 10)"
     )
 
@@ -49,6 +55,7 @@ def run(arguments: argparse.Namespace) -> int:
             seed=arguments.seed,
             game_types=arguments.game_types,
             illegal_moves=arguments.illegal_moves,
+            bestmove=arguments.bestmove,
             timeout=arguments.timeout,
             on_progress=lambda done: bar.update(done - bar.n),
         )

@@ -25,6 +25,7 @@ def check(
     seed: int = 0,
     game_types: Iterable[str] | None = None,
     illegal_moves: bool = True,
+    bestmove: bool = True,
     timeout: float = 10.0,
     on_progress: Callable[[int], object] | None = None,
 ) -> Report:
@@ -32,7 +33,8 @@ def check(
 
     `engine` is a `Subject`, or the command of a UHP engine, which gets `timeout` seconds for each
     reply. A steered game is a random game that is biased toward rare situations, and `positions` is
-    how many of their positions are compared.
+    how many of their positions are compared. A UHP engine must also load game strings, and answer
+    `bestmove` with a legal move unless `bestmove` is false.
 
     `game_types` defaults to all that the engine's `capabilities` allow, or to all eight if it has
     no such attribute. With `illegal_moves=False`, only legal moves are sent. `on_progress` is
@@ -56,7 +58,7 @@ def check(
         _check_engine_type(engine)
         session, random = Session(connect), seeded(seed)
         types = _game_types(session.engine, game_types)
-        examiner = Examiner(session, random, illegal_moves=illegal_moves)
+        examiner = Examiner(session, random, illegal_moves=illegal_moves, bestmove=bestmove)
         cases = 0
 
         def can_go_on() -> bool:

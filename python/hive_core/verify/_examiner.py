@@ -10,21 +10,28 @@ from hive_core._sampling.steering import Pilot
 from hive_core._text.narration import SPELLINGS
 from hive_core.verify._coverage import hard_cases
 from hive_core.verify._probes import doubtful_move, spell
-from hive_core.verify._report import Fault, Kind, signature
+from hive_core.verify._report import BESTMOVE_RULE, LOADING_RULE, Fault, Kind, signature
 from hive_core.verify._session import GameStoppedError, Session
 from hive_core.verify._shrink import shrink
 
 _SHRINK_BUDGET = 400
 _UNDO_RATE = 0.1
+# A bot may ignore the depth and think for long, so it is asked for few moves.
+_BESTMOVE_PERIOD = 49
+_MOST_TIMED_MOVES = 10
 
 
 class Examiner:
     """Tests an engine, and keeps one example of each distinct fault (see `signature`)."""
 
-    def __init__(self, session: Session, random: Random, *, illegal_moves: bool) -> None:
+    def __init__(
+        self, session: Session, random: Random, *, illegal_moves: bool, bestmove: bool
+    ) -> None:
         self._session = session
         self._random = random
         self._illegal_moves = illegal_moves
+        self._bestmove = bestmove
+        self._moves_asked = 0
         self.faults: dict[tuple[Kind, str], Fault] = {}
         self.positions = 0
         self.coverage: Counter[str] = Counter()
@@ -50,7 +57,9 @@ class Examiner:
             self._note(session.compare_moves())
             for text in case.illegal:
                 self._probe(text)
+            self._try_bestmove()
             session.try_undo()
+            self._try_loading()
 
         self.attempt(steps)
 
@@ -72,8 +81,25 @@ class Examiner:
                     self._probe(text)
                 if self._random.random() < _UNDO_RATE and not self._has("wrong after undo"):
                     session.try_undo()
+                if self.positions % _BESTMOVE_PERIOD == 0:
+                    self._try_bestmove()
+            self._try_loading()
 
         self.attempt(steps)
+
+    def _try_bestmove(self) -> None:
+        session = self._session
+        is_enough = session.thinks_by_time and self._moves_asked >= _MOST_TIMED_MOVES
+        if not self._bestmove or is_enough or self._breaks(BESTMOVE_RULE) or session.board.outcome:
+            return
+        if not self._moves_asked:
+            session.detect_limit()
+        self._moves_asked += 1
+        session.try_bestmove()
+
+    def _try_loading(self) -> None:
+        if not self._breaks(LOADING_RULE):
+            self._session.try_loading()
 
     def _probe(self, text: str) -> None:
         """Offer the move if it is illegal by a rule that the engine isn't yet known to break."""
@@ -92,14 +118,18 @@ class Examiner:
     def _has(self, kind: Kind) -> bool:
         return any(fault.kind == kind for fault in self.faults.values())
 
+    def _breaks(self, rule: str) -> bool:
+        return any(fault.rule == rule for fault in self.faults.values())
+
     def _note(self, faults: Iterable[Fault]) -> None:
         for fault in faults:
             self.faults.setdefault(signature(fault.kind, fault.rule), fault)
 
     def shrunk(self, fault: Fault) -> Fault:
         """The same fault in the shortest game found."""
-        if fault.kind == "time-out":
-            return fault  # Each try would cost a whole time-out.
+        is_timed = fault.rule == BESTMOVE_RULE and self._session.thinks_by_time
+        if fault.kind == "time-out" or is_timed:
+            return fault  # Each try would cost seconds.
         best = fault
 
         def still_fails(board: Board) -> bool:
@@ -124,6 +154,10 @@ class Examiner:
             session.start(board.game_type, board.history)
             if fault.kind == "wrong after undo":
                 session.try_undo()
+            elif fault.rule == LOADING_RULE:
+                session.try_loading()
+            elif fault.rule == BESTMOVE_RULE:
+                session.try_bestmove()
             elif fault.move and fault.kind in ("accepted an illegal move", "crash"):
                 for text, reason in _like_moves(board, fault):
                     session.try_illegal(text, reason)

@@ -18,6 +18,8 @@ Kind = Literal[
     "accepted an illegal move",
     "wrong result",
     "wrong after undo",
+    "wrong after newgame",
+    "wrong bestmove",
     "crash",
     "time-out",
 ]
@@ -36,6 +38,8 @@ _WALKS = {
     Bug.PILLBUG: "a Pillbug slides one step",
 }
 CRASH_RULE = "an engine answers in every position"
+LOADING_RULE = "newgame with a game string plays that game's moves"
+BESTMOVE_RULE = "bestmove names a legal move, and doesn't play it"
 _THROW = "a Pillbug, or a Mosquito beside one, throws a lone neighbour to an empty cell beside it"
 _PARTICULARS = re.compile(r"\b([wb][QSBGAMLP]\d?|white|black|Base\S*|Mosquito$|Ladybug$|Pillbug$)")
 

@@ -6,9 +6,16 @@ from typing import Protocol, TypeVar, runtime_checkable
 
 from hive_core import Board, IllegalMoveError, Move, NotationError
 from hive_core._players.external import loose_occurrences
-from hive_core.uhp import EngineError, EngineTimeoutError, RefusedError
+from hive_core.uhp import Client, EngineError, EngineTimeoutError, RefusedError
 from hive_core.verify._listing import Listed, differences, meaning, words_of
-from hive_core.verify._report import CRASH_RULE, Fault, Kind, rule_allowing
+from hive_core.verify._report import (
+    BESTMOVE_RULE,
+    CRASH_RULE,
+    LOADING_RULE,
+    Fault,
+    Kind,
+    rule_allowing,
+)
 
 _T = TypeVar("_T")
 _RESULTS = ("WhiteWins", "BlackWins", "Draw")
@@ -51,6 +58,8 @@ class Session:
         self.engine = connect()
         self.board = Board(repetition=False)
         self.tournament = False
+        self.thinks_by_time = False
+        """Whether the engine has no `bestmove depth`, so that each of its moves costs a second."""
         self.repetitions: Counter[str] = Counter()
         """At how many repetitions the engine `drew`, `drew early`, or `played on`."""
         self._keys: Counter[int] = Counter()
@@ -75,7 +84,7 @@ class Session:
             rule = rule_allowing(self.board, move)
             raise self._stop("refused a legal move", rule, text, words_of(reply))
         self.board.push(move)
-        self._keys[self.board.key] += 1
+        self._keys[self.board.repetition_key] += 1
         fields = [field.strip() for field in reply.split(";")] if isinstance(reply, str) else []
         self._gave_state = len(fields) > 1
         if self._gave_state:
@@ -95,7 +104,8 @@ class Session:
         if (count := loose_occurrences(self.board)) < 3:
             rule = "only the third occurrence of a position can draw the game"
             return self._stop("wrong result", rule, None, f"Draw, at occurrence {count}")
-        self.repetitions["drew" if self._keys[self.board.key] >= 3 else "drew early"] += 1
+        is_third = self._keys[self.board.repetition_key] >= 3
+        self.repetitions["drew" if is_third else "drew early"] += 1
         return GameStoppedError()
 
     def listed(self) -> list[object]:
@@ -116,7 +126,7 @@ class Session:
         listed = self.listed()
         if not listed and not board.outcome and board.ply and loose_occurrences(board) > 1:
             raise self._claimed_draw()
-        self.repetitions["played on"] += self._keys[board.key] == 3
+        self.repetitions["played on"] += self._keys[board.repetition_key] == 3
         return differences(board, listed)
 
     def try_illegal(self, text: str, reason: str) -> None:
@@ -134,10 +144,52 @@ class Session:
         if isinstance(self._offer(text), Exception):
             return
         self._call(undo)
-        if changed := before ^ self.meanings():
+        rule = "undo restores the position, with the piece that moved before"
+        self._expect_moves(before, "wrong after undo", rule, f"changed by '{text}' and undo")
+
+    def try_loading(self) -> None:
+        """Check that a UHP engine's moves are the same after it loads this game's string."""
+        engine, board = self.engine, self.board
+        if not isinstance(engine, Client) or board.outcome:
+            return
+        before = self.meanings()
+        # Without this, an engine that ignored the whole command would still have the right game.
+        self._call(lambda: engine.newgame(board.game_type))
+        reply = self._ask(lambda: engine.newgame(board), "wrong after newgame", LOADING_RULE)
+        self._expect_moves(before, "wrong after newgame", LOADING_RULE, f"answered {reply}")
+
+    def detect_limit(self) -> None:
+        """Find out whether a UHP engine takes `bestmove depth`."""
+        if isinstance(self.engine, Client):
+            try:
+                self.engine.bestmove(depth=1)
+            except EngineError as error:
+                if self.engine.closed:
+                    raise self._broke(error, None, BESTMOVE_RULE) from error
+                self.thinks_by_time = True
+
+    def try_bestmove(self) -> None:
+        """Check that a UHP engine's move is legal, and that its position stays as it was."""
+        engine = self.engine
+        if not isinstance(engine, Client) or self.board.outcome:
+            return
+        before = self.meanings()
+        time, depth = (1, None) if self.thinks_by_time else (None, 1)
+        text = self._ask(
+            lambda: engine.bestmove(time=time, depth=depth), "wrong bestmove", BESTMOVE_RULE
+        )
+        try:
+            self.board.parse_uhp(text)
+        except (IllegalMoveError, NotationError) as error:
+            # If the engine lists the move too, its rules are at fault, and that is noted already.
+            if text not in before:
+                raise self._stop("wrong bestmove", BESTMOVE_RULE, text, str(error)) from None
+        self._expect_moves(before, "wrong bestmove", BESTMOVE_RULE, f"changed by choosing '{text}'")
+
+    def _expect_moves(self, moves: set[Move | str], kind: Kind, rule: str, detail: str) -> None:
+        if changed := moves ^ self.meanings():
             move = min(self.board.uhp(m) if isinstance(m, Move) else m for m in changed)
-            rule = "undo restores the position, with the piece that moved before"
-            raise self._stop("wrong after undo", rule, move, f"changed by '{text}' and undo")
+            raise self._stop(kind, rule, move, detail)
 
     def meanings(self) -> set[Move | str]:
         """The listed moves: each legal one as a `Move`, so that its spelling doesn't matter."""
@@ -164,9 +216,20 @@ class Session:
         except Exception as error:
             raise self._broke(error, None) from error
 
-    def _broke(self, error: Exception, move: str | None) -> GameStoppedError:
+    def _ask(self, request: Callable[[], str], kind: Kind, rule: str) -> str:
+        """A UHP engine's reply. A refusal or an empty reply is a fault of this kind."""
+        try:
+            return request()
+        except EngineError as error:
+            if getattr(self.engine, "closed", False):
+                raise self._broke(error, None, rule) from error
+            raise self._stop(kind, rule, None, words_of(error)) from error
+
+    def _broke(
+        self, error: Exception, move: str | None, rule: str = CRASH_RULE
+    ) -> GameStoppedError:
         kind: Kind = "time-out" if isinstance(error, EngineTimeoutError) else "crash"
-        return self._stop(kind, CRASH_RULE, move, words_of(error))
+        return self._stop(kind, rule, move, words_of(error))
 
     def _stop(self, kind: Kind, rule: str, move: str | None, detail: str = "") -> GameStoppedError:
         return GameStoppedError(self._fault(kind, rule, move, detail))
