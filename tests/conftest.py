@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,10 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     # A background job starts with Ctrl-C ignored, which the programs under test would inherit.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    # No test, and no program that one starts, may use the real data folder.
+    home = tempfile.TemporaryDirectory(prefix="hive-core-home-", ignore_cleanup_errors=True)
+    os.environ["HIVE_CORE_HOME"] = home.name
+    config.add_cleanup(home.cleanup)
     config.addinivalue_line("markers", "deep: a slow count, run only under --deep")
 
 

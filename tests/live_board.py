@@ -2,12 +2,16 @@
 
 import threading
 import time
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
 
 import pytest
 
 from hive_core import Board, Color, records, review
 from hive_core._browser.server import Server
 from hive_core._browser.session import Session
+from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 
 
@@ -17,14 +21,17 @@ def quick_review(game, on_progress):
 
 
 @pytest.fixture
-def serve():
-    """Starts a server for a game. Live analysis is off unless asked for, as it takes a core."""
+def serve(tmp_path):
+    """Starts a server for a game. Live analysis is off unless asked for, as it takes a core.
+
+    A test's servers all save in the folder `saved` of its `tmp_path`.
+    """
     servers = []
 
     def serve(game="Base+MLP", *, engine=False, reviewer=quick_review):
         study = Study(records.Game.from_board(Board(game)) if isinstance(game, str) else game)
         study.options["engine"] = engine
-        servers.append(Server(Session(study, reviewer)))
+        servers.append(Server(Session(study, reviewer, Store(tmp_path / "saved"))))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
         return servers[-1]
 
@@ -32,6 +39,16 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+def ask(address, method, path, body=None, headers=(), query=None):
+    """The status and the text of an answer from the server at this address."""
+    parts = urlsplit(address)
+    with closing(HTTPConnection(parts.netloc, timeout=60)) as connection:
+        target = f"{path}?{parts.query if query is None else query}"
+        connection.request(method, target, body, dict(headers))
+        response = connection.getresponse()
+        return response.status, response.read().decode()
 
 
 def engine_threads():

@@ -10,12 +10,12 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
-from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 from consoles import INTERRUPTIBLE, press_ctrl_c
-from live_board import engine_threads, quick_review, wait_until
+from faulty_engine import IDLE_STUN
+from live_board import ask, engine_threads, quick_review, wait_until
 from live_board import serve as serve
 from short_games import MISSED, PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE
 
@@ -23,6 +23,7 @@ from hive_core import Board, Color, HiveError, records, search
 from hive_core._browser import commands, contest, view
 from hive_core._browser.server import MOST_BYTES
 from hive_core._browser.session import Session
+from hive_core._browser.store import Store
 from hive_core._browser.study import MARKS, Study
 from hive_core._browser.tree import Tree
 from hive_core.cli import main
@@ -33,19 +34,10 @@ ROUTES = [
     ("GET", "/events"),
     ("POST", "/do"),
     ("POST", "/open"),
+    ("POST", "/saved"),
 ]
 DELETE = json.dumps({"do": "delete", "node": 1})
 FRIENDS = {"do": "begin", "opponent": "friend", "game": None, "clock": None}
-
-
-def ask(address, method, path, body=None, headers=(), query=None):
-    """The status and the text of an answer from the server at this address."""
-    parts = urlsplit(address)
-    with closing(HTTPConnection(parts.netloc, timeout=60)) as connection:
-        target = f"{path}?{parts.query if query is None else query}"
-        connection.request(method, target, body, dict(headers))
-        response = connection.getresponse()
-        return response.status, response.read().decode()
 
 
 def study_of(text, **about):
@@ -109,7 +101,7 @@ def test_every_route_needs_the_token_this_host_and_no_other_origin(serve, method
     if path != "/events":
         own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
         assert ask(server.address, method, path, body, own)[0] == 200
-        assert (len(server.session.view()["nodes"]) < 8) == (method == "POST")
+        assert (len(server.session.view()["nodes"]) < 8) == (body is not None)
 
 
 def test_a_request_s_size_is_limited_before_it_is_read(serve):
@@ -149,7 +141,7 @@ def test_a_closed_tab_stops_its_review(serve):
 def test_the_oldest_of_too_many_tabs_is_told_so():
     study = study_of("Base")
     study.options["engine"] = False
-    session = Session(study, quick_review)
+    session = Session(study, quick_review, Store())
     tabs = [session.events() for _ in range(5)]
     assert all("view" in next(tab) for tab in tabs)
     assert list(tabs[0]) == [{"dismissed": True}]
@@ -160,7 +152,7 @@ def test_the_clock_adds_increments_and_runs_only_while_the_game_is_watched(monke
     now = [0.0]
     monkeypatch.setattr(contest, "monotonic", lambda: now[0])
     study = study_of("Base")
-    session = Session(study, quick_review)
+    session = Session(study, quick_review, Store())
 
     def after(seconds, action=None, **fields):
         now[0] += seconds
@@ -191,7 +183,7 @@ def test_the_engine_s_turn_is_not_the_user_s_and_it_takes_its_win():
     assert view.of_study(study)["moves"] == {}
     with pytest.raises(HiveError, match="the engine's turn"):
         play(study, WINNING_MOVE)
-    session = Session(study, quick_review)
+    session = Session(study, quick_review, Store())
     with closing(session.events()) as tab:
         ending = wait_until(lambda: next(tab).get("view", {}).get("contest", {}).get("ending"))
     assert ending == "White wins: the black Queen is surrounded"
@@ -216,6 +208,27 @@ def test_a_repetition_draws_a_game_in_play_but_a_record_may_go_past_one():
     do(study, "take-back")
     assert (study.contest.ending, study.tree.game().result, study.node.ply) == ("", None, 11)
     assert study_of(PAST_REPETITION).tree.game().moves == Board(PAST_REPETITION).history
+
+
+def test_a_repetition_that_the_players_passed_by_is_no_draw():
+    study = study_of(PAST_REPETITION)
+    do(study, "go", node=len(Board(REPEATED).history))
+    assert view.of_study(study)["outcome"] is None
+    other = next(m for m in study.board().legal_moves() if m.piece.bug == "A")
+    study.move(study.node, other)
+
+    unclaimed = Board(REPEATED)
+    unclaimed.decline_draw()
+    study = Study(records.Game.from_board(unclaimed))
+    commands.carry_out(study, FRIENDS)
+    study.move(study.node, other)
+
+
+def test_a_stun_that_takes_no_move_away_does_not_delay_the_draw():
+    study = study_of("Base+M")
+    commands.carry_out(study, FRIENDS)
+    play(study, *IDLE_STUN)
+    assert study.contest.ending == "Draw by repetition"
 
 
 def test_variations_nest_no_deeper_than_a_record_can_hold():

@@ -2,7 +2,9 @@
 
 import io
 import math
+import queue
 import zipfile
+from pathlib import Path
 
 import pytest
 from chromium import DESKTOP, PHONE, boxes, drawn_stacks, each, expect, stacks_of
@@ -13,6 +15,7 @@ from live_board import serve as serve
 from short_games import HOSTILE, MISSED, MUST_PASS, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import Board, Move, records, review
+from hive_core._browser import launch
 
 # White's Pillbug, at (0, 0), can throw the black Queen beside it.
 THROW = r"Base+P;;;wP;bQ wP-;wQ -wP;bA1 bQ-;wA1 -wQ;bA1 -wA1"
@@ -351,3 +354,49 @@ def test_records_are_pasted_chosen_from_a_file_and_copied(sit):
     tab.keyboard.press("Control+v")
     expect(tab.locator("#status")).to_contain_text("White wins")
     assert drawn_stacks(tab) == stacks_of(Board(WON))
+
+
+def test_saved_work_is_offered_at_the_next_start_and_listed_under_open(sit):
+    for game, comment in [(THROW, "older"), (STACKED, "newer")]:
+        tab = sit(game)
+        tab.fill("#comment", comment)
+        expect(tab.locator("#moves .aside")).to_have_text(comment)
+    tab.click("#share")
+    tab.fill("#white-player", HOSTILE)
+    expect(tab.locator("#white-name")).to_have_text(HOSTILE)
+
+    tab = sit()
+    expect(tab.locator("#offer span")).to_contain_text(f"{HOSTILE} vs Black · Base+MLP · 7 plies")
+    tab.click("#resume")
+    expect(tab.locator("#comment")).to_have_value("newer")
+    expect(tab.locator("#offer")).to_be_hidden()
+    tab.click("#open")
+    tab.click("#games button")
+    expect(tab.locator("#comment")).to_have_value("older")
+
+    tab = sit()
+    expect(tab.locator("#offer")).to_be_visible()
+    make(tab, Board(), "wS1")
+    expect(tab.locator("#offer")).to_be_hidden()
+
+
+def test_a_failed_save_is_on_the_page_until_one_succeeds(sit, tmp_path):
+    (tmp_path / "saved").write_text("a file is in the way")
+    tab, board = sit(), Board()
+    make(tab, board, "wS1")
+    expect(tab.locator("#unsaved")).to_contain_text("Not saved: can't write to ")
+    (tmp_path / "saved").unlink()
+    make(tab, board, "bS1 wS1-")
+    expect(tab.locator("#unsaved")).to_be_hidden()
+
+
+def test_the_file_that_the_browser_is_given_leads_to_the_board(
+    serve, chromium, tmp_path, monkeypatch
+):
+    server, opened = serve(STACKED), queue.SimpleQueue()
+    monkeypatch.setattr(launch.webbrowser, "open", lambda address: opened.put(address) or True)
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    with launch.browsing(server.address, server.visited), chromium.new_context() as context:
+        tab = context.new_page()
+        tab.goto(opened.get(timeout=60), wait_until="commit")
+        played(tab, "7. wB1 wQ")

@@ -19,7 +19,7 @@ class Draft:
         self.turn = board.turn
         self.game_type = board.game_type
         self.last_moved = board.stunned
-        self._options = {"tournament": board.tournament, "repetition": board.repetition}
+        self.options = {"tournament": board.tournament, "repetition": board.repetition}
 
     def placed(self) -> list[Piece]:
         """The pieces on the board, covered ones too."""
@@ -68,8 +68,8 @@ class Draft:
             turn=self.turn,
             game=self.game_type,
             last_moved=self.last_moved,
-            tournament=self._options["tournament"],
-            repetition=self._options["repetition"],
+            tournament=self.options["tournament"],
+            repetition=self.options["repetition"],
         )
 
 

@@ -14,6 +14,7 @@ from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
 from string import Template
+from threading import Event
 from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl
@@ -53,6 +54,8 @@ class Server(ThreadingTCPServer):
 
     def __init__(self, session: Session, port: int = 0) -> None:
         self.session = session
+        self.visited = Event()
+        """Set once a request has come with the token."""
         try:
             super().__init__((_HOST, port), _Handler)
         except OSError as error:
@@ -71,7 +74,7 @@ class Server(ThreadingTCPServer):
             token=self.token,
             most_bytes=MOST_BYTES,
         )
-        # The files are read now, so that handling a request never touches the disk.
+        # The files are read now, so that no request's path is looked up on the disk.
         self.files = {f"/{name}.js": ("text/javascript", asset(f"{name}.js")) for name in _SCRIPTS}
         self.files["/"] = ("text/html", page)
         self.policy = (
@@ -109,6 +112,7 @@ class _Handler(BaseHTTPRequestHandler):
         fields = dict(parse_qsl(query))
         try:
             self._check_sender(fields.get("token", ""))
+            self.server.visited.set()
             body = self._body()
             if self.command == "GET" and path in self.server.files:
                 self._send(HTTPStatus.OK, *self.server.files[path])
@@ -118,6 +122,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self._answer(lambda: self._do(body))
             elif (self.command, path) == ("POST", "/open"):
                 self._answer(lambda: self._open(body, fields.get("game")))
+            elif (self.command, path) == ("POST", "/saved"):
+                self._answer(lambda: self._saved(fields.get("name")))
             else:
                 raise _RefusedError(HTTPStatus.NOT_FOUND, "There is no such page.")
         except _RefusedError as refusal:
@@ -171,6 +177,12 @@ class _Handler(BaseHTTPRequestHandler):
             raise game
         with self.server.session.changing() as study:
             study.open(game)
+        return {}
+
+    def _saved(self, choice: str | None) -> dict[str, Any]:
+        if choice is None:
+            return {"saved": self.server.session.saved()}
+        self.server.session.resume(choice)
         return {}
 
     def _answer(self, work: Callable[[], dict[str, Any]]) -> None:

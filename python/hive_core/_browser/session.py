@@ -13,6 +13,7 @@ from typing import Any
 
 from hive_core._browser import view
 from hive_core._browser.contest import Contest
+from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 from hive_core._errors import HiveError
 from hive_core._native import Board, Engine
@@ -43,19 +44,13 @@ class _Task:
     def __init__(self, key: tuple[object, ...]) -> None:
         self.key = key
         self.cancelled = Event()
-        # Each task has its own engine, so a late `stop` can't end the next task's search.
-        self.engine: Engine | None = None
-
-    def cancel(self) -> None:
-        self.cancelled.set()
-        if self.engine:
-            self.engine.stop()
 
 
 class Session:
-    """Keeps the engine and the clock in step with a study, and tells its pages what changes."""
+    """Keeps the engine, the clock and the store in step with a study, and tells its pages."""
 
-    def __init__(self, study: Study, reviewer: Reviewer) -> None:
+    def __init__(self, study: Study, reviewer: Reviewer, store: Store) -> None:
+        self._store = store
         self._study = study
         self._reviewer = reviewer
         self._lock = Condition()
@@ -70,7 +65,7 @@ class Session:
 
     @contextmanager
     def changing(self) -> Iterator[Study]:
-        """The study, for this thread alone. Afterwards the pages and the engine catch up."""
+        """The study, for this thread alone. Afterwards it is saved, and all else catches up."""
         with self._lock:
             try:
                 self._study.check_flag()
@@ -82,8 +77,20 @@ class Session:
         """The study as a page shows it. A later view has a higher `version`."""
         with self._lock:
             if self._view.get("version") != self._version:
-                self._view = {"version": self._version, **view.of_study(self._study)}
+                own = {"version": self._version, "saveProblem": self._store.problem}
+                self._view = own | view.of_study(self._study)
             return self._view
+
+    def saved(self) -> list[dict[str, str]]:
+        """A line for each saved game and set-up, but for the one that is shown."""
+        with self._lock:
+            study = self._study
+            return self._store.summaries(study.draft_slot if study.mode == "setup" else study.slot)
+
+    def resume(self, name: str) -> None:
+        """Show the game or set-up that a line of `saved` names."""
+        with self.changing() as study:
+            study.resume(*self._store.load(name))
 
     def events(self) -> Generator[dict[str, Any], None, None]:
         """For one page: the `view` and the `thought` as they change, or nothing after a pause.
@@ -121,6 +128,7 @@ class Session:
     def _settle(self) -> None:
         study, watched = self._study, bool(self._pages) and not self._closed
         study.run_clock(watched)
+        self._store.save((study.slot, study.tree.game()), (study.draft_slot, study.draft))
         if self._flag:
             self._flag.cancel()
         if (clock := study.contest and study.contest.clock) and clock.running:
@@ -152,7 +160,7 @@ class Session:
         if key == (self._task.key if self._task else ()):
             return
         if self._task:
-            self._task.cancel()
+            self._task.cancelled.set()
         self._task, self._thought = None, {}
         if work:
             self._task = _Task(key)
@@ -183,19 +191,20 @@ class Session:
         def show(lines: list[SearchResult], done: bool = False) -> None:
             self._think(task, {"node": node, "done": done, **view.of_lines(board, lines)})
 
-        task.cancelled.wait(_ANALYSIS_DELAY)
-        with self._still_wanted(task):
-            engine = task.engine = Engine()
-        show(engine.analyse(board, lines=_LINES, time=_ANALYSIS_SECONDS, on_info=show), done=True)
+        if not task.cancelled.wait(_ANALYSIS_DELAY):
+            lines = Engine().analyse(
+                board, lines=_LINES, time=_ANALYSIS_SECONDS, on_info=show, stop=task.cancelled
+            )
+            show(lines, done=True)
 
     def _reply(self, contest: Contest, board: Board, task: _Task) -> None:
         with self._still_wanted(task):
-            engine = task.engine = Engine(level=contest.level, seed=None)
+            engine = Engine(level=contest.level, seed=None)
             timer = contest.clock
             clock = (timer.left(board.turn), timer.increment) if timer else None
         pause = min(_LEAST_REPLY_SECONDS, clock[0] / 100) if clock else _LEAST_REPLY_SECONDS
         ready = monotonic() + pause
-        move = engine.search(board, clock=clock).move
+        move = engine.search(board, clock=clock, stop=task.cancelled).move
         task.cancelled.wait(max(0.0, ready - monotonic()))
         with self._still_wanted(task), self.changing() as study:
             if not contest.ending:

@@ -1,6 +1,6 @@
 """The state of the live board, and each thing that its user can do to it.
 
-A method that raises `HiveError` has changed nothing. There are no threads or sockets here.
+A method that raises `HiveError` has changed nothing. There are no threads, sockets or files here.
 """
 
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 from hive_core import records
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
+from hive_core._browser.store import Slot, contents_of
 from hive_core._browser.tree import ROOT, Node, Note, Tree
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
@@ -37,6 +38,7 @@ class _Snapshot(NamedTuple):
     node: int
     contest: Contest | None
     accuracy: dict[Color, float | None]
+    slot: Slot
 
 
 class Study:
@@ -47,7 +49,11 @@ class Study:
         self.node = self.tree.main_line()[-1 if ply is None else ply]
         self.mode: Mode = "analyse"
         self.contest: Contest | None = None
-        self.draft, self._drafted_from = Draft(self.board()), self.node
+        # The first game is the user's own file or argument, so it is saved only once it changes.
+        self.slot = Slot()
+        with suppress(HiveError):
+            self.slot.contents = contents_of(self.tree.game())
+        self._begin_draft(Draft(self.board()))
         self.options = {"engine": True, "pinned": False}
         self.under_review: tuple[Node, ...] = ()
         self.accuracy: dict[Color, float | None] = {}
@@ -71,10 +77,14 @@ class Study:
     def switch(self, mode: Mode) -> None:
         """Change to another of the page's tabs. A set-up is kept until the cursor has moved."""
         if mode == "setup" and self._drafted_from is not self.node:
-            self.draft, self._drafted_from = Draft(self.board()), self.node
+            self._begin_draft(Draft(self.board()))
         if mode == "play" and self.contest:
             self.node, self.under_review = self.contest.tip, ()
         self.mode = mode
+
+    def _begin_draft(self, draft: Draft, slot: Slot | None = None) -> None:
+        self.draft, self._drafted_from = draft, self.node
+        self.draft_slot = slot or Slot(contents_of(draft))
 
     # Moves
 
@@ -165,11 +175,19 @@ class Study:
 
     # Whole games
 
-    def open(self, game: Game) -> None:
+    def open(self, game: Game, slot: Slot | None = None) -> None:
         """Analyse another game, from its last position."""
         tree = Tree(game)
         self._remember()
-        self._show(_Snapshot(tree, tree.main_line()[-1].id, None, {}))
+        self._show(_Snapshot(tree, tree.main_line()[-1].id, None, {}, slot or Slot()))
+
+    def resume(self, slot: Slot, work: Game | Draft) -> None:
+        """Go on with a saved game or set-up."""
+        if isinstance(work, Draft):
+            self._begin_draft(work, slot)
+            self.mode = "setup"
+        else:
+            self.open(work, slot)
 
     def restore(self) -> None:
         """Go back to before the last game was opened or begun, or the last move was deleted."""
@@ -196,10 +214,10 @@ class Study:
 
     def _remember(self) -> None:
         self.run_clock(False)
-        self.earlier = _Snapshot(self.tree, self.node.id, self.contest, self.accuracy)
+        self.earlier = _Snapshot(self.tree, self.node.id, self.contest, self.accuracy, self.slot)
 
     def _show(self, snapshot: _Snapshot) -> None:
-        self.tree, id, self.contest, self.accuracy = snapshot
+        self.tree, id, self.contest, self.accuracy, self.slot = snapshot
         self.node, self.mode, self.under_review = self.tree.nodes[id], "analyse", ()
 
     # A game in play

@@ -41,6 +41,8 @@ class Node:
     comment: str = ""
     mark: str = ""
     note: Note | None = None
+    ends_unfinished: bool = False
+    """Whether the record ends here with the game in progress, even if the position repeats."""
 
     @property
     def sign(self) -> str:
@@ -57,6 +59,7 @@ class Tree:
         self.nodes = {ROOT: Node(ROOT, ROOT, 0, comment=game.comments.get(0, ""))}
         self._last_id = ROOT
         self._add_recorded(self.nodes[ROOT], opening(self.start), game)
+        self.main_line()[-1].ends_unfinished = game.board().outcome is None
 
     def copy(self) -> Self:
         """A tree that later changes to this one leave alone."""
@@ -125,11 +128,17 @@ class Tree:
         return self._line_from(self.nodes[ROOT])
 
     def board(self, node: Node) -> Board:
-        """A new board at this node, under the game's rule options."""
+        """A new board at this node, under the game's rule options.
+
+        A draw by repetition is declined if the players passed it by.
+        """
         # Unlike `push`, a game string may play on past a repetition, as records do.
         moves = [earlier.step.text for earlier in self.path(node) if earlier.step]
         text = ";".join([self.start.start, "", "", *moves])
-        return Board(text, tournament=self.start.tournament, repetition=self.start.repetition)
+        board = Board(text, tournament=self.start.tournament, repetition=self.start.repetition)
+        if board.outcome and (node.children or node.ends_unfinished):
+            board.decline_draw()
+        return board
 
     def walk(self) -> Iterator[tuple[Node, Board]]:
         """Yield each node with a board at it, which is only to be read. Main lines come first."""

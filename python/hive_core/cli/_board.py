@@ -2,13 +2,14 @@
 
 import argparse
 import sys
-import webbrowser
 from collections.abc import Callable
-from threading import Thread
+from contextlib import nullcontext
 
 from hive_core import Color, records, review
+from hive_core._browser.launch import browsing
 from hive_core._browser.server import Server
 from hive_core._browser.session import Session
+from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 from hive_core._system.arguments import whole
 from hive_core._system.console import document_output
@@ -25,19 +26,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    """Serve until Ctrl-C. Then print the game as PGN if it has changed, so that it isn't lost."""
+    """Serve until Ctrl-C. Then print the game as PGN if it has changed."""
     port = whole("--port", arguments.port, 0, 65535)
     study = Study(load_record(arguments), arguments.ply)
     opened = study.tree.game()
     end_like_ctrl_c()
     try:
-        with Server(Session(study, reviewed), port) as server:
+        with Server(Session(study, reviewed, Store()), port) as server:
             print(server.address, flush=True)
             print("The board is at this address. Ctrl-C stops it.", file=sys.stderr)
-            if arguments.browser:
-                # Some browsers don't return until they are closed.
-                Thread(target=webbrowser.open, args=(server.address,), daemon=True).start()
-            server.serve_forever()
+            with browsing(server.address, server.visited) if arguments.browser else nullcontext():
+                server.serve_forever()
     finally:
         if (game := study.tree.game()) != opened:
             print(f"\n{records.dumps(game)}", end="", file=document_output())

@@ -117,6 +117,8 @@ function drawPanel() {
   }
   const ending = contest?.tip === node && contest.ending;
   describe(nodes[node], { ...caption, status: ending || caption.status });
+  byId("unsaved").hidden = !view.saveProblem;
+  byId("unsaved").textContent = `Not saved: ${view.saveProblem}. Download it with Save & share.`;
   drawSeats(view);
   drawPrompt(view);
   for (const part of [analysis, play, setup]) part.draw(view, previous);

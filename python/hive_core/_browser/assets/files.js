@@ -1,4 +1,4 @@
-// Opening records and saving them. The browser reads and writes the files, never the server.
+// Opening and downloading records, and resuming the work that the server has saved.
 
 import { sentence, showError } from "./forms.js";
 import { add, byId } from "./shared.js";
@@ -13,10 +13,41 @@ export class Files {
     this.#onOpened = onOpened;
     this.#wireOpening();
     this.#wireSharing();
+    this.#offerLatest();
+  }
+
+  /** Offers the latest saved work, until the user does anything else. */
+  async #offerLatest() {
+    const offer = byId("offer");
+    let isWanted = true;
+    const dismiss = ({ target, key }) => {
+      if (offer.contains(target) || key === "Tab" || key === "Shift") return;
+      isWanted = false;
+      offer.hidden = true;
+    };
+    for (const name of ["pointerdown", "keydown"]) addEventListener(name, dismiss, true);
+    const latest = (await this.#server.saved()).answer?.saved.find(({ name }) => name);
+    if (!latest || !isWanted) return;
+    offer.firstChild.textContent = `${latest.title} \u00b7 ${latest.facts}`;
+    offer.hidden = false;
+    offer.onclick = () => (offer.hidden = true);
+    byId("resume").onclick = () => this.#resume(latest.name);
+    byId("all-saved").onclick = () => this.#offerSaved();
+  }
+
+  async #offerSaved(error) {
+    const reply = await this.#server.saved();
+    this.#offer({ error: error ?? reply.error, ...reply.answer });
+  }
+
+  async #resume(name) {
+    const { error } = await this.#server.saved(name);
+    if (error) this.#offerSaved(error);
+    else this.#close();
   }
 
   #wireOpening() {
-    byId("open").onclick = () => this.#offer({});
+    byId("open").onclick = () => this.#offerSaved();
     byId("choose-file").onclick = () => byId("file").click();
     byId("file").onchange = async ({ target }) => {
       if (target.files.length) await this.#open(target.files[0]);
@@ -44,25 +75,30 @@ export class Files {
   async #open(blob, number) {
     const { answer, error } = await this.#server.open(blob, number);
     if (error || answer.games) return this.#offer({ error, blob, ...answer });
+    this.#close();
+  }
+
+  #close() {
     byId("open-dialog").close();
     byId("record").value = "";
     scrollTo(0, 0);
-    this.#onOpened();
+    if (this.#server.view.mode !== "setup") this.#onOpened();
   }
 
-  /** Shows the dialog, with an error or with the games of a file to choose from. */
-  #offer({ error, blob, games = [], most }) {
+  /** Shows the dialog, with an error, the games of a file to choose from, or the saved work. */
+  #offer({ error, blob, games = [], most, saved = [] }) {
     showError(this.#form, error);
     const count = games.length === most ? `its first ${most}` : `its ${games.length}`;
-    byId("games-heading").textContent = games.length ? `Choose one of ${count} games:` : "";
+    const heading = games.length ? `Choose one of ${count} games:` : "";
+    byId("games-heading").textContent = saved.length ? "Or resume your saved work:" : heading;
     byId("record").hidden = byId("open-text").hidden = games.length > 0;
     byId("games").replaceChildren();
-    games.forEach((game, index) => {
+    [...games, ...saved].forEach((game, index) => {
       const button = add(byId("games"), "button");
       add(button, "strong", game.title ?? "Can't be read");
       add(button, "span", game.facts ?? game.error);
       Object.assign(button, { type: "button", disabled: "error" in game });
-      button.onclick = () => this.#open(blob, index + 1);
+      button.onclick = () => (game.name ? this.#resume(game.name) : this.#open(blob, index + 1));
     });
     if (!byId("open-dialog").open) byId("open-dialog").showModal();
   }

@@ -1,7 +1,7 @@
 // The connection to the server, which holds the game and decides what is legal.
 
 const token = encodeURIComponent(new URLSearchParams(location.search).get("token"));
-const GONE = "The server can't be reached. If it was stopped, its terminal has the game.";
+const GONE = "The server can't be reached. Start it again, and it offers your saved work.";
 const DISMISSED = "This board is open in newer tabs. Reload to use it here.";
 
 export class Server {
@@ -33,6 +33,12 @@ export class Server {
     const most = Number(document.body.dataset.mostBytes);
     if (blob.size > most) return { error: `a record may hold ${most / 1e6} MB at most` };
     return this.#post(`/open?token=${token}${number ? `&game=${number}` : ""}`, () => blob);
+  }
+
+  /** Lists the saved games and set-ups, or opens the one of that name. */
+  saved(name) {
+    const choice = name ? `&name=${encodeURIComponent(name)}` : "";
+    return this.#post(`/saved?token=${token}${choice}`, () => "");
   }
 
   #post(address, body) {
