@@ -2,6 +2,9 @@
 
 A file that exists stands for what users have saved, and is never written again. A new version of a
 format gets a new file beside it. No sample depends on the engine's weights.
+
+`match-1-repetition` and `openings-1.json` can't be made here: their games go on past a draw by
+repetition, which the release that wrote them didn't see.
 """
 
 import hashlib
@@ -68,7 +71,7 @@ def _results():
     fault = verify.Fault(kind="extra move", rule="a rule", game=WON, move="wQ", detail="words")
     counts = {"game_types": ("Base",), "cases": 1, "positions": 2, "coverage": {"forced pass": 1}}
     return [
-        SearchResult(move, -29997, -3, 4, 500, [move, Move.PASS], 0.125),
+        SearchResult(move, -29997, -3, 4, 500, [move, Move.PASS], 0.125, False),
         PlayoutResult(1, 2, 3, 4, 500),
         match.Player(["engine", "uhp"], name="ours", options={"NumThreads": 2}),
         match.Result(
@@ -146,6 +149,24 @@ def play_match(path):
     return match.play(first_mover, resigner, games=4, output=path, resume=True, **settings)
 
 
+def play_tournament(path, games=2):
+    players, settings = [first_mover, resigner], {"game": "Base+P", "max_plies": 8, "seed": 7}
+    return match.tournament(players, games=games, output=path, resume=True, **settings)
+
+
+SHUFFLE = r"Base+M;;;wG1;bM /wG1;wQ \wG1;bQ -bM;wQ -wG1;bM -bQ;wG1 -wQ;bM bQ-;wG1 bM/"
+
+
+def shuffler(board):
+    """From `SHUFFLE`, it reaches a third occurrence at ply 13, but one of `key` only at ply 14."""
+    return ["bM bQ-", "wG1 bM/", "bM -bQ", "wG1 -wQ"][(board.ply + 1) % 4]
+
+
+def play_shuffles(path, games=2):
+    settings = {"game": SHUFFLE, "opening_plies": 0, "seed": 7}
+    return match.play(shuffler, shuffler, games=games, output=path, resume=True, **settings)
+
+
 def uniform(observations, masks):
     return masks, np.zeros(len(masks))
 
@@ -162,6 +183,7 @@ def _save_network(path):
 
 def main():
     writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
+    writers |= {"match-2.pgn": play_match, "tournament-2": play_tournament}
     for name, write in writers.items():
         if not (FOLDER / name).exists():
             write(FOLDER / name)

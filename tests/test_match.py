@@ -7,9 +7,13 @@ import threading
 import pytest
 from consoles import INTERRUPTIBLE, press_ctrl_c
 from faulty_engine import assert_all_ended, command, command_line, wait_until
+from quirky_engine import quirky
 
-from hive_core import Board, HiveError, match
-from hive_core.uhp import EngineError
+from hive_core import Board, Engine, HiveError, match, records
+from hive_core.match._seats import PlayerCodeError
+from hive_core.uhp import Client, EngineError
+
+pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")
 
 OURS = [sys.executable, "-m", "hive_core", "uhp"]
 MATCH = [sys.executable, "-m", "hive_core", "match"]
@@ -34,6 +38,10 @@ def hunter(board):
 
 
 def quitter(board):
+    return "resign"
+
+
+def crasher(board):
     raise RuntimeError("I resign")
 
 
@@ -145,34 +153,103 @@ def test_a_hung_engine_forfeits_and_is_killed(tmp_path):
     assert_all_ended(tmp_path, at_least=4)
 
 
+def forgetful(board):
+    board.legal_moves()[0]
+
+
 @pytest.mark.parametrize(
-    ("player", "cause"), [(quitter, "RuntimeError('I resign') at "), (lambda board: 7, "chose 7")]
+    ("player", "cause"),
+    [(crasher, "RuntimeError('I resign') at "), (forgetful, "must return a Move or its text")],
 )
-def test_a_faulty_function_forfeits(player, cause):
-    result = match.play(player, wanderer, games=2)
+def test_a_faulty_function_forfeits_if_that_is_chosen(player, cause):
+    result = match.play(player, wanderer, games=2, on_error="forfeit")
     assert result.losses == 2
     assert all(cause in game.detail for game in result.games)
+
+
+@pytest.mark.parametrize(
+    ("player", "error"),
+    [(crasher, RuntimeError), (forgetful, TypeError), (lambda _: Client([]), EngineError)],
+)
+@pytest.mark.parametrize("concurrency", [1, 2])
+def test_an_exception_in_a_function_reaches_the_caller(player, error, concurrency):
+    with pytest.raises(error):
+        match.play(player, wanderer, concurrency=concurrency)
+    with pytest.raises(error) as raised:
+        match.tournament([wanderer, player], games=2, concurrency=concurrency)
+    assert repr(raised.value.result_so_far) == "<Tournament of 2 players, 0 games>"
+    assert not isinstance(raised.value.__context__, PlayerCodeError)
+
+
+def test_an_exception_in_an_engines_evaluation_reaches_the_caller():
+    engine = Engine(table_mb=1, evaluate=lambda board: 1 // 0)
+    with pytest.raises(ZeroDivisionError):
+        match.play(engine, wanderer, depth=1)
+    assert match.play(engine, wanderer, depth=1, games=2, on_error="forfeit").losses == 2
+
+
+def test_the_games_before_an_exception_are_kept(tmp_path):
+    starts = []
+
+    def tiring(board, new_game):
+        starts.extend([board.ply] * new_game)
+        return crasher(board) if len(starts) == 4 else wanderer(board)
+
+    settings = {"games": 6, "max_plies": 8, "output": tmp_path / "games", "resume": True}
+    with pytest.raises(RuntimeError, match="I resign") as raised:
+        match.play(tiring, wanderer, **settings)
+    kept = raised.value.result_so_far.games
+    assert [game.reason for game in kept] == ["ply_cap"] * 3
+    assert match.play(tiring, wanderer, **settings).games[:3] == kept
+
+
+@pytest.mark.parametrize("resume", [False, True])
+def test_a_bot_that_failed_in_its_first_game_can_be_mended(resume, tmp_path):
+    settings = {"games": 2, "max_plies": 8, "output": tmp_path / "games", "resume": resume}
+    with pytest.raises(RuntimeError):
+        match.play(crasher, wanderer, **settings)
+    assert match.play(hunter, wanderer, **settings).draws == 2
+
+
+def test_a_forfeit_is_never_silent():
+    with pytest.warns(UserWarning, match="game 1: quitter forfeits: .*'resign'") as warned:
+        assert match.play(quitter, wanderer, games=4).losses == 4
+    assert [warning.filename for warning in warned] == [__file__]
 
 
 # The Queens step to the mirror image of the start, twice: our rule sees no third occurrence.
 MIRRORED = r"Base;;;wS1;bS1 wS1-;wQ \wS1;bQ bS1/;wQ -wS1;bQ bS1-;wQ /wS1;bQ bS1\;wQ -wS1;bQ bS1-"
 
 
-def test_a_draw_by_a_looser_rule_of_repetition_is_granted():
+def after_claim(start, move, *faults):
+    """Black plays `move`, at which the engine calls the game drawn."""
+    ply = Board(start).ply + 1
+    engine = quirky(f"claim-at={ply}", *faults)
+    settings = {"game": start, "games": 1, "depth": 1, "opening_plies": 0, "max_plies": ply + 3}
+    return match.play(engine, lambda b: move if b.ply < ply else wanderer(b), **settings).games[0]
+
+
+def test_a_draw_by_a_looser_rule_is_granted_only_if_the_engine_cannot_play_on():
     start = rf"{MIRRORED};wQ \wS1"
-    engine = command("claim-at=12")
-    result = match.play(engine, lambda _: "bQ bS1/", game=start, games=1, depth=1, opening_plies=0)
-    (game,) = result.games
+    assert after_claim(start, "bQ bS1/").reason == "ply_cap"
+    game = after_claim(start, "bQ bS1/", "stuck")
     assert Board(game.game_string.replace("InProgress", "")).outcome is None
     assert (game.score, game.reason) == (0.5, "claimed_repetition")
 
 
-def test_a_draw_claimed_too_early_forfeits():
+def test_a_draw_claimed_too_early_is_no_excuse():
     start = MIRRORED.rsplit(";", 3)[0]
-    engine = command("claim-at=8")
-    result = match.play(engine, lambda _: "bQ bS1\\", game=start, games=1, depth=1, opening_plies=0)
-    assert result.losses == 1
-    assert "without a repetition" in result.games[0].detail
+    assert after_claim(start, "bQ bS1\\").reason == "ply_cap"
+    game = after_claim(start, "bQ bS1\\", "stuck")
+    assert (game.score, game.reason) == (0, "forfeit")
+
+
+def test_a_repetition_is_drawn_against_an_engine_without_the_rule():
+    # Only the stunned piece tells the first occurrence from the others, and it takes no move away.
+    start = r"Base+M;;;wG1;bM /wG1;wQ \wG1;bQ -bM;wQ -wG1;bM -bQ;wG1 -wQ;bM bQ-;wG1 bM/;bM -bQ"
+    settings = {"game": f"{start};wG1 -wQ;bM bQ-", "games": 1, "depth": 1, "opening_plies": 0}
+    (game,) = match.play(lambda _: "wG1 bM/", quirky(), **settings).games
+    assert (game.score, game.reason, Board(game.game_string).ply) == (0.5, "repetition", 13)
 
 
 def test_nokamute_does_not_forfeit_when_it_overlooks_a_stunned_piece():
@@ -182,8 +259,12 @@ def test_nokamute_does_not_forfeit_when_it_overlooks_a_stunned_piece():
     start = r"Base+P;;;wP;bS1 wP-;wQ -wP;bQ bS1-;wA1 -wQ;bA1 bQ-;wA1 \wQ;bA1 \bS1;wA1 -wQ;bA2 bQ-"
     start += r";wA1 \wQ;bA1 /bS1;wA1 -wQ;bA1 \bS1;wA1 \wQ;bA1 /bS1;wA1 -wQ"
     settings = {"game": start, "games": 1, "depth": 1, "opening_plies": 0}
-    (game,) = match.play(nokamute, lambda _: r"bA1 \bS1", **settings).games
-    assert game.reason == "claimed_repetition"
+
+    def returning(board):
+        return r"bA1 \bS1" if board.ply == 17 else wanderer(board)
+
+    (game,) = match.play(nokamute, returning, max_plies=22, **settings).games
+    assert game.reason != "forfeit"
 
 
 @pytest.mark.parametrize(
@@ -217,7 +298,8 @@ def test_an_engine_that_cannot_be_set_up_stops_the_match_before_it_begins(
         ({"openings": []}, "empty"),
         ({"openings": "Base;;;wA1"}, "put a game string in a list"),
         ({"openings": ["Base", "Base;;;wQ"]}, "opening 2: .*tournament"),
-        ({"openings": ["Base"], "opening_plies": 2}, "played as they are"),
+        ({"openings": ["Base"], "game": "Base;;;wA1"}, "leave out game"),
+        ({"on_error": "ignore"}, "on_error must"),
         ({"openings": ["Base+M"], "game": "Base"}, r"opening 1 is of Base\+M, not of Base"),
         ({"openings": ["Base;;;wA1"], "max_plies": 1, "games": 2}, "max_plies must be 2"),
         ({"timeout": 0}, "time-out"),
@@ -253,6 +335,15 @@ def test_each_game_is_saved_as_it_ends(tmp_path):
     assert on_disk == [strings[:1], strings]
 
 
+@pytest.mark.parametrize("name", ["games.pgn", "GAMES.PGN"])
+def test_a_pgn_file_gets_pgn(name, tmp_path):
+    saved_match(tmp_path / name)
+    result = saved_match(tmp_path / name, games=4, resume=True)
+    assert (tmp_path / name).read_text("utf-8").strip() == result.to_pgn().strip()
+    whites = [game.tags["White"] for game in records.read(tmp_path / name)]
+    assert whites == ["hunter", "wanderer"] * 2
+
+
 def test_a_match_in_pieces_is_the_match_in_one(tmp_path):
     path = tmp_path / "pieces"
     assert len(saved_match(path, games=3, resume=True).games) == 3
@@ -284,7 +375,9 @@ def test_a_half_written_game_is_completed_from_the_ledger(tmp_path):
         ("games", str, {"clock": (60, 1)}, r"clock was None, not \[60.0, 1.0\]"),
         ("games", str, {"openings": ["Base", "Base+M"]}, "openings was None, not 'a list of 2"),
         ("games.match", lambda text: text + text.splitlines(True)[1], {}, "twice"),
-        ("games.match", lambda text: text.replace('"version": 1', '"version": 2'), {}, "version"),
+        ("games.match", lambda text: text.replace('"version": 2', '"version": 3'), {}, "version"),
+        ("games.match", lambda text: text.replace('"None"', "7"), {}, "fingerprints .* damaged"),
+        ("games.match", lambda text: text.replace("InProgress;", ";;x"), {}, "line 2"),
         ("games.match", lambda text: text.replace('"score": ', '"score": 7'), {}, "line 2"),
         ("games.match", lambda text: "[]\n", {}, "line 1"),
         ("games.match", lambda text: text.replace('"max_plies"', '"cap"'), {}, "lacks .max_plies"),
@@ -307,8 +400,8 @@ def test_a_foreign_file_is_not_resumed(tmp_path):
 
 
 def test_the_report_gives_the_cause_of_the_first_forfeit():
-    result = match.play(wanderer, lambda board: 7, games=2, seed=1)
-    assert str(result).splitlines()[-1].startswith("First forfeit, in game 1: <lambda> chose 7: ")
+    result = match.play(wanderer, lambda board: "7", games=2, seed=1)
+    assert str(result).splitlines()[-1].startswith("First forfeit, in game 1: <lambda> chose '7': ")
     assert repr(result) == "<Result of wanderer against <lambda>: +2 =0 -0>"
 
 

@@ -5,16 +5,20 @@ import pickle
 import sys
 import tracemalloc
 from functools import partial
+from itertools import count
 
 import pytest
 from faulty_engine import command, command_line
+from quirky_engine import quirky
 from short_games import STACKED, WON
-from test_match import OURS, essence, openings, quitter, wanderer
+from test_match import OURS, essence, hunter, openings, quitter, wanderer
 
 from hive_core import Board, Engine, HiveError, match, records
 from hive_core.cli import main
-from hive_core.match import Player, _referee
+from hive_core.match import Player, _referee, _seats
 from hive_core.uhp import EngineError
+
+pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")
 
 SHORT = {"games": 2, "max_plies": 8, "seed": 1}
 
@@ -91,6 +95,58 @@ def test_an_engine_that_hangs_loses_on_time_and_plays_the_next_game():
     assert [(game.score, game.reason) for game in result.games] == [(0, "time"), (0.5, "ply_cap")]
 
 
+@pytest.mark.parametrize("engine", [command("no-seconds", "no-fraction"), quirky("fragile")])
+def test_a_time_that_an_engine_cannot_take_is_refused(engine, tmp_path):
+    with pytest.raises(EngineError, match=r"whole seconds only: give it a time of 1, not 0\.1"):
+        match.play(wanderer, engine, time=0.1, output=tmp_path / "games")
+    with pytest.raises(EngineError, match=r"give it a time of 3, not 2\.5"):
+        match.tournament([wanderer, hunter, Player(engine, time=2.5)], games=2)
+    with pytest.raises(EngineError, match="give it a clock of 2 seconds or more"):
+        match.play(wanderer, engine, clock=(1, 0.1))
+    assert match.play(wanderer, engine, time=1, output=tmp_path / "games", **SHORT).draws == 2
+
+
+def test_an_engine_that_silently_rounds_its_time_up_is_refused(monkeypatch):
+    monkeypatch.setattr(_seats, "perf_counter", count().__next__)
+    with pytest.raises(EngineError, match="whole seconds only"):
+        match.play(wanderer, command(), time=0.1)
+    monkeypatch.setattr(_seats, "perf_counter", iter([0, 5, 5, 5.05]).__next__)
+    assert match.play(wanderer, command(), time=0.1, **SHORT).draws == 2
+
+
+MZINGA = "PonderDuringIdle;enum;SingleThreaded;Disabled;Disabled;SingleThreaded;MultiThreaded"
+NOKAMUTE = "BackgroundPondering;bool;True;True"
+
+
+@pytest.mark.parametrize(
+    ("listed", "flags", "options", "expected"),
+    [
+        (MZINGA, [], {}, ["PonderDuringIdle Disabled"]),
+        (NOKAMUTE, [], {"Verbose": False}, ["BackgroundPondering False", "Verbose False"]),
+        (NOKAMUTE, [], {"BackgroundPondering": True}, ["BackgroundPondering True"]),
+        (NOKAMUTE, ["--ponder"], {}, []),
+        ("NoPondering;bool;True;True|Ponder;bool;False;False", [], {}, []),
+    ],
+)
+def test_no_engine_thinks_on_its_opponents_time(listed, flags, options, expected, tmp_path):
+    log = tmp_path / "log"
+    engine = quirky(f"options={listed}|Verbose;bool;True;True", f"log={log}", "crash", *flags)
+    match.play(Player(engine, options=options), wanderer, depth=1, **SHORT)
+    lines = log.read_text().splitlines()
+    # The engine crashes in each game, so each is played by a new process.
+    assert [line[12:] for line in lines if line.startswith("options set")] == expected * 2
+
+
+@pytest.mark.parametrize("fault", ["terse", "touchy"])
+def test_an_engine_that_cannot_answer_unknown_commands_plays(fault):
+    result = match.play(quirky(fault), wanderer, clock=(600, 1), **SHORT)
+    assert [game.reason for game in result.games] == ["ply_cap"] * 2
+    with pytest.raises(EngineError, match="can't limit its nodes"):
+        match.play(quirky(fault), wanderer, nodes=5)
+    with pytest.raises(EngineError, match="no such option"):
+        match.play(Player(quirky(fault), options={"Threads": 1}), wanderer, depth=1)
+
+
 def test_a_function_is_told_of_new_games_and_gets_its_options():
     calls = []
 
@@ -135,6 +191,20 @@ def test_too_few_openings_are_repeated_with_a_warning():
         result = match.play(quitter, quitter, games=6, openings=BOOK[:2])
     assert warned[0].filename == __file__
     assert openings(result)[4:] == openings(result)[:2] != openings(result)[2:4]
+
+
+def test_an_archives_games_are_cut_to_make_openings():
+    archive = [WON, "Base;;;wQ;bQ wQ-", BOOK[0]]
+    with pytest.warns(UserWarning, match="1 of the openings are left out.*opening 2") as warned:
+        result = match.play(quitter, quitter, games=4, openings=archive, opening_plies=4)
+    assert warned[0].filename == __file__
+    boards = [Board(game.game_string) for game in result.games[::2]]
+    assert [board.history for board in boards] == [Board(WON).history[:4], Board(BOOK[0]).history]
+    whole = Board(STACKED)
+    for plies, expected in [(None, whole.ply), (6, 6), (100, whole.ply)]:
+        result = match.play(quitter, quitter, games=1, openings=[whole], opening_plies=plies)
+        assert Board(result.games[0].game_string).ply == expected
+    assert whole == Board(STACKED)
 
 
 def test_a_bad_opening_is_named(tmp_path):
@@ -193,9 +263,9 @@ def test_reporting_a_game_takes_no_more_work_late_in_a_match(capsys):
     """Work is counted, not timed: as the lines that are run, and the bytes of a kept result."""
     lines, marks, kept = [0], [], []
 
-    def count(frame, event, argument):
+    def trace(frame, event, argument):
         lines[0] += 1
-        return count
+        return trace
 
     def report(result):
         kept.append((result, result.wins, result.timings, repr(result)))
@@ -203,7 +273,7 @@ def test_reporting_a_game_takes_no_more_work_late_in_a_match(capsys):
 
     before = sys.gettrace()
     tracemalloc.start()
-    sys.settrace(count)
+    sys.settrace(trace)
     try:
         settings = {"games": 1500, "max_plies": 5, "seed": 1}
         match.play(wanderer, wanderer, progress=True, on_game=report, **settings)

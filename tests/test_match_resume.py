@@ -2,7 +2,6 @@
 
 import errno
 import os
-import random
 import shutil
 import subprocess
 import sys
@@ -54,12 +53,6 @@ class SlottedBot:
     __init__, __call__ = Bot.__init__, Bot.__call__
 
 
-def with_dice(n):
-    bot = Bot(0)
-    bot.dice = random.Random(n)
-    return bot
-
-
 def play(kind, player, path, **settings):
     """The result of `player` against the wanderer."""
     settings = {"games": 2, "max_plies": 8, "seed": 1, "resume": True, "output": path, **settings}
@@ -80,6 +73,9 @@ def contents(folder):
         made,
         made_by_default,
         Bot,
+        SlottedBot,
+        lambda n: lambda board: nth(board, n),
+        lambda n: Player(made(n), name="bot"),
         lambda n: Bot(n).choose,
         lambda n: partial(nth, n=n),
         lambda n: partial(Bot.choose, Bot(n)),
@@ -97,35 +93,25 @@ def test_players_that_differ_in_plain_values_are_told_apart(kind, make, tmp_path
     assert len(play(kind, make(0), tmp_path / "games", games=4).games) == 4
 
 
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize(
-    ("make", "name"),
-    [(lambda n: lambda b: nth(b, n), "<lambda>"), (with_dice, "Bot"), (SlottedBot, "SlottedBot")],
-)
-def test_other_players_need_a_name(kind, make, name, tmp_path):
-    play(kind, make(0), tmp_path / "games")
-    with pytest.raises(HiveError, match=f"can't be told from others.*Player.*name='{name}'"):
-        play(kind, make(1), tmp_path / "games", games=4)
-    assert len(play(kind, Player(make(0), name=name), tmp_path / "games", games=4).games) == 4
-
-
-def test_functions_of_one_name_in_two_modules_are_told_apart(tmp_path, monkeypatch):
-    for module in ("old_bot", "new_bot"):
-        (tmp_path / f"{module}.py").write_text("def choose(board): return board.legal_moves()[0]")
-    monkeypatch.syspath_prepend(tmp_path)
-    play("match", __import__("old_bot").choose, tmp_path / "games")
-    with pytest.raises(HiveError, match=r"was old_bot\.choose, not new_bot\.choose"):
-        play("match", __import__("new_bot").choose, tmp_path / "games")
-
-
-def test_a_first_release_ledger_of_a_partial_resumes_once_it_is_named(tmp_path):
-    ledger = (STORED / "match-1.match").read_text().replace("first_mover", "partial")
+def test_a_ledger_that_has_only_a_partials_name_needs_the_users_word(tmp_path):
+    ledger = (STORED / "match-1.match").read_text().replace("first_mover", "nth")
     (tmp_path / "games.match").write_text(ledger.replace('"resigner"', '"wanderer"'))
-    settings = {"game": "Base+P", "seed": 7, "games": 6}
-    with pytest.raises(HiveError, match="go on with name='partial'"):
-        play("match", partial(nth), tmp_path / "games", **settings)
-    named = Player(partial(nth), name="partial")
-    assert len(play("match", named, tmp_path / "games", **settings).games) == 6
+    resume = partial(play, "match", path=tmp_path / "games", game="Base+P", seed=7)
+    with pytest.raises(HiveError, match=r"has only its name.*accept_changes"):
+        resume(partial(nth), games=6)
+    assert len(resume(partial(nth), games=6, accept_changes=True).games) == 6
+    assert len(resume(partial(nth), games=8).games) == 8
+    with pytest.raises(HiveError, match="isn't the one that played"):
+        resume(partial(nth, n=1), games=10)
+
+
+def test_an_old_ledger_keeps_its_game_strings_in_a_pgn_file(tmp_path):
+    ledger = (STORED / "match-1.match").read_text().replace("first_mover", "nth")
+    (tmp_path / "games.pgn.match").write_text(ledger.replace('"resigner"', '"wanderer"'))
+    for games in (6, 8):
+        result = play("match", nth, tmp_path / "games.pgn", game="Base+P", seed=7, games=games)
+    lines = (tmp_path / "games.pgn").read_text().splitlines()
+    assert lines == [game.game_string for game in result.games]
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -215,6 +201,13 @@ def play_stored_tournament(path, games):
     book = ["Base;;;wA1;bG1 wA1-", "Base+P;;;wP;bP -wP"]
     settings = {"openings": book, "max_plies": 6, "seed": 7, "nodes": 10}
     return match.tournament(players, games=games, output=path, resume=True, **settings)
+
+
+def test_a_stored_tournament_tells_its_players_apart(tmp_path):
+    ledger = (STORED / "tournament-1.tournament").read_text()
+    (tmp_path / "games.tournament").write_text(ledger.replace("bot(n=1)", "bot(n=2)"))
+    with pytest.raises(HiveError, match=r"player 2 .* was .*bot\(n=2\), not .*bot\(n=1\)"):
+        play_stored_tournament(tmp_path / "games", 2)
 
 
 def test_a_stored_tournament_resumes(tmp_path):

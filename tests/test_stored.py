@@ -10,7 +10,7 @@ import pytest
 import stored_samples as samples
 from stored_samples import FOLDER, PICKLES, POSITIONS
 
-from hive_core import Board, HiveError, encoding, records, reference, selfplay
+from hive_core import Board, HiveError, encoding, match, records, reference, selfplay
 
 
 def text_of(name):
@@ -97,28 +97,62 @@ def test_a_stored_run_resumes_and_a_new_one_has_its_arrays(tmp_path):
 
 
 def without_times_and_words(ledger):
-    lines = [json.loads(line) for line in ledger.splitlines()]
-    for game in lines[1:]:
+    lines = [json.loads(line) for line in ledger.splitlines()[1:]]
+    for game in lines:
         game["timings"] = [moves for moves, _, _ in game["timings"]]
-        game["detail"] = bool(game["detail"])
+        game["detail"], game["pgn"] = bool(game["detail"]), "pgn" in game
     return lines
 
 
+@pytest.mark.filterwarnings("ignore:game .* forfeits")
 @pytest.mark.parametrize("kept", [0, 3, 4])
-def test_a_stored_match_resumes_with_the_openings_that_it_had(tmp_path, kept):
-    ledger = text_of("match-1.match")
+@pytest.mark.parametrize("name", ["match-1", "match-2.pgn"])
+def test_a_stored_match_resumes_with_the_openings_that_it_had(tmp_path, name, kept):
+    ledger = text_of(f"{name}.match")
     (tmp_path / "games.match").write_bytes("".join(ledger.splitlines(True)[: kept + 1]).encode())
     result = samples.play_match(tmp_path / "games")
     assert [game.reason for game in result.games] == ["forfeit", "ply_cap"] * 2
-    assert (tmp_path / "games").read_bytes().decode() == text_of("match-1")
+    saved = [[g.moves for g in records.read(path)] for path in (tmp_path / "games", FOLDER / name)]
+    assert saved[0] == saved[1]
+    assert (tmp_path / "games").read_bytes()[:20] == (FOLDER / name).read_bytes()[:20]
     assert without_times_and_words(
         (tmp_path / "games.match").read_text("utf-8")
     ) == without_times_and_words(ledger)
 
 
+@pytest.mark.filterwarnings("ignore:game .* forfeits")
+def test_a_stored_tournament_resumes(tmp_path):
+    shutil.copy(FOLDER / "tournament-2.tournament", tmp_path / "games.tournament")
+    longer = samples.play_tournament(tmp_path / "games", games=4)
+    assert longer.cross_table["first_mover"]["resigner"] == (2, 2, 0)
+    assert (tmp_path / "games").read_bytes().startswith((FOLDER / "tournament-2").read_bytes())
+
+
+def test_stored_games_that_play_on_past_a_draw_open_whole_and_resume(tmp_path):
+    for name in "match-1-repetition", "match-1-repetition.match":
+        shutil.copy(FOLDER / name, tmp_path)
+    result = samples.play_shuffles(tmp_path / "match-1-repetition", games=4)
+    boards = [Board(game.game_string) for game in result.games]
+    assert [(board.ply, board.outcome.reason) for board in boards] == [
+        (ply, "repetition") for ply in (14, 14, 13, 13)
+    ]
+    assert [len(game.moves) for game in records.loads(result.to_pgn())] == [14, 14, 13, 13]
+    assert samples.play_shuffles(tmp_path / "match-1-repetition", games=4) == result
+    stored = pickle.loads((FOLDER / "match-1-repetition.pickle").read_bytes())
+    assert (stored.games, stored.pairs) == (result.games[:2], (0, 0, 1, 0, 0))
+    assert [len(game.moves) for game in records.loads(stored.to_pgn())] == [14, 14]
+
+
+@pytest.mark.filterwarnings("ignore:game .* forfeits")
+def test_a_seed_gives_the_openings_that_it_gave_even_past_a_draw():
+    stored = json.loads(text_of("openings-1.json"))
+    result = match.play(lambda _: "", lambda _: "", **stored["settings"])
+    assert [game.game_string for game in result.games[::2]] == stored["openings"]
+
+
 def test_a_later_ledger_is_refused_and_kept(tmp_path):
-    later = text_of("match-1.match").replace('"version": 1', '"version": 2').encode()
+    later = text_of("match-2.pgn.match").replace('"version": 2', '"version": 3').encode()
     (tmp_path / "games.match").write_bytes(later)
-    with pytest.raises(HiveError, match="its version is 2; this release reads 1"):
+    with pytest.raises(HiveError, match="its version is 3; this release reads up to 2"):
         samples.play_match(tmp_path / "games")
     assert (tmp_path / "games.match").read_bytes() == later

@@ -10,6 +10,8 @@ from hive_core import HiveError, match, records
 from hive_core.cli import main
 from hive_core.match import Player
 
+pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")
+
 FIELD = [wanderer, quitter, hunter]
 SHORT = {"max_plies": 8, "seed": 1}
 
@@ -38,7 +40,7 @@ def test_the_report(round_robin):
     last = ["3", "quitter", f"{elo:+.0f}", f"{high:+.0f}", "or", "less", "0.0", "8"]
     assert ratings.splitlines()[-1].split() == last
     assert table.splitlines()[-1].split() == ["3", "quitter", *["+0", "=0", "-4"] * 2, "."]
-    assert mishaps.startswith("quitter: forfeits 8, such as: quitter raised RuntimeError")
+    assert mishaps.startswith("quitter: forfeits 8, such as: quitter chose 'resign'")
 
 
 def test_the_pgn_names_the_players_and_the_winners(round_robin):
@@ -109,7 +111,7 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     assert "4 games" in repr(match.tournament(FIELD, stop_after=0, **settings))
     for players, changed, message in [
         (FIELD[:2], {}, "its players were"),
-        (FIELD[::-1], {}, "player 1 was 'wanderer', not 'hunter'"),
+        (FIELD[::-1], {}, "player 1 .* was wanderer, not hunter"),
         (FIELD, {"gauntlet": True}, "gauntlet"),
     ]:
         with pytest.raises(HiveError, match=message):

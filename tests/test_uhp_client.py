@@ -6,6 +6,7 @@ import threading
 
 import pytest
 from faulty_engine import assert_all_ended, command, wait_until
+from quirky_engine import quirky
 
 from hive_core import Board, HiveError
 from hive_core.uhp import Client, EngineError, EngineTimeoutError, RefusedError
@@ -131,6 +132,15 @@ def test_whole_seconds_never_use_up_a_clock():
         with pytest.warns(UserWarning, match="whole seconds only"):
             sent = [engine.bestmove(clock=(left, 0)) for left in (45, 3, 1.9)]
     assert sent == ["time 00:00:02", "time 00:00:01", "depth 1"]
+
+
+@pytest.mark.parametrize("started", [command(), quirky("terse")])
+def test_asking_for_what_an_engine_lacks_leaves_its_game_alone(started):
+    with Client(started) as engine:
+        engine.newgame("Base+P")
+        engine.play("wP")
+        assert (engine.extensions(), engine.options(), engine.options()) == (set(), {}, {})
+        assert engine.play("bP wP-") == "Base+P;InProgress;White[2];wP;bP wP-"
 
 
 def test_an_ignored_option_is_an_error():

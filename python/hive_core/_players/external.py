@@ -2,6 +2,8 @@
 
 import os
 import shlex
+import shutil
+import sys
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -17,11 +19,23 @@ def command_text(command: Command) -> str:
     return shlex.join(os.fspath(word) for word in command)
 
 
+def command_words(command: Command) -> list[str]:
+    """The program and its arguments. Raises `ValueError` if a quote is left open."""
+    if not isinstance(command, str | os.PathLike):
+        return [os.fspath(word) for word in command]
+    if not isinstance(command, str) or os.path.isfile(command):
+        # The system looks for a bare name only along PATH.
+        return [os.fspath(command) if shutil.which(command) else os.path.abspath(command)]
+    if sys.platform == "win32":
+        return [word.strip('"') for word in shlex.split(command, posix=False)]
+    return shlex.split(command)
+
+
 def loose_occurrences(board: Board) -> int:
     """How often these stacks have stood with this side to move, by the loosest rule in use.
 
-    Our rule tells positions apart by the stunned piece, and by rotation and reflection. nokamute
-    ignores the first, and hivegame.com the others.
+    Our rule tells positions apart by a stun that takes a move away, and by rotation and reflection.
+    nokamute ignores the first, and hivegame.com the others.
     """
     shape, earlier = _shape(board), board.copy()
     count = 1

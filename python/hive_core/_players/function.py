@@ -47,26 +47,36 @@ class FunctionPlayer:
         """Whether the function would be told of this limit."""
         return not self._parameters.isdisjoint(self._limit_arguments(limit))
 
-    def ask(
+    def call(
         self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
     ) -> Move | str:
-        """Call the function on a copy of the board. What it raises becomes an `EngineError`."""
+        """Call the function on a copy of the board."""
         offered = self._limit_arguments(limit) | {"new_game": new_game}
         if options:
             offered["options"] = dict(options)
         arguments = {name: offered[name] for name in self._parameters & offered.keys()}
         arguments |= {name: options[name] for name in self._option_keywords}
+        return self._function(board.copy(), **arguments)
+
+    def ask(
+        self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
+    ) -> Move | str:
+        """Like `call`, but what the function raises becomes an `EngineError`."""
         try:
-            return self._function(board.copy(), **arguments)
+            return self.call(board, limit, options, new_game=new_game)
         except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            message = f"{self.name} raised {error!r} at {place.filename}:{place.lineno}"
-            raise EngineError(printable(message)) from error
+            raise failure_of(self.name, error) from error
 
     def _limit_arguments(self, limit: Limit) -> dict[str, object]:
         if limit.clock and "clock" not in self._parameters | self._bound:
             return {"time": share_of(limit.clock)}
         return limit.given()
+
+
+def failure_of(player: str, error: Exception) -> EngineError:
+    """An error that says what a player's code raised, and where."""
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return EngineError(printable(f"{player} raised {error!r} at {place.filename}:{place.lineno}"))
 
 
 def function_name(function: Callable[..., object]) -> str:

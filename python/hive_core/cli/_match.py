@@ -15,7 +15,7 @@ _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")
 _SETTINGS = (
     *("games", "game", "openings", "opening_plies", "max_plies", "seed"),
-    *("concurrency", "timeout", "stop_after", "output", "resume"),
+    *("concurrency", "timeout", "stop_after", "output", "resume", "accept_changes"),
 )
 
 
@@ -52,7 +52,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("second", metavar="ENGINE", help="its opponent")
     add("--games", type=int, default=100, metavar="N", help="games in all (default: 100)")
     add_shared_arguments(parser)
-    add("-o", "--output", metavar="FILE", help="save the games here, and a ledger in FILE.match")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="save the games here, as PGN if FILE ends in .pgn, and a ledger in FILE.match",
+    )
     add("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"), help="stop once decided")
     add("--alpha", type=float, default=0.05, help="the SPRT's false H1 rate (default: 0.05)")
     add("--beta", type=float, default=0.05, help="the SPRT's false H0 rate (default: 0.05)")
@@ -67,7 +72,12 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
     add("--openings", metavar="FILE", help="start from these games or positions, not at random")
-    add("--opening-plies", type=int, default=4, metavar="N", help="random moves (default: 4)")
+    add(
+        "--opening-plies",
+        type=int,
+        metavar="N",
+        help="random moves (default: 4), or where to cut each of --openings",
+    )
     add("--max-plies", type=int, default=300, metavar="N", help="then a draw (default: 300)")
     add("--seed", type=int, metavar="N", help="fixes the random openings (default: random)")
     add("--concurrency", type=int, default=1, metavar="N", help="games at once (default: 1)")
@@ -79,6 +89,7 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--stop-after", type=float, metavar="S", help="start no more pairs after S seconds")
     add("--resume", action="store_true", help="go on with the games in --output, if there are any")
+    add("--accept-changes", action="store_true", help="resume even if an engine has changed")
     _add_options_and_limits(parser.add_argument_group("for every engine (default: --time 1)"), "--")
 
 

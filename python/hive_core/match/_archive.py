@@ -3,6 +3,8 @@
 The ledger is JSON Lines: the version and the settings, then one `Game` on each line. A game is
 written to the ledger first, so the file of games can always be completed from it. A full disk can
 leave an unfinished last line. That line is cut off, and its game is played again.
+
+The first line also has the players' fingerprints. When they change, the ledger is replaced whole.
 """
 
 import json
@@ -13,15 +15,16 @@ from pathlib import Path
 from typing import Any, ClassVar, get_args
 
 from hive_core._errors import HiveError, printable
-from hive_core._native import Engine
-from hive_core._system.files import append, check_writable
-from hive_core.match._identity import UNKNOWN, is_known_by_name, source_of
+from hive_core._native import Board
+from hive_core._system.files import append, check_writable, drafting
+from hive_core.match._fingerprint import Watch
+from hive_core.match._old_identity import old_difference
 from hive_core.match._players import Player, identity_of, own_limit
 from hive_core.match._results import Game, Reason, Timing, pgn_of
 
-_VERSION = 1
+_VERSION = 2
 _START = b'{"version": '
-# The first release's ledgers lack these settings, which then count as null.
+# Some ledgers of version 1 lack these settings, which then count as null.
 _OPTIONAL = ("nodes", "clock", "openings", "own_settings")
 
 
@@ -29,22 +32,28 @@ class Archive:
     """The files of one match or tournament. The caller must hold their lock."""
 
     _KIND: ClassVar[str]
+    _USUAL_FORMAT: ClassVar[str]
+    """The format of the games, unless the ledger or the file's ending names one."""
 
     def __init__(
         self,
         path: str | os.PathLike[str],
-        players: Sequence[Player],
+        watches: Sequence[Watch],
         pairings: Sequence[tuple[int, int]],
         resume: bool,
     ) -> None:
         self._path, self._ledger = Path(path), Path(f"{os.fspath(path)}.{self._KIND}")
-        self._players, self._pairings = players, pairings
+        self._watches, self._pairings = watches, pairings
+        self._players = [watch.player for watch in watches]
         self.settings: dict[str, Any] = {}
         self.games: list[tuple[tuple[int, int], Game]] = []
         self._texts: list[str] = []
+        self._has_added = False
 
         has_ledger = self._ledger.exists()
         contents = self._ledger.read_bytes() if has_ledger else b""
+        if not resume and contents.startswith(_START) and len(contents.splitlines()) == 1:
+            contents = b""  # That job ended before its first game did.
         self._whole_bytes = _without_cut_line(contents)
         self._is_cut = has_ledger and not contents.endswith(b"\n")
         self._needs_line_end = not contents[: self._whole_bytes].endswith(b"\n")
@@ -60,12 +69,12 @@ class Archive:
             raise self._refusal(f"{self._ledger} isn't a ledger")
         self._read_ledger(contents[: self._whole_bytes])
 
-    def open(self, settings: Mapping[str, object]) -> None:
+    def open(self, settings: Mapping[str, object], accept_changes: bool) -> None:
         """Create the files. If they exist, check their players and settings, and repair them."""
         own = [_own_settings(player) for player in self._players]
         settings = {**settings, "own_settings": own if any(own) else None}
         if self.settings:
-            self._check_players()
+            self._check_players(accept_changes)
             self._check_settings(json.loads(json.dumps(settings)))
         expected = "".join(self._texts).encode(errors="replace")
         written = self._path.read_bytes() if self._path.exists() else b""
@@ -80,9 +89,8 @@ class Archive:
         if surplus:
             self._set_aside(surplus, expected)
         if not self.settings:
-            sources = [_source(player) for player in self._players]
-            header = {"version": _VERSION, **self._named_players(), **settings, "sources": sources}
-            append(self._ledger, _line(header), at=0)
+            self.settings = self._header({**settings, "format": self._new_format()})
+            append(self._ledger, _line(self.settings), at=0)
         elif self._is_cut:
             append(self._ledger, b"\n" * self._needs_line_end, at=self._whole_bytes)
         append(self._path, expected[len(written) :])
@@ -90,9 +98,40 @@ class Archive:
     def add(self, pairing: tuple[int, int], game: Game, names: tuple[str, str]) -> None:
         """Save a game."""
         timings = [(timing.moves, timing.total, timing.worst) for timing in game.timings]
-        fields = {**vars(game), "timings": timings, **self._extra_fields(pairing, game, names)}
+        fields = {**vars(game), "timings": timings, **self._extra_fields(pairing)}
+        if self._format == "pgn":
+            # A later release might write the same game differently.
+            fields["pgn"] = pgn_of(game, names) + "\n"
+        if not self._has_added:
+            self._has_added = True
+            self.save_fingerprints()
         append(self._ledger, _line(fields))
         append(self._path, self._read_game(fields)[2].encode())
+
+    def save_fingerprints(self) -> None:
+        """Bring the first line up to date. A ledger that gains no game stays as it is."""
+        header = self._header(self.settings)
+        if self._has_added and header != self.settings:
+            _, *games = self._ledger.read_bytes().splitlines(keepends=True)
+            with drafting(self._ledger, ".hive-core-*.tmp") as file:
+                file.writelines([_line(header), *games])
+            self.settings = header
+
+    def _header(self, settings: Mapping[str, object]) -> dict[str, Any]:
+        # The version comes first, as that is how a ledger is recognised.
+        header = {"version": _VERSION, **self._named_players()}
+        header |= {k: v for k, v in settings.items() if k not in (*header, "sources")}
+        header.setdefault("format", self._format)
+        header["fingerprints"] = [watch.fingerprint for watch in self._watches]
+        return dict(json.loads(json.dumps(header)))
+
+    @property
+    def _format(self) -> object:
+        """What the file of games holds: "pgn", or "uhp" for game strings."""
+        return self.settings.get("format", self._USUAL_FORMAT)
+
+    def _new_format(self) -> str:
+        return "pgn" if self._path.suffix.lower() == ".pgn" else self._USUAL_FORMAT
 
     def _named_players(self) -> dict[str, Any]:
         """The settings that say who plays."""
@@ -102,15 +141,22 @@ class Archive:
         """The ledger's name for each player, after checking that it has these pairings."""
         raise NotImplementedError
 
-    def _extra_fields(
-        self, pairing: tuple[int, int], game: Game, names: tuple[str, str]
-    ) -> dict[str, object]:
-        """What a line holds besides the fields of its `Game`."""
+    def _extra_fields(self, pairing: tuple[int, int]) -> dict[str, object]:
+        """What a line holds to say who played."""
         return {}
+
+    def _take_pairing(self, fields: dict[str, Any]) -> tuple[int, int]:
+        """Remove those fields from a line, and return its pairing."""
+        return self._pairings[0]
 
     def _read_game(self, fields: dict[str, Any]) -> tuple[tuple[int, int], Game, str]:
         """A line's pairing, its game, and the text that the file of games has for it."""
-        raise NotImplementedError
+        fields = dict(fields)
+        pairing = self._take_pairing(fields)
+        text = fields.pop("pgn") if self._format == "pgn" else f"{fields['game_string']}\n"
+        if not isinstance(text, str):
+            raise ValueError("its PGN isn't text")
+        return pairing, _checked_game(fields), text
 
     def _read_ledger(self, contents: bytes) -> None:
         seen = set()
@@ -136,21 +182,36 @@ class Archive:
         return self.settings.get(name)
 
     def _check_settings(self, settings: Mapping[str, object]) -> None:
-        for name, value in settings.items():
-            if (saved := self._saved(name)) != value:
-                raise self._refusal(f"{name} was {saved!r}, not {value!r}")
+        changes = [
+            f"{name} was {saved!r}, not {value!r}"
+            for name, value in settings.items()
+            if (saved := self._saved(name)) != value
+        ]
+        if changes:
+            raise self._refusal("; ".join(changes))
 
-    def _check_players(self) -> None:
-        names, sources = self._saved_players(), self.settings.get("sources")
-        if not isinstance(sources, list) or len(sources) != len(names):
-            sources = [None] * len(names)
-        for index, player in enumerate(self._players):
-            if fault := _difference(player, names[index], sources[index]):
-                advice = (
-                    ". Name such players with match.Player(player, name=...); "
-                    f"if this is the same one, go on with name={names[index]!r}"
+    def _check_players(self, accept_changes: bool) -> None:
+        names, is_old = self._saved_players(), self.settings["version"] == 1
+        saved = self.settings.get("sources") if is_old else self._saved("fingerprints")
+        if is_old and (not isinstance(saved, list) or len(saved) != len(names)):
+            saved = [None] * len(names)
+        if not isinstance(saved, list) or len(saved) != len(names):
+            raise self._refusal(f"{self._ledger} lacks a fingerprint for each player")
+        for index, watch in enumerate(self._watches):
+            if is_old:
+                change = old_difference(watch.player, names[index], saved[index])
+            elif _is_fingerprint(saved[index]):
+                change = watch.difference(saved[index])
+            else:
+                raise self._refusal(f"the fingerprints in {self._ledger} are damaged")
+            if not change and not is_old:
+                watch.inherit(saved[index])
+            if change and not accept_changes and any(index in pair for pair, _ in self.games):
+                raise self._refusal(
+                    f"player {index + 1} isn't the one that played its games: {change}. "
+                    "Name another file, or, if it plays just as before, "
+                    "use accept_changes=True (--accept-changes)"
                 )
-                raise self._refusal(f"player {index + 1} {fault}{advice * _is_in_process(player)}")
 
     def _set_aside(self, surplus: bytes, expected: bytes) -> None:
         """Move the games that the ledger has lost to another file, as they will be replayed."""
@@ -169,9 +230,9 @@ class Archive:
 
 
 class MatchArchive(Archive):
-    """A match's files. The games are game strings, one on each line."""
+    """A match's files. The games are PGN in a `.pgn` file, and else game strings."""
 
-    _KIND = "match"
+    _KIND, _USUAL_FORMAT = "match", "uhp"
 
     def _named_players(self) -> dict[str, Any]:
         return dict(zip(("first", "second"), map(identity_of, self._players), strict=True))
@@ -179,18 +240,11 @@ class MatchArchive(Archive):
     def _saved_players(self) -> list[Any]:
         return [self._saved("first"), self._saved("second")]
 
-    def _read_game(self, fields: dict[str, Any]) -> tuple[tuple[int, int], Game, str]:
-        game = _checked_game(fields)
-        return self._pairings[0], game, f"{game.game_string}\n"
-
 
 class TournamentArchive(Archive):
-    """A tournament's files. The games are PGN.
+    """A tournament's files. The games are PGN."""
 
-    The ledger stores that text too, because a later release might write the same game differently.
-    """
-
-    _KIND = "tournament"
+    _KIND, _USUAL_FORMAT = "tournament", "pgn"
 
     def _named_players(self) -> dict[str, Any]:
         return {"players": list(map(identity_of, self._players)), "pairings": self._pairings}
@@ -205,42 +259,20 @@ class TournamentArchive(Archive):
             raise self._refusal(f"{self._ledger} has a game between players who don't meet")
         return names
 
-    def _extra_fields(
-        self, pairing: tuple[int, int], game: Game, names: tuple[str, str]
-    ) -> dict[str, object]:
-        return {"pairing": pairing, "pgn": pgn_of(game, names) + "\n"}
+    def _extra_fields(self, pairing: tuple[int, int]) -> dict[str, object]:
+        return {"pairing": pairing}
 
-    def _read_game(self, fields: dict[str, Any]) -> tuple[tuple[int, int], Game, str]:
-        fields = dict(fields)
-        (one, other), text = fields.pop("pairing"), fields.pop("pgn")
-        if not isinstance(text, str):
-            raise ValueError("its PGN isn't text")
-        return (int(one), int(other)), _checked_game(fields), text
+    def _take_pairing(self, fields: dict[str, Any]) -> tuple[int, int]:
+        one, other = fields.pop("pairing")
+        return int(one), int(other)
 
 
-def _is_in_process(player: Player) -> bool:
-    return callable(player.engine) or isinstance(player.engine, Engine)
-
-
-def _source(player: Player) -> str | None:
-    """What identifies a player that has neither a command nor a name from the user."""
-    return source_of(player.engine) if _is_in_process(player) and not player.name else None
-
-
-def _difference(player: Player, saved_name: object, saved_source: object) -> str | None:
-    """How `player` differs from the ledger's player, or None if it is the same one."""
-    name, source = identity_of(player), _source(player)
-    if name != saved_name:
-        return f"was {saved_name!r}, not {name!r}"
-    if source is None or (saved_source is None and is_known_by_name(player.engine)):
-        return None
-    if saved_source is None or UNKNOWN in (source, saved_source):
-        return f"is {name!r}, and can't be told from others of that name"
-    return None if source == saved_source else f"was {saved_source}, not {source}"
+def _is_fingerprint(saved: object) -> bool:
+    return isinstance(saved, dict) and all(isinstance(text, str | None) for text in saved.values())
 
 
 def _own_settings(player: Player) -> dict[str, object]:
-    """A player's own limit, and a function's options. An engine's are part of its identity."""
+    """A player's own limit, and a function's options. An engine's are in its fingerprint."""
     settings = own_limit(player).given()
     if callable(player.engine) and player.options:
         settings["options"] = {name: str(value) for name, value in player.options.items()}
@@ -262,8 +294,9 @@ def _without_cut_line(contents: bytes) -> int:
 
 
 def _read_settings(fields: dict[str, Any]) -> dict[str, Any]:
-    if fields["version"] != _VERSION:
-        raise ValueError(f"its version is {fields['version']!r}; this release reads {_VERSION}")
+    if fields["version"] not in range(1, _VERSION + 1):
+        found = fields["version"]
+        raise ValueError(f"its version is {found!r}; this release reads up to {_VERSION}")
     if not isinstance(fields["seed"], int):
         raise ValueError("the seed isn't a whole number")
     return fields
@@ -281,4 +314,5 @@ def _checked_game(fields: dict[str, Any]) -> Game:
         raise ValueError(f"{game.score!r} by {game.reason!r} is no result")
     if not isinstance(game.detail, str) or not isinstance(game.game_string, str):
         raise ValueError("its detail or its game string isn't text")
+    Board(game.game_string)
     return game

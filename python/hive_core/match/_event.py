@@ -12,10 +12,11 @@ import queue
 import secrets
 import sys
 import threading
+import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
 from time import monotonic
-from typing import TypeAlias
+from typing import Literal, TypeAlias, TypeVar
 
 from tqdm import tqdm
 
@@ -24,13 +25,17 @@ from hive_core._players.limits import Limit
 from hive_core._system.arguments import real, whole
 from hive_core._system.files import exclusive
 from hive_core.match._archive import Archive
+from hive_core.match._fingerprint import Watch
 from hive_core.match._openings import Book, choose_openings
-from hive_core.match._players import Player, seat_for
+from hive_core.match._players import Player, command_of
 from hive_core.match._referee import Fixture, Table
 from hive_core.match._results import Game, Tally, partner_of
+from hive_core.match._seats import PlayerCodeError, seat_for
 from hive_core.match._statistics import Sprt
 
 Tallies: TypeAlias = dict[tuple[int, int], Tally]
+OnError: TypeAlias = Literal["raise", "forfeit"]
+_Summary = TypeVar("_Summary")
 
 _WAKE_SECONDS = 0.2
 
@@ -45,7 +50,7 @@ class Event:
     games: int
     game: str
     openings: Book | None
-    opening_plies: int
+    opening_plies: int | None
     max_plies: int
     seed: int | None
     concurrency: int
@@ -53,6 +58,8 @@ class Event:
     stop_after: float | None
     output: str | os.PathLike[str] | None
     resume: bool
+    accept_changes: bool
+    on_error: OnError
     progress: bool
     sprt: Sprt | None = None
 
@@ -65,6 +72,9 @@ class Event:
             self.timeout = real("the time-out", self.timeout, infinite=True)
         if self.resume and self.output is None:
             raise HiveError("to resume, name the output file")
+        if self.on_error not in ("raise", "forfeit"):
+            raise HiveError(f"on_error must be 'raise' or 'forfeit', not {self.on_error!r}")
+        self._tallies: Tallies = {}
         seconds = math.inf if self.stop_after is None else self.stop_after
         self._deadline = monotonic() + real("stop_after", seconds, 0, infinite=True)
         self._openings = choose_openings(self.openings, self.game, self.opening_plies, self.games)
@@ -74,45 +84,102 @@ class Event:
         self,
         archive_class: type[Archive],
         distinct: Callable[[list[str]], list[str]],
-        on_game: Callable[[Tallies], object] | None,
-    ) -> Tallies:
-        """Play the games that are missing. `distinct` makes the players' names differ."""
-        tables = [
-            Table([seat_for(p, self.limit, self.timeout) for p in self.players], self.max_plies)
-            for _ in range(min(self.concurrency, self.games * len(self.pairings)))
-        ]
+        summary: Callable[[Tallies], _Summary],
+        on_game: Callable[[_Summary], object] | None,
+    ) -> _Summary:
+        """Play the games that are missing, and return their `summary`.
+
+        `distinct` makes the players' names differ. An exception carries the games that had ended.
+        """
+        try:
+            with contextlib.closing(self._play(archive_class, distinct)) as games:
+                for _ in games:
+                    if on_game:
+                        on_game(summary(self._tallies))
+            return summary(self._tallies)
+        except BaseException as failure:
+            error = failure.error if isinstance(failure, PlayerCodeError) else failure
+            if self._tallies:
+                vars(error)["result_so_far"] = so_far = summary(self._tallies)
+                if error is not failure:
+                    error.add_note(
+                        f"Its attribute result_so_far has the finished games: {so_far!r}"
+                    )
+            if error is failure:
+                raise
+        raise error
+
+    def _play(
+        self, archive_class: type[Archive], distinct: Callable[[list[str]], list[str]]
+    ) -> Generator[None, None, None]:
+        """Yield after each game is saved and counted."""
+        # An engine is watched even without a ledger, as each new process reads its files again.
+        watches = {
+            index: Watch(player)
+            for index, player in enumerate(self.players)
+            if self.output is not None or command_of(player) is not None
+        }
+        count = min(self.concurrency, self.games * len(self.pairings))
+        tables = [self._table(watches) for _ in range(count)]
         with contextlib.ExitStack() as stack:
             archive = None
             if self.output is not None:
                 stack.enter_context(exclusive(self.output))
-                archive = archive_class(self.output, self.players, self.pairings, self.resume)
-            for table in tables:
-                stack.callback(table.close)
-            seed = self.seed
-            if seed is None:
-                saved_settings = archive.settings if archive else {}
-                seed = saved_settings.get("seed", secrets.randbits(32))
-            self._openings.seed(seed)
-            names = distinct(self._prepared_names(tables[0]))
-            tallies = {
-                (one, other): Tally((names[one], names[other]), seed, self.sprt)
-                for one, other in self.pairings
-            }
-            if archive:
-                settings = self.limit._asdict() | self._openings.settings()
-                archive.open(settings | {"max_plies": self.max_plies, "seed": seed})
-                for pairing, saved in archive.games:
-                    tallies[pairing].add(saved)
+                archive = archive_class(
+                    self.output, [*watches.values()], self.pairings, self.resume
+                )
+                stack.callback(_close_watching, tables, [*watches.values()], archive)
+            else:
+                stack.callback(_close, tables)
+            self._tallies = tallies = self._opened(archive, tables[0], distinct)
             show = stack.enter_context(_progress(tallies, self.games)) if self.progress else None
             played = contextlib.closing(_side_by_side(tables, self._fixtures(tallies)))
+            has_warned = self.progress or self.on_error == "forfeit"
             for pairing, ended in stack.enter_context(played):
+                tally = tallies[pairing]
                 if archive:
-                    archive.add(pairing, ended, tallies[pairing].names)
-                tallies[pairing].add(ended)
+                    archive.add(pairing, ended, tally.names)
+                tally.add(ended)
+                new = [watches[i] for i in pairing if i in watches and not watches[i].has_played]
+                for watch in new:
+                    watch.first_game_ended()
+                if archive and new:
+                    archive.save_fingerprints()
                 if show:
-                    show(tallies[pairing], ended)
-                if on_game:
-                    on_game(tallies)
+                    show(tally, ended)
+                if ended.reason == "forfeit" and not has_warned:
+                    has_warned = True
+                    warnings.warn(_mishap(tally, ended, len(tallies) > 1), stacklevel=4)
+                yield
+
+    def _table(self, watches: dict[int, Watch]) -> Table:
+        seats = [
+            seat_for(player, self.limit, self.timeout, watches[i].started if i in watches else None)
+            for i, player in enumerate(self.players)
+        ]
+        return Table(seats, self.max_plies, errors_forfeit=self.on_error == "forfeit")
+
+    def _opened(
+        self, archive: Archive | None, table: Table, distinct: Callable[[list[str]], list[str]]
+    ) -> Tallies:
+        """Fix the seed, try the players, and count the games that were saved."""
+        seed = self.seed
+        if seed is None:
+            saved_settings = archive.settings if archive else {}
+            seed = saved_settings.get("seed", secrets.randbits(32))
+        self._openings.seed(seed)
+        names = distinct(self._prepared_names(table))
+        tallies = {
+            (one, other): Tally((names[one], names[other]), seed, self.sprt)
+            for one, other in self.pairings
+        }
+        if archive:
+            settings = self.limit._asdict() | self._openings.settings()
+            archive.open(
+                settings | {"max_plies": self.max_plies, "seed": seed}, self.accept_changes
+            )
+            for pairing, saved in archive.games:
+                tallies[pairing].add(saved)
         return tallies
 
     def _prepared_names(self, table: Table) -> list[str]:
@@ -120,6 +187,7 @@ class Event:
         for seat in table.seats:
             for board in self._openings.samples():
                 seat.prepare(board)
+            seat.check_limit(self._openings[0])
             if len(table.seats) > 2:
                 seat.release()
         return [seat.name for seat in table.seats]
@@ -143,6 +211,23 @@ class Event:
         for pairing, number in sorted(partners - begun):
             if number <= self.games:
                 yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+
+
+def _close(tables: Sequence[Table]) -> None:
+    with contextlib.ExitStack() as stack:
+        for table in tables:
+            stack.callback(table.close)
+
+
+def _close_watching(tables: Sequence[Table], watches: Sequence[Watch], archive: Archive) -> None:
+    """End the players, and save which of their parts are working state."""
+    try:
+        snapshots = [(watch, watch.snapshot()) for watch in watches if watch.has_played]
+    finally:
+        _close(tables)
+    for watch, before in snapshots:
+        watch.closed(before)
+    archive.save_fingerprints()
 
 
 def _side_by_side(
@@ -180,6 +265,10 @@ def _side_by_side(
                 continue
             del busy[table]
             if isinstance(game, BaseException):
+                while not ended.empty():
+                    _, fixture, other = ended.get()
+                    if isinstance(other, Game):
+                        yield fixture.pairing, other
                 raise game
             yield fixture.pairing, game
             fill(table)
@@ -190,6 +279,14 @@ def _side_by_side(
             thread.join(_WAKE_SECONDS)
 
 
+def _mishap(tally: Tally, game: Game, names_pairing: bool) -> str:
+    """Who forfeited a game or lost it on time, and why."""
+    place = f"game {game.number}" + " of {} against {}".format(*tally.names) * names_pairing
+    loses = "forfeits" if game.reason == "forfeit" else "loses on time"
+    cause = "\n".join(map(printable, game.detail.split("\n")))
+    return f"{place}: {tally.names[int(game.score)]} {loses}: {cause}"
+
+
 @contextlib.contextmanager
 def _progress(tallies: Tallies, games: int) -> Iterator[Callable[[Tally, Game], None]]:
     total, done = games * len(tallies), sum(len(tally.games) for tally in tallies.values())
@@ -198,11 +295,7 @@ def _progress(tallies: Tallies, games: int) -> Iterator[Callable[[Tally, Game], 
         def show(tally: Tally, game: Game) -> None:
             pairing = "{} against {}".format(*tally.names) if len(tallies) > 1 else ""
             if game.reason in ("forfeit", "time"):
-                place = f"game {game.number}{pairing and ' of '}{pairing}"
-                loses = "forfeits" if game.reason == "forfeit" else "loses on time"
-                cause = "\n".join(map(printable, game.detail.split("\n")))
-                loser = tally.names[int(game.score)]
-                bar.write(f"{place}: {loser} {loses}: {cause}", file=sys.stderr)
+                bar.write(_mishap(tally, game, len(tallies) > 1), file=sys.stderr)
             result = tally.result()
             score = f"{pairing} +{result.wins} ={result.draws} -{result.losses}".strip()
             elo = f", Elo {result.elo:+.0f}" if math.isfinite(result.elo) else ""

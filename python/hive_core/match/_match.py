@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 
 from hive_core.match._archive import MatchArchive
-from hive_core.match._event import Event
+from hive_core.match._event import Event, OnError
 from hive_core.match._openings import Book
 from hive_core.match._players import Entrant, as_player, match_limit
 from hive_core.match._results import Result
@@ -24,7 +24,7 @@ def play(
     nodes: int | None = None,
     clock: tuple[float, float] | None = None,
     openings: Book | None = None,
-    opening_plies: int = 4,
+    opening_plies: int | None = None,
     max_plies: int = 300,
     seed: int | None = None,
     concurrency: int = 1,
@@ -33,13 +33,16 @@ def play(
     stop_after: float | None = None,
     output: str | os.PathLike[str] | None = None,
     resume: bool = False,
+    accept_changes: bool = False,
+    on_error: OnError = "raise",
     progress: bool = False,
     on_game: Callable[[Result], object] | None = None,
 ) -> Result:
     """Play a match under the tournament rule, and return it from the first player's side.
 
-    Each opening is played twice, with colours swapped. A player that crashes, hangs or moves
-    illegally forfeits that game. An engine that can't be set up at all raises `EngineError`.
+    Each opening is played twice, with colours swapped. An engine that crashes or hangs forfeits
+    that game, as does any player that moves illegally. An engine that can't be set up at all raises
+    `EngineError`. An exception that ends the match has the finished games as `result_so_far`.
 
     - `first`, `second`: A UHP engine's command, a function as `uhp.serve` takes, an `Engine`, or a
       `Player`, which can have a limit of its own.
@@ -49,8 +52,9 @@ def play(
     - `clock`: The seconds that a player has for a game, and those that it gains after each move. A
       player whose move takes longer than it has left loses.
     - `openings`: Game strings, position strings, boards or recorded games, or the path of a file of
-      them. They are played in order, in place of `game` and `opening_plies`.
-    - `opening_plies`: The number of random moves that start a game.
+      them. They are played in order, in place of `game`.
+    - `opening_plies`: The number of random moves that start a game, 4 by default. With `openings`,
+      each is cut after this many moves.
     - `max_plies`: A game this long is a draw.
     - `seed`: Fixes the random openings. Without one, the saved match's is taken, or a random one.
     - `concurrency`: Games side by side, each on a thread with engine processes of its own.
@@ -58,9 +62,13 @@ def play(
       or `nodes`. A function can't be timed out.
     - `sprt`: Start no more pairs once this test is decided.
     - `stop_after`: Start no more pairs after this many seconds.
-    - `output`: A new file for the game strings. A ledger goes beside it, with `.match` added.
-    - `resume`: Go on with the match in `output`, if there is one. The settings must be the same,
-      and a lambda needs a name from `Player`.
+    - `output`: A new file for the games: PGN if it ends in `.pgn`, and else game strings. A ledger
+      goes beside it, with `.match` added.
+    - `resume`: Go on with the match in `output`, if there is one. The settings and the players
+      must be the same.
+    - `accept_changes`: Resume even if a player's code, files or network have changed.
+    - `on_error`: With "raise", an exception in a function or an `Engine`'s evaluation ends the
+      match. With "forfeit", it loses that game.
     - `progress`: Show forfeits on standard error, and a bar if that is a terminal.
     - `on_game`: Called with the result so far, after each game is saved.
 
@@ -87,10 +95,11 @@ def play(
         stop_after=stop_after,
         output=output,
         resume=resume,
+        accept_changes=accept_changes,
+        on_error=on_error,
         progress=progress,
     )
-    report = None if on_game is None else lambda tallies: on_game(tallies[_PAIRING].result())
-    return event.run(MatchArchive, _distinct, report)[_PAIRING].result()
+    return event.run(MatchArchive, _distinct, lambda tallies: tallies[_PAIRING].result(), on_game)
 
 
 def _distinct(names: list[str]) -> list[str]:

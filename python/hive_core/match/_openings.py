@@ -40,26 +40,25 @@ class Openings:
         raise NotImplementedError
 
 
-def choose_openings(book: Book | None, game: str, plies: int, games: int) -> Openings:
+def choose_openings(book: Book | None, game: str, plies: int | None, games: int) -> Openings:
     """The openings that the arguments of a match describe."""
-    start, plies = Board(game, tournament=True), whole("opening_plies", plies, 0)
+    start = Board(game, tournament=True)
+    plies = None if plies is None else whole("opening_plies", plies, 0)
     if book is None:
-        return _RandomOpenings(start, plies)
-    if start.ply or plies not in (0, _DEFAULT_PLIES):
-        raise HiveError(
-            "the given openings are played as they are: leave out game and opening_plies"
-        )
-    boards = _read_book(book)
+        return _RandomOpenings(start, _DEFAULT_PLIES if plies is None else plies)
+    if start.ply:
+        raise HiveError("the given openings have their own start: leave out game")
+    boards, is_cut = _read_book(book, plies or None)
     for number, board in enumerate(boards, 1):
         if start.game_type not in (_DEFAULT_GAME, board.game_type):
             raise HiveError(f"opening {number} is of {board.game_type}, not of {start.game_type}")
     if games > 2 * len(boards):
         warnings.warn(
-            f"{games} games repeat the {len(boards)} openings given: if the players then repeat "
-            "their moves too, the intervals are too narrow",
+            f"{games} games repeat the {len(boards)} openings given: a pair of games that the "
+            "players repeat too counts only once",
             stacklevel=5,
         )
-    return _GivenOpenings(boards)
+    return _GivenOpenings(boards, plies if is_cut else None)
 
 
 class _RandomOpenings(Openings):
@@ -96,6 +95,8 @@ class _RandomOpenings(Openings):
                 if moves := board.legal_moves():
                     # Only `Random.random` is promised to give the same numbers in every Python.
                     board.push(moves[int(self._random.random() * len(moves))])
+                    if board.outcome and board.outcome.reason == "repetition":
+                        _decline_unless_keys_repeat(board)
             if board.outcome is None:
                 if board.canonical_key() not in self._keys:
                     return board
@@ -105,12 +106,22 @@ class _RandomOpenings(Openings):
         return repeated
 
 
+def _decline_unless_keys_repeat(board: Board) -> None:
+    """A seed's openings never change, and only the third occurrence of a `key` rejects one."""
+    earlier, count = board.copy(), 1
+    for _ in board.history:
+        earlier.pop()
+        count += earlier.key == board.key
+    if count < 3:
+        board.decline_draw()
+
+
 class _GivenOpenings(Openings):
     """The user's openings, in order. They are repeated when they run out."""
 
-    def __init__(self, boards: list[Board]) -> None:
+    def __init__(self, boards: list[Board], cut_at: int | None) -> None:
         self.longest = max(len(board.history) for board in boards)
-        self._boards = boards
+        self._boards, self._cut_at = boards, cut_at
 
     def __getitem__(self, index: int) -> Board:
         return self._boards[index % len(self._boards)].copy()
@@ -123,10 +134,11 @@ class _GivenOpenings(Openings):
         text = "\n".join(board.game_string() for board in self._boards)
         digest = hashlib.sha256(text.encode()).hexdigest()[:16]
         summary = f"a list of {len(self._boards)}, with the digest {digest}"
-        return {"openings": summary, "game": None, "opening_plies": None}
+        return {"openings": summary, "game": None, "opening_plies": self._cut_at}
 
 
-def _read_book(book: Book) -> list[Board]:
+def _read_book(book: Book, plies: int | None) -> tuple[list[Board], bool]:
+    """The openings, cut after `plies` moves, and whether that made any shorter."""
     source = ""
     if isinstance(book, str | os.PathLike):
         if isinstance(book, str) and ";" in book and not os.path.exists(book):
@@ -134,25 +146,42 @@ def _read_book(book: Book) -> list[Board]:
         source, book = f"{printable(os.fspath(book))}: ", records.read(book)
     elif not isinstance(book, Iterable):
         raise TypeError(f"openings must be a list or a path, not {type(book).__name__}")
-    boards = []
+    boards, unplayable, is_cut = [], [], False
     for number, opening in enumerate(book, 1):
         try:
-            boards.append(_opening_board(opening))
+            board = _board_of(opening)
         except (HiveError, TypeError) as error:
             raise type(error)(f"{source}opening {number}: {error}") from None
+        for _ in board.history[plies:] if plies else ():
+            board.pop()
+            is_cut = True
+        try:
+            boards.append(_under_match_rules(board))
+        except HiveError as error:
+            unplayable.append(type(error)(f"{source}opening {number}: {error}"))
+    # An archive of whole games may have some that open with a Queen or end before the cut.
+    if unplayable and not (plies and boards):
+        raise unplayable[0]
+    if unplayable:
+        message = f"{len(unplayable)} of the openings are left out, such as {unplayable[0]}"
+        warnings.warn(message, stacklevel=6)
     if not boards:
         raise HiveError("the list of openings is empty")
-    return boards
+    return boards, is_cut
 
 
-def _opening_board(opening: object) -> Board:
+def _board_of(opening: object) -> Board:
     if isinstance(opening, records.Game):
-        opening = opening.board()
+        return opening.board()
     if isinstance(opening, Board):
-        opening = opening.game_string()
+        return opening.copy()
     if not isinstance(opening, str):
         raise TypeError(f"it must be text, a Board or a records.Game, not {type(opening).__name__}")
-    board = Board(opening, tournament=True)
+    return Board(opening)
+
+
+def _under_match_rules(opening: Board) -> Board:
+    board = Board(opening.game_string(), tournament=True)
     if board.outcome:
         raise HiveError("the game is over")
     return board

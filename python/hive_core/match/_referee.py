@@ -10,10 +10,10 @@ from typing import NamedTuple
 from hive_core._errors import EngineError
 from hive_core._native import Board
 from hive_core._players.external import loose_occurrences
-from hive_core._players.function import checked_move
+from hive_core._players.function import checked_move, failure_of
 from hive_core._values import Color
-from hive_core.match._players import Seat
 from hive_core.match._results import Game, Reason, Timing, total_timing
+from hive_core.match._seats import PlayerCodeError, Seat
 
 
 class Fixture(NamedTuple):
@@ -27,8 +27,9 @@ class Fixture(NamedTuple):
 class Table:
     """Plays one game at a time. Only the two players in that game keep their processes."""
 
-    def __init__(self, seats: Sequence[Seat], max_plies: int) -> None:
+    def __init__(self, seats: Sequence[Seat], max_plies: int, *, errors_forfeit: bool) -> None:
         self.seats = seats
+        self._errors_forfeit = errors_forfeit
         self._max_plies = max_plies
         self._closed = threading.Event()
 
@@ -40,12 +41,12 @@ class Table:
                 stack.callback(seat.close)
 
     def play(self, fixture: Fixture) -> Game:
-        """Play a game on from its opening."""
+        """Play a game on from its opening. Raises `PlayerCodeError`, unless errors forfeit."""
         pairing, number, board = fixture
         for index, seat in enumerate(self.seats):
             if index not in pairing:
                 seat.release()
-        first, second = (_Side(self.seats[index]) for index in pairing)
+        first, second = (_Side(self.seats[index], self._errors_forfeit) for index in pairing)
         first_color = Color.WHITE if number % 2 else Color.BLACK
         try:
             reason, detail = self._play_out(board, {first_color: first, first_color.other: second})
@@ -55,6 +56,10 @@ class Table:
             if loss.reason == "forfeit":
                 loss.side.seat.release()
             reason, detail, score = loss.reason, str(loss), float(loss.side is second)
+            # Some engines can't go on after their own draw: nokamute crashes if asked to.
+            if reason == "forfeit" and loss.side.has_claim:
+                reason, score = "claimed_repetition", 0.5
+                detail = f"{loss.side.seat.name} called the game drawn, and couldn't play on"
         return Game(
             number=number,
             score=score,
@@ -78,23 +83,19 @@ class Table:
             if board.ply >= last_ply:
                 return "ply_cap", ""
             for side in sides.values():
-                with side.at_risk():
-                    # An engine that has called a draw may not go on: nokamute crashes if asked to.
-                    if side.seat.observe(move):
-                        if loose_occurrences(board) < 3:
-                            raise EngineError(
-                                f"{side.seat.name} called a draw without a repetition"
-                            )
-                        return "claimed_repetition", f"{side.seat.name} called the game drawn"
+                side.observe(move, board)
         raise CancelledError
 
 
 class _Side:
     """A player in one game, with its clock."""
 
-    def __init__(self, seat: Seat) -> None:
+    def __init__(self, seat: Seat, errors_forfeit: bool) -> None:
         self.seat = seat
         self.timing = Timing()
+        self.has_claim = False
+        """Whether the player calls the game drawn, by a looser rule of repetition than ours."""
+        self._errors_forfeit = errors_forfeit
         self._limit = seat.limit
 
     @contextlib.contextmanager
@@ -105,12 +106,22 @@ class _Side:
         except EngineError as error:
             raise _LossError(self, "forfeit", str(error)) from error
 
+    def observe(self, move: str, board: Board) -> None:
+        """Tell the player of the move that led to `board`."""
+        with self.at_risk():
+            calls_draw = self.seat.observe(move)
+        self.has_claim = calls_draw and (self.has_claim or loose_occurrences(board) >= 3)
+
     def move(self, board: Board) -> str:
         """Ask for a move, and check that it is legal and was made in time."""
         with self.at_risk():
             started = perf_counter()
             try:
                 choice = self.seat.choose(board, self._limit)
+            except PlayerCodeError as failure:
+                if not self._errors_forfeit:
+                    raise
+                raise failure_of(self.seat.name, failure.error) from failure.error
             except EngineError:
                 self._check_flag(perf_counter() - started)
                 raise

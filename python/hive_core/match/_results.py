@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
@@ -75,6 +76,39 @@ def partner_of(number: int) -> int:
     return number + 1 if number % 2 else number - 1
 
 
+def _course_of(game: Game) -> bytes:
+    """A checksum of the result and the positions from the opening on, however they are turned."""
+    board = Board(game.game_string)
+    keys = [board.canonical_key()]
+    for _ in range(min(sum(timing.moves for timing in game.timings), len(board.history))):
+        board.pop()
+        keys.append(board.canonical_key())
+    return hashlib.sha256(repr((board.game_type, float(game.score), keys)).encode()).digest()[:16]
+
+
+class Pairs:
+    """Puts games into pairs, and finds the pairs that repeat an earlier one."""
+
+    def __init__(self) -> None:
+        self.repeated = 0
+        self._unpaired: dict[int, Game] = {}
+        self._seen: set[bytes] = set()
+
+    def add(self, game: Game) -> float | None:
+        """The first player's points in the pair, if this game completes one that is new."""
+        partner = self._unpaired.pop(partner_of(game.number), None)
+        if partner is None:
+            self._unpaired[game.number] = game
+            return None
+        odd, even = (game, partner) if game.number % 2 else (partner, game)
+        course = _course_of(odd) + _course_of(even)
+        if course in self._seen:
+            self.repeated += 1
+            return None
+        self._seen.add(course)
+        return game.score + partner.score
+
+
 def pgn_of(game: Game, names: tuple[str, str]) -> str:
     """A game between these two players as PGN, with the referee's result."""
     is_first_white = game.number % 2 == 1
@@ -135,10 +169,12 @@ class Result(Versioned):
     games: tuple[Game, ...]
     """The games, in the order in which they ended."""
     pairs: tuple[int, ...]
-    """How many whole pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
+    """How many distinct pairs gave the first player 0, 0.5, 1, 1.5 and 2 points."""
     sprt: Sprt | None
     verdict: Literal["H0", "H1"] | None
     """The hypothesis that the sequential test accepted, if it has been decided."""
+    repeated_pairs: int = 0
+    """How many pairs repeated an earlier one move for move, and so are left out of `pairs`."""
 
     @property
     def wins(self) -> int:
@@ -162,7 +198,7 @@ class Result(Versioned):
 
     @property
     def elo(self) -> float:
-        """The first player's lead, from whole pairs: infinite after a sweep, NaN without pairs."""
+        """The first player's lead, from `pairs`: infinite after a sweep, NaN without pairs."""
         return _statistics.elo(self.pairs)
 
     @property
@@ -178,6 +214,19 @@ class Result(Versioned):
     def to_pgn(self) -> str:
         """The games as PGN, with the players' names and the referee's results."""
         return "\n".join(pgn_of(game, self.names) for game in self.games)
+
+    def _counted_pairs(self) -> Iterator[tuple[int, float]]:
+        """The index of the opening and the first player's points, for each pair in `pairs`."""
+        if self.repeated_pairs:
+            pairs = Pairs()
+            for game in self.games:
+                if (points := pairs.add(game)) is not None:
+                    yield (game.number - 1) // 2, points
+            return
+        scores = {game.number: game.score for game in self.games}
+        for number, score in scores.items():
+            if number % 2 and number + 1 in scores:
+                yield number // 2, score + scores[number + 1]
 
     @cached_property
     def _totals(self) -> Totals:
@@ -217,6 +266,8 @@ class Result(Versioned):
             else:
                 lines.append(f"Elo: {self.elo:+.0f} (95%: {interval})")
             lines.append(f"Pairs with 0, 0.5, 1, 1.5, 2 points: {', '.join(map(str, self.pairs))}")
+        if self.repeated_pairs:
+            lines.append(repeats_text(sum(self.pairs), self.repeated_pairs))
         if self.sprt:
             lower, upper = self.sprt.bounds
             lines.append(
@@ -239,6 +290,13 @@ class Result(Versioned):
         return "\n".join(lines)
 
 
+def repeats_text(distinct: int, repeated: int) -> str:
+    """A report's line on the pairs that were played more than once."""
+    return (
+        f"Distinct pairs: {distinct} of {distinct + repeated}. A repeated pair counts once in Elo."
+    )
+
+
 class Tally:
     """Collects a match's games as they end, pairs them, and runs the sequential test."""
 
@@ -246,7 +304,7 @@ class Tally:
         self.names, self._seed, self._sprt = names, seed, sprt
         self.games: list[Game] = []
         self.verdict: Literal["H0", "H1"] | None = None
-        self._unpaired: dict[int, Game] = {}
+        self._pairing = Pairs()
         self._pairs = [0] * 5
         self._totals = Totals.of(())
         self._result: Result | None = None
@@ -255,12 +313,10 @@ class Tally:
         """Count a game."""
         self.games.append(game)
         self._totals, self._result = self._totals.plus(game), None
-        if partner := self._unpaired.pop(partner_of(game.number), None):
-            self._pairs[round(2 * (game.score + partner.score))] += 1
+        if (points := self._pairing.add(game)) is not None:
+            self._pairs[round(2 * points)] += 1
             if self._sprt and not self.verdict:
                 self.verdict = self._sprt.verdict(self._pairs)
-        else:
-            self._unpaired[game.number] = game
 
     def result(self) -> Result:
         """A snapshot of the match so far, made in constant time."""
@@ -272,6 +328,7 @@ class Tally:
                 pairs=tuple(self._pairs),
                 sprt=self._sprt,
                 verdict=self.verdict,
+                repeated_pairs=self._pairing.repeated,
                 _totals=self._totals,
                 _growing_games=self.games,
             )

@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING
 from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core.match._archive import TournamentArchive
-from hive_core.match._event import Event, Tallies
+from hive_core.match._event import Event, OnError, Tallies
 from hive_core.match._openings import Book
 from hive_core.match._players import Entrant, Player, as_player, match_limit, own_limit
-from hive_core.match._results import Result, partner_of
+from hive_core.match._results import Result, repeats_text
 from hive_core.match._statistics import interval_text
 
 if TYPE_CHECKING:
@@ -107,7 +107,10 @@ class Tournament(Versioned):
         return "\n\n".join(filter(None, parts))
 
     def _mishaps(self) -> Iterator[str]:
-        """Lines that report forfeits and losses on time, which the ratings alone would hide."""
+        """Lines that report repeated pairs, forfeits and losses on time, which ratings hide."""
+        results = self.matches.values()
+        if repeated := sum(result.repeated_pairs for result in results):
+            yield repeats_text(sum(sum(result.pairs) for result in results), repeated)
         counts: Counter[tuple[str, str]] = Counter()
         causes = {}
         for names, result in self.matches.items():
@@ -154,15 +157,11 @@ class Tournament(Versioned):
 
     @cached_property
     def _covariance(self) -> Floats:
-        trials = []
-        for pairing, result in self._by_index():
-            scores = {game.number: game.score for game in result.games}
-            trials += [
-                (pairing, number // 2, (score + scores[partner_of(number)]) / 2)
-                for number, score in scores.items()
-                if number % 2 and partner_of(number) in scores
-            ]
-        return self._fit.covariance(trials)
+        return self._fit.covariance(
+            (pairing, opening, points / 2)
+            for pairing, result in self._by_index()
+            for opening, points in result._counted_pairs()
+        )
 
 
 def _aligned(rows: list[list[str]]) -> str:
@@ -186,7 +185,7 @@ def tournament(
     nodes: int | None = None,
     clock: tuple[float, float] | None = None,
     openings: Book | None = None,
-    opening_plies: int = 4,
+    opening_plies: int | None = None,
     max_plies: int = 300,
     seed: int | None = None,
     concurrency: int = 1,
@@ -194,6 +193,8 @@ def tournament(
     stop_after: float | None = None,
     output: str | os.PathLike[str] | None = None,
     resume: bool = False,
+    accept_changes: bool = False,
+    on_error: OnError = "raise",
     progress: bool = False,
     on_game: Callable[[Tournament], object] | None = None,
 ) -> Tournament:
@@ -231,10 +232,11 @@ def tournament(
         stop_after=stop_after,
         output=output,
         resume=resume,
+        accept_changes=accept_changes,
+        on_error=on_error,
         progress=progress,
     )
-    report = None if on_game is None else lambda tallies: on_game(_so_far(tallies))
-    return _so_far(event.run(TournamentArchive, lambda names: _distinct(names, field), report))
+    return event.run(TournamentArchive, lambda names: _distinct(names, field), _so_far, on_game)
 
 
 def _field(players: Iterable[Entrant] | Mapping[str, Entrant]) -> list[Player]:

@@ -17,7 +17,10 @@ from hive_core.uhp._connection import Connection, abridge
 from hive_core.uhp._options import EMPTY_TEXT
 
 _REFUSALS = ("err", "invalidmove")
+_TIME_FORMS = 2
 _POSITION_STRING = re.compile(r"\s*hive[0-9]+:", re.IGNORECASE)
+_GAME_STRING = re.compile(r"\s*(Base(\+[MLP]+)?|hive[0-9]+:[^;]*)\s*(;|$)", re.IGNORECASE)
+_GAME_COMMAND = re.compile(r"\s*(newgame|play|pass|undo)\b", re.IGNORECASE)
 
 
 class Client:
@@ -54,6 +57,8 @@ class Client:
         weakref.finalize(self, self._connection.close, 0)
         self._refused_time_forms = 0
         self._extensions: frozenset[str] | None = None
+        self._is_answered: dict[str, bool] = {}
+        self._game = "Base"
         greeting = self._connection.exchange(None, self.timeout)
         while greeting and not greeting[0].startswith("id "):
             del greeting[0]
@@ -90,7 +95,7 @@ class Client:
     def extensions(self) -> frozenset[str]:
         """Which of hive-core's additions to the protocol it has: `clock`, `nodes` and `setup`."""
         if self._extensions is None:
-            listed = "".join(self.send("extensions", check=False)[-1:]).split(";")
+            listed = "".join(self._query("extensions")[-1:]).split(";")
             self._extensions = frozenset(map(str.strip, listed)).intersection(EXTENSIONS)
         return self._extensions
 
@@ -103,11 +108,28 @@ class Client:
             raise HiveError(f"a command is one line, not {abridge(line)}")
         seconds = self.timeout if timeout is None else _checked_timeout(timeout)
         reply = self._connection.exchange(line, seconds)
+        if _GAME_COMMAND.match(line) and _is_game(reply):
+            self._game = reply[-1]
+        return self._checked(line, reply) if check else reply
+
+    def _checked(self, line: str, reply: list[str]) -> list[str]:
         for text in reply:
-            if check and text.split()[0] in _REFUSALS:
+            if text.split()[0] in _REFUSALS:
                 message = f"{self.name} refused {abridge(line)}: {printable(text[:1000])}"
                 raise RefusedError(message, reply=text)
         return reply
+
+    def _query(self, line: str) -> list[str]:
+        """The reply to a command that an engine may lack, and may then not answer at all.
+
+        The first time, the current game is sent after it, since every engine answers `newgame`.
+        """
+        if line in self._is_answered:
+            return self.send(line, check=False) if self._is_answered[line] else []
+        marker = f"newgame {self._game}"
+        reply = self._connection.exchange_if_known(line, marker, _is_game, self.timeout)
+        self._is_answered[line] = reply is not None
+        return reply or []
 
     def newgame(self, game: Board | str = "Base+MLP") -> str:
         """Start from a game type, a game string or a board. Returns the game string.
@@ -178,30 +200,41 @@ class Client:
         """Ask with the first spelling of `time` that the engine takes, or else with `rounded`."""
         if time.is_integer():
             return self._last_line(f"bestmove time {time_text(time)}", timeout)
+        if (move := self._move_in_fraction(time, timeout)) is not None:
+            return move
+        move = self._last_line(f"bestmove {rounded}", timeout)
+        if self._refused_time_forms < _TIME_FORMS:
+            self._refused_time_forms = _TIME_FORMS
+            message = f"{self.name} takes whole seconds only: it gets '{rounded}' for {time:g} s"
+            warnings.warn(message, stacklevel=3)
+        return move
+
+    def _move_in_fraction(self, time: float, timeout: float) -> str | None:
+        """The move, or None if the engine refuses each spelling of a fraction of a second."""
         forms = [f"seconds {time:.6f}", f"time {time_text(time)}"]
-        for index in range(self._refused_time_forms, len(forms)):
+        for index in range(self._refused_time_forms, _TIME_FORMS):
             try:
                 move = self._last_line(f"bestmove {forms[index]}", timeout)
             except RefusedError:
                 continue
             self._refused_time_forms = index
             return move
-        move = self._last_line(f"bestmove {rounded}", timeout)
-        if self._refused_time_forms < len(forms):
-            self._refused_time_forms = len(forms)
-            message = f"{self.name} takes whole seconds only: it gets '{rounded}' for {time:g} s"
-            warnings.warn(message, stacklevel=3)
-        return move
+        return None
 
     def options(self) -> dict[str, str]:
         """The engine's options and their present values."""
-        rows = (line.split(";") for line in self.send("options"))
-        return {row[0]: "" if row[2] == EMPTY_TEXT else row[2] for row in rows if len(row) > 2}
+        return {row[0]: "" if row[2] == EMPTY_TEXT else row[2] for row in self._option_rows()}
+
+    def _option_rows(self) -> list[list[str]]:
+        """Each option's name, type, value, default, and range or choices."""
+        rows = (line.split(";") for line in self._checked("options", self._query("options")))
+        return [row for row in rows if len(row) > 2]
 
     def set_option(self, name: str, value: str | float | bool) -> None:
         """Set an option, and check that the engine knows it."""
         line = f"options set {name} {str(value) or EMPTY_TEXT}"
-        if not self.send(line) and name not in self.options():
+        is_heard = self._is_answered.get("options", True)
+        if not (is_heard and self.send(line)) and name not in self.options():
             raise RefusedError(f"{self.name} ignored {abridge(line)}: it has no such option")
 
     def _last_line(self, line: str, timeout: float | None = None) -> str:
@@ -210,6 +243,10 @@ class Client:
         if not reply:
             raise EngineError(f"{self.name} gave an empty reply to {abridge(line)}")
         return reply[-1]
+
+
+def _is_game(reply: list[str]) -> bool:
+    return bool(reply and _GAME_STRING.match(reply[-1]))
 
 
 def _checked_timeout(seconds: float) -> float:

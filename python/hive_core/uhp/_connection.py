@@ -4,15 +4,15 @@ import contextlib
 import os
 import queue
 import shlex
-import shutil
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from time import monotonic
 from typing import IO, cast
 
 from hive_core._errors import EngineError, EngineTimeoutError, printable
-from hive_core._players.external import Command, command_text
+from hive_core._players.external import Command, command_text, command_words
 from hive_core.uhp._process_tree import ProcessTree
 
 _MAX_REPLY_BYTES = 16 << 20
@@ -22,12 +22,9 @@ _WAKE_SECONDS = 0.1
 
 
 def _arguments(command: Command) -> str | list[str]:
-    if not isinstance(command, str | os.PathLike):
-        return [os.fspath(word) for word in command]
-    if not isinstance(command, str) or os.path.isfile(command):
-        # The system looks for a bare name only along PATH.
-        return [os.fspath(command) if shutil.which(command) else os.path.abspath(command)]
-    return command if sys.platform == "win32" else shlex.split(command)
+    if sys.platform == "win32" and isinstance(command, str) and not os.path.isfile(command):
+        return command  # There, each program splits its own command line.
+    return command_words(command)
 
 
 def abridge(text: str) -> str:
@@ -73,18 +70,37 @@ class Connection:
 
     def exchange(self, line: str | None, timeout: float) -> list[str]:
         """Send `line`, if any, and return the reply. Any failure ends the engine."""
+        self._check_owner()
+        with self._exchanging:  # Else one thread could take another's reply.
+            request = None if line is None else f"{line}\n"
+            return self._exchange(request, "its start" if line is None else abridge(line), timeout)
+
+    def exchange_if_known(
+        self, line: str, marker: str, answers_marker: Callable[[list[str]], bool], timeout: float
+    ) -> list[str] | None:
+        """Send a command that the engine may ignore, and return its reply, or None.
+
+        `marker` follows it: a command that every engine answers. If that answer comes first, the
+        other was ignored, so there is no need to wait for a silence.
+        """
+        self._check_owner()
+        with self._exchanging:
+            reply = self._exchange(f"{line}\n{marker}\n", abridge(line), timeout)
+            if answers_marker(reply):
+                return None
+            self._exchange("", abridge(marker), timeout)
+            return reply
+
+    def _check_owner(self) -> None:
         if os.getpid() != self._owner:
             raise EngineError(f"{self.label} belongs to the process that started it, not to a fork")
-        with self._exchanging:  # Else one thread could take another's reply.
-            return self._exchange(line, timeout)
 
-    def _exchange(self, line: str | None, timeout: float) -> list[str]:
-        doing = "its start" if line is None else abridge(line)
+    def _exchange(self, request: str | None, doing: str, timeout: float) -> list[str]:
         if self.closed:
             raise EngineError(f"{self.label} is closed, and can't take {doing}")
         try:
-            if line is not None:
-                self._requests.put(line.encode(errors="replace") + b"\n")
+            if request is not None:
+                self._requests.put(request.encode(errors="replace"))
             reply = self._next_reply(timeout)
         except queue.Empty:
             self.close(patience=0)

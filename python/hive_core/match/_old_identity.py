@@ -1,6 +1,6 @@
-"""Tell whether a function is the one that played the earlier games of a saved match.
+"""How a ledger of version 1 describes its players: by their names, and the values bound to them.
 
-Its name isn't enough: all lambdas share one, and so do all the functions from one factory.
+What is computed here must stay exactly what those ledgers hold.
 """
 
 import hashlib
@@ -15,8 +15,9 @@ from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 from hive_core._native import Engine
+from hive_core.match._players import Player, command_of, identity_of
 
-UNKNOWN = "?"
+_UNKNOWN = "?"
 _MAX_DEPTH = 8
 _MAX_VALUES = 10_000
 _MAX_LENGTH = 200
@@ -30,19 +31,34 @@ class _Plain:
     """A class with the memory layout of any that is written in plain Python."""
 
 
-def source_of(player: object) -> str:
-    """Where a function is defined and the plain values bound to it, or else `UNKNOWN`."""
+def old_difference(player: Player, saved_name: object, saved_source: object) -> str | None:
+    """How `player` differs from the ledger's player, or None if it is the same one."""
+    name = identity_of(player)
+    if name != saved_name:
+        return f"it was {saved_name!r}, not {name!r}"
+    if player.name or command_of(player) is not None:
+        return None
+    if saved_source is None and _is_known_by_name(player.engine):
+        return None
+    source = _source_of(player.engine)
+    if saved_source is None or _UNKNOWN in (source, saved_source):
+        return f"the ledger has only its name, {name!r}, which others share"
+    return None if source == saved_source else f"it was {saved_source}, not {source}"
+
+
+def _source_of(player: object) -> str:
+    """Where a function is defined and the plain values bound to it, or else `_UNKNOWN`."""
     try:
         text = _described(player, _MAX_DEPTH, count())
     except _OpaqueError:
-        return UNKNOWN
+        return _UNKNOWN
     if len(text) <= _MAX_LENGTH:
         return text
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
     return f"{text[:_MAX_LENGTH]}... {digest[:16]}"
 
 
-def is_known_by_name(player: object) -> bool:
+def _is_known_by_name(player: object) -> bool:
     """Whether the player is a function with no bound values, which its name identifies."""
     if isinstance(player, FunctionType) and not _is_importable(player):
         return player.__name__ != "<lambda>" and not _bound_values(player)
