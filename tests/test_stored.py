@@ -114,7 +114,8 @@ def test_a_stored_match_resumes_with_the_openings_that_it_had(tmp_path, name, ke
     assert [game.reason for game in result.games] == ["forfeit", "ply_cap"] * 2
     saved = [[g.moves for g in records.read(path)] for path in (tmp_path / "games", FOLDER / name)]
     assert saved[0] == saved[1]
-    assert (tmp_path / "games").read_bytes()[:20] == (FOLDER / name).read_bytes()[:20]
+    if name == "match-1" or kept == 4:  # New PGN quotes a message, whose wording may change.
+        assert (tmp_path / "games").read_bytes().decode() == text_of(name)
     assert without_times_and_words(
         (tmp_path / "games.match").read_text("utf-8")
     ) == without_times_and_words(ledger)
