@@ -144,5 +144,5 @@ class Bot:
 
 if __name__ == "__main__":
     bot = Bot()
-    bot(Board(), depth=1)  # Warm up before the clock starts.
-    uhp.serve(bot, name="competition-bot")
+    # The first search is slow to start, so it runs before the bot greets the host.
+    uhp.serve(bot, name="competition-bot", prepare=lambda: bot(Board(), depth=1))
