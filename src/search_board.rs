@@ -221,9 +221,12 @@ impl SearchBoard {
         let (moves, coder) = (&self.ply().listing.moves, self.coder());
         // A fixed length needs no loop, whose end the processor couldn't predict.
         if let Ok(codes) = <&mut [i32; USUAL_MOVES]>::try_from(&mut *codes) {
-            for (code, &listed) in codes.iter_mut().zip(moves.padded::<USUAL_MOVES>()) {
-                *code = coder.piece_move_code(listed).into();
+            // Widening in a pass of its own lets the first use vectors of twice as many moves.
+            let mut short = [0; USUAL_MOVES];
+            for (code, &listed) in short.iter_mut().zip(moves.padded::<USUAL_MOVES>()) {
+                *code = coder.piece_move_code(listed);
             }
+            codes.iter_mut().zip(&short).for_each(|(code, &short)| *code = short.into());
         } else {
             for (code, &listed) in codes.iter_mut().zip(moves.as_slice()) {
                 *code = coder.piece_move_code(listed).into();
@@ -494,7 +497,7 @@ impl Coder {
     fn of<W: Window>(position: &Position<W>) -> Self {
         let Hex { q, r } = position.corner;
         let short_rows = if W::WIDTH == Narrow::WIDTH { W::CELLS - W::WIDTH } else { 0 };
-        let corner = (r as u16).wrapping_mul(Self::ROW).wrapping_add(q as u16);
+        let corner = (r as u16).wrapping_mul(Self::ROW).wrapping_add(q as u16) & Self::CELL;
         Self { corner, short_rows: short_rows as u16 }
     }
 
@@ -511,7 +514,8 @@ impl Coder {
     #[inline(always)]
     fn piece_move_code(self, WindowMove(bits): WindowMove) -> u16 {
         let cell = bits.wrapping_add(bits & self.short_rows).wrapping_add(self.corner);
-        !bits & Self::PIECE | cell & Self::CELL
+        // The sum stays below the top bit, as no piece has an index above 29.
+        (cell | Self::PIECE) ^ (bits & Self::PIECE)
     }
 
     /// A code's piece, and its destination as an offset from the corner. Of the cells that have the
