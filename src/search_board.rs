@@ -219,16 +219,19 @@ impl SearchBoard {
     #[inline(always)]
     pub fn write_codes(&self, codes: &mut [i32]) {
         let (moves, coder) = (&self.ply().listing.moves, self.coder());
+        let mut written = 0;
         // A fixed length needs no loop, whose end the processor couldn't predict.
-        if let Ok(codes) = <&mut [i32; USUAL_MOVES]>::try_from(&mut *codes) {
+        if let Some(codes) = codes.first_chunk_mut::<USUAL_MOVES>() {
             // Widening in a pass of its own lets the first use vectors of twice as many moves.
             let mut short = [0; USUAL_MOVES];
             for (code, &listed) in short.iter_mut().zip(moves.padded::<USUAL_MOVES>()) {
                 *code = coder.piece_move_code(listed);
             }
             codes.iter_mut().zip(&short).for_each(|(code, &short)| *code = short.into());
-        } else {
-            for (code, &listed) in codes.iter_mut().zip(moves.as_slice()) {
+            written = USUAL_MOVES;
+        }
+        if written < codes.len() {
+            for (code, &listed) in codes[written..].iter_mut().zip(&moves.as_slice()[written..]) {
                 *code = coder.piece_move_code(listed).into();
             }
         }
