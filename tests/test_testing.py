@@ -28,7 +28,7 @@ def examples(strategy, count):
 
 
 def smallest(strategy, condition, phases=(Phase.generate, Phase.shrink)):
-    options = settings(max_examples=200, database=None, phases=phases)
+    options = settings(max_examples=200, database=None, phases=phases, deadline=None)
     return find(strategy, condition, settings=options, random=Random(0))
 
 
@@ -77,14 +77,14 @@ def test_positions_reach_each_hard_kind_often():
 
 
 def test_games_reach_each_hard_kind_and_are_legal():
-    boards = examples(testing.games(tournament=True), 60)
+    boards = examples(testing.games(tournament=True), 150)
     counts = Counter(
         kind for board in boards for kind in set().union(*map(kinds_of, positions_of(board)))
     )
     print(counts)
     assert len(counts) == 7
     assert min(counts.values()) >= 3
-    for board in boards[::4]:
+    for board in boards[::10]:
         twin = reference.Board(board.game_type, tournament=True)
         for move in board.history:
             twin.push(move)

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from importlib.util import find_spec
-from itertools import cycle, product
+from itertools import cycle, product, takewhile
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -99,17 +99,20 @@ def games(
 
     def game(seed: int, plies: int, kept: int, start_marks: bytes, marks: bytes) -> Board:
         board = _steered(seed, types, min(plies, max_plies), tournament, set_up).copy()
-        moves = [board.pop() for _ in board.history[:kept]][::-1]
-        if set_up:
-            start = _reduced(SetUp.of(board), start_marks)
-            board = _playable(start if moves else start.tidied(), tournament)
-            # These marks remove a piece's moves too. Otherwise they could all shrink to 0 while the
-            # start is the empty board, and no later start would keep a piece.
-            marked = zip(start_marks, cycle(_PIECES))
-            gone = {piece for mark, piece in marked if mark == 0}
-            kept_pieces = zip(marks, _PIECES, strict=False)
-            marks = bytes(m * (p not in gone) for m, p in kept_pieces) + marks[len(_PIECES) :]
-        return _replayed(board, moves, marks)
+        moves = zip(_taken_back(board, max_plies), marks[len(_PIECES) :], strict=False)
+        kept_moves = [move if mark else None for move, mark in moves]
+        board = _replayed(board, kept_moves, _unmarked(marks[: len(_PIECES)]))
+        if not set_up:
+            return board
+        # The game is cut last, so that a later start leads to the same final position. It starts
+        # after the last move of each piece that the start loses. Otherwise those marks could all
+        # shrink to 0 while the start is the empty board, and no later start would keep a piece.
+        gone = _unmarked(start_marks)
+        spared = takewhile(lambda move: move.piece not in gone, reversed(board.history))
+        last_moves = _taken_back(board, min(kept, len(list(spared))))
+        start = _reduced(SetUp.of(board), start_marks)
+        board = _playable(start if last_moves else start.tidied(), tournament)
+        return _replayed(board, last_moves, set())
 
     # Most drawn lengths exceed `max_plies`, so that most games are long enough to reach their goal.
     lengths = strategies.integers(0, 4 * max_plies)
@@ -173,12 +176,20 @@ def _steered(
     return board
 
 
-def _replayed(board: Board, moves: Sequence[Move], marks: bytes) -> Board:
-    """Replay the moves that the marks keep. Each side skips those that have become illegal."""
-    gone = {piece for piece, mark in zip(_PIECES, marks, strict=False) if mark == 0}
+def _taken_back(board: Board, plies: int) -> list[Move]:
+    return [board.pop() for _ in board.history[:plies]][::-1]
+
+
+def _unmarked(marks: bytes) -> set[Piece]:
+    """The pieces that have a mark of 0 in any round."""
+    return {piece for mark, piece in zip(marks, cycle(_PIECES)) if mark == 0}
+
+
+def _replayed(board: Board, moves: Sequence[Move | None], gone: set[Piece]) -> Board:
+    """Replay all moves but those of `gone`. Each side skips those that have become illegal."""
     queues = deque[Move](), deque[Move]()
-    for ply, (move, mark) in enumerate(zip(moves, marks[len(_PIECES) :], strict=False), board.ply):
-        if mark and move.piece not in gone:
+    for ply, move in enumerate(moves, board.ply):
+        if move is not None and move.piece not in gone:
             queues[ply % 2].append(move)
     names = {piece: piece for stack in board.stacks().values() for piece in stack}
     while queue := queues[board.ply % 2]:

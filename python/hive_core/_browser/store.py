@@ -107,7 +107,7 @@ class Store:
         except _DAMAGE as error:
             raise HiveError(f"{path} is damaged: {error}") from None
         if version != _VERSION:
-            raise HiveError(f"{path} has version {version}, and this release reads {_VERSION}")
+            raise HiveError(f"{path} has version {version!r}, and this release reads {_VERSION}")
         return Slot(contents, name)
 
     def _summary(self, name: str) -> dict[str, str]:
