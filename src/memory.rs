@@ -6,6 +6,9 @@
 
 use std::cell::Cell;
 use std::hint::black_box;
+use std::ops::{Deref, DerefMut, Range};
+
+use bytemuck::Zeroable;
 
 use crate::error::{Error, Result};
 
@@ -76,4 +79,51 @@ pub fn try_collect<T>(items: impl ExactSizeIterator<Item = Result<T>>) -> Result
         collected.push(item?);
     }
     Ok(collected)
+}
+
+const HUGE_PAGE: usize = 2 << 20;
+
+/// A large table of zeros that is read at random places. It begins at the boundary of a huge page.
+/// The system gives zeroed memory page by page, so what is never written costs nothing.
+pub struct Pages<T> {
+    memory: Box<[T]>,
+    used: Range<usize>,
+}
+
+impl<T: Zeroable> Pages<T> {
+    pub fn zeroed(len: usize) -> Result<Self> {
+        let slack = HUGE_PAGE / size_of::<T>();
+        let memory: Box<[T]> =
+            bytemuck::try_zeroed_slice_box(len.saturating_add(slack)).map_err(refused)?;
+        let start = memory.as_ptr().align_offset(HUGE_PAGE).min(slack);
+        Ok(Self { memory, used: start..start + len })
+    }
+
+    /// Asks Linux for huge pages, where it is first written from now on. They spare the processor
+    /// most of its walks through the page tables.
+    #[allow(unsafe_code)]
+    pub fn prefer_huge_pages(&self) {
+        #[cfg(target_os = "linux")]
+        // SAFETY: the range lies within `self`, and this advice changes none of its contents. If the
+        // kernel refuses, the pages only stay small.
+        unsafe {
+            let length = size_of_val::<[T]>(self) / HUGE_PAGE * HUGE_PAGE;
+            libc::madvise(self.as_ptr().cast_mut().cast(), length, libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+impl<T> Deref for Pages<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.memory[self.used.clone()]
+    }
+}
+
+impl<T> DerefMut for Pages<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.memory[self.used.clone()]
+    }
 }

@@ -29,7 +29,7 @@ pub type Occurrences = HashMap<u64, u32, BuildHasherDefault<KeyHasher>>;
 #[derive(Clone, Default)]
 pub struct KeyLog {
     recent: Vec<u64>,
-    /// A bit for each recent key, by its low bits.
+    /// A Bloom filter of the recent keys, with three bits of one word for each.
     filter: [u64; 32],
     older: Occurrences,
 }
@@ -56,11 +56,12 @@ impl KeyLog {
     #[inline(always)]
     pub fn add(&mut self, key: u64) -> u32 {
         let mut earlier = self.older.get(&key).copied().unwrap_or(0);
-        let (word, bit) = (key as usize / 64 % self.filter.len(), 1 << (key % 64));
-        if self.filter[word] & bit != 0 {
+        let word = (key >> 18) as usize % self.filter.len();
+        let bits = 1 << (key % 64) | 1 << ((key >> 6) % 64) | 1 << ((key >> 12) % 64);
+        if self.filter[word] & bits == bits {
             earlier += self.recent.iter().filter(|&&other| other == key).count() as u32;
         }
-        self.filter[word] |= bit;
+        self.filter[word] |= bits;
         self.recent.push(key);
         if self.recent.len() == Self::MOST_RECENT {
             self.retire_recent();

@@ -33,6 +33,35 @@ impl<B: Bitboard> Around<B> {
         }
     }
 
+    /// The neighbours in `set` that differ from the cell itself in whether they are in `part`.
+    #[inline(always)]
+    pub fn unlike(set: B, part: B) -> Self {
+        let (all, some) = (Self::of(set), Self::of(part));
+        Self {
+            east: all.east & (some.east ^ part),
+            south_east: all.south_east & (some.south_east ^ part),
+            south_west: all.south_west & (some.south_west ^ part),
+            west: all.west & (some.west ^ part),
+            north_west: all.north_west & (some.north_west ^ part),
+            north_east: all.north_east & (some.north_east ^ part),
+        }
+    }
+
+    /// Each cell's number of neighbours, as the cells in which it has the bits 1, 2 and 4.
+    #[inline(always)]
+    pub fn counts(&self) -> [B; 3] {
+        let odd_below = self.east ^ self.south_east ^ self.south_west;
+        let odd_above = self.west ^ self.north_west ^ self.north_east;
+        let pair_below = majority(self.east, self.south_east, self.south_west);
+        let pair_above = majority(self.west, self.north_west, self.north_east);
+        let carry = odd_below & odd_above;
+        [
+            odd_below ^ odd_above,
+            pair_below ^ pair_above ^ carry,
+            majority(pair_below, pair_above, carry),
+        ]
+    }
+
     #[inline(always)]
     pub fn any(&self) -> B {
         self.east

@@ -10,7 +10,7 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 use super::{
     Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Directions,
-    Locations, Narrow, Rings,
+    Lanes, Locations, Narrow, Rings,
 };
 use crate::hex::Direction;
 use crate::piece::{Piece, PieceSet};
@@ -47,6 +47,17 @@ impl Backend for Avx2 {
         }
         // SAFETY: `Avx2` is handed out only on a processor that has these features.
         unsafe { with_features(work) }
+    }
+
+    #[inline(always)]
+    fn clipped(sums: &[i16; DENSE_INPUTS], most: i16) -> [i16; DENSE_INPUTS] {
+        let mut halves: [__m256i; 2] = bytemuck::cast(*sums);
+        for half in &mut halves {
+            *half =
+                avx2!(_mm256_min_epi16(_mm256_max_epi16(*half, splat(0)), _mm256_set1_epi16(most)));
+        }
+        // Otherwise the compiler picks each pair out of a register, where a load would broadcast it.
+        std::hint::black_box(bytemuck::cast(halves))
     }
 
     #[inline(always)]
@@ -190,6 +201,67 @@ impl Rows {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) struct Bytes(__m256i);
+
+macro_rules! lane_wise {
+    ($($method:ident $intrinsic:ident,)*) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            Self(avx2!($intrinsic(self.0, other.0)))
+        }
+    )*};
+}
+
+impl Lanes for Bytes {
+    lane_wise! {
+        plus _mm256_add_epi8,
+        minus _mm256_sub_epi8,
+        min _mm256_min_epu8,
+        max _mm256_max_epu8,
+    }
+
+    #[inline(always)]
+    fn load(bytes: &[u8; 32]) -> Self {
+        Self(vector(*bytes))
+    }
+
+    #[inline(always)]
+    fn store(self) -> [u8; 32] {
+        bytes(self.0)
+    }
+
+    #[inline(always)]
+    fn splat(byte: u8) -> Self {
+        Self(splat(byte.into()))
+    }
+
+    #[inline(always)]
+    fn marked(bits: u32, byte: u8) -> Self {
+        const BYTE_OF_INDEX: __m256i = table!(1, |entry, byte| (byte / 8) as u8)[0];
+        Self(avx2!({
+            let bits = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), BYTE_OF_INDEX);
+            let is_set = _mm256_cmpeq_epi8(_mm256_and_si256(bits, BIT_OF_INDEX), BIT_OF_INDEX);
+            _mm256_and_si256(is_set, splat(byte.into()))
+        }))
+    }
+
+    /// A shuffle reads 16 entries, and gives zero for an index of 128 or more.
+    #[inline(always)]
+    fn look_up<const N: usize>(self, table: &[u8; N]) -> Self {
+        let mut found = splat(0);
+        for (number, &part) in table.as_chunks::<16>().0.iter().enumerate() {
+            found = avx2!({
+                let index = _mm256_sub_epi8(self.0, splat(16 * number));
+                let index = if N > 16 { _mm256_adds_epu8(index, splat(0x70)) } else { index };
+                let part = _mm256_broadcastsi128_si256(bytemuck::cast(part));
+                _mm256_or_si256(found, _mm256_shuffle_epi8(part, index))
+            });
+        }
+        Self(found)
+    }
+}
+
 macro_rules! operator {
     ($name:ident, $method:ident, $intrinsic:ident) => {
         impl $name for Rows {
@@ -209,6 +281,7 @@ operator!(BitXor, bitxor, _mm256_xor_si256);
 impl Bitboard for Rows {
     type Window = Narrow;
     type Backend = Avx2;
+    type Lanes = Bytes;
 
     #[inline(always)]
     fn load(cells: &Narrow) -> Self {
@@ -303,6 +376,15 @@ impl Bitboard for Rows {
                 _mm256_shuffle_epi8(BIT_OF_INDEX, _mm256_and_si256(cells, _mm256_set1_epi8(7)));
             _mm256_movemask_epi8(_mm256_cmpeq_epi8(_mm256_and_si256(byte, bit), bit)) as u32
         }))
+    }
+
+    #[inline(always)]
+    fn axes(locations: &Locations<Narrow>) -> [Bytes; 2] {
+        let cells = vector(locations.0);
+        avx2!([
+            Bytes(_mm256_and_si256(cells, splat(15))),
+            Bytes(_mm256_and_si256(_mm256_srli_epi16::<4>(cells), splat(15))),
+        ])
     }
 
     #[inline(always)]

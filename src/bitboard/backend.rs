@@ -16,6 +16,12 @@ pub trait Backend: Copy + Send + Sync {
         work()
     }
 
+    /// Each number held within 0 and `most`.
+    #[inline(always)]
+    fn clipped(sums: &[i16; DENSE_INPUTS], most: i16) -> [i16; DENSE_INPUTS] {
+        sums.map(|sum| sum.clamp(0, most))
+    }
+
     #[inline(always)]
     fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
         weights.apply(inputs)

@@ -86,33 +86,43 @@ impl<'a, B: Bitboard> Coast<'a, B> {
 
     #[inline(always)]
     pub fn of(hive: &'a B::Window, has_large_hole: bool) -> Self {
-        let occupied = B::load(hive);
-        let around = Around::of(occupied);
-        let (firm, pockets) = around.at_least_two_and_five();
-        let shore = around.any().without(occupied | pockets);
-        if !has_large_hole && !around.has_gate_within(shore) {
-            return Self { hive, open: shore, sheltered: B::empty(), firm };
-        }
-        // A cell is in the open region if its row leads to the window's edge with no piece or gate
-        // in the way. Those cells seed the flood fill.
-        let Around { south_east, south_west, north_west, north_east, .. } = around;
-        let obstacles = occupied | (north_east & south_east) | (north_west & south_west);
-        let open = Self::flooded(hive, shore.without(obstacles.row_spans()));
-        Self { hive, open, sheltered: shore.without(open), firm }
+        B::shared(
+            #[inline(always)]
+            move || {
+                let occupied = B::load(hive);
+                let around = Around::of(occupied);
+                let (firm, pockets) = around.at_least_two_and_five();
+                let shore = around.any().without(occupied | pockets);
+                if !has_large_hole && !around.has_gate_within(shore) {
+                    return Self { hive, open: shore, sheltered: B::empty(), firm };
+                }
+                // A cell is in the open region if its row leads to the window's edge with no piece or gate
+                // in the way. Those cells seed the flood fill.
+                let Around { south_east, south_west, north_west, north_east, .. } = around;
+                let obstacles = occupied | (north_east & south_east) | (north_west & south_west);
+                let open = Self::flooded(hive, shore.without(obstacles.row_spans()));
+                Self { hive, open, sheltered: shore.without(open), firm }
+            },
+        )
     }
 
     /// Where the piece on `start` gets by one or more steps. `ring` is its occupied neighbours.
     #[inline(always)]
     pub fn reach(&self, start: Cell<B::Window>, ring: Directions) -> B {
-        debug_assert!(!self.open.is_empty(), "the coast is uncharted");
-        let exits = B::toward(start, ring.exits());
-        let mut reach = if (exits & self.open).is_empty() { B::empty() } else { self.open };
-        if !(exits & self.sheltered).is_empty() {
-            reach = reach | Self::flooded(self.hive, exits & self.sheltered);
-        }
-        // The exits must still touch the hive once the piece is lifted. Its other empty neighbours
-        // always do, because both their flanks are occupied.
-        reach.without(exits) | (exits & self.firm)
+        B::shared(
+            #[inline(always)]
+            move || {
+                debug_assert!(!self.open.is_empty(), "the coast is uncharted");
+                let exits = B::toward(start, ring.exits());
+                let mut reach = if (exits & self.open).is_empty() { B::empty() } else { self.open };
+                if !(exits & self.sheltered).is_empty() {
+                    reach = reach | Self::flooded(self.hive, exits & self.sheltered);
+                }
+                // The exits must still touch the hive once the piece is lifted. Its other empty neighbours
+                // always do, because both their flanks are occupied.
+                reach.without(exits) | (exits & self.firm)
+            },
+        )
     }
 
     #[inline(always)]

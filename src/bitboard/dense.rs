@@ -11,7 +11,7 @@ pub const DOT_LANES: usize = 16;
 pub struct DenseWeights(pub [[[i16; 2]; DENSE_OUTPUTS]; DENSE_INPUTS / 2]);
 
 impl DenseWeights {
-    #[inline(always)]
+    #[inline(never)]
     pub(super) fn apply(&self, inputs: &[i16; DENSE_INPUTS]) -> [i32; DENSE_OUTPUTS] {
         let mut sums = [0_i32; DENSE_OUTPUTS];
         for (pair, weights) in inputs.as_chunks::<2>().0.iter().zip(&self.0) {

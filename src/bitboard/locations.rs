@@ -8,6 +8,7 @@ use crate::piece::{Piece, PieceSet};
 pub struct Locations<W: Window>(pub(super) [W::Index; Piece::INDICES]);
 
 impl<W: Window> Locations<W> {
+    #[inline(always)]
     pub fn nowhere() -> Self {
         Self([W::compact(Cell::<W>::NOWHERE.index()); Piece::INDICES])
     }
@@ -15,6 +16,26 @@ impl<W: Window> Locations<W> {
     #[inline(always)]
     pub fn of(&self, piece: Piece) -> Cell<W> {
         Cell::from_index(self.0[piece.index()].into())
+    }
+
+    /// Any 32 cells, by their indices. The sets of "pieces" that they give are then sets of these.
+    #[inline(always)]
+    pub fn from_indices(indices: &[u16; Piece::INDICES]) -> Self {
+        let mut locations = Self::nowhere();
+        for (location, &index) in locations.0.iter_mut().zip(indices) {
+            *location = W::compact(index.into());
+        }
+        locations
+    }
+
+    /// The columns and the rows.
+    pub(super) fn axes(&self) -> [[u8; Piece::INDICES]; 2] {
+        let mut axes = [[0; Piece::INDICES]; 2];
+        for (lane, &location) in self.0.iter().enumerate() {
+            let index: usize = location.into();
+            (axes[0][lane], axes[1][lane]) = ((index % W::WIDTH) as u8, (index / W::WIDTH) as u8);
+        }
+        axes
     }
 
     #[inline(always)]

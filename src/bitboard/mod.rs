@@ -18,6 +18,7 @@ mod cell;
 mod coast;
 mod dense;
 mod directions;
+mod lanes;
 mod locations;
 #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
 mod neon;
@@ -37,6 +38,7 @@ pub use cell::Cell;
 pub use coast::{Coast, Slides};
 pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights};
 pub use directions::Directions;
+pub use lanes::{Bytes, LANE_COUNT, Lanes};
 pub use locations::Locations;
 pub use portable::Words;
 pub use rings::Rings;
@@ -54,6 +56,7 @@ pub trait Bitboard:
 {
     type Window: Window;
     type Backend: Backend;
+    type Lanes: Lanes;
 
     fn load(cells: &Self::Window) -> Self;
     fn store(self) -> Self::Window;
@@ -66,6 +69,15 @@ pub trait Bitboard:
     fn cell(cell: Cell<Self::Window>) -> Self;
     /// In each row, the cells from its first member to its last.
     fn row_spans(self) -> Self;
+
+    /// Calls `work`. Mark the closure `#[inline(always)]`.
+    ///
+    /// A function with a large body wraps it in this. A bitboard that is seldom used then has one
+    /// copy of that body for all its callers, which keeps the build short.
+    #[inline(always)]
+    fn shared<R>(work: impl FnOnce() -> R) -> R {
+        work()
+    }
 
     #[inline(always)]
     fn empty() -> Self {
@@ -100,10 +112,16 @@ pub trait Bitboard:
     fn pieces(self, locations: &Locations<Self::Window>) -> PieceSet {
         let cells = self.store();
         let mut bits = 0;
-        for piece in PieceSet::ALL {
-            bits |= u32::from(cells.contains(locations.of(piece))) << piece.index();
+        for index in 0..Piece::INDICES {
+            bits |= u32::from(cells.contains(locations.of(Piece::from_index(index)))) << index;
         }
         PieceSet(bits)
+    }
+
+    /// The columns and the rows of some locations.
+    #[inline(always)]
+    fn axes(locations: &Locations<Self::Window>) -> [Self::Lanes; 2] {
+        locations.axes().map(|axis| Lanes::load(&axis))
     }
 
     /// The pieces located on one cell.

@@ -117,6 +117,7 @@ operator!(BitXor, bitxor, veorq_u16);
 impl Bitboard for Rows {
     type Window = Narrow;
     type Backend = Neon;
+    type Lanes = super::Bytes;
 
     #[inline(always)]
     fn load(cells: &Narrow) -> Self {

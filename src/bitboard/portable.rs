@@ -2,29 +2,19 @@
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::{Bitboard, Cell, Narrow, Portable, Window};
+use super::{Bitboard, Bytes, Cell, Narrow, Portable, Window};
 
 #[derive(Clone, Copy)]
 pub struct Words<W>(W);
 
-/// Builds a set word by word. Inlining the wide window's 16 words into every rule would multiply
-/// the size of the code, for a case that is rare.
+/// Builds a set word by word.
 macro_rules! each_word {
     (|$index:ident| $word:expr) => {{
-        #[inline(always)]
-        fn build<W: Window>(word: impl Fn(usize) -> u64) -> W {
-            let mut cells = W::EMPTY;
-            for index in 0..W::WORDS {
-                cells.set_word(index, word(index));
-            }
-            cells
+        let mut cells = W::EMPTY;
+        for $index in 0..W::WORDS {
+            cells.set_word($index, $word);
         }
-        #[inline(never)]
-        fn build_apart<W: Window>(word: impl Fn(usize) -> u64) -> W {
-            build(word)
-        }
-        let word = |$index: usize| $word;
-        Self(if W::WORDS > Narrow::WORDS { build_apart(word) } else { build(word) })
+        Self(cells)
     }};
 }
 
@@ -47,6 +37,17 @@ operator!(BitXor, bitxor);
 impl<W: Window> Bitboard for Words<W> {
     type Window = W;
     type Backend = Portable;
+    type Lanes = Bytes;
+
+    #[inline(always)]
+    fn shared<R>(work: impl FnOnce() -> R) -> R {
+        #[inline(never)]
+        fn apart<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        const HAS_VECTORS: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+        if const { HAS_VECTORS || W::WORDS > Narrow::WORDS } { apart(work) } else { work() }
+    }
 
     #[inline(always)]
     fn load(cells: &W) -> Self {

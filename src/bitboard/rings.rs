@@ -10,9 +10,24 @@ use crate::piece::{Piece, PieceSet};
 pub struct Rings(pub(super) [u8; Piece::INDICES]);
 
 impl Rings {
+    /// The rings of some pieces, none of which is on the border.
+    pub fn of_all<W: Window>(pieces: PieceSet, locations: &Locations<W>, occupied: &W) -> Self {
+        let mut rings = Self::default();
+        for piece in pieces {
+            rings.0[piece.index()] = occupied.ring(locations.of(piece)).index() as u8;
+        }
+        rings
+    }
+
     #[inline(always)]
     pub fn of(&self, piece: Piece) -> Directions {
         Directions::from_bits(self.0[piece.index()])
+    }
+
+    /// Each piece's `Directions::index`.
+    #[inline(always)]
+    pub fn bytes(&self) -> &[u8; Piece::INDICES] {
+        &self.0
     }
 
     #[inline(always)]

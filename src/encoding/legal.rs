@@ -13,32 +13,40 @@ use crate::rules::Hive;
 /// Appends the actions of a game that isn't over, in the order of the legal moves.
 #[inline(always)]
 pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action>) {
-    let (position, turn) = (hive.position, hive.position.turn());
-    let tops = Anchors::tops(position);
-    let mut table = MoveTable::new();
-    table.fill(hive);
-    if table.pieces().is_empty() {
-        return actions.push(PASS);
-    }
-    if position.ply() == 0 {
-        let onto_itself = |piece| (slot(piece, turn) * (PLACES + DIRECTIONS) + ON_TOP) as Action;
-        return actions.extend(table.pieces().into_iter().map(onto_itself));
-    }
-    let mut anchors = Anchors::<B::Window>::beside(&tops);
-    for piece in table.pieces() {
-        let own = (slot(piece, turn) * DIRECTIONS) as u8;
-        let first = Action::from(own) * Piece::COUNT as Action;
-        let is_elevated = position.elevated().contains(piece);
-        let uncovered = is_elevated.then(|| anchors.uncover::<B>(position, piece));
-        actions.extend(
-            table.destinations(piece).map(|to| first + Action::from(anchors.place(to, own))),
-        );
-        if let Some(before) = uncovered {
-            for (cell, place) in before {
-                anchors.best.as_mut()[cell.index()] = place;
+    B::shared(
+        #[inline(always)]
+        move || {
+            let (position, turn) = (hive.position, hive.position.turn());
+            let tops = Anchors::tops(position);
+            let mut table = MoveTable::new();
+            table.fill(hive);
+            if table.pieces().is_empty() {
+                return actions.push(PASS);
             }
-        }
-    }
+            if position.ply() == 0 {
+                let onto_itself =
+                    |piece| (slot(piece, turn) * (PLACES + DIRECTIONS) + ON_TOP) as Action;
+                return actions.extend(table.pieces().into_iter().map(onto_itself));
+            }
+            let mut anchors = Anchors::<B::Window>::beside(&tops);
+            for piece in table.pieces() {
+                let own = (slot(piece, turn) * DIRECTIONS) as u8;
+                let first = Action::from(own) * Piece::COUNT as Action;
+                let is_elevated = position.elevated().contains(piece);
+                let uncovered = is_elevated.then(|| anchors.uncover::<B>(position, piece));
+                actions.extend(
+                    table
+                        .destinations(piece)
+                        .map(|to| first + Action::from(anchors.place(to, own))),
+                );
+                if let Some(before) = uncovered {
+                    for (cell, place) in before {
+                        anchors.best.as_mut()[cell.index()] = place;
+                    }
+                }
+            }
+        },
+    )
 }
 
 /// A "place" here is `anchor * 7 + direction`. This is greater than any place, even after a

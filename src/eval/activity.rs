@@ -2,8 +2,9 @@
 
 use std::hint::select_unpredictable;
 
-use super::geometry::Ruler;
-use crate::bitboard::{Around, Bitboard, Cell, Directions, Window};
+use super::geometry::distances;
+use super::layout::KINDS;
+use crate::bitboard::{Around, Backend, Bitboard, Cell, Directions, Lanes, Window};
 use crate::piece::{Color, Piece, PieceSet};
 use crate::position::{Destinations, MoveSink, Position};
 use crate::rules::Hive;
@@ -101,14 +102,15 @@ impl<B: Bitboard> MoveSink<B> for Recorder<'_, B> {
 
 /// All that features are read from, and the legal moves. Arrays are by side: the mover's first.
 pub struct Survey<'a, B: Bitboard> {
-    pub(super) hive: &'a Hive<'a, B>,
+    pub(super) hive: Hive<'a, B>,
     pub(super) colors: [Color; 2],
     pub(super) activities: [Activity<B>; 2],
-    pub(super) rulers: [Ruler; 2],
+    /// Each piece's class of distance from each Queen.
+    pub(super) distances: [[u8; Piece::INDICES]; 2],
     /// The empty cells beside each Queen, or 7 while she is in hand.
     pub(super) liberties: [usize; 2],
-    /// The empty cells that touch one piece only. A piece that arrives on one pins that piece.
-    pub(super) perches: B,
+    /// As `Around::counts` gives them.
+    pub(super) neighbor_counts: [B; 3],
     /// The cells whose neighbours form two or more runs.
     pub(super) gaps: B,
     /// Good for the pieces that the mover can move.
@@ -122,26 +124,34 @@ fn liberties<W: Window>(position: &Position<W>, color: Color) -> usize {
 }
 
 impl<'a, B: Bitboard> Survey<'a, B> {
-    #[inline(always)]
-    pub fn of(hive: &'a Hive<'a, B>) -> Self {
-        let position = hive.position;
-        let (own, enemy) = (position.turn(), position.turn().other());
-        let ready = hive.ready_for(hive.rested().liftable());
-        let mut destinations = [B::empty(); Piece::INDICES];
-        // The mover comes last, so that its destinations are the ones that stay.
-        let waiting = Activity::of(&ready.rested(), enemy, &mut destinations);
-        let moving = Activity::of(&ready, own, &mut destinations);
-        let around = Around::of(hive.occupied);
-        Self {
-            hive,
-            colors: [own, enemy],
-            activities: [moving, waiting],
-            rulers: [Ruler::from_queen(position, own), Ruler::from_queen(position, enemy)],
-            liberties: [liberties(position, own), liberties(position, enemy)],
-            perches: around.any().without(around.at_least_two_and_five().0 | hive.occupied),
-            gaps: around.several_runs(),
-            destinations,
-        }
+    #[inline(never)]
+    pub fn of(position: &'a Position<B::Window>) -> Self {
+        B::Backend::enter(
+            #[inline(always)]
+            move || {
+                let hive = Hive::<B>::of(position);
+                let (own, enemy) = (position.turn(), position.turn().other());
+                let ready = hive.ready_for(hive.rested().liftable());
+                let mut destinations = [B::empty(); Piece::INDICES];
+                // The mover comes last, so that its destinations are the ones that stay.
+                let waiting = Activity::of(&ready.rested(), enemy, &mut destinations);
+                let moving = Activity::of(&ready, own, &mut destinations);
+                let around = Around::of(hive.occupied);
+                Self {
+                    hive,
+                    colors: [own, enemy],
+                    activities: [moving, waiting],
+                    distances: [
+                        distances::<B>(position, own, position.locations()).store(),
+                        distances::<B>(position, enemy, position.locations()).store(),
+                    ],
+                    liberties: [liberties(position, own), liberties(position, enemy)],
+                    neighbor_counts: around.counts(),
+                    gaps: around.several_runs(),
+                    destinations,
+                }
+            },
+        )
     }
 
     /// The pieces that have a legal move. With none, the mover must pass.
@@ -196,6 +206,6 @@ impl<'a, B: Bitboard> Survey<'a, B> {
 
     #[inline(always)]
     pub(super) fn kind(&self, piece: Piece) -> usize {
-        8 * (piece.color() as usize ^ self.colors[0] as usize) + piece.bug() as usize
+        KINDS[self.colors[0] as usize][piece.index()].into()
     }
 }

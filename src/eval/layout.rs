@@ -4,6 +4,20 @@
 //!
 //! A piece's *kind* is its bug and whether it is the mover's. A *side* is 0 for the mover.
 
+use crate::bitboard::Lanes;
+use crate::piece::{Piece, PieceSet};
+
+/// For each side to move, each piece's kind.
+pub static KINDS: [[u8; Piece::INDICES]; 2] = {
+    let (mut table, mut entry) = ([[0; Piece::INDICES]; 2], 0);
+    while entry < 2 * Piece::INDICES {
+        let (turn, piece) = (entry / Piece::INDICES, Piece::from_index(entry % Piece::INDICES));
+        table[turn][piece.index()] = 8 * (piece.color() as u8 ^ turn as u8) + piece.bug() as u8;
+        entry += 1;
+    }
+    table
+};
+
 /// A block of rows, one for each combination of some small numbers.
 #[derive(Clone, Copy)]
 pub struct Group<const N: usize> {
@@ -19,6 +33,33 @@ impl<const N: usize> Group<N> {
             axis += 1;
         }
         self.start + rows
+    }
+
+    /// What one step along an axis adds to a row.
+    #[inline(always)]
+    pub const fn stride(&self, axis: usize) -> usize {
+        let (mut rows, mut later) = (1, axis + 1);
+        while later < N {
+            rows *= self.sizes[later];
+            later += 1;
+        }
+        rows
+    }
+
+    /// What each lane's value on an axis adds to a row. It must be under 256.
+    #[inline(always)]
+    pub fn scaled<L: Lanes>(&self, axis: usize, values: L) -> L {
+        values.times(self.stride(axis) as u8)
+    }
+
+    /// The same for values that are given as a set of lanes for each bit, the lowest first.
+    #[inline(always)]
+    pub fn bits<L: Lanes, const BITS: usize>(&self, axis: usize, sets: [PieceSet; BITS]) -> L {
+        let mut sum = L::splat(0);
+        for (bit, set) in sets.iter().enumerate() {
+            sum = sum.plus(L::marked(set.0, (self.stride(axis) << bit) as u8));
+        }
+        sum
     }
 
     #[inline(always)]

@@ -3,9 +3,9 @@
 use std::hint::select_unpredictable;
 
 use super::Survey;
-use super::geometry::coarse;
+use super::geometry::{COARSE, distances};
 use super::layout::{ACCESS, APPROACH, LANDING, SIEGE, SITE};
-use crate::bitboard::{Bitboard, Cell, Window};
+use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Locations, Window, list_bits};
 use crate::piece::{Piece, PieceSet};
 
 /// What is known of a move before its destination.
@@ -20,14 +20,13 @@ impl<'a, B: Bitboard> MoveFeatures<'a, B> {
     #[inline(always)]
     pub fn of(survey: &'a Survey<'a, B>, piece: Piece) -> Self {
         let position = survey.hive.position;
-        let from = position.cell_of(piece);
+        let distance = |side: usize| usize::from(survey.distances[side][piece.index()]);
         let is_placed = position.placed().contains(piece);
         // Whether lifting the piece frees a cell beside a side's Queen.
-        let frees = |side: usize| {
-            usize::from(position.lone().contains(piece) && survey.rulers[side].fine(from) == 1)
-        };
+        let frees =
+            |side: usize| usize::from(position.lone().contains(piece) && distance(side) == 1);
         let mover = survey.kind(piece) + if is_placed { 0 } else { 16 };
-        let start_distance = if is_placed { survey.rulers[1].coarse(from) } else { 3 };
+        let start_distance = if is_placed { COARSE[distance(1) % COARSE.len()].into() } else { 3 };
         let first_rows = [
             APPROACH.row([mover, 0, 0, start_distance]),
             LANDING.row([mover, 0, 0]),
@@ -63,62 +62,114 @@ pub struct Landing {
     siege: u8,
 }
 
-/// The sets of cells that a position's landings are read from.
-pub struct Landings<'a, B: Bitboard> {
-    survey: &'a Survey<'a, B>,
-    gaps: B::Window,
-    /// The cells from which a Grasshopper would jump beside the enemy Queen.
-    springboards: B::Window,
-    own_placements: B::Window,
-    enemy_walks: B::Window,
-    /// The enemy's cells to place on, and those together with the cells beside them.
-    enemy_placements: [B::Window; 2],
+/// At most 60 cells touch a hive, and 28 are in it.
+pub const MAX_LANDINGS: usize = 128;
+
+/// The cells that the mover can reach, in reading order, with what all moves to each share.
+pub struct Landings {
+    len: usize,
+    /// The indices of the cells. They are written in whole groups, which may run past the last.
+    cells: [u16; MAX_LANDINGS + 64],
+    landings: [Landing; MAX_LANDINGS],
+    rows: [[u16; 2]; MAX_LANDINGS],
 }
 
-impl<'a, B: Bitboard> Landings<'a, B> {
-    #[inline(always)]
-    pub fn of(survey: &'a Survey<'a, B>) -> Self {
-        let [own, enemy] = &survey.activities;
-        let placements = enemy.placements();
+impl Default for Landings {
+    fn default() -> Self {
         Self {
-            survey,
-            gaps: survey.gaps.store(),
-            springboards: jumps_from(own.targets, survey.hive.occupied).store(),
-            own_placements: own.placements().store(),
-            enemy_walks: enemy.walks.store(),
-            enemy_placements: [placements.store(), (placements | placements.neighbors()).store()],
+            len: 0,
+            cells: [0; MAX_LANDINGS + 64],
+            landings: [Landing::default(); MAX_LANDINGS],
+            rows: [[0; 2]; MAX_LANDINGS],
+        }
+    }
+}
+
+impl Landings {
+    /// Replaces the contents with those of a position.
+    #[inline(always)]
+    pub fn describe<B: Bitboard>(&mut self, survey: &Survey<B>) {
+        let (position, [own, enemy]) = (survey.hive.position, &survey.activities);
+        self.len = 0;
+        for index in 0..B::Window::WORDS {
+            let word = survey.reach().store().word(index);
+            let room = self.cells[self.len % MAX_LANDINGS..].first_chunk_mut();
+            list_bits(word, 64 * index as u16, room.expect("there is slack"), |cell| cell);
+            self.len += word.count_ones() as usize;
+        }
+        let springboards = jumps_from(own.targets, survey.hive.occupied);
+        let (own_placements, enemy_placements) = (own.placements(), enemy.placements());
+        let near_enemy_placements = enemy_placements | enemy_placements.neighbors();
+        let all_tops = position.placed() - position.covered();
+        // The features of a whole group of cells are found at once, in lanes.
+        for first in (0..self.len.min(MAX_LANDINGS)).step_by(LANE_COUNT) {
+            let indices = self.cells[first..].first_chunk().expect("there is slack");
+            let cells = &Locations::<B::Window>::from_indices(indices);
+            let occupied = survey.hive.occupied.pieces(cells);
+            let home = distances::<B>(position, survey.colors[0], cells);
+            let target = distances::<B>(position, survey.colors[1], cells);
+            let approach =
+                APPROACH.scaled(1, target).plus(APPROACH.scaled(2, home.look_up(&COARSE)));
+            let siege = SIEGE.bits::<B::Lanes, 1>(1, [own.targets.pieces(cells)]);
+            let siege = siege.plus(SIEGE.bits(3, [enemy.targets.pieces(cells)]));
+            let site = SITE.scaled(1, target).plus(SITE.scaled(2, home));
+            let site = site.plus(SITE.bits(3, [springboards.pieces(cells)]));
+            let [ones, twos, fours] = survey.neighbor_counts;
+            let counts = [ones.pieces(cells), twos.pieces(cells), fours.pieces(cells)];
+            let access = ACCESS
+                .bits::<B::Lanes, 3>(0, counts)
+                .plus(ACCESS.bits(1, [survey.gaps.pieces(cells)]))
+                .plus(ACCESS.bits(2, [enemy.walks.pieces(cells)]))
+                .plus(ACCESS.bits(3, [own_placements.pieces(cells)]))
+                .plus(ACCESS.bits(4, [enemy_placements.pieces(cells)]))
+                .plus(ACCESS.bits(4, [near_enemy_placements.pieces(cells)]));
+            let (approach, siege) = (approach.store(), siege.store());
+            let (site, access) = (site.store(), access.store());
+            for lane in 0..LANE_COUNT.min(self.len - first) {
+                let (place, stand_in) = ((first + lane) % MAX_LANDINGS, Piece::from_index(lane));
+                let (cell, is_empty) = (cells.of(stand_in), !occupied.contains(stand_in));
+                let on = B::pieces_at(cell, position.locations()) & all_tops;
+                let tops = select_unpredictable(is_empty, survey.tops_beside(cell), on);
+                let (approach, siege) = (approach[lane], siege[lane]);
+                let surface = surface(survey, tops, is_empty);
+                self.landings[place] = Landing { tops, is_empty, approach, surface, siege };
+                let replies = usize::from(!(tops & survey.hive.resting).is_empty());
+                let first_site = SITE.row([usize::from(!is_empty), 0, 0, 0, replies]);
+                self.rows[place] = [
+                    first_site as u16 + u16::from(site[lane]),
+                    ACCESS.start as u16 + u16::from(access[lane]),
+                ];
+            }
         }
     }
 
-    /// A cell's landing, and its own rows.
+    /// Each cell's landing, and its own rows.
     #[inline(always)]
-    pub fn on(&self, cell: Cell<B::Window>) -> (Landing, [usize; 2]) {
-        let (survey, position) = (self.survey, self.survey.hive.position);
-        let is_empty = !position.occupied().contains(cell);
-        let beside = survey.tops_beside(cell);
-        let on =
-            B::pieces_at(cell, position.locations()) & (position.placed() - position.covered());
-        let tops = select_unpredictable(is_empty, beside, on);
-        let (home, target) = (survey.rulers[0].fine(cell), survey.rulers[1].fine(cell));
-        let takes = |distance| usize::from(is_empty & (distance == 1));
-        let landing = Landing {
-            tops,
-            is_empty,
-            approach: APPROACH.offset([0, target, coarse(home), 0]) as u8,
-            surface: surface(survey, tops, is_empty),
-            siege: SIEGE.offset([0, takes(target), 0, takes(home)]) as u8,
-        };
-        let is_in = |cells: &B::Window| usize::from(cells.contains(cell));
-        let replies = usize::from(!(tops & survey.hive.resting).is_empty());
-        let site = [usize::from(!is_empty), target, home, is_in(&self.springboards), replies];
-        let access = [
-            beside.len() as usize,
-            is_in(&self.gaps),
-            is_in(&self.enemy_walks),
-            is_in(&self.own_placements),
-            is_in(&self.enemy_placements[0]) + is_in(&self.enemy_placements[1]),
-        ];
-        (landing, [SITE.row(site), ACCESS.row(access)])
+    pub fn iter(&self) -> impl Iterator<Item = (&Landing, &[u16; 2])> {
+        self.landings.iter().zip(&self.rows).take(self.len)
+    }
+
+    /// Visits some of the cells, each with its place in that order and its landing.
+    #[inline(always)]
+    pub fn for_each<B: Bitboard>(
+        &self,
+        among: B,
+        mut visit: impl FnMut(Cell<B::Window>, usize, &Landing),
+    ) {
+        // Two groups of cells are taken at once, and are nearly always all.
+        for first in (0..self.len.min(MAX_LANDINGS)).step_by(2 * LANE_COUNT) {
+            let mut places = 0;
+            for start in [0, LANE_COUNT] {
+                let indices = self.cells[first + start..].first_chunk().expect("there is slack");
+                places |= u64::from(among.pieces(&Locations::from_indices(indices)).0) << start;
+            }
+            places &= u64::MAX >> (first + 2 * LANE_COUNT).saturating_sub(self.len);
+            while places != 0 {
+                let place = (first + places.trailing_zeros() as usize) % MAX_LANDINGS;
+                visit(Cell::from_index(self.cells[place].into()), place, &self.landings[place]);
+                places &= places - 1;
+            }
+        }
     }
 }
 

@@ -11,8 +11,8 @@ use super::weights::{MAX_HIDDEN, Weights};
 use super::{Features, Policy, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 use crate::error::{Error, Result};
+use crate::memory::Pages;
 use crate::position::{Position, PositionJob};
-use crate::rules::Hive;
 
 /// The expected result is the logistic function of a score divided by this.
 pub const SCORE_SCALE: i32 = 200;
@@ -23,19 +23,14 @@ pub const WEIGHT_SCALE: i32 = 1024;
 /// Where both ReLUs are clipped: just under 16.
 pub const MAX_ACTIVATION: i16 = 8191;
 
-/// A cache line of one embedding.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Block([i16; DENSE_INPUTS]);
-
 /// Weights laid out for vectors, and padded with zeros to whole blocks.
 pub struct Network {
     pub policy: Policy,
     /// No other network of this process has it.
     pub id: u64,
-    /// How many blocks each row has.
+    /// How many blocks each row has. A block is a cache line of `DENSE_INPUTS` numbers.
     blocks: usize,
-    embeddings: Vec<Block>,
+    embeddings: Pages<i16>,
     /// For each block of inputs, one for each of `layers`.
     dense: Vec<DenseWeights>,
     /// The biases and output weights, for each block of hidden units.
@@ -75,6 +70,11 @@ impl Network {
         }
         let rows = weights.embeddings.chunks(weights.width);
         let blocks = weights.width.div_ceil(DENSE_INPUTS);
+        let mut embeddings = Pages::zeroed(rows.len() * blocks * DENSE_INPUTS)?;
+        embeddings.prefer_huge_pages();
+        for (padded, row) in embeddings.chunks_mut(blocks * DENSE_INPUTS).zip(rows) {
+            padded[..row.len()].copy_from_slice(row);
+        }
         let dense_block = |block: usize, units: &[&[i16]]| {
             let weight = |unit: usize, input: usize| {
                 units
@@ -93,10 +93,7 @@ impl Network {
             policy: Policy::new(weights),
             id: MADE.fetch_add(1, Relaxed),
             blocks,
-            embeddings: rows
-                .flat_map(|row| row.chunks(DENSE_INPUTS))
-                .map(|part| Block(padded(part)))
-                .collect(),
+            embeddings,
             dense: (0..blocks)
                 .flat_map(|block| units.chunks(DENSE_OUTPUTS).map(move |units| (block, units)))
                 .map(|(block, units)| dense_block(block, units))
@@ -110,20 +107,20 @@ impl Network {
     pub fn evaluate<K: Backend>(&self, features: &Features) -> i32 {
         K::enter(
             #[inline(always)]
-            move || self.propagate::<K>(features.rows()),
+            move || self.propagate::<K>(features),
         )
     }
 
     #[inline(always)]
-    fn propagate<K: Backend>(&self, rows: &[u16]) -> i32 {
+    fn propagate<K: Backend>(&self, features: &Features) -> i32 {
         let mut sums = [[0; DENSE_OUTPUTS]; MAX_HIDDEN / DENSE_OUTPUTS];
         // Four blocks fill half of the vector registers, and share one pass over the rows.
         for first in (0..self.blocks).step_by(4) {
             match self.blocks - first {
-                1 => self.add_blocks::<K, 1>(rows, first, &mut sums),
-                2 => self.add_blocks::<K, 2>(rows, first, &mut sums),
-                3 => self.add_blocks::<K, 3>(rows, first, &mut sums),
-                _ => self.add_blocks::<K, 4>(rows, first, &mut sums),
+                1 => self.add_blocks::<K, 1>(features, first, &mut sums),
+                2 => self.add_blocks::<K, 2>(features, first, &mut sums),
+                3 => self.add_blocks::<K, 3>(features, first, &mut sums),
+                _ => self.add_blocks::<K, 4>(features, first, &mut sums),
             }
         }
         let mut total = 0;
@@ -140,23 +137,28 @@ impl Network {
     #[inline(always)]
     fn add_blocks<K: Backend, const N: usize>(
         &self,
-        rows: &[u16],
+        features: &Features,
         first: usize,
         hidden: &mut [[i32; DENSE_OUTPUTS]],
     ) {
         let mut blocks = [[0_i16; DENSE_INPUTS]; N];
-        for &row in rows {
-            let embedding = &self.embeddings[usize::from(row) * self.blocks + first..][..N];
-            for (sums, Block(weights)) in blocks.iter_mut().zip(embedding) {
-                *sums = std::array::from_fn(|lane| sums[lane].saturating_add(weights[lane]));
+        let embeddings = &self.embeddings.as_chunks::<DENSE_INPUTS>().0[first..];
+        for row in features.rows() {
+            let embedding = &embeddings[row * self.blocks..][..N];
+            for (sums, weights) in blocks.iter_mut().zip(embedding) {
+                for lane in 0..DENSE_INPUTS {
+                    sums[lane] = sums[lane].saturating_add(weights[lane]);
+                }
             }
         }
         let dense = self.dense[first * self.layers.len()..].chunks(self.layers.len());
         for (sums, dense) in blocks.iter().zip(dense) {
-            let inputs = std::array::from_fn(|lane| sums[lane].clamp(0, MAX_ACTIVATION));
+            let inputs = K::clipped(sums, MAX_ACTIVATION);
             for (hidden, weights) in hidden.iter_mut().zip(dense) {
                 let terms = K::dense(&inputs, weights);
-                *hidden = std::array::from_fn(|unit| hidden[unit] + terms[unit]);
+                for unit in 0..DENSE_OUTPUTS {
+                    hidden[unit] += terms[unit];
+                }
             }
         }
     }
@@ -168,6 +170,6 @@ impl PositionJob for &Network {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> i32 {
-        self.evaluate::<B::Backend>(&Features::of(&Survey::of(&Hive::<B>::of(position))))
+        self.evaluate::<B::Backend>(&Features::of(&Survey::<B>::of(position)))
     }
 }

@@ -9,18 +9,17 @@
 //! Nothing can overflow: sums saturate, and both vectors are clipped before the product.
 
 use super::layout::MOVE_ROWS;
+use super::move_features::MAX_LANDINGS;
 use super::network::padded;
-use super::{CONTEXT, Features, Landing, Landings, MAX_ACTIVATION, MoveFeatures, Survey, Weights};
-use crate::bitboard::{Backend, Bitboard, DOT_LANES, Wide, Window};
-use crate::position::{Position, PositionJob, WindowMove};
-use crate::rules::Hive;
+use super::{Features, Landings, MAX_ACTIVATION, MoveFeatures, Survey, Weights};
+use crate::bitboard::{Backend, Bitboard, DOT_LANES};
+use crate::piece::Piece;
+use crate::position::{MoveList, Position, PositionJob, WindowMove};
 
 /// A prior is a logit times this, and the policy's weights are multiples of one over this.
 pub const PRIOR_SCALE: i32 = 256;
 /// The length of a vector.
 pub const LANES: usize = DOT_LANES;
-/// At most 60 cells touch a hive, and 28 are in it.
-const MAX_LANDINGS: usize = 128;
 
 #[derive(Clone, Copy)]
 #[repr(align(32))]
@@ -30,13 +29,19 @@ impl Vector {
     const ZERO: Self = Self([0; LANES]);
 
     #[inline(always)]
-    fn plus(self, other: &Self) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane].saturating_add(other.0[lane])))
+    fn plus(mut self, other: &Self) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = self.0[lane].saturating_add(other.0[lane]);
+        }
+        self
     }
 
     #[inline(always)]
-    fn clipped(self, least: i16) -> Self {
-        Self(std::array::from_fn(|lane| self.0[lane].clamp(least, MAX_ACTIVATION)))
+    fn clipped(mut self, least: i16) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = self.0[lane].max(least).min(MAX_ACTIVATION);
+        }
+        self
     }
 }
 
@@ -47,20 +52,28 @@ struct Roles {
     touched: Vector,
 }
 
+impl Roles {
+    const ZERO: Self = Self { moving: Vector::ZERO, touched: Vector::ZERO };
+
+    #[inline(always)]
+    fn plus(self, other: &Self) -> Self {
+        Self { moving: self.moving.plus(&other.moving), touched: self.touched.plus(&other.touched) }
+    }
+}
+
 /// Room for what all moves to one cell share.
 pub struct Scratch {
-    /// For each cell, its place in the other two.
-    places: [u8; Wide::CELLS],
-    landings: [Landing; MAX_LANDINGS],
+    landings: Landings,
     vectors: [Vector; MAX_LANDINGS],
+    priors: [(WindowMove, i32); MoveList::CAPACITY],
 }
 
 impl Default for Scratch {
     fn default() -> Self {
         Self {
-            places: [0; Wide::CELLS],
-            landings: [Landing::default(); MAX_LANDINGS],
+            landings: Landings::default(),
             vectors: [Vector::ZERO; MAX_LANDINGS],
+            priors: [(WindowMove(0), 0); MoveList::CAPACITY],
         }
     }
 }
@@ -83,54 +96,70 @@ impl Policy {
         }
     }
 
-    /// Visits each legal move with its prior, by piece, row and column.
-    #[inline(always)]
-    pub fn for_each_prior<B: Bitboard>(
+    /// Each legal move with its prior, by piece, row and column.
+    #[inline(never)]
+    pub fn priors<'a, B: Bitboard>(
         &self,
         survey: &Survey<B>,
         features: &Features,
-        scratch: &mut Scratch,
-        mut visit: impl FnMut(WindowMove, i32),
-    ) {
-        if survey.movers().is_empty() {
-            return visit(WindowMove::PASS, 0);
-        }
-        let mut owners = [Roles { moving: Vector::ZERO, touched: Vector::ZERO }; CONTEXT + 1];
-        for (owner, row) in features.owned_rows() {
-            let (sums, Roles { moving, touched }) = (&mut owners[owner], &self.roles[row]);
-            *sums = Roles { moving: sums.moving.plus(moving), touched: sums.touched.plus(touched) };
-        }
-        let landings = Landings::of(survey);
-        for (place, cell) in survey.reach().store().cells().enumerate() {
-            let (landing, [site, access]) = landings.on(cell);
-            let mut sum = owners[CONTEXT].touched.plus(&self.cells[site]).plus(&self.cells[access]);
-            // Three at a time, to save branches. An empty set gives index 32, which owns no row.
-            let mut tops = landing.tops.0;
-            while tops != 0 {
-                for _ in 0..3 {
-                    sum = sum.plus(&owners[tops.trailing_zeros() as usize].touched);
-                    tops &= tops.wrapping_sub(1);
+        scratch: &'a mut Scratch,
+    ) -> &'a [(WindowMove, i32)] {
+        B::Backend::enter(
+            #[inline(always)]
+            move || {
+                if survey.movers().is_empty() {
+                    return &[(WindowMove::PASS, 0)][..];
                 }
-            }
-            scratch.places[cell.index()] = place as u8;
-            scratch.landings[place % MAX_LANDINGS] = landing;
-            scratch.vectors[place % MAX_LANDINGS] = sum.clipped(0);
-        }
-        let weights = &*self.moves;
-        for piece in survey.movers() {
-            let sum = owners[piece.index()].moving.plus(&owners[CONTEXT].moving);
-            let (vector, features) =
-                (sum.clipped(-MAX_ACTIVATION), MoveFeatures::of(survey, piece));
-            for to in survey.destinations(piece).store().cells() {
-                let place = usize::from(scratch.places[to.index()]) % MAX_LANDINGS;
-                let product = B::Backend::dot(&vector.0, &scratch.vectors[place].0);
-                let mut prior = product >> PRIOR_SCALE.ilog2();
-                for row in features.rows(&scratch.landings[place]) {
-                    prior += i32::from(weights[row % weights.len()]);
+                // The rows come from far caches while the landings are worked out.
+                for row in features.rows() {
+                    B::Backend::prefetch(&self.roles[row]);
                 }
-                visit(WindowMove::new(piece, to), prior);
-            }
-        }
+                let (Scratch { landings, vectors, priors }, mut count) = (scratch, 0);
+                landings.describe(survey);
+                let (mut owners, mut context) = ([Roles::ZERO; Piece::INDICES + 1], Roles::ZERO);
+                for (owner, row) in features.owned_rows() {
+                    owners[owner] = owners[owner].plus(&self.roles[row]);
+                }
+                for row in features.context_rows() {
+                    context = context.plus(&self.roles[row]);
+                }
+                for ((landing, &[site, access]), vector) in landings.iter().zip(&mut *vectors) {
+                    let (site, access) = (usize::from(site), usize::from(access));
+                    let mut sum = context.touched.plus(&self.cells[site]).plus(&self.cells[access]);
+                    // Three at a time, to save branches. An empty set gives index 32, which owns no row.
+                    let mut tops = landing.tops.0;
+                    while tops != 0 {
+                        let later = |rest: u32| rest & rest.wrapping_sub(1);
+                        for rest in [tops, later(tops), later(later(tops))] {
+                            sum = sum.plus(&owners[rest.trailing_zeros() as usize].touched);
+                        }
+                        tops = later(later(later(tops)));
+                    }
+                    *vector = sum.clipped(0);
+                }
+                let weights = &*self.moves;
+                for piece in survey.movers() {
+                    let sum = owners[piece.index()].moving.plus(&context.moving);
+                    let (vector, features) =
+                        (sum.clipped(-MAX_ACTIVATION), MoveFeatures::of(survey, piece));
+                    landings.for_each(
+                        survey.destinations(piece),
+                        #[inline(always)]
+                        |to, place, landing| {
+                            let product = B::Backend::dot(&vector.0, &vectors[place].0);
+                            let mut prior = product >> PRIOR_SCALE.ilog2();
+                            for row in features.rows(landing) {
+                                prior += i32::from(weights[row % weights.len()]);
+                            }
+                            priors[count % MoveList::CAPACITY] =
+                                (WindowMove::new(piece, to), prior);
+                            count += 1;
+                        },
+                    );
+                }
+                &priors[..count]
+            },
+        )
     }
 }
 
@@ -140,10 +169,8 @@ impl PositionJob for &Policy {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> Vec<i32> {
-        let (hive, mut priors) = (Hive::<B>::of(position), Vec::with_capacity(128));
-        let survey = Survey::of(&hive);
+        let survey = Survey::<B>::of(position);
         let (features, scratch) = (Features::of(&survey), &mut Scratch::default());
-        self.for_each_prior(&survey, &features, scratch, |_, prior| priors.push(prior));
-        priors
+        self.priors(&survey, &features, scratch).iter().map(|&(_, prior)| prior).collect()
     }
 }

@@ -3,7 +3,6 @@
 use crate::bitboard::Bitboard;
 use crate::eval::{Features, Network, PRIOR_SCALE, SCORE_SCALE, Scratch, Survey};
 use crate::position::{Position, PositionJob};
-use crate::rules::Hive;
 
 /// Appends the priors of the legal moves, and gives the value from -1 to 1.
 pub struct EngineGuide<'a> {
@@ -16,12 +15,11 @@ impl PositionJob for EngineGuide<'_> {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> f32 {
-        let (network, hive) = (self.network, Hive::<B>::of(position));
-        let survey = Survey::of(&hive);
+        let (network, survey) = (self.network, Survey::<B>::of(position));
         let features = Features::of(&survey);
-        network.policy.for_each_prior(&survey, &features, &mut Scratch::default(), |_, prior| {
+        for &(_, prior) in network.policy.priors(&survey, &features, &mut Scratch::default()) {
             self.priors.push((prior as f32 / PRIOR_SCALE as f32).clamp(-60.0, 60.0).exp());
-        });
+        }
         (network.evaluate::<B::Backend>(&features) as f32 / (2 * SCORE_SCALE) as f32).tanh()
     }
 }

@@ -1,9 +1,9 @@
 //! Keeping the hive inside a window.
 
 use super::{AnyPosition, Move, MoveTable, Position, PositionJob, WindowMove};
-use crate::bitboard::{Bitboard, Cell, Narrow, Window, Words, hole_count};
+use crate::bitboard::{Bitboard, Cell, Locations, Narrow, Rings, Window, Words, hole_count};
 use crate::hex::Hex;
-use crate::piece::Color;
+use crate::piece::{Color, Piece, PieceSet};
 
 /// A window's place on the grid, which converts the indices of its cells to coordinates.
 #[derive(Clone, Copy)]
@@ -88,20 +88,23 @@ impl<W: Window> Position<W> {
             corner: self.corner + shift,
             ..Position::new(self.game_type, self.tournament)
         };
+        let mut cells = [Cell::<V>::NOWHERE.index() as u16; Piece::INDICES];
         for piece in self.placed {
-            let cell = Cell::at(self.cell_of(piece).offset() - shift).expect("the hive fits");
-            moved.locations = moved.locations.with(piece, cell);
-            moved.occupied.insert(cell);
-            if self.elevated.contains(piece) {
-                moved.stacked.insert(cell);
-            }
-            if piece.color() == Color::Black && !self.covered.contains(piece) {
-                moved.black.insert(cell);
-            }
+            let Hex { q, r } = self.cell_of(piece).offset() - shift;
+            cells[piece.index()] = (r * width + q) as u16;
         }
-        for piece in self.placed {
-            moved.rings = moved.rings.with(piece, moved.occupied.ring(moved.cell_of(piece)));
-        }
+        moved.locations = Locations::from_indices(&cells);
+        let cells_of = |pieces: PieceSet| {
+            let mut cells = V::EMPTY;
+            pieces.into_iter().for_each(|piece| cells.insert(moved.locations.of(piece)));
+            cells
+        };
+        (moved.occupied, moved.stacked, moved.black) = (
+            cells_of(self.placed),
+            cells_of(self.elevated),
+            cells_of((self.placed - self.covered) & Color::Black.pieces()),
+        );
+        moved.rings = Rings::of_all(self.placed, &moved.locations, &moved.occupied);
         moved.holes = hole_count(Words::load(&moved.occupied));
         moved
     }

@@ -112,17 +112,22 @@ impl<W: Window> Position<W> {
         legal: WindowMove,
         sum: &mut PieceSum,
     ) {
-        let Some((piece, _)) = legal.parts::<W>() else { return self.play::<B>(legal) };
-        let old = sum.term(piece, self.level(piece), self.place(piece));
-        let old = if self.placed.contains(piece) { old } else { 0 };
-        self.play::<B>(legal);
-        let queen = Color::White.queen();
-        if piece == queen || !self.placed.contains(queen) {
-            *sum = self.piece_sum();
-        } else {
-            let new = sum.term(piece, self.level(piece), self.place(piece));
-            sum.sum = sum.sum.wrapping_sub(old).wrapping_add(new);
-        }
+        B::shared(
+            #[inline(always)]
+            move || {
+                let Some((piece, _)) = legal.parts::<W>() else { return self.play::<B>(legal) };
+                let old = sum.term(piece, self.level(piece), self.place(piece));
+                let old = if self.placed.contains(piece) { old } else { 0 };
+                self.play::<B>(legal);
+                let queen = Color::White.queen();
+                if piece == queen || !self.placed.contains(queen) {
+                    *sum = self.piece_sum();
+                } else {
+                    let new = sum.term(piece, self.level(piece), self.place(piece));
+                    sum.sum = sum.sum.wrapping_sub(old).wrapping_add(new);
+                }
+            },
+        )
     }
 
     #[inline(always)]

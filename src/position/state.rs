@@ -192,15 +192,20 @@ impl<W: Window> Position<W> {
     /// Plays a legal move. The result may need a new frame: see `needs_new_frame`.
     #[inline(always)]
     pub fn play<B: Bitboard<Window = W>>(&mut self, legal: WindowMove) {
-        self.ply += 1;
-        self.last_moved = PieceSet::EMPTY;
-        if let Some((piece, to)) = legal.parts() {
-            self.last_moved = self.placed & piece.alone();
-            if self.placed.contains(piece) {
-                self.lift::<B>(piece);
-            }
-            self.put::<B>(piece, to);
-        }
+        B::shared(
+            #[inline(always)]
+            move || {
+                self.ply += 1;
+                self.last_moved = PieceSet::EMPTY;
+                if let Some((piece, to)) = legal.parts() {
+                    self.last_moved = self.placed & piece.alone();
+                    if self.placed.contains(piece) {
+                        self.lift::<B>(piece);
+                    }
+                    self.put::<B>(piece, to);
+                }
+            },
+        )
     }
 
     /// Gives the turn away, which leaves nothing stunned. The `PieceSum` doesn't change.

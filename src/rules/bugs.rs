@@ -115,27 +115,32 @@ impl<'a, B: Bitboard> Walkers<'a, B> {
     /// walker.
     #[inline(always)]
     pub fn walks(&self, piece: Piece) -> B {
-        let mut ends = Union(B::empty());
-        if self.pieces.contains(piece) {
-            let like = moves_like(
-                piece,
-                self.hive.position.elevated.contains(piece),
-                #[inline(always)]
-                || self.hive.tops_beside(piece),
-            );
-            let has = |gait: Gait| !(like & gait.pieces()).is_empty();
-            Gait::for_each(
-                #[inline(always)]
-                |gait| {
-                    // An Ant's moves include a Queen's and a Spider's.
-                    let is_slides = matches!(gait, Gait::OneSlide | Gait::ThreeSlides);
-                    if !(is_slides && has(Gait::AnySlides)) && has(gait) {
-                        self.walk(piece, gait, &mut ends);
-                    }
-                },
-            );
-        }
-        ends.0
+        B::shared(
+            #[inline(always)]
+            move || {
+                let mut ends = Union(B::empty());
+                if self.pieces.contains(piece) {
+                    let like = moves_like(
+                        piece,
+                        self.hive.position.elevated.contains(piece),
+                        #[inline(always)]
+                        || self.hive.tops_beside(piece),
+                    );
+                    let has = |gait: Gait| !(like & gait.pieces()).is_empty();
+                    Gait::for_each(
+                        #[inline(always)]
+                        |gait| {
+                            // An Ant's moves include a Queen's and a Spider's.
+                            let is_slides = matches!(gait, Gait::OneSlide | Gait::ThreeSlides);
+                            if !(is_slides && has(Gait::AnySlides)) && has(gait) {
+                                self.walk(piece, gait, &mut ends);
+                            }
+                        },
+                    );
+                }
+                ends.0
+            },
+        )
     }
 
     #[inline(always)]

@@ -19,15 +19,22 @@ impl<B: Bitboard> Hive<'_, B> {
     /// pieces under it. Both flanks are then higher than both ends, so both are stacks.
     #[inline(always)]
     pub(super) fn high_gates(&self, from: Cell<B::Window>, floor: u32) -> Directions {
-        let mut gates = Directions::NONE;
-        for direction in self.between_stacks(from) {
-            let level = floor.max(self.height(from.neighbor(direction)));
-            let [left, right] = direction.flanks();
-            if self.height(from.neighbor(left)).min(self.height(from.neighbor(right))) > level {
-                gates = gates | Directions::only(direction);
-            }
-        }
-        gates
+        B::shared(
+            #[inline(always)]
+            move || {
+                let mut gates = Directions::NONE;
+                for direction in self.between_stacks(from) {
+                    let level = floor.max(self.height(from.neighbor(direction)));
+                    let [left, right] = direction.flanks();
+                    if self.height(from.neighbor(left)).min(self.height(from.neighbor(right)))
+                        > level
+                    {
+                        gates = gates | Directions::only(direction);
+                    }
+                }
+                gates
+            },
+        )
     }
 
     /// One step: on the ground, up, across or down.
@@ -42,22 +49,27 @@ impl<B: Bitboard> Hive<'_, B> {
     /// A step up, a step across the top, and a step down to an empty cell that isn't the start.
     #[inline(always)]
     pub(super) fn up_across_down(&self, piece: Piece) -> B {
-        let from = self.position.cell_of(piece);
-        let roof = self.occupied ^ B::cell(from);
-        let mut tall = B::load(&self.position.stacked);
-        if self.position.elevated.len() < 2 || !Around::of(tall).has_gate() {
-            let up = B::toward(from, Directions::ALL) & roof;
-            return (up.neighbors() & roof).neighbors().without(self.occupied);
-        }
-        // A gate blocks a step if, for some height, both flanks reach it and neither end does.
-        let (mut open, mut height) = (Around::everywhere(), 2);
-        while !tall.is_empty() {
-            open = open.without_gates_of(tall);
-            height += 1;
-            tall = self.cells_as_high_as(height);
-        }
-        let up = open.step(B::cell(from)) & roof;
-        open.step(open.step(up) & roof).without(self.occupied)
+        B::shared(
+            #[inline(always)]
+            move || {
+                let from = self.position.cell_of(piece);
+                let roof = self.occupied ^ B::cell(from);
+                let mut tall = B::load(&self.position.stacked);
+                if self.position.elevated.len() < 2 || !Around::of(tall).has_gate() {
+                    let up = B::toward(from, Directions::ALL) & roof;
+                    return (up.neighbors() & roof).neighbors().without(self.occupied);
+                }
+                // A gate blocks a step if, for some height, both flanks reach it and neither end does.
+                let (mut open, mut height) = (Around::everywhere(), 2);
+                while !tall.is_empty() {
+                    open = open.without_gates_of(tall);
+                    height += 1;
+                    tall = self.cells_as_high_as(height);
+                }
+                let up = open.step(B::cell(from)) & roof;
+                open.step(open.step(up) & roof).without(self.occupied)
+            },
+        )
     }
 
     /// The cells with at least `height` pieces. `height` must be 2 or more.

@@ -59,30 +59,41 @@ impl<B: Bitboard> Hive<'_, B> {
     /// Finds a side's walks, and its throws of the pieces in `throwable`.
     #[inline(always)]
     fn movements(&self, color: Color, throwable: PieceSet, sink: &mut impl MoveSink<B>) {
-        if !self.position.placed.contains(color.queen()) {
-            return;
-        }
-        let throws = self.throws(color);
-        let walkers = Walkers::among(self, color.pieces());
-        // These can reach one cell in several ways, so their destinations are merged first.
-        let versatile = (throws.pieces() & throwable) | walkers.mosquitoes();
-        walkers.send(versatile, sink);
-        for piece in versatile {
-            sink.moves(piece, Anywhere(walkers.walks(piece) | throws.landings(piece)));
-        }
+        B::shared(
+            #[inline(always)]
+            move || {
+                if !self.position.placed.contains(color.queen()) {
+                    return;
+                }
+                let throws = self.throws(color);
+                let walkers = Walkers::among(self, color.pieces());
+                // These can reach one cell in several ways, so their destinations are merged first.
+                let versatile = (throws.pieces() & throwable) | walkers.mosquitoes();
+                walkers.send(versatile, sink);
+                for piece in versatile {
+                    sink.moves(piece, Anywhere(walkers.walks(piece) | throws.landings(piece)));
+                }
+            },
+        )
     }
 
     /// Every cell that the side to move can bring one piece to, in a game that isn't over.
     #[inline(always)]
     pub fn destinations(&self, piece: Piece) -> B {
-        let color = self.position.turn();
-        if self.position.placeable(color).contains(piece) {
-            return self.placement_cells(color);
-        }
-        if !self.position.placed.contains(color.queen()) || !self.liftable().contains(piece) {
-            return B::empty();
-        }
-        let walkers = Walkers::among(self, piece.alone() & color.pieces());
-        walkers.walks(piece) | self.throws(color).landings(piece)
+        B::shared(
+            #[inline(always)]
+            move || {
+                let color = self.position.turn();
+                if self.position.placeable(color).contains(piece) {
+                    return self.placement_cells(color);
+                }
+                if !self.position.placed.contains(color.queen()) || !self.liftable().contains(piece)
+                {
+                    return B::empty();
+                }
+                let walkers = Walkers::among(self, piece.alone() & color.pieces());
+                walkers.walks(piece) | self.throws(color).landings(piece)
+            },
+        )
     }
 }

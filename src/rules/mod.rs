@@ -16,5 +16,6 @@ mod throw;
 
 pub use explain::why_illegal;
 pub use one_hive::Hive;
+pub use queries::destinations;
 pub use set_up::SetUp;
 pub use stun::repetition_key;

@@ -22,17 +22,23 @@ pub struct Hive<'a, B: Bitboard> {
 impl<'a, B: Bitboard> Hive<'a, B> {
     #[inline(always)]
     pub fn of(position: &'a Position<B::Window>) -> Self {
-        let occupied = B::load(&position.occupied);
-        let topology = Topology::of(occupied, position.holes, &position.locations, &position.rings);
-        Self {
-            position,
-            occupied,
-            coast: Coast::uncharted(&position.occupied),
-            is_charted: false,
-            has_large_hole: topology.has_large_hole,
-            pinned: topology.on_cut_vertices & position.lone(),
-            resting: position.last_moved,
-        }
+        B::shared(
+            #[inline(always)]
+            move || {
+                let occupied = B::load(&position.occupied);
+                let topology =
+                    Topology::of(occupied, position.holes, &position.locations, &position.rings);
+                Self {
+                    position,
+                    occupied,
+                    coast: Coast::uncharted(&position.occupied),
+                    is_charted: false,
+                    has_large_hole: topology.has_large_hole,
+                    pinned: topology.on_cut_vertices & position.lone(),
+                    resting: position.last_moved,
+                }
+            },
+        )
     }
 
     /// The hive with its coast computed, if one of these pieces may need it. The generator calls

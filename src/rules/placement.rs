@@ -40,14 +40,19 @@ impl<B: Bitboard> Hive<'_, B> {
     /// first two pieces of a game are exceptions.
     #[inline(always)]
     pub fn placement_cells(&self, color: Color) -> B {
-        let beside = Around::of(self.occupied).any();
-        let placed = self.position.placed;
-        if placed.len() >= 2 {
-            beside.without(self.occupied | self.held_by(color.other()).neighbors())
-        } else if !placed.is_empty() {
-            beside
-        } else {
-            B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE))
-        }
+        B::shared(
+            #[inline(always)]
+            move || {
+                let beside = Around::of(self.occupied).any();
+                let placed = self.position.placed;
+                if placed.len() >= 2 {
+                    beside.without(self.occupied | self.held_by(color.other()).neighbors())
+                } else if !placed.is_empty() {
+                    beside
+                } else {
+                    B::cell(self.position.cell(Hex::ORIGIN).unwrap_or(Cell::NOWHERE))
+                }
+            },
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! The generator's answers for a position in any window, in the user's coordinates.
 
 use super::Hive;
-use crate::bitboard::{Bitboard, Window};
+use crate::bitboard::{Backend, Bitboard, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
 use crate::position::{
@@ -31,6 +31,15 @@ impl MoveList {
         }
         self.as_slice()
     }
+}
+
+/// `Hive::destinations`, in one copy for all the callers that need nothing else of the hive.
+#[inline(never)]
+pub fn destinations<B: Bitboard>(position: &Position<B::Window>, piece: Piece) -> B::Window {
+    B::Backend::enter(
+        #[inline(always)]
+        move || Hive::<B>::of(position).destinations(piece).store(),
+    )
 }
 
 impl AnyPosition {
@@ -104,8 +113,7 @@ impl PositionJob for Reaches {
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) -> bool {
         let Some(to) = position.cell(self.1) else { return false };
-        position.outcome().is_none()
-            && Hive::<B>::of(position).destinations(self.0).store().contains(to)
+        position.outcome().is_none() && destinations::<B>(position, self.0).contains(to)
     }
 }
 
@@ -118,7 +126,7 @@ impl PositionJob for MovesOf {
         if position.outcome().is_some() {
             return Vec::new();
         }
-        let cells = Anywhere(Hive::<B>::of(position).destinations(self.0));
+        let cells = Anywhere(B::load(&destinations::<B>(position, self.0)));
         let mut moves = Vec::with_capacity(cells.count() as usize);
         cells.for_each(|cell| moves.push(Move::To(self.0, position.hex(cell))));
         moves

@@ -1,8 +1,8 @@
 //! When a stun tells two positions apart for repetition: only where it takes a move away.
 
-use super::Hive;
-use crate::bitboard::{Backend, Bitboard};
-use crate::piece::{Bug, Piece};
+use super::{Hive, destinations};
+use crate::bitboard::{Backend, Bitboard, Window};
+use crate::piece::{Bug, Piece, PieceSet};
 use crate::position::{AnyPosition, PieceSum, Position, PositionJob};
 
 /// Equal exactly for positions with the same stacks, side to move and legal moves.
@@ -39,7 +39,7 @@ fn effective_stun<B: Bitboard>(position: &Position<B::Window>, stunned: Piece) -
         return None;
     }
     if stunned.color() == turn {
-        return effective_stun_after_throw(position.into(), stunned);
+        return effective_stun_after_throw::<B>(position, stunned);
     }
     // An enemy piece loses only the throws of it.
     B::Backend::enter(
@@ -53,18 +53,32 @@ fn effective_stun<B: Bitboard>(position: &Position<B::Window>, stunned: Piece) -
 
 /// The mover's own piece is stunned, so the other side has just thrown it.
 #[cold]
-fn effective_stun_after_throw(mut position: AnyPosition, stunned: Piece) -> Option<Piece> {
-    let throwers = Bug::Pillbug.pieces() | Bug::Mosquito.pieces();
-    if !throwers.contains(stunned) {
-        position.set_last_moved(None);
-        return (!position.moves_of(stunned).is_empty()).then_some(stunned);
+fn effective_stun_after_throw<B: Bitboard>(
+    position: &Position<B::Window>,
+    stunned: Piece,
+) -> Option<Piece> {
+    let throwers = (Bug::Pillbug.pieces() | Bug::Mosquito.pieces()) & stunned.color().pieces();
+    let mut rested = *position;
+    rested.last_moved = PieceSet::EMPTY;
+    let loses_moves = !destinations::<B>(&rested, stunned).is_empty();
+    let beside = B::pieces_beside(position.cell_of(stunned), position.locations());
+    let near = beside & position.lone();
+    // With no thrower beside it, the moves that it loses are walks, which no other stun prevents.
+    if !throwers.contains(stunned) || (loses_moves && (near & throwers).is_empty()) {
+        return loses_moves.then_some(stunned);
     }
-    // A stunned thrower can't throw either, so it may lose exactly the moves that a stunned
-    // neighbour would. Of the stuns that leave the same moves, the first in a fixed order is taken.
+    first_equal_stun(position.into(), near | stunned.alone(), throwers)
+}
+
+/// A stunned thrower can't throw either, so it may lose exactly the moves that a stunned neighbour
+/// would. Of the stuns that leave the same moves, this gives the first in a fixed order.
+fn first_equal_stun(
+    mut position: AnyPosition,
+    near: PieceSet,
+    throwers: PieceSet,
+) -> Option<Piece> {
     let moves = position.legal_moves();
-    let near = position.tops_around(position.location(stunned)?) | stunned.alone();
-    let own_throwers = throwers & stunned.color().pieces();
-    let candidates = (near - own_throwers).into_iter().chain(near & own_throwers).map(Some);
+    let candidates = (near - throwers).into_iter().chain(near & throwers).map(Some);
     [None].into_iter().chain(candidates).find(|&candidate| {
         position.set_last_moved(candidate);
         position.legal_moves() == moves

@@ -42,16 +42,21 @@ impl<B: Bitboard> Hive<'_, B> {
 
     #[inline(always)]
     fn throws_by(&self, thrower: Piece) -> (PieceSet, B) {
-        let cell = self.position.cell_of(thrower);
-        // Both steps are at level 1, so any two stacks are a gate.
-        let gates = self.between_stacks(cell);
-        let mut sides = B::toward(cell, Directions::ALL);
-        let mut thrown = self.tops_beside(thrower) & self.position.lone() & self.liftable();
-        if !gates.is_empty() {
-            sides = B::toward(cell, !gates);
-            thrown = thrown & sides.pieces(&self.position.locations);
-        }
-        (thrown, sides.without(self.occupied))
+        B::shared(
+            #[inline(always)]
+            move || {
+                let cell = self.position.cell_of(thrower);
+                // Both steps are at level 1, so any two stacks are a gate.
+                let gates = self.between_stacks(cell);
+                let mut sides = B::toward(cell, Directions::ALL);
+                let mut thrown = self.tops_beside(thrower) & self.position.lone() & self.liftable();
+                if !gates.is_empty() {
+                    sides = B::toward(cell, !gates);
+                    thrown = thrown & sides.pieces(&self.position.locations);
+                }
+                (thrown, sides.without(self.occupied))
+            },
+        )
     }
 }
 

@@ -22,10 +22,12 @@ impl Limits {
         self.time.is_none() && self.depth.is_none() && self.nodes.is_none() && self.clock.is_none()
     }
 
-    /// Roughly how many nodes the search may visit.
+    /// Roughly how many nodes the search may visit, at one a microsecond.
     pub(super) fn likely_nodes(&self) -> u64 {
         let by_depth = self.depth.map(|depth| 16 << (2 * depth).min(40));
-        self.nodes.into_iter().chain(by_depth).min().unwrap_or(u64::MAX)
+        let times = self.time.into_iter().chain(self.clock.map(Clock::most));
+        let by_time = times.map(|time| time.as_micros().try_into().unwrap_or(u64::MAX));
+        self.nodes.into_iter().chain(by_depth).chain(by_time).min().unwrap_or(u64::MAX)
     }
 
     /// A time too long for the system's clock is as good as none.

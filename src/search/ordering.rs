@@ -70,11 +70,11 @@ impl History {
     #[inline(always)]
     pub fn rate(
         &self,
-        priors: &[Rated],
+        priors: &mut [Rated],
         context: Context,
         killer: WindowMove,
         parameters: &Parameters,
-    ) -> impl Iterator<Item = Rated> {
+    ) {
         let Parameters {
             history_weight,
             destination_weight,
@@ -82,16 +82,16 @@ impl History {
             killer_bonus,
             ..
         } = *parameters;
-        priors.iter().map(move |prior| {
+        for prior in priors {
             let candidate = prior.candidate();
-            let [plain, destination, reply] =
-                context.places(candidate).map(|(table, place)| i32::from(self.0[table][place]));
-            let history = plain * history_weight
-                + destination * destination_weight
-                + reply * continuation_weight;
+            let [plain, destination, reply] = context.places(candidate);
+            let entry = |(table, place): (usize, usize)| i32::from(self.0[table][place]);
+            let history = entry(plain) * history_weight
+                + entry(destination) * destination_weight
+                + entry(reply) * continuation_weight;
             let bonus = if candidate == killer { killer_bonus } else { 0 };
-            Rated::new(candidate, prior.rating() + (history >> 8) + bonus)
-        })
+            *prior = Rated::new(candidate, prior.rating() + (history >> 8) + bonus);
+        }
     }
 
     #[inline(always)]
@@ -122,6 +122,15 @@ impl Rated {
     #[inline(always)]
     pub fn rating(self) -> i32 {
         self.0 >> 16
+    }
+
+    /// Fills a list up to whole vectors with entries that are below all moves. A loop over it then has
+    /// no tail of unpredictable length.
+    #[inline(always)]
+    pub fn pad(moves: &mut Vec<Self>) {
+        let padded = moves.len().next_multiple_of(32);
+        moves.extend_from_slice(&[Self(i32::MIN); 32]);
+        moves.truncate(padded);
     }
 
     /// The best of `moves` below this one. Most nodes need only a few, so sorting would be waste.

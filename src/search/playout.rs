@@ -118,8 +118,11 @@ impl PositionJob for &mut Walk<'_> {
             {
                 outcome = Some(Outcome::Repetition);
             }
-            if outcome.is_some() || self.plies == self.limit || position.needs_new_frame(chosen) {
+            if position.needs_new_frame(chosen) {
                 return (position.reframed(), outcome);
+            }
+            if outcome.is_some() || self.plies == self.limit {
+                return ((&position).into(), outcome);
             }
         }
     }

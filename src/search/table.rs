@@ -7,6 +7,7 @@ use super::repetition::Repeated;
 use crate::bitboard::{Backend, Window};
 use crate::error::{Error, Result};
 use crate::game::Game;
+use crate::memory::Pages;
 use crate::piece::Bug;
 use crate::position::{Position, WindowMove};
 
@@ -46,6 +47,8 @@ const GLANCE_BITS: u32 = 17;
 /// More would mostly miss the processor's cache.
 const MOST_GLANCES: usize = 1 << 18;
 
+const NODES_FOR_A_HUGE_MEBIBYTE: u64 = 256;
+
 type Slot = [AtomicU64; 2];
 
 const DEPTH_MASK: u64 = (1 << 11) - 1;
@@ -70,12 +73,11 @@ pub fn exact_key<W: Window>(position: &Position<W>, key: u64) -> u64 {
 }
 
 pub struct Table {
-    /// The buckets, and then the glances. As two blocks the default table would be just small enough
-    /// for glibc to reuse, and so to write zeros over, for each new engine.
+    /// The buckets, and then the glances.
     ///
     /// The first slot of a bucket keeps the deepest result of this search; the second, the latest.
     /// A glance lies under the high bits of its key. No result depends on the glances.
-    memory: Box<[[Slot; 2]]>,
+    memory: Pages<AtomicU64>,
     buckets: usize,
     /// How many glances are in use: a power of two. A short search is quicker with few.
     used_glances: usize,
@@ -86,15 +88,13 @@ pub struct Table {
 }
 
 impl Table {
-    /// The system gives zeroed memory page by page, so an unused table costs nothing.
     pub fn new(mebibytes: usize) -> Result<Self> {
         let refused = || Error::Memory(format!("can't allocate a table of {mebibytes} MiB"));
         let bytes = mebibytes.checked_mul(1 << 20).ok_or_else(refused)?;
         let glances = MOST_GLANCES.min(1 << (bytes / 4 / size_of::<AtomicU64>()).max(1).ilog2());
         let buckets = (bytes - glances * size_of::<AtomicU64>()) / size_of::<[Slot; 2]>();
         Ok(Self {
-            memory: bytemuck::try_zeroed_slice_box(bytes / size_of::<[Slot; 2]>())
-                .map_err(|()| refused())?,
+            memory: Pages::zeroed(bytes / size_of::<AtomicU64>()).map_err(|_| refused())?,
             buckets,
             used_glances: glances,
             generation: 0,
@@ -114,6 +114,10 @@ impl Table {
     pub fn begin_search(&mut self, most_nodes: u64) {
         let wanted = most_nodes.saturating_mul(8).clamp(1 << 9, MOST_GLANCES as u64) as usize;
         self.used_glances = wanted.next_power_of_two().min(self.glances().len());
+        // A short search would spend more on zeroing huge pages than they save.
+        if most_nodes >= NODES_FOR_A_HUGE_MEBIBYTE * self.mebibytes() as u64 {
+            self.memory.prefer_huge_pages();
+        }
         if self.generation == LAST_GENERATION {
             bytemuck::fill_zeroes(&mut self.memory);
             (self.generation, self.first_generation) = (0, 1);
@@ -123,7 +127,8 @@ impl Table {
 
     #[inline(always)]
     fn bucket(&self, key: u64) -> &[Slot; 2] {
-        &self.memory[((u128::from(key) * self.buckets as u128) >> 64) as usize]
+        &self.memory.as_chunks().0.as_chunks().0
+            [((u128::from(key) * self.buckets as u128) >> 64) as usize]
     }
 
     #[inline(always)]
@@ -169,12 +174,17 @@ impl Table {
 
     #[inline(always)]
     fn glances(&self) -> &[AtomicU64] {
-        self.memory[self.buckets..].as_flattened().as_flattened()
+        &self.memory[self.buckets * size_of::<[Slot; 2]>() / size_of::<AtomicU64>()..]
     }
 
     #[inline(always)]
     fn glance_slot(&self, key: u64) -> &AtomicU64 {
         &self.glances()[key as usize & (self.used_glances - 1)]
+    }
+
+    #[inline(always)]
+    pub fn prefetch_glance<K: Backend>(&self, key: u64) {
+        K::prefetch(self.glance_slot(key));
     }
 
     #[inline(always)]

@@ -12,7 +12,6 @@ use crate::eval::{CONTEXT, Features, Landings, MAX_ROWS, MoveFeatures, SCORE_SCA
 use crate::memory;
 use crate::piece::Color;
 use crate::position::{AnyPosition, Move, Position, PositionJob};
-use crate::rules::Hive;
 use crate::search::score::{PROVEN, WIN};
 
 /// A position's target is this much what followed it, and the rest its own search: TD(λ).
@@ -157,8 +156,8 @@ impl PositionJob for &mut Rows {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) {
-        let features = Features::of(&Survey::of(&Hive::<B>::of(position)));
-        self.rows.extend(features.rows().iter().map(|&row| i32::from(row)));
+        let features = Features::of(&Survey::<B>::of(position));
+        self.rows.extend(features.rows().map(|row| row as i32));
     }
 }
 
@@ -195,8 +194,8 @@ impl PositionJob for Choice<'_> {
 
     #[inline(always)]
     fn run<B: Bitboard>(self, position: &Position<B::Window>) {
-        let (hive, choices) = (Hive::<B>::of(position), self.choices);
-        let (survey, number) = (Survey::of(&hive), choices.best.len());
+        let (survey, choices) = (Survey::<B>::of(position), self.choices);
+        let number = choices.best.len();
         let reach = survey.reach().store();
         if survey.movers().len() as usize > Choices::MOVERS || reach.len() as usize > Choices::CELLS
         {
@@ -204,7 +203,10 @@ impl PositionJob for Choice<'_> {
         }
         // No owner has more rows than the context's 22.
         let mut owned = [(0, [0_u16; 24]); Choices::OWNERS];
-        for (owner, row) in Features::of(&survey).owned_rows() {
+        let features = Features::of(&survey);
+        for (owner, row) in
+            features.owned_rows().chain(features.context_rows().map(|row| (CONTEXT, row)))
+        {
             let (count, rows) = &mut owned[owner];
             rows[*count] = row as u16;
             *count += 1;
@@ -213,28 +215,26 @@ impl PositionJob for Choice<'_> {
             choices.owners.push(rows[..*count].iter().map(|&row| row.into()));
         }
         let owner = |index: usize| number * Choices::OWNERS + index;
-        let (landings, mut found) = (Landings::of(&survey), Vec::with_capacity(Choices::CELLS));
-        for cell in reach.cells() {
-            let (landing, rows) = landings.on(cell);
+        let mut landings = Landings::default();
+        landings.describe(&survey);
+        for (landing, rows) in landings.iter() {
             let owners = landing.tops.into_iter().map(|piece| piece.index()).chain([CONTEXT]);
-            choices.cells.push(rows.into_iter().chain(owners.map(|own| CELL_ROWS + owner(own))));
-            found.push((cell, landing));
+            choices.cells.push(
+                rows.map(usize::from).into_iter().chain(owners.map(|own| CELL_ROWS + owner(own))),
+            );
         }
         choices.cells.pad((number + 1) * Choices::CELLS);
         for piece in survey.movers() {
             let first = choices.movers.starts.len() * Choices::CELLS;
             choices.movers.push([owner(piece.index()), owner(CONTEXT)]);
-            let (features, mut place) = (MoveFeatures::of(&survey, piece), 0);
-            for to in survey.destinations(piece).store().cells() {
-                while found[place].0.index() != to.index() {
-                    place += 1;
-                }
+            let features = MoveFeatures::of(&survey, piece);
+            landings.for_each(survey.destinations(piece), |to, place, landing| {
                 if Move::To(piece, position.hex(to)) == self.best {
                     choices.best.push(choices.moves.len() as i32);
                 }
-                let [a, b, c] = features.rows(&found[place].1).map(|row| row as i32);
+                let [a, b, c] = features.rows(landing).map(|row| row as i32);
                 choices.moves.push([(first + place) as i32, a, b, c]);
-            }
+            });
         }
         choices.movers.pad((number + 1) * Choices::MOVERS);
     }

@@ -19,9 +19,8 @@ use super::table::{Bound, Entry, Glance, exact_key};
 use super::tactics::{try_candidates, winning_move};
 use crate::bitboard::{Backend, Bitboard, Window};
 use crate::eval::{Features, Scratch, Survey};
-use crate::piece::Piece;
 use crate::position::{Move, PieceSum, Position, PositionJob, WindowMove};
-use crate::rules::{Hive, repetition_key};
+use crate::rules::{Hive, destinations, repetition_key};
 
 const NODES_BETWEEN_POLLS: u64 = 256;
 const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
@@ -57,6 +56,7 @@ pub struct Searcher<'a> {
     pub played: [Move; MAX_DEPTH + 1],
     /// The repetition keys of its positions, the root's first. `None` without the rule.
     keys: Option<[u64; MAX_DEPTH + 1]>,
+    features: Box<Features>,
     scratch: Box<Scratch>,
 }
 
@@ -136,6 +136,7 @@ impl<'a> Searcher<'a> {
                 .options()
                 .repetition
                 .then(|| [game.position().repetition_key(); MAX_DEPTH + 1]),
+            features: Box::default(),
             scratch: Box::default(),
         }
     }
@@ -170,10 +171,12 @@ impl<'a> Searcher<'a> {
         if let Some(outcome) = position.outcome() {
             return score::of_outcome(outcome, position.turn(), ply);
         }
+        let key = position.key_from(node.sum);
+        let table_key = exact_key(position, key) ^ self.shared.salt;
+        self.shared.table.prefetch_glance::<B::Backend>(table_key ^ self.shared.network_salt);
         if self.is_repetition::<B>(position, node) {
             return DRAW;
         }
-        let key = position.key_from(node.sum);
         if self.scorer.is_some() {
             if let Some(score) = self.score_of_win(position, key, ply, win_in_one::<B>(position)) {
                 return score;
@@ -182,7 +185,6 @@ impl<'a> Searcher<'a> {
                 return self.user_score(position, node);
             }
         }
-        let table_key = exact_key(position, key) ^ self.shared.salt;
         if node.depth > 0 {
             self.shared.table.prefetch::<B::Backend>(table_key);
         }
@@ -315,28 +317,25 @@ impl<'a> Searcher<'a> {
         B::Backend::enter(
             #[inline(always)]
             move || {
-                let (network, hive) = (self.shared.request.network, Hive::<B>::of(position));
-                let survey = Survey::of(&hive);
-                let features = Features::of(&survey);
+                let (network, survey) = (self.shared.request.network, Survey::<B>::of(position));
+                let features = &mut *self.features;
+                features.describe(&survey);
                 let mut glance = Glance { evaluation: 0, is_threatened: survey.is_threatened() };
                 let mut win = None;
                 if let Some(undecided) = undecided {
-                    let evaluation = network.evaluate::<B::Backend>(&features);
+                    let evaluation = network.evaluate::<B::Backend>(features);
                     glance.evaluation = score::of_evaluation(evaluation.into());
                     win = if survey.may_win() { try_candidates::<B>(position) } else { None };
                     if win.is_some() || !undecided.contains(&glance.evaluation) {
                         return (glance, win);
                     }
                 }
+                let found = network.policy.priors(&survey, features, &mut self.scratch);
                 let priors = &mut self.plies[ply].priors;
-                priors.reserve(128);
-                network.policy.for_each_prior(
-                    &survey,
-                    &features,
-                    &mut self.scratch,
-                    #[inline(always)]
-                    |candidate, prior| priors.push(Rated::new(candidate, prior)),
-                );
+                priors.resize(found.len(), Rated::ABOVE_ALL);
+                for (rated, &(legal, prior)) in priors.iter_mut().zip(found) {
+                    *rated = Rated::new(legal, prior);
+                }
                 (glance, win)
             },
         )
@@ -395,15 +394,7 @@ impl<'a> Searcher<'a> {
     }
 }
 
-// These two aren't inlined, which keeps the frames of the recursion small.
-#[inline(never)]
-fn destinations<B: Bitboard>(position: &Position<B::Window>, piece: Piece) -> B::Window {
-    B::Backend::enter(
-        #[inline(always)]
-        move || Hive::<B>::of(position).destinations(piece).store(),
-    )
-}
-
+// It isn't inlined, which keeps the frames of the recursion small.
 #[inline(never)]
 fn win_in_one<B: Bitboard>(position: &Position<B::Window>) -> Option<WindowMove> {
     B::Backend::enter(

@@ -175,8 +175,9 @@ impl Searcher<'_> {
         }
         let Ply { priors, ratings, killer, .. } = &mut self.plies[ply];
         let context = Context::new(position.turn(), self.played[ply - 1]);
-        ratings.clear();
-        ratings.extend(self.history.rate(priors, context, *killer, &self.parameters));
+        ratings.clone_from(priors);
+        self.history.rate(ratings, context, *killer, &self.parameters);
+        Rated::pad(ratings);
         certainty(ratings)
     }
 
