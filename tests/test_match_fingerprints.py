@@ -14,7 +14,7 @@ from quirky_engine import quirky
 from test_match import wanderer
 from test_match_resume import KINDS, STORED, contents, nth, play
 
-from hive_core import Engine, HiveError, _native, match
+from hive_core import MCTS, Engine, HiveError, _native, match
 from hive_core.cli import main
 from hive_core.match import Player
 from hive_core.match._fingerprint import Watch
@@ -237,6 +237,7 @@ def test_a_bots_secrets_stay_out_of_the_ledger(tmp_path):
     [
         lambda path: Engine(table_mb=1, network=path),
         lambda path: holding(Engine(table_mb=1, network=path)),
+        lambda path: holding(MCTS(network=path)),
         lambda path: holding(path),
         lambda path: command(path),
         lambda path: command(f"--network={path}"),
@@ -254,6 +255,18 @@ def test_a_network_file_counts_by_its_contents(make, tmp_path):
     path.write_bytes(_native.write_network(width, hidden, numbers))
     with pytest.raises(HiveError, match=CHANGED):
         play("match", make(path), tmp_path / "games", depth=1)
+
+
+def test_an_engine_counts_by_the_network_that_it_loaded(tmp_path):
+    path = tmp_path / "mine.network"
+    width, hidden, numbers = _native.read_network(STORED / "network-2.network")
+    path.write_bytes(_native.write_network(width, hidden, numbers))
+    loaded_first = Engine(table_mb=1, network=path)
+    numbers[0] += 1
+    path.write_bytes(_native.write_network(width, hidden, numbers))
+    play("match", loaded_first, tmp_path / "games", depth=1)
+    with pytest.raises(HiveError, match=CHANGED):
+        play("match", Engine(table_mb=1, network=path), tmp_path / "games", depth=1)
 
 
 def test_an_engines_id_counts_and_its_log_does_not(tmp_path, monkeypatch, capsys):

@@ -113,6 +113,8 @@ class MCTS:
             "reuse_trees": reuse_trees,
         }
         self._forest = Forest(self._options, seed, threads, network)
+        # A match reads this, to tell whether its player has changed.
+        self._network = None if evaluate is not None else self._forest.network_checksum()
         self._lock = Lock()
 
     @overload

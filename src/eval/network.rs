@@ -28,6 +28,8 @@ pub struct Network {
     pub policy: Policy,
     /// No other network of this process has it.
     pub id: u64,
+    /// Equal for networks with equal weights, in any process.
+    pub checksum: u32,
     /// How many blocks each row has. A block is a cache line of `DENSE_INPUTS` numbers.
     blocks: usize,
     embeddings: Pages<i16>,
@@ -92,6 +94,7 @@ impl Network {
         Ok(Self {
             policy: Policy::new(weights),
             id: MADE.fetch_add(1, Relaxed),
+            checksum: weights.checksum(),
             blocks,
             embeddings,
             dense: (0..blocks)

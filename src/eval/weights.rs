@@ -107,6 +107,15 @@ impl Weights {
         [&embeddings[..], roles, cells, priors, dense, biases, output].concat()
     }
 
+    /// The one that the file holds.
+    pub fn checksum(&self) -> u32 {
+        crc32fast::hash(&self.body())
+    }
+
+    fn body(&self) -> Vec<u8> {
+        self.numbers().into_iter().flat_map(i16::to_le_bytes).collect()
+    }
+
     fn lengths(width: usize, hidden: usize) -> Result<[usize; 7]> {
         if !(1..=MAX_WIDTH).contains(&width) || !(1..=MAX_HIDDEN).contains(&hidden) {
             return invalid(format!(
@@ -189,7 +198,7 @@ impl Weights {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let body: Vec<u8> = self.numbers().into_iter().flat_map(i16::to_le_bytes).collect();
+        let body = self.body();
         let (Self { width, hidden, .. }, layout, checksum) =
             (self, layout().join(" "), crc32fast::hash(&body));
         let header = format!(

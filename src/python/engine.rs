@@ -402,6 +402,19 @@ impl Engine {
         self.copy_with(py, self.settings.clone())
     }
 
+    /// What decides how it plays, but for its seed: its settings as text, its network's checksum,
+    /// and the user's evaluation.
+    fn _identity(&self, py: Python<'_>) -> (String, u32, Option<Py<PyAny>>) {
+        let Settings { table_mb, threads, level, network, .. } = &self.settings;
+        let level = level.map_or("None".into(), |level| level.to_string());
+        let function = self.function.as_ref().map(|function| function.given.clone_ref(py));
+        (
+            format!("table_mb={table_mb}, threads={threads}, level={level}"),
+            network.checksum,
+            function,
+        )
+    }
+
     /// A copy with other margins, for tuning.
     fn _with_parameters(&self, py: Python<'_>, values: Vec<(String, i32)>) -> PyResult<Self> {
         let mut settings = self.settings.clone();

@@ -86,6 +86,10 @@ impl Forest {
         Ok(Self { forest, network })
     }
 
+    fn network_checksum(&self) -> u32 {
+        self.network.checksum
+    }
+
     fn begin(&mut self, boards: &Bound<'_, PyList>, options: &Bound<'_, PyAny>) -> PyResult<()> {
         let settings = Options(options).checked()?;
         if boards.len() > MAX_GAMES {

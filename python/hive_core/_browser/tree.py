@@ -54,7 +54,7 @@ class Tree:
     """The nodes of a game. Those of the record's main line are numbered by the plies played."""
 
     def __init__(self, game: Game) -> None:
-        self.start = game.board(0)
+        self.start = game._board_at(0)
         self.tags = dict(game.tags)
         self.nodes = {ROOT: Node(ROOT, ROOT, 0, comment=game.comments.get(0, ""))}
         self._last_id = ROOT

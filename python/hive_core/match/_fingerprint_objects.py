@@ -6,13 +6,11 @@ such as thread ids and handles, differs from run to run.
 """
 
 import dis
-import gc
 import inspect
 import logging
 import re
 import sys
 from argparse import Namespace
-from ast import literal_eval
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
@@ -33,8 +31,7 @@ from types import (
 )
 from typing import Any
 
-from hive_core._errors import HiveError
-from hive_core._native import Board, Engine, Move, __version__, read_network
+from hive_core._native import Board, Engine, Move, __version__
 from hive_core.match._fingerprint_files import Parts, digest, is_library, without_folder
 
 CODE = "the code of "
@@ -357,14 +354,6 @@ def _array_text(value: Any) -> str:
 
 def _engine_parts(engine: Engine) -> tuple[str, str, list[object]]:
     """An engine's settings without its seed, its network's checksum, and its own evaluation."""
-    held = [item for item in gc.get_referents(engine) if not isinstance(item, type)][:1]
-    text = repr(engine)
-    for function in held:
-        text = text.replace(f"evaluate={function!r}", "")
-    path = re.search(r"""network=('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")""", text)
-    settings = re.findall(r"\b(?!seed=)\w+=[\d.]+", text.replace(path[0], "") if path else text)
-    try:
-        network = digest(read_network(path and literal_eval(path[1]))[2].tobytes())
-    except (OSError, HiveError):
-        network = "unreadable"
-    return f"Engine({', '.join(settings)}) {__version__}", network, held
+    settings, checksum, evaluate = engine._identity()
+    held = [] if evaluate is None else [evaluate]
+    return f"Engine({settings}) {__version__}", f"{checksum:08x}", held

@@ -65,7 +65,7 @@ class Board:
         # The index in the history of each null move. Positions are counted since the last.
         self._nulls: list[int] = []
         # Only positions with the same arrangement can be the same, so they are kept together.
-        self._seen = {self._group_of(start): (start,)}
+        self._seen: dict[Hashable, tuple[Position, ...]] = {self._group_of(start): (start,)}
         self._drawn_by_repetition = False
 
     def _group_of(self, position: Position) -> Hashable:
