@@ -168,6 +168,18 @@ impl Game {
         self.occurrences.as_ref()
     }
 
+    /// What `occurrences` would be under the repetition rule.
+    pub fn count_occurrences(&self) -> Occurrences {
+        let (mut earlier, mut counts) = (self.clone(), Occurrences::default());
+        while earlier.history.last().is_none_or(|record| !record.is_null) {
+            *counts.entry(earlier.position.repetition_key()).or_default() += 1;
+            if earlier.pop().is_none() {
+                break;
+            }
+        }
+        counts
+    }
+
     pub fn legal_moves(&self) -> Vec<Move> {
         if self.outcome.is_some() { Vec::new() } else { self.position.legal_moves() }
     }

@@ -8,6 +8,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
+use super::bits::BIT_POSITIONS;
 use super::{
     Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Directions,
     Lanes, Locations, Narrow, Rings,
@@ -47,6 +48,21 @@ impl Backend for Avx2 {
         }
         // SAFETY: `Avx2` is handed out only on a processor that has these features.
         unsafe { with_features(work) }
+    }
+
+    /// The read is volatile, or else the compiler broadcasts each byte's first number anew.
+    #[inline(always)]
+    fn list_bits(word: u64, first: u16, items: &mut [u16; 64]) {
+        static STEP: __m128i = bytemuck::must_cast([8_u16; 8]);
+        // SAFETY: a reference is valid and aligned for a read.
+        let step = unsafe { std::ptr::read_volatile(&STEP) };
+        let (mut firsts, mut len) = (avx2!(_mm_set1_epi16(first as i16)), 0);
+        for byte in word.to_le_bytes() {
+            let bits = bytemuck::cast(BIT_POSITIONS[usize::from(byte)]);
+            let block: [u16; 8] = bytemuck::cast(avx2!(_mm_add_epi16(firsts, bits)));
+            items[len..][..8].copy_from_slice(&block);
+            (firsts, len) = (avx2!(_mm_add_epi16(firsts, step)), len + byte.count_ones() as usize);
+        }
     }
 
     #[inline(always)]
@@ -244,6 +260,25 @@ impl Lanes for Bytes {
             let is_set = _mm256_cmpeq_epi8(_mm256_and_si256(bits, BIT_OF_INDEX), BIT_OF_INDEX);
             _mm256_and_si256(is_set, splat(byte.into()))
         }))
+    }
+
+    /// Each round zips the first four vectors with the last four, within each half of a register.
+    #[inline(always)]
+    fn interleaved(mut columns: [Self; 8]) -> [[u8; 8]; 32] {
+        for _ in 0..3 {
+            let before = columns;
+            for index in 0..4 {
+                let (first, second) = (before[index].0, before[index + 4].0);
+                columns[2 * index] = Self(avx2!(_mm256_unpacklo_epi8(first, second)));
+                columns[2 * index + 1] = Self(avx2!(_mm256_unpackhi_epi8(first, second)));
+            }
+        }
+        let mut halves = [avx2!(_mm_setzero_si128()); 16];
+        for (index, Self(pairs)) in columns.into_iter().enumerate() {
+            halves[index] = avx2!(_mm256_castsi256_si128(pairs));
+            halves[index + 8] = avx2!(_mm256_extracti128_si256::<1>(pairs));
+        }
+        bytemuck::cast(halves)
     }
 
     /// A shuffle reads 16 entries, and gives zero for an index of 128 or more.

@@ -16,6 +16,12 @@ pub trait Backend: Copy + Send + Sync {
         work()
     }
 
+    /// Writes `first + bit` for each set bit, lowest first. The rest of `items` may be overwritten.
+    #[inline(always)]
+    fn list_bits(word: u64, first: u16, items: &mut [u16; 64]) {
+        super::bits::list_bits(word, first, items);
+    }
+
     /// Each number held within 0 and `most`.
     #[inline(always)]
     fn clipped(sums: &[i16; DENSE_INPUTS], most: i16) -> [i16; DENSE_INPUTS] {

@@ -23,15 +23,15 @@ fn count_below(word: u64, bit: usize) -> u32 {
     (word & ((1 << bit) - 1)).count_ones()
 }
 
-/// Writes `first + bit` for each set bit, lowest first. The rest of `items` may be overwritten.
-#[inline(always)]
-pub fn list_bits<T: Copy>(word: u64, first: u16, items: &mut [T; 64], wrap: impl Fn(u16) -> T) {
-    let mut firsts = [first; 8];
+/// See `Backend::list_bits`.
+#[inline]
+pub(super) fn list_bits(word: u64, first: u16, items: &mut [u16; 64]) {
     for byte in 0..8 {
         let bits = &BIT_POSITIONS[usize::from((word >> (8 * byte)) as u8)];
-        let block: [T; 8] = std::array::from_fn(|slot| wrap(firsts[slot] + bits[slot]));
-        items[count_below(word, 8 * byte) as usize..][..8].copy_from_slice(&block);
-        firsts = std::array::from_fn(|slot| firsts[slot] + 8);
+        let room = &mut items[count_below(word, 8 * byte) as usize..][..8];
+        for (item, bit) in room.iter_mut().zip(bits) {
+            *item = first + 8 * byte as u16 + bit;
+        }
     }
 }
 

@@ -16,6 +16,12 @@ pub trait Lanes: Copy {
     /// Each lane's entry of a table, whose length is a multiple of 16. No lane may be past its end.
     fn look_up<const N: usize>(self, table: &[u8; N]) -> Self;
 
+    /// For each lane, its byte of each of eight columns.
+    fn interleaved(columns: [Self; 8]) -> [[u8; 8]; LANE_COUNT] {
+        let columns = columns.map(Self::store);
+        std::array::from_fn(|lane| std::array::from_fn(|column| columns[column][lane]))
+    }
+
     /// The size of each lane, as a signed number.
     #[inline(always)]
     fn abs(self) -> Self {

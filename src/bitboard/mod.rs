@@ -1,7 +1,6 @@
 //! Sets of cells as bits, and the geometry that can be done on all cells at once.
 //!
 //! A [`Window`] is a set as plain data. A [`Bitboard`] is the same set in a back end's registers.
-//! Apart from the C functions for `jit`, this is the only layer with `unsafe` code.
 //!
 //! Two terms recur. A piece's *ring* is the set of directions in which it has an occupied
 //! neighbour. A step's *flanks* are the two cells that it passes between.
@@ -33,7 +32,6 @@ use std::ops::{BitAnd, BitOr, BitXor};
 
 pub use around::Around;
 pub use backend::{Backend, BackendJob, BackendKind, Portable};
-pub use bits::list_bits;
 pub use cell::Cell;
 pub use coast::{Coast, Slides};
 pub use dense::{DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights};

@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use super::action::{Action, DIRECTIONS, ON_TOP, PASS, PLACES};
 use super::slot;
-use crate::bitboard::{Bitboard, Cell, Window};
+use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Wide, Window};
 use crate::hex::Direction;
-use crate::piece::Piece;
-use crate::position::{MoveTable, Position};
+use crate::piece::{Color, Piece, PieceSet};
+use crate::position::{MoveTable, Position, WindowMove};
 use crate::rules::Hive;
 
 /// Appends the actions of a game that isn't over, in the order of the legal moves.
@@ -28,21 +28,31 @@ pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action
                     |piece| (slot(piece, turn) * (PLACES + DIRECTIONS) + ON_TOP) as Action;
                 return actions.extend(table.pieces().into_iter().map(onto_itself));
             }
-            let mut anchors = Anchors::<B::Window>::beside(&tops);
-            for piece in table.pieces() {
-                let own = (slot(piece, turn) * DIRECTIONS) as u8;
-                let first = Action::from(own) * Piece::COUNT as Action;
-                let is_elevated = position.elevated().contains(piece);
-                let uncovered = is_elevated.then(|| anchors.uncover::<B>(position, piece));
-                actions.extend(
-                    table
-                        .destinations(piece)
-                        .map(|to| first + Action::from(anchors.place(to, own))),
-                );
-                if let Some(before) = uncovered {
-                    for (cell, place) in before {
-                        anchors.best.as_mut()[cell.index()] = place;
-                    }
+            let mut anchors = Anchors::beside::<B>(&tops);
+            let start = actions.len();
+            table.append_to(actions);
+            let end = actions.len();
+            actions.extend_from_slice(&[0; BLOCK]);
+            for block in
+                actions[start..].as_chunks_mut().0.iter_mut().take((end - start).div_ceil(BLOCK))
+            {
+                anchors.encode(block, turn);
+            }
+            actions.truncate(end);
+            // A climber uncovers an anchor, so its actions are written again.
+            for climber in table.pieces() & position.elevated() {
+                let earlier = (table.pieces() & PieceSet(climber.alone().0 - 1)).into_iter();
+                let first: usize = earlier.map(|piece| table.indices(piece).len()).sum();
+                let own = OWN_PLACES[turn as usize][climber.index()];
+                let before = anchors.uncover::<B>(position, climber);
+                for (action, to) in
+                    actions[start + first..].iter_mut().zip(table.destinations(climber))
+                {
+                    *action = Action::from(own) * Piece::COUNT as Action
+                        + Action::from(anchors.place(to, own));
+                }
+                for (cell, place) in before {
+                    anchors.best.as_mut()[cell.index()] = place;
                 }
             }
         },
@@ -52,6 +62,19 @@ pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action
 /// A "place" here is `anchor * 7 + direction`. This is greater than any place, even after a
 /// direction is added to it.
 const NO_ANCHOR: u8 = 240;
+/// Moves are encoded in blocks of this size.
+const BLOCK: usize = 16;
+
+/// For each side to move, each piece's slot times 7.
+static OWN_PLACES: [[u8; Piece::INDICES]; 2] = {
+    let (mut table, mut entry) = ([[0; Piece::INDICES]; 2], 0);
+    while entry < 2 * Piece::INDICES {
+        let (turn, piece) = (entry / Piece::INDICES, Piece::from_index(entry % Piece::INDICES));
+        table[turn][piece.index()] = (slot(piece, Color::BOTH[turn]) * DIRECTIONS) as u8;
+        entry += 1;
+    }
+    table
+};
 
 /// For each cell, its two anchors of lowest slot as `anchor * 7 + direction`.
 /// The second serves when the first is the piece that moves.
@@ -65,33 +88,62 @@ impl<W: Window> Anchors<W> {
     #[inline(always)]
     fn tops(position: &Position<W>) -> W::Grid {
         let (turn, mut tops) = (position.turn(), W::grid(NO_ANCHOR));
-        for (side, color) in [turn, turn.other()].into_iter().enumerate() {
-            for piece in (position.placed() - position.covered()) & color.pieces() {
-                let place = (side * Piece::PER_SIDE + piece.slot()) * DIRECTIONS;
-                tops.as_mut()[W::WIDTH + position.cell_of(piece).index()] = place as u8;
-            }
+        for piece in position.placed() - position.covered() {
+            let place = OWN_PLACES[turn as usize][piece.index()];
+            tops.as_mut()[W::WIDTH + position.cell_of(piece).index()] = place;
         }
         tops
     }
 
-    /// The anchors of every cell. The loop has no branches, so it is vectorised, 32 cells at a
-    /// time.
+    /// The anchors of every cell, 32 cells at a time.
     #[inline(always)]
-    fn beside(tops: &W::Grid) -> Self {
+    fn beside<B: Bitboard<Window = W>>(tops: &W::Grid) -> Self {
         let mut anchors = Self { best: W::grid(0), second: W::grid(0) };
-        for cell in 0..W::CELLS {
-            let top = |step| tops.as_ref()[(W::WIDTH + cell).wrapping_add_signed(step)];
-            let (mut best, mut second) = (u8::MAX, u8::MAX);
+        let groups = anchors
+            .best
+            .as_mut()
+            .as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(anchors.second.as_mut().as_chunks_mut().0);
+        for (group, (bests, seconds)) in groups.take(W::CELLS / LANE_COUNT).enumerate() {
+            let top = |step| {
+                let first = (W::WIDTH + group * LANE_COUNT).wrapping_add_signed(step);
+                tops.as_ref()[first..].first_chunk().expect("the grid is padded")
+            };
+            let (mut best, mut second) = (B::Lanes::splat(u8::MAX), B::Lanes::splat(u8::MAX));
             for direction in Direction::ALL {
-                let place = top(-Cell::<W>::step(direction)).wrapping_add(direction as u8);
+                let anchor = B::Lanes::load(top(-Cell::<W>::step(direction)));
+                let place = anchor.plus(Lanes::splat(direction as u8));
                 (best, second) = (best.min(place), second.min(best.max(place)));
             }
-            let is_empty = top(0) == NO_ANCHOR;
-            anchors.best.as_mut()[cell] =
-                if is_empty { best } else { top(0).wrapping_add(ON_TOP as u8) };
-            anchors.second.as_mut()[cell] = second;
+            // An occupied cell takes its own top piece. This is 0 there, and otherwise 255.
+            let own = B::Lanes::load(top(0));
+            let is_empty =
+                B::Lanes::splat(NO_ANCHOR - 1).minus(own.max(Lanes::splat(NO_ANCHOR - 1)));
+            let on_top =
+                own.plus(Lanes::splat(ON_TOP as u8)).min(B::Lanes::splat(u8::MAX).minus(is_empty));
+            (*bests, *seconds) = (best.min(is_empty).max(on_top).store(), second.store());
         }
         anchors
+    }
+
+    /// Turns the bits of some `WindowMove`s into their actions. The second loop is vectorised.
+    #[inline(always)]
+    fn encode(&self, moves: &mut [u16; BLOCK], turn: Color) {
+        let (mut bests, mut seconds) = ([0; BLOCK], [0; BLOCK]);
+        for lane in 0..BLOCK {
+            let cell = WindowMove(moves[lane]).piece_and_cell::<W>().1.index();
+            (bests[lane], seconds[lane]) = (self.best.as_ref()[cell], self.second.as_ref()[cell]);
+        }
+        for lane in 0..BLOCK {
+            let index = (moves[lane] / Wide::CELLS as u16) ^ turn.queen().index() as u16;
+            let slot = index % 16 + index / 16 * Piece::PER_SIDE as u16;
+            let (own, best) = (slot * DIRECTIONS as u16, u16::from(bests[lane]));
+            let is_own = best.wrapping_sub(own) < DIRECTIONS as u16;
+            moves[lane] = own * Piece::COUNT as u16
+                + select_unpredictable(is_own, seconds[lane].into(), best);
+        }
     }
 
     /// `own` is the mover's slot times 7.

@@ -19,7 +19,7 @@ use crate::position::{MoveList, MoveTable, Position, PositionJob, WindowMove};
 use crate::rules::Hive;
 
 #[inline(always)]
-fn slot(piece: Piece, turn: Color) -> usize {
+const fn slot(piece: Piece, turn: Color) -> usize {
     piece.slot() + Piece::PER_SIDE * (piece.color() as usize ^ turn as usize)
 }
 

@@ -1,9 +1,8 @@
 //! The table of pieces: a row for each slot.
 
-use super::slot;
-use crate::bitboard::Bitboard;
+use crate::bitboard::{Bitboard, Lanes};
 use crate::hex::Hex;
-use crate::piece::{Color, Piece};
+use crate::piece::{Color, Piece, PieceSet};
 use crate::position::{Position, PositionJob};
 use crate::rules::Hive;
 
@@ -45,30 +44,33 @@ pub fn observe<B: Bitboard>(hive: &Hive<B>, table: &mut Observation) {
         #[inline(always)]
         move || {
             let (position, turn) = (hive.position, hive.position.turn());
-            *table = [[0; COLUMNS]; Piece::COUNT];
-            let (placed, placeable) = (position.placed(), position.placeable(turn));
+            let (placed, in_hand) = (position.placed(), position.in_hand());
             let first = (placed & turn.pieces()).first().or(placed.first());
             let origin = first.map_or(Hex::ORIGIN, |first| position.cell_of(first).offset());
-            let stunned = position.stunned();
-            for (color, rows) in
-                [turn, turn.other()].into_iter().zip(table.as_chunks_mut::<{ Piece::PER_SIDE }>().0)
-            {
-                let white = i8::from(color == Color::White);
-                for piece in position.in_hand() & color.pieces() {
-                    rows[piece.slot()] =
-                        [1, 0, 0, 0, 0, 0, 0, 0, placeable.contains(piece).into(), white];
+            let stunned = PieceSet::from(position.stunned());
+            let [columns, rows] = B::axes(position.locations());
+            let is_placed = B::Lanes::marked(placed.0, u8::MAX);
+            let starts = B::Lanes::interleaved([
+                Lanes::marked(in_hand.0, 1),
+                is_placed.min(Lanes::splat(1)),
+                columns.minus(Lanes::splat(origin.q as u8)).min(is_placed),
+                rows.minus(Lanes::splat(origin.r as u8)).min(is_placed),
+                Lanes::load(position.levels()),
+                Lanes::marked(position.covered().0, 1),
+                Lanes::marked(hive.pinned.0, 1),
+                Lanes::marked(stunned.0, 1),
+            ]);
+            let white = (placed | in_hand) & Color::White.pieces();
+            let placeable = B::Lanes::marked(position.placeable(turn).0, 1).store();
+            let white = B::Lanes::marked(white.0, 1).store();
+            let sides = table.as_chunks_mut::<{ Piece::PER_SIDE }>().0;
+            for (color, rows) in [turn, turn.other()].into_iter().zip(sides) {
+                for (slot, row) in rows.iter_mut().enumerate() {
+                    let index = color.queen().index() + slot;
+                    row[..column::PLACEABLE].copy_from_slice(bytemuck::cast_slice(&starts[index]));
+                    row[column::PLACEABLE] = placeable[index] as i8;
+                    row[column::WHITE] = white[index] as i8;
                 }
-                for piece in placed & color.pieces() {
-                    let hex = position.cell_of(piece).offset() - origin;
-                    let (level, is_pinned) =
-                        (position.level(piece) as i8, hive.pinned.contains(piece).into());
-                    let is_covered = position.covered().contains(piece).into();
-                    rows[piece.slot()] =
-                        [0, 1, hex.q as i8, hex.r as i8, level, is_covered, is_pinned, 0, 0, white];
-                }
-            }
-            if let Some(piece) = stunned {
-                table[slot(piece, turn)][column::STUNNED] = 1;
             }
         },
     )

@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::Survey;
 use super::geometry::{COARSE, distances};
 use super::layout::{ACCESS, APPROACH, LANDING, SIEGE, SITE};
-use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Locations, Window, list_bits};
+use crate::bitboard::{Backend, Bitboard, Cell, LANE_COUNT, Lanes, Locations, Window};
 use crate::piece::{Piece, PieceSet};
 
 /// What is known of a move before its destination.
@@ -94,7 +94,7 @@ impl Landings {
         for index in 0..B::Window::WORDS {
             let word = survey.reach().store().word(index);
             let room = self.cells[self.len % MAX_LANDINGS..].first_chunk_mut();
-            list_bits(word, 64 * index as u16, room.expect("there is slack"), |cell| cell);
+            B::Backend::list_bits(word, 64 * index as u16, room.expect("there is slack"));
             self.len += word.count_ones() as usize;
         }
         let springboards = jumps_from(own.targets, survey.hive.occupied);

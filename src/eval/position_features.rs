@@ -3,7 +3,7 @@
 use super::Survey;
 use super::geometry::{COARSE, SHAPES};
 use super::layout::*;
-use crate::bitboard::{Around, Backend, Bitboard, Lanes, Window, list_bits};
+use crate::bitboard::{Around, Backend, Bitboard, Lanes, Window};
 use crate::piece::{Bug, Piece, PieceSet};
 
 /// A piece has five rows at most, and the rest of a position has 22.
@@ -63,7 +63,7 @@ impl Features {
                 let mut len = 0;
                 for (index, word) in words.into_iter().enumerate() {
                     let room = self.used[len..].first_chunk_mut().expect("there is slack");
-                    list_bits(word, 64 * index as u16, room, |slot| slot);
+                    B::Backend::list_bits(word, 64 * index as u16, room);
                     len += word.count_ones() as usize;
                 }
                 for (slot, used) in self.used[len..][..Piece::INDICES].iter_mut().enumerate() {

@@ -55,12 +55,22 @@ impl AnyPosition {
     /// place.
     #[inline(always)]
     pub fn copy_from<W: Window>(&mut self, position: &Position<W>) -> &mut Position<W> {
-        *self = position.into();
-        let copy: &mut dyn Any = match self {
-            Self::Narrow(narrow) => narrow,
-            Self::Wide(wide) => &mut **wide,
+        let narrow = (position as &dyn Any).downcast_ref();
+        match (&mut *self, narrow) {
+            // Assigning a whole `Self` would copy the position twice.
+            (Self::Narrow(own), Some(narrow)) => *own = *narrow,
+            _ => self.replace_with(position),
+        }
+        let copy = match self {
+            Self::Narrow(narrow) => (narrow as &mut dyn Any).downcast_mut(),
+            Self::Wide(wide) => (&mut **wide as &mut dyn Any).downcast_mut(),
         };
-        copy.downcast_mut().expect("it has the same window")
+        copy.expect("it has the same window")
+    }
+
+    #[cold]
+    fn replace_with<W: Window>(&mut self, position: &Position<W>) {
+        *self = position.into();
     }
 
     pub fn new(game_type: GameType, tournament: bool) -> Self {

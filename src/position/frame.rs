@@ -1,32 +1,32 @@
 //! Keeping the hive inside a window.
 
-use super::{AnyPosition, Move, MoveTable, Position, PositionJob, WindowMove};
-use crate::bitboard::{Bitboard, Cell, Locations, Narrow, Rings, Window, Words, hole_count};
+use super::{AnyPosition, Move, Position, PositionJob, WindowMove};
+use crate::bitboard::{Bitboard, Cell, Locations, Narrow, Rings, Wide, Window, Words, hole_count};
 use crate::hex::Hex;
 use crate::piece::{Color, Piece, PieceSet};
 
-/// A window's place on the grid, which converts the indices of its cells to coordinates.
-#[derive(Clone, Copy)]
-pub struct WindowFrame {
+/// A position's legal moves in the public order, as moves of its window.
+pub struct OrderedMoves {
+    /// The bits of each `WindowMove`.
+    pub moves: Vec<u16>,
+    /// The window's place on the grid.
     pub corner: Hex,
     pub width: usize,
 }
 
-impl WindowFrame {
-    pub fn hex(self, index: u16) -> Hex {
-        let (index, width) = (i32::from(index), self.width as i32);
-        self.corner + Hex::new(index & (width - 1), index >> width.trailing_zeros())
+impl OrderedMoves {
+    #[inline(always)]
+    pub fn user_move(&self, bits: u16) -> Move {
+        let Some((piece, to)) = WindowMove(bits).parts::<Wide>() else { return Move::Pass };
+        let (index, width) = (to.index() as i32, self.width as i32);
+        Move::To(
+            piece,
+            self.corner + Hex::new(index & (width - 1), index >> width.trailing_zeros()),
+        )
     }
 
-    /// A table's moves by piece, row and column; or the pass, if it has none.
-    pub fn moves(self, table: &MoveTable) -> Vec<Move> {
-        let mut moves = Vec::with_capacity(table.move_count().max(1));
-        for piece in table.pieces() {
-            moves
-                .extend(table.indices(piece).iter().map(|&index| Move::To(piece, self.hex(index))));
-        }
-        moves.extend(moves.is_empty().then_some(Move::Pass));
-        moves
+    pub fn user_moves(&self) -> Vec<Move> {
+        self.moves.iter().map(|&bits| self.user_move(bits)).collect()
     }
 }
 

@@ -13,7 +13,7 @@ mod sinks;
 mod state;
 
 pub use any_position::{AnyPosition, PositionJob};
-pub use frame::WindowFrame;
+pub use frame::OrderedMoves;
 pub use game_type::GameType;
 pub use key::PieceSum;
 pub use layout::Layout;

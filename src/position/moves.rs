@@ -13,7 +13,12 @@ pub enum Move {
 
 /// A move in two bytes, which has a meaning only in the window of the position that it is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct WindowMove(pub u16);
+
+#[allow(unsafe_code)]
+// SAFETY: it is a transparent wrapper, and any bits are valid in it.
+unsafe impl bytemuck::TransparentWrapper<u16> for WindowMove {}
 
 impl WindowMove {
     pub const PASS: Self = Self(u16::MAX);
@@ -32,8 +37,13 @@ impl WindowMove {
 
     #[inline(always)]
     pub fn parts<W: Window>(self) -> Option<(Piece, Cell<W>)> {
+        (self != Self::PASS).then_some(self.piece_and_cell())
+    }
+
+    /// The parts of any move but the pass.
+    #[inline(always)]
+    pub fn piece_and_cell<W: Window>(self) -> (Piece, Cell<W>) {
         let bits = usize::from(self.0);
-        let piece = Piece::from_index(bits >> Self::CELL_BITS);
-        (self != Self::PASS).then_some((piece, Cell::from_index(bits % W::CELLS)))
+        (Piece::from_index(bits >> Self::CELL_BITS), Cell::from_index(bits % W::CELLS))
     }
 }

@@ -126,6 +126,12 @@ impl<W: Window> Position<W> {
         self.levels[piece.index()]
     }
 
+    /// Each piece's `level`, which is 0 in hand.
+    #[inline(always)]
+    pub fn levels(&self) -> &[u8; Piece::INDICES] {
+        &self.levels
+    }
+
     #[inline(always)]
     pub fn hex(&self, cell: Cell<W>) -> Hex {
         self.corner + cell.offset()

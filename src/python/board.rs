@@ -22,7 +22,7 @@ use crate::notation::{self, MoveText, read_game, write_game};
 use crate::parallel::on_large_stack;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::position::{AnyPosition, GameType, Layout, Move, MoveTable, Outcome};
+use crate::position::{AnyPosition, GameType, Layout, Move, Outcome};
 use crate::rules::SetUp;
 
 /// A game of Hive, from a game type, a whole UHP game string or a position string.
@@ -198,10 +198,10 @@ impl Board {
     /// >>> Board("Base", tournament=True).legal_moves()[:2]
     /// [Move('wS1', (0, 0)), Move('wB1', (0, 0))]
     fn legal_moves<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
-        let (game, mut table) = (self.game(), MoveTable::new());
-        let frame = game.outcome().is_none().then(|| game.position().tabulate_moves(&mut table));
+        let game = self.game();
+        let listed = game.outcome().is_none().then(|| game.position().ordered_moves());
         drop(game);
-        frame.map_or_else(|| Ok(PyList::empty(py)), |frame| moves::as_list(py, &table, frame))
+        listed.map_or_else(|| Ok(PyList::empty(py)), |listed| moves::as_list(py, &listed))
     }
 
     /// The length of `legal_moves()`, without building the list.

@@ -2,8 +2,6 @@
 //!
 //! Numba's cache holds calls of these by name, so a change to any signature or meaning needs a new
 //! `ABI`. None of them panics, and only `to_python` needs the GIL.
-//!
-//! All `unsafe` code of the bindings is kept in this file, so `immortal` is here too.
 
 use std::cell::UnsafeCell;
 use std::mem::MaybeUninit;
@@ -21,7 +19,7 @@ use crate::encoding::Observation;
 use crate::piece::Piece;
 use crate::search_board::{Answer, Refusal, SearchBoard, USUAL_MOVES};
 
-pub const ABI: u32 = 2;
+pub const ABI: u32 = 3;
 
 /// A board that threads can share, as `claims` describes.
 pub struct Handle {
@@ -155,6 +153,14 @@ impl Memory {
         unsafe { data.write_bytes(0, length) };
         Ok(Self { owner, data })
     }
+
+    /// Gives compiled code a new array of these numbers.
+    fn lend(numbers: &[i32], (runtime, array): Destination) -> Answer {
+        let memory = array.write(Self::new(runtime, numbers.len())?);
+        // SAFETY: the allocation is new, and has this length.
+        unsafe { memory.data.as_ptr().copy_from_nonoverlapping(numbers.as_ptr(), numbers.len()) };
+        Ok(numbers.len() as i64)
+    }
 }
 
 /// Memory for `USUAL_MOVES` numbers, which is used again once compiled code has let go of it.
@@ -279,6 +285,12 @@ functions! { K;
         key.write(board.key());
         0
     }
+    Read canonical_key(board, key: &mut MaybeUninit<u64>) {
+        key.write(board.position().canonical_key());
+        0
+    }
+    Read stunned(board) { board.stunned() }
+    Read repetitions(board) { board.repetitions() }
     Read copy(board, seed: Option<&u64>, runtime: &Runtime, copy: &mut MaybeUninit<OwnedBoard>) {
         let made = board.copy(seed.copied()).map_err(|_| Refusal::NoMemory);
         status(made.and_then(|board| OwnedBoard::new(board, runtime)).map(|owned| {
@@ -291,6 +303,12 @@ functions! { K;
     Write legal_moves(board | spares, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
         let (length, slot) = (board.legal_moves::<K>().len(), board.position().ply() as usize % Spares::FOR_OTHERS);
         status(spares.lend(slot, length, (runtime, array), #[inline(always)] |codes| board.write_codes(codes)))
+    }
+    Read moves_of(board, piece: i64, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+        status(board.moves_of(piece).and_then(|codes| Memory::lend(&codes, (runtime, array))))
+    }
+    Write priors(board, runtime: &'static Runtime, array: &mut MaybeUninit<Memory>) {
+        status(Memory::lend(bytemuck::cast_slice(&board.priors::<K>()), (runtime, array)))
     }
     Read legal_move_count(board) { board.legal_move_count::<K>() }
     Write is_legal(board, code: i64) { board.is_legal::<K>(code).into() }
@@ -321,6 +339,7 @@ functions! { K;
     Read top_at(board, cell: i64) { status(board.top_at(cell)) }
     Read beside(board, cell: i64) { status(board.beside::<K>(cell)) }
     Read distance(board, first: i64, second: i64) { status(board.distance(first, second)) }
+    Read neighbor(board, cell: i64, direction: i64) { status(board.neighbor(cell, direction)) }
     Read piece_of(board, code: i64) { status(board.piece_of(code)) }
     Read destination(board, code: i64) { status(board.destination(code)) }
 }
@@ -328,42 +347,30 @@ functions! { K;
 /// A user's evaluation, as `hive_core.jit` compiles it. It writes the score, and returns 1 if it
 /// did, or 0 if the user's function raised.
 #[derive(Clone, Copy)]
-pub struct Callback(extern "C" fn(&Handle, &mut i64) -> i32);
+pub struct Callback {
+    function: CompiledEvaluation,
+    /// The address of the function's other arguments.
+    arguments: usize,
+}
+
+type CompiledEvaluation = extern "C" fn(&Handle, usize, &mut i64) -> i32;
 
 impl Callback {
-    /// The address must be that of such a function, whose owner the caller keeps alive.
-    pub fn at(address: std::num::NonZeroUsize) -> Self {
+    /// The addresses must be those of such a function and of its arguments, whose owner the caller
+    /// keeps alive.
+    pub fn at(address: std::num::NonZeroUsize, arguments: usize) -> Self {
         // SAFETY: the only caller has the address from `jit/_evaluation.py`, which compiles a function
         // of this signature, and holds the object that owns its code for as long as it holds this.
-        Self(unsafe {
-            std::mem::transmute::<usize, extern "C" fn(&Handle, &mut i64) -> i32>(address.get())
-        })
+        let function = unsafe { std::mem::transmute::<usize, CompiledEvaluation>(address.get()) };
+        Self { function, arguments }
     }
 
     #[inline(always)]
     pub fn call(self, board: &Handle, frame: &mut Frame) -> Option<i64> {
         let mut score = 0;
         frame.swap();
-        let has_score = self.0(board, &mut score) == 1;
+        let has_score = (self.function)(board, self.arguments, &mut score) == 1;
         frame.swap();
         has_score.then_some(score)
     }
-}
-
-/// Turns off the reference count of an object that will be kept for good, on free-threaded Python.
-/// No other thread may have seen the object yet.
-///
-/// Threads with a board each still share the interned moves and the enums' members. If they counted
-/// references to those, they would keep taking the same cache lines from one another.
-pub fn immortal<T>(object: Bound<'_, T>) -> Bound<'_, T> {
-    #[cfg(Py_GIL_DISABLED)]
-    // SAFETY: the object is alive, and only this thread can reach it. These are the stores by which
-    // CPython's `Py_SET_REFCNT`, an inline function that PyO3 lacks, makes an object immortal.
-    unsafe {
-        let header = object.as_ptr();
-        (*header).ob_tid = 0;
-        (*header).ob_ref_local.store(u32::MAX, Relaxed);
-        (*header).ob_ref_shared.store(0, Relaxed);
-    }
-    object
 }

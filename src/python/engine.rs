@@ -110,7 +110,10 @@ impl Settings {
 /// An alpha-beta searcher that keeps its table, of `table_mb` MiB, from search to search.
 ///
 /// `evaluate` is your own evaluation: a function from a board, which it may only read, to an
-/// integer score for the side to move. `network` is the path of a network file. `level` is any
+/// integer score for the side to move. It is called as `evaluate(board, *arguments)`. `scale` is the
+/// score at which the mover expects 73%, and lets the engine prune as it does with its own network.
+///
+/// `network` is the path of a network file. `level` is any
 /// number from 1, a beginner's opponent, to 5, full strength; an engine with a level needs no limit,
 /// and `seed` decides which moves a weak level overlooks.
 ///
@@ -215,6 +218,10 @@ impl Engine {
         job: impl FnOnce(&mut search::Engine, &Call) -> Result<T> + Send,
     ) -> PyResult<T> {
         let (engine, failure) = (&mut *self.lock()?, OnceLock::new());
+        // The arguments may have changed, and then the table's scores no longer hold.
+        if self.function.as_ref().is_some_and(|function| !function.arguments.bind(py).is_empty()) {
+            engine.clear();
+        }
         self.stop.store(false, Relaxed);
         self.heed(py, stop)?;
         let poll = |py: Python<'_>| self.heed(py, stop);
@@ -271,13 +278,16 @@ impl Engine {
 impl Engine {
     #[new]
     #[pyo3(
-        signature = (*, table_mb = Integer::new(DEFAULT_TABLE_MB as i64), threads = ONE, evaluate = None, network = None, level = None, seed = Seed(0)),
-        text_signature = "(*, table_mb=32, threads=1, evaluate=None, network=None, level=None, seed=0)"
+        signature = (*, table_mb = Integer::new(DEFAULT_TABLE_MB as i64), threads = ONE, evaluate = None, arguments = None, scale = None, network = None, level = None, seed = Seed(0)),
+        text_signature = "(*, table_mb=32, threads=1, evaluate=None, arguments=None, scale=None, network=None, level=None, seed=0)"
     )]
+    #[expect(clippy::too_many_arguments, reason = "they are Python's keywords")]
     fn new(
         table_mb: Integer,
         threads: Integer,
         evaluate: Option<&Bound<'_, PyAny>>,
+        arguments: Option<&Bound<'_, PyAny>>,
+        scale: Option<f64>,
         network: Option<&Bound<'_, PyAny>>,
         level: Option<f64>,
         seed: Seed,
@@ -291,7 +301,13 @@ impl Engine {
             seed: seed.0,
             ..Settings::with_threads(threads)?
         };
-        Self::with(settings, evaluate.map(UserFunction::new).transpose()?)
+        if evaluate.is_none() && (arguments.is_some() || scale.is_some()) {
+            return Err(HiveError::new_err(
+                "arguments and scale are for your own evaluation: give evaluate too",
+            ));
+        }
+        let function = evaluate.map(|given| UserFunction::new(given, arguments, scale));
+        Self::with(settings, function.transpose()?)
     }
 
     /// Find the best move. The search ends at the first limit that it reaches; `time` is in seconds.
@@ -403,16 +419,18 @@ impl Engine {
     }
 
     /// What decides how it plays, but for its seed: its settings as text, its network's checksum,
-    /// and the user's evaluation.
-    fn _identity(&self, py: Python<'_>) -> (String, u32, Option<Py<PyAny>>) {
+    /// and the user's evaluation with its arguments.
+    fn _identity<'py>(&self, py: Python<'py>) -> (String, u32, Vec<Bound<'py, PyAny>>) {
         let Settings { table_mb, threads, level, network, .. } = &self.settings;
-        let level = level.map_or("None".into(), |level| level.to_string());
-        let function = self.function.as_ref().map(|function| function.given.clone_ref(py));
-        (
-            format!("table_mb={table_mb}, threads={threads}, level={level}"),
-            network.checksum,
-            function,
-        )
+        let scale = self.function.as_ref().and_then(|function| function.scale);
+        let [level, scale] =
+            [*level, scale].map(|number| number.map_or("None".into(), |number| number.to_string()));
+        let settings =
+            format!("table_mb={table_mb}, threads={threads}, level={level}, scale={scale}");
+        let held = self.function.iter().flat_map(|function| {
+            [function.given.bind(py).clone()].into_iter().chain(function.arguments.bind(py))
+        });
+        (settings, network.checksum, held.collect())
     }
 
     /// A copy with other margins, for tuning.
@@ -437,11 +455,12 @@ impl Engine {
 
     /// A bot often holds its engine, and gives it one of its own methods.
     fn __traverse__(&self, visit: PyVisit<'_>) -> std::result::Result<(), PyTraverseError> {
-        let Some(UserFunction { given, callable, compiled, .. }) = &self.function else {
+        let Some(UserFunction { given, callable, arguments, compiled, .. }) = &self.function else {
             return Ok(());
         };
         visit.call(given)?;
         visit.call(callable)?;
+        visit.call(arguments)?;
         visit.call(compiled.as_ref().map(|(_, owner)| owner))
     }
 
@@ -453,6 +472,14 @@ impl Engine {
             (*table_mb != DEFAULT_TABLE_MB).then(|| format!("table_mb={table_mb}")),
             (*threads != 1).then(|| format!("threads={threads}")),
             function.map(|function| format!("evaluate={function}")),
+            self.function
+                .as_ref()
+                .filter(|function| !function.arguments.bind(py).is_empty())
+                .map(|_| "arguments=...".into()),
+            self.function
+                .as_ref()
+                .and_then(|function| function.scale)
+                .map(|scale| format!("scale={scale}")),
             network_file.as_ref().map(|name| format!("network={name}")),
             level.map(|level| format!("level={level}")),
             (*seed != 0).then(|| format!("seed={seed}")),

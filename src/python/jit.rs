@@ -15,17 +15,17 @@ use super::board::{Board, READ_ONLY};
 use super::c_functions::{self, Handle};
 use super::errors::HiveError;
 use super::moves::GivenMove;
+use super::network;
 use crate::bitboard::{BackendKind, Portable};
 use crate::encoding::COLUMNS;
 use crate::error::Error;
-use crate::eval::Network;
 use crate::hex::Hex;
 use crate::piece::Piece;
 use crate::position::Move;
 use crate::search_board::{self, CELLS, MAX_LINE, Refusal, SearchBoard};
 
 /// All refusals, in the order of their numbers.
-const REFUSALS: [Refusal; 12] = {
+const REFUSALS: [Refusal; 13] = {
     use Refusal::*;
     [
         IllegalMove,
@@ -39,6 +39,7 @@ const REFUSALS: [Refusal; 12] = {
         NoSuchPiece,
         NoSuchCell,
         NoSuchCode,
+        NoSuchDirection,
         OtherThread,
     ]
 };
@@ -69,6 +70,7 @@ impl From<Refusal> for PyErr {
                 CELLS - 1
             )),
             Refusal::NoSuchCode => illegal("the code isn't that of any move"),
+            Refusal::NoSuchDirection => HiveError::new_err("a direction must be from 0 to 5"),
             Refusal::OtherThread => HiveError::new_err(
                 "another thread is using this jit.Board: give each thread its own `board.copy()`",
             ),
@@ -79,7 +81,9 @@ impl From<Refusal> for PyErr {
 /// A copy of a `Board` that works inside `@numba.njit` functions, and also in plain Python.
 ///
 /// Everything in it is a number. White is 0, a piece is its index in `Piece`, and moves and cells
-/// have integer codes. -1 stands for no move, piece, cell or winner. `seed` fixes `random_move`.
+/// have integer codes. -1 stands for no move, piece, cell or winner. `seed` fixes `random_move`,
+/// and `network` is the path of a network file for `evaluate` and `priors`.
+///
 /// A compiled call keeps other threads off a board until it returns, so give each a `copy()`.
 ///
 /// >>> from hive_core import Board, jit
@@ -111,12 +115,16 @@ impl JitBoard {
 #[pymethods]
 impl JitBoard {
     #[new]
-    #[pyo3(signature = (board, *, seed = None))]
-    fn new(board: &Bound<'_, PyAny>, seed: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+    #[pyo3(signature = (board, *, seed = None, network = None))]
+    fn new(
+        board: &Bound<'_, PyAny>,
+        seed: Option<&Bound<'_, PyAny>>,
+        network: Option<&Bound<'_, PyAny>>,
+    ) -> PyResult<Self> {
         let wrong = |_| arguments::wrong_type("board", "a hive_core.Board", board);
         let game = board.cast::<Board>().map_err(wrong)?.get().snapshot()?;
         let seed = arguments::seed(board.py(), seed)?;
-        Ok(SearchBoard::new(game, Network::embedded().clone(), seed).into())
+        Ok(SearchBoard::new(game, network::load(network)?, seed).into())
     }
 
     /// A board of its own, with the same moves pushed. Many threads may copy one board at once.
@@ -145,6 +153,20 @@ impl JitBoard {
             codes
         })?;
         Ok(codes.into_pyarray(py))
+    }
+
+    /// The codes of one piece's legal moves, as a new array: its placements, walks, and throws of it.
+    fn moves_of<'py>(
+        &self,
+        py: Python<'py>,
+        piece: Integer,
+    ) -> PyResult<Bound<'py, PyArray1<i32>>> {
+        Ok(self.read(|board| board.moves_of(piece.get()))??.into_pyarray(py))
+    }
+
+    /// For each of `legal_moves()`, the network's logit of its being the best, as a new array.
+    fn priors<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<f32>>> {
+        Ok(self.write(SearchBoard::priors::<Portable>)?.into_pyarray(py))
     }
 
     /// The length of `legal_moves()`, without building the array.
@@ -198,6 +220,23 @@ impl JitBoard {
     #[getter]
     fn key(&self) -> PyResult<u64> {
         self.read(|board| board.key())
+    }
+
+    /// The same number as `Board.canonical_key()`. In compiled code it is a `uint64`.
+    fn canonical_key(&self) -> PyResult<u64> {
+        self.read(|board| board.position().canonical_key())
+    }
+
+    /// The piece that `Board.stunned` names, or -1.
+    #[getter]
+    fn stunned(&self) -> PyResult<i64> {
+        self.read(|board| board.stunned())
+    }
+
+    /// How often this position has occurred, this time included, as the repetition rule counts.
+    #[getter]
+    fn repetitions(&self) -> PyResult<i64> {
+        self.read(|board| board.repetitions())
     }
 
     /// Whether the game has ended, by repetition too.
@@ -275,6 +314,11 @@ impl JitBoard {
     /// The top pieces of the six cells round a cell, as a mask.
     fn beside(&self, cell: Integer) -> PyResult<i64> {
         Ok(self.read(|board| board.beside::<Portable>(cell.get()))??)
+    }
+
+    /// The cell beside a cell, in a direction from 0 to 5, clockwise from east. It is -1 for -1.
+    fn neighbor(&self, cell: Integer, direction: Integer) -> PyResult<i64> {
+        Ok(self.read(|board| board.neighbor(cell.get(), direction.get()))??)
     }
 
     /// The distance between two cells, in steps, ignoring all pieces. It is 99 if either cell is

@@ -12,6 +12,8 @@ mod env;
 mod errors;
 mod evaluation;
 mod jit;
+#[allow(unsafe_code)]
+mod kept_objects;
 mod mcts;
 mod moves;
 mod network;

@@ -9,14 +9,14 @@ use pyo3::prelude::*;
 use pyo3::types::{PyList, PyString};
 
 use super::arguments;
-use super::c_functions::immortal;
+use super::kept_objects::{Slot, list_of};
 use crate::bitboard::{Narrow, Window};
 use crate::error::Result;
 use crate::game::Game;
 use crate::hex::Hex;
 use crate::notation::MoveText;
 use crate::piece::Piece;
-use crate::position::{Move, MoveTable, WindowFrame};
+use crate::position::{Move, OrderedMoves, WindowMove};
 
 /// A piece and its destination, or `Move.PASS`. It is immutable, hashable and picklable.
 ///
@@ -30,11 +30,12 @@ pub struct PyMove {
 
 /// Moves within half this distance of the origin, along both axes, are interned.
 const INTERNED_SPAN: usize = 64;
-type Slot = OnceLock<Py<PyMove>>;
-type Slots = [Slot; INTERNED_SPAN * INTERNED_SPAN];
-static INTERNED: [OnceLock<Box<Slots>>; Piece::INDICES] =
-    [const { OnceLock::new() }; Piece::INDICES];
-static PASS: Slot = OnceLock::new();
+/// A little more than its cells, so that the pieces' slots for one cell don't share a cache set.
+const PIECE_SLOTS: usize = INTERNED_SPAN * INTERNED_SPAN + 24;
+/// It starts as zeros, so only the pages in use take memory.
+static INTERNED: [Slot<PyMove>; Piece::INDICES * PIECE_SLOTS] =
+    [const { Slot::new() }; Piece::INDICES * PIECE_SLOTS];
+static PASS: Slot<PyMove> = Slot::new();
 
 /// A cell's index in a piece's table of interned moves, if the whole square of this width from that
 /// cell is interned.
@@ -46,54 +47,40 @@ fn place(corner: Hex, width: usize) -> Option<usize> {
 }
 
 #[inline(always)]
-fn slot(value: Move) -> Option<&'static Slot> {
+fn slot(value: Move) -> Option<&'static Slot<PyMove>> {
     let Move::To(piece, to) = value else { return Some(&PASS) };
-    let empty = || {
-        let slots: Box<[_]> = (0..INTERNED_SPAN * INTERNED_SPAN).map(|_| Slot::new()).collect();
-        slots.try_into().expect("the length is right")
+    place(to, 1).map(|place| &INTERNED[piece.index() * PIECE_SLOTS + place])
+}
+
+/// The moves as a list of objects.
+pub fn as_list<'py>(py: Python<'py>, listed: &OrderedMoves) -> PyResult<Bound<'py, PyList>> {
+    let is_narrow = listed.width == Narrow::WIDTH && listed.moves != [WindowMove::PASS.0];
+    let Some(corner) = place(listed.corner, listed.width).filter(|_| is_narrow) else {
+        return list_of(py, &listed.moves, |bits| listed.user_move(bits).into_pyobject(py));
     };
-    place(to, 1).map(|place| &INTERNED[piece.index()].get_or_init(empty)[place])
-}
-
-/// A table's moves as objects, in the public order.
-pub fn as_list<'py>(
-    py: Python<'py>,
-    table: &MoveTable,
-    frame: WindowFrame,
-) -> PyResult<Bound<'py, PyList>> {
-    match interned(table, frame) {
-        Some(objects) => PyList::new(py, objects),
-        None => PyList::new(py, frame.moves(table)),
-    }
-}
-
-/// The fast path, which needs no coordinates: a narrow window whose moves are all interned.
-#[inline(always)]
-fn interned(table: &MoveTable, frame: WindowFrame) -> Option<Vec<&'static Py<PyMove>>> {
-    const LAST: usize = (Narrow::WIDTH - 1) * (INTERNED_SPAN + 1);
-    let corner = place(frame.corner, frame.width).filter(|_| frame.width == Narrow::WIDTH)?;
-    let (mut objects, stand_in) = (Vec::with_capacity(table.move_count()), PASS.get()?);
-    let mut is_whole = !table.pieces().is_empty();
-    for piece in table.pieces() {
-        let slots = &INTERNED[piece.index()].get()?[corner..=corner + LAST];
-        objects.extend(table.destinations::<Narrow>(piece).map(|to| {
-            let Hex { q, r } = to.offset();
-            slots[r as usize * INTERNED_SPAN + q as usize].get().unwrap_or_else(|| {
-                is_whole = false;
-                stand_in
-            })
-        }));
-    }
-    is_whole.then_some(objects)
+    // All moves of this window are interned, and their slots need no coordinates.
+    list_of(
+        py,
+        &listed.moves,
+        #[inline(always)]
+        move |bits| {
+            let (piece, cell) = WindowMove(bits).piece_and_cell::<Narrow>();
+            let place = corner
+                + cell.index()
+                + cell.index() / Narrow::WIDTH * (INTERNED_SPAN - Narrow::WIDTH);
+            match INTERNED[piece.index() * PIECE_SLOTS + place].get(py) {
+                Some(interned) => Ok(interned),
+                None => new_object(py, listed.user_move(bits)),
+            }
+        },
+    )
 }
 
 #[cold]
 fn new_object(py: Python<'_>, value: Move) -> PyResult<Bound<'_, PyMove>> {
     let object = Bound::new(py, PyMove { value, to: OnceLock::new() })?;
-    Ok(match slot(value) {
-        Some(slot) => slot.get_or_init(|| immortal(object).unbind()).bind(py).clone(),
-        None => object,
-    })
+    slot(value).inspect(|slot| slot.fill(&object));
+    Ok(object)
 }
 
 impl<'py> IntoPyObject<'py> for Move {
@@ -103,8 +90,8 @@ impl<'py> IntoPyObject<'py> for Move {
 
     #[inline(always)]
     fn into_pyobject(self, py: Python<'py>) -> PyResult<Self::Output> {
-        match slot(self).and_then(Slot::get) {
-            Some(interned) => Ok(interned.bind(py).clone()),
+        match slot(self).and_then(|slot| slot.get(py)) {
+            Some(interned) => Ok(interned),
             None => new_object(py, self),
         }
     }

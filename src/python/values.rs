@@ -6,7 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyTuple};
 
-use super::c_functions::immortal;
+use super::kept_objects::immortal;
 use crate::hex::Hex;
 use crate::piece::{Color, Piece};
 use crate::position::{Layout, Outcome};

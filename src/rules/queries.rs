@@ -5,8 +5,8 @@ use crate::bitboard::{Backend, Bitboard, Window};
 use crate::hex::Hex;
 use crate::piece::{Piece, PieceSet};
 use crate::position::{
-    AnyPosition, Anywhere, Destinations, Move, MoveCount, MoveList, MoveTable, Position,
-    PositionJob, WindowFrame, WindowMove,
+    AnyPosition, Anywhere, Destinations, Move, MoveCount, MoveList, MoveTable, OrderedMoves,
+    Position, PositionJob, WindowMove,
 };
 
 impl MoveCount {
@@ -43,10 +43,10 @@ pub fn destinations<B: Bitboard>(position: &Position<B::Window>, piece: Piece) -
 }
 
 impl AnyPosition {
-    /// Fills a table for a game that isn't over.
+    /// The legal moves of a game that isn't over, ordered by piece, row and column.
     #[inline(always)]
-    pub fn tabulate_moves(&self, table: &mut MoveTable) -> WindowFrame {
-        self.run(Tabulate(table))
+    pub fn ordered_moves(&self) -> OrderedMoves {
+        self.run(Order)
     }
 
     /// The legal moves, ordered by piece, row and column.
@@ -54,8 +54,7 @@ impl AnyPosition {
         if self.outcome().is_some() {
             return Vec::new();
         }
-        let mut table = MoveTable::new();
-        self.tabulate_moves(&mut table).moves(&table)
+        self.ordered_moves().user_moves()
     }
 
     pub fn legal_move_count(&self) -> u32 {
@@ -85,14 +84,19 @@ impl AnyPosition {
     }
 }
 
-struct Tabulate<'a>(&'a mut MoveTable);
+struct Order;
 
-impl PositionJob for Tabulate<'_> {
-    type Output = WindowFrame;
+impl PositionJob for Order {
+    type Output = OrderedMoves;
     #[inline(always)]
-    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> WindowFrame {
-        self.0.fill(&Hive::<B>::of(position));
-        WindowFrame { corner: position.corner, width: B::Window::WIDTH }
+    fn run<B: Bitboard>(self, position: &Position<B::Window>) -> OrderedMoves {
+        let (mut table, mut moves) = (MoveTable::new(), Vec::with_capacity(256));
+        table.fill(&Hive::<B>::of(position));
+        table.append_to(&mut moves);
+        if moves.is_empty() {
+            moves.push(WindowMove::PASS.0);
+        }
+        OrderedMoves { moves, corner: position.corner, width: B::Window::WIDTH }
     }
 }
 

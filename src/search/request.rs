@@ -66,6 +66,8 @@ pub struct Found {
 pub trait Evaluation: Sync {
     /// What one thread of a search from this game calls for each position.
     fn scorer<'a>(&'a self, game: &'a Game) -> Scorer<'a>;
+    /// The score at which the mover expects 73%. Without it the search can't use its margins.
+    fn scale(&self) -> Option<f64>;
     /// How many calls may pass between looks at the limits.
     fn calls_between_polls(&self) -> u64;
 }
@@ -90,7 +92,7 @@ pub(super) struct Shared<'a> {
     pub repeated: Repeated,
     pub salt: u64,
     /// Mixed into that again for the cache of evaluations, which is never cleared.
-    pub network_salt: u64,
+    pub evaluation_salt: u64,
     pub started: Instant,
     pub deadline: Option<Instant>,
     nodes: AtomicU64,
@@ -105,7 +107,7 @@ impl<'a> Shared<'a> {
         let (started, repeated) = (Instant::now(), Repeated::in_game(request.game));
         Self {
             salt: table::salt(request.game, &repeated),
-            network_salt: request.network.id.wrapping_mul(0xBF58_476D_1CE4_E5B9),
+            evaluation_salt: table.evaluation_salt(request.network, request.evaluation.is_some()),
             deadline: request.limits.deadline(started),
             busy: (threads > 1).then(Busy::new),
             nodes: AtomicU64::new(0),

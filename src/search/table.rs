@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::repetition::Repeated;
 use crate::bitboard::{Backend, Window};
 use crate::error::{Error, Result};
+use crate::eval::Network;
 use crate::game::Game;
 use crate::memory::Pages;
 use crate::piece::Bug;
@@ -170,6 +171,15 @@ impl Table {
         let [check, slot] = if is_better { deepest } else { latest };
         check.store(key ^ data, Relaxed);
         slot.store(data, Relaxed);
+    }
+
+    /// Mixed into the keys of the glances, which are never cleared. A user's evaluation may change,
+    /// so its glances last for one search. They keep their slots, so that searches can be repeated.
+    pub fn evaluation_salt(&self, network: &Network, is_users: bool) -> u64 {
+        match is_users {
+            true => self.generation.wrapping_mul(0x94D0_49BB_1331_11EB) << MOST_GLANCES.ilog2(),
+            false => network.id.wrapping_mul(0xBF58_476D_1CE4_E5B9),
+        }
     }
 
     #[inline(always)]

@@ -58,11 +58,17 @@ _PROPERTIES = {
     "turn": types.int64,
     "ply": types.int64,
     "key": types.uint64,
+    "stunned": types.int64,
+    "repetitions": types.int64,
     "is_over": types.boolean,
     "winner": types.int64,
 }
 _METHODS = {
     "legal_moves": _Member(_INTEGERS, may_refuse=True, shape=(None,)),
+    "moves_of": _Member(_INTEGERS, ("piece",), may_refuse=True, shape=(None,)),
+    "priors": _Member(types.float32[::1], may_refuse=True, shape=(None,)),
+    "canonical_key": _Member(types.uint64),
+    "neighbor": _Member(types.int64, ("cell", "direction"), may_refuse=True),
     "legal_move_count": _Member(types.int64),
     "is_legal": _Member(types.boolean, ("code",)),
     "random_move": _Member(types.int64, may_refuse=True),
@@ -208,15 +214,15 @@ def _lower(context: Any, builder: Any, name: str, board: Any, *values: Any, is_m
     member, receiver = _MEMBERS[name], board if is_method else None
     if member.shape:
         memory = cgutils.alloca_once(builder, ir.ArrayType(cgutils.voidptr_t, 2))
-        values = (context.nrt.get_nrt_api(builder), memory)
-    elif name == "key":  # It may be any number, so it can't share a result with the refusals.
+        values = (*values, context.nrt.get_nrt_api(builder), memory)
+    elif member.result == types.uint64:  # A key may be any number, even a refusal's.
         values = (cgutils.alloca_once(builder, _INT),)
     answer = _call_member(context, builder, name, board, *values)
     _raise_if_refused(context, builder, answer, receiver, member.may_refuse)
     if member.shape:
         shape = [answer if length is None else _INT(length) for length in member.shape]
         return _array(context, builder, member.result, shape, memory)
-    if name == "key":
+    if member.result == types.uint64:
         return builder.load(values[0])
     return _result(context, builder, member.result, answer)
 

@@ -354,6 +354,5 @@ def _array_text(value: Any) -> str:
 
 def _engine_parts(engine: Engine) -> tuple[str, str, list[object]]:
     """An engine's settings without its seed, its network's checksum, and its own evaluation."""
-    settings, checksum, evaluate = engine._identity()
-    held = [] if evaluate is None else [evaluate]
+    settings, checksum, held = engine._identity()
     return f"Engine({settings}) {__version__}", f"{checksum:08x}", held

@@ -1,7 +1,9 @@
 //! The generator's output as a list.
 
+use bytemuck::TransparentWrapper;
+
 use super::{Destinations, MoveSink, MoveSource};
-use crate::bitboard::{Bitboard, Cell, Window, list_bits};
+use crate::bitboard::{Backend, Bitboard, Cell, Window};
 use crate::piece::{Piece, PieceSet};
 use crate::position::WindowMove;
 
@@ -76,13 +78,16 @@ impl ListWriter<'_> {
     }
 
     #[inline(always)]
-    fn push_many<W: Window>(&mut self, piece: Piece, cells: &W) {
-        for index in 0..W::WORDS {
+    fn push_many<B: Bitboard>(&mut self, piece: Piece, cells: B) {
+        let cells = cells.store();
+        for index in 0..B::Window::WORDS {
             let word = cells.word(index);
             if word != 0 {
-                let first = WindowMove::new(piece, Cell::<W>::from_index(64 * index)).0;
-                let room = self.moves[self.len % MoveList::CAPACITY..].first_chunk_mut();
-                list_bits(word, first, room.expect("there is slack"), WindowMove);
+                let first = WindowMove::new(piece, Cell::<B::Window>::from_index(64 * index)).0;
+                let room =
+                    WindowMove::peel_slice_mut(&mut self.moves[self.len % MoveList::CAPACITY..])
+                        .first_chunk_mut();
+                B::Backend::list_bits(word, first, room.expect("there is slack"));
                 self.len += word.count_ones() as usize;
             }
         }
@@ -120,7 +125,7 @@ impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
     #[inline(always)]
     fn placements(&mut self, pieces: PieceSet, cells: B) {
         if let Some(first) = pieces.first() {
-            self.push_many(first, &cells.store());
+            self.push_many(first, cells);
             self.placements = (pieces, self.len);
         }
     }
@@ -134,7 +139,7 @@ impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
             self.block(self.len)[..8].copy_from_slice(&moves);
             self.len += to.count() as usize;
         } else if to.count() > 8 {
-            self.push_many(piece, &to.board().store());
+            self.push_many(piece, to.board());
         } else {
             to.for_each(
                 #[inline(always)]

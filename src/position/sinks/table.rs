@@ -1,8 +1,9 @@
 //! The generator's output kept by piece. This gives the public order: by piece, row and column.
 
 use super::{Destinations, MoveSink, MoveSource};
-use crate::bitboard::{Bitboard, Cell, Window, list_bits};
+use crate::bitboard::{Backend, Bitboard, Cell, Wide, Window};
 use crate::piece::{Piece, PieceSet};
+use crate::position::WindowMove;
 
 /// At most 60 cells touch a hive. Placements, three Ants and a Mosquito that can also climb have at
 /// most 306 destinations in all. Two Spiders and a Ladybug add 108, the other pieces 42, and throws
@@ -15,7 +16,7 @@ const SLACK: usize = 64;
 pub struct MoveTable {
     pieces: PieceSet,
     /// Where each piece's cells start, and how many there are. All pieces in hand share one span.
-    spans: [(u16, u8); Piece::INDICES],
+    spans: [[u16; 2]; Piece::INDICES],
     cells: [u16; CAPACITY + SLACK],
 }
 
@@ -32,7 +33,7 @@ impl MoveTable {
     pub fn new() -> Self {
         Self {
             pieces: PieceSet::EMPTY,
-            spans: [(0, 0); Piece::INDICES],
+            spans: [[0; 2]; Piece::INDICES],
             cells: [0; CAPACITY + SLACK],
         }
     }
@@ -43,9 +44,26 @@ impl MoveTable {
         self.pieces
     }
 
+    /// Appends the bits of each `WindowMove`, in the public order. One loop over these is quicker than
+    /// a loop for each piece, whose end the processor couldn't predict.
     #[inline(always)]
-    pub fn move_count(&self) -> usize {
-        self.pieces.into_iter().map(|piece| self.indices(piece).len()).sum()
+    pub fn append_to(&self, moves: &mut Vec<u16>) {
+        const BLOCK: usize = 16;
+        for piece in self.pieces {
+            let [start, count] = self.spans[piece.index()];
+            let (start, count) = (usize::from(start), usize::from(count));
+            let (first, end) =
+                (WindowMove::new(piece, Cell::<Wide>::from_index(0)).0, moves.len() + count);
+            let mut next = start;
+            while moves.len() < end {
+                let mut block = [0; BLOCK];
+                block.copy_from_slice(&self.cells[next % CAPACITY..][..BLOCK]);
+                block.iter_mut().for_each(|cell| *cell |= first);
+                moves.extend_from_slice(&block);
+                next += BLOCK;
+            }
+            moves.truncate(end);
+        }
     }
 
     /// A piece's destinations. The piece must be in `pieces`.
@@ -57,7 +75,7 @@ impl MoveTable {
     /// Like `destinations`, as indices of cells.
     #[inline(always)]
     pub fn indices(&self, piece: Piece) -> &[u16] {
-        let (start, count) = self.spans[piece.index()];
+        let [start, count] = self.spans[piece.index()];
         &self.cells[usize::from(start) % CAPACITY..][..count.into()]
     }
 }
@@ -83,11 +101,12 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    fn push_all<W: Window>(&mut self, cells: &W) {
-        for index in 0..W::WORDS {
+    fn push_all<B: Bitboard>(&mut self, cells: B) {
+        let cells = cells.store();
+        for index in 0..B::Window::WORDS {
             let word = cells.word(index);
             if word != 0 {
-                list_bits(word, 64 * index as u16, self.room(), |cell| cell);
+                B::Backend::list_bits(word, 64 * index as u16, self.room());
                 self.len += word.count_ones() as usize;
             }
         }
@@ -97,7 +116,7 @@ impl Writer<'_> {
     #[inline(always)]
     fn close(&mut self, pieces: PieceSet, start: usize) {
         for piece in pieces {
-            self.table.spans[piece.index()] = (start as u16, (self.len - start) as u8);
+            self.table.spans[piece.index()] = [start as u16, (self.len - start) as u16];
         }
         self.pieces = self.pieces | if self.len == start { PieceSet::EMPTY } else { pieces };
     }
@@ -107,7 +126,7 @@ impl<B: Bitboard> MoveSink<B> for Writer<'_> {
     #[inline(always)]
     fn placements(&mut self, pieces: PieceSet, cells: B) {
         if !pieces.is_empty() {
-            self.push_all(&cells.store());
+            self.push_all(cells);
             self.close(pieces, 0);
         }
     }
@@ -119,7 +138,7 @@ impl<B: Bitboard> MoveSink<B> for Writer<'_> {
             self.room()[..cells.len()].copy_from_slice(&cells);
             self.len += to.count() as usize;
         } else {
-            self.push_all(&to.board().store());
+            self.push_all(to.board());
         }
         self.close(piece.alone(), start);
     }

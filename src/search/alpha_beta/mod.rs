@@ -18,7 +18,7 @@ use super::score::{self, DRAW, INFINITE, PROVEN, WIN};
 use super::table::{Bound, Entry, Glance, exact_key};
 use super::tactics::{try_candidates, winning_move};
 use crate::bitboard::{Backend, Bitboard, Window};
-use crate::eval::{Features, Scratch, Survey};
+use crate::eval::{Features, SCORE_SCALE, Scratch, Survey};
 use crate::position::{Move, PieceSum, Position, PositionJob, WindowMove};
 use crate::rules::{Hive, destinations, repetition_key};
 
@@ -49,6 +49,8 @@ pub struct Searcher<'a> {
     nodes_between_polls: u64,
     parameters: Parameters,
     scorer: Option<Scorer<'a>>,
+    /// What turns an evaluation into a score on the network's scale, which the margins need.
+    factor: Option<f64>,
     history: &'a mut History,
     corrections: &'a Corrections,
     plies: Vec<Ply>,
@@ -84,7 +86,7 @@ impl Node {
 struct Known {
     key: u64,
     table_key: u64,
-    /// `None` under a user's evaluation, whose scale the margins don't fit.
+    /// `None` under a user's evaluation that has no scale.
     evaluation: Option<i32>,
     /// The table's move, if it is legal here.
     hint: Option<WindowMove>,
@@ -128,6 +130,10 @@ impl<'a> Searcher<'a> {
                 .fold(NODES_BETWEEN_POLLS, u64::min),
             parameters: *request.parameters,
             scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
+            factor: match request.evaluation {
+                Some(evaluation) => evaluation.scale().map(|scale| f64::from(SCORE_SCALE) / scale),
+                None => Some(1.0),
+            },
             history,
             corrections,
             plies: vec![ply; MAX_DEPTH + 2],
@@ -173,11 +179,11 @@ impl<'a> Searcher<'a> {
         }
         let key = position.key_from(node.sum);
         let table_key = exact_key(position, key) ^ self.shared.salt;
-        self.shared.table.prefetch_glance::<B::Backend>(table_key ^ self.shared.network_salt);
+        self.shared.table.prefetch_glance::<B::Backend>(table_key ^ self.shared.evaluation_salt);
         if self.is_repetition::<B>(position, node) {
             return DRAW;
         }
-        if self.scorer.is_some() {
+        if self.factor.is_none() {
             if let Some(score) = self.score_of_win(position, key, ply, win_in_one::<B>(position)) {
                 return score;
             }
@@ -190,11 +196,11 @@ impl<'a> Searcher<'a> {
         }
         let (asked_depth, undecided) = (node.depth, self.undecided(node));
         let (mut glance, mut traits) = (None, Traits::default());
-        if self.scorer.is_none() {
+        if self.factor.is_some() {
             traits = Traits::of(position, &self.played[..ply]);
             let correction = self.corrections.of(traits, &self.parameters);
             let uncorrected = undecided.start - correction..undecided.end - correction;
-            match self.glance::<B>(position, key, table_key, ply, uncorrected) {
+            match self.glance::<B>(position, key, table_key, node, uncorrected) {
                 Ok(found) => {
                     let evaluation = score::of_evaluation((found.evaluation + correction).into());
                     glance = Some(Glance { evaluation, ..found });
@@ -283,7 +289,7 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// The network's view of a position, or else the score of its win in one. If it has to be worked
+    /// The evaluation of a position, or else the score of its win in one. If it has to be worked
     /// out, and is among `undecided`, the moves are rated from the same survey.
     #[inline(always)]
     fn glance<B: Bitboard>(
@@ -291,18 +297,18 @@ impl<'a> Searcher<'a> {
         position: &Position<B::Window>,
         key: u64,
         table_key: u64,
-        ply: usize,
+        node: Node,
         undecided: Range<i32>,
     ) -> Result<Glance, i32> {
-        let cache_key = table_key ^ self.shared.network_salt;
+        let cache_key = table_key ^ self.shared.evaluation_salt;
         if let Some(glance) = self.shared.table.glance(cache_key) {
             return Ok(glance);
         }
-        let (glance, win) = self.examine::<B>(position, ply, Some(undecided));
+        let (glance, win) = self.examine::<B>(position, node, Some(undecided));
         if win.is_none() {
             self.shared.table.put_glance(cache_key, glance);
         }
-        self.score_of_win(position, key, ply, win).map_or(Ok(glance), Err)
+        self.score_of_win(position, key, node.ply, win).map_or(Ok(glance), Err)
     }
 
     /// Surveys a position. With `undecided`, it evaluates and looks for a win in one, and lists the
@@ -311,27 +317,37 @@ impl<'a> Searcher<'a> {
     fn examine<B: Bitboard>(
         &mut self,
         position: &Position<B::Window>,
-        ply: usize,
+        node: Node,
         undecided: Option<Range<i32>>,
     ) -> (Glance, Option<WindowMove>) {
         B::Backend::enter(
             #[inline(always)]
             move || {
                 let (network, survey) = (self.shared.request.network, Survey::<B>::of(position));
-                let features = &mut *self.features;
-                features.describe(&survey);
                 let mut glance = Glance { evaluation: 0, is_threatened: survey.is_threatened() };
-                let mut win = None;
+                let (mut win, mut is_described) = (None, false);
                 if let Some(undecided) = undecided {
-                    let evaluation = network.evaluate::<B::Backend>(features);
-                    glance.evaluation = score::of_evaluation(evaluation.into());
                     win = if survey.may_win() { try_candidates::<B>(position) } else { None };
+                    // Only a weak level, which may overlook the win, needs the evaluation then.
+                    if win.is_some() && self.shared.request.level.sees_everything() {
+                        return (glance, win);
+                    }
+                    glance.evaluation = if self.scorer.is_some() {
+                        self.user_score(position, node)
+                    } else {
+                        self.features.describe(&survey);
+                        is_described = true;
+                        score::of_evaluation(network.evaluate::<B::Backend>(&self.features).into())
+                    };
                     if win.is_some() || !undecided.contains(&glance.evaluation) {
                         return (glance, win);
                     }
                 }
-                let found = network.policy.priors(&survey, features, &mut self.scratch);
-                let priors = &mut self.plies[ply].priors;
+                if !is_described {
+                    self.features.describe(&survey);
+                }
+                let found = network.policy.priors(&survey, &self.features, &mut self.scratch);
+                let priors = &mut self.plies[node.ply].priors;
                 priors.resize(found.len(), Rated::ABOVE_ALL);
                 for (rated, &(legal, prior)) in priors.iter_mut().zip(found) {
                     *rated = Rated::new(legal, prior);
@@ -372,7 +388,6 @@ impl<'a> Searcher<'a> {
         is_legal.then_some(hint)
     }
 
-    #[inline(always)]
     fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
             Leaf { position: position.into(), sum: node.sum, line: &self.played[..node.ply] };
@@ -381,7 +396,9 @@ impl<'a> Searcher<'a> {
             self.is_stopped = true;
             return DRAW;
         };
-        score::of_evaluation(score)
+        score::of_evaluation(
+            self.factor.map_or(score, |factor| (score as f64 * factor).round() as i64),
+        )
     }
 
     /// A line that comes back to a position could come back again, so its second occurrence counts.

@@ -140,7 +140,7 @@ impl Searcher<'_> {
         let Progress { rated, certainty, late, best } = progress;
         let certain = match *certainty {
             Some(certain) => certain,
-            None => *certainty.insert(self.rate_moves::<B>(position, node.ply)),
+            None => *certainty.insert(self.rate_moves::<B>(position, node)),
         };
         let Ply { ratings, deferred, .. } = &self.plies[node.ply];
         let deficit = known.evaluation.map_or(0, |evaluation| node.alpha - evaluation);
@@ -169,9 +169,10 @@ impl Searcher<'_> {
 
     /// Rates a node's moves, and gives their `certainty`.
     #[inline(always)]
-    fn rate_moves<B: Bitboard>(&mut self, position: &Position<B::Window>, ply: usize) -> i32 {
+    fn rate_moves<B: Bitboard>(&mut self, position: &Position<B::Window>, node: Node) -> i32 {
+        let ply = node.ply;
         if self.plies[ply].priors.is_empty() {
-            self.examine::<B>(position, ply, None);
+            self.examine::<B>(position, node, None);
         }
         let Ply { priors, ratings, killer, .. } = &mut self.plies[ply];
         let context = Context::new(position.turn(), self.played[ply - 1]);

@@ -4,31 +4,33 @@
 //! drops it. Every method takes any integer, and refuses one that means nothing. Those that name a
 //! back end `K` must be called inside `K::enter`.
 
-use std::sync::Arc;
+mod codes;
+mod jobs;
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 
-use crate::bitboard::{Backend, Bitboard, Cell, Narrow, Portable, Wide, Window};
+use crate::bitboard::{Backend, Bitboard, Portable, Window};
 use crate::encoding::{Observation, Observe};
 use crate::error::Result;
 use crate::eval::Network;
 use crate::game::Game;
-use crate::hex::Hex;
+use crate::hex::{Direction, Hex};
 use crate::memory;
 use crate::piece::{Color, Piece, PieceSet};
-use crate::position::{
-    AnyPosition, Move, MoveCount, MoveList, Outcome, PieceSum, Position, PositionJob, WindowMove,
-};
-use crate::rules::Hive;
+use crate::position::{AnyPosition, Move, MoveList, Outcome, PieceSum, Position, WindowMove};
+use crate::repetition::Occurrences;
+use crate::rules::destinations;
 use crate::search::score;
+pub use codes::{CODES, PASS};
+use codes::{Coder, move_of};
+use jobs::*;
 
 /// How many moves can be pushed and not yet popped.
 pub const MAX_LINE: usize = 4096;
-/// A move's code names its piece and its destination: see `Coder`.
-pub const CODES: i64 = 1 << 15;
-pub const PASS: i64 = 1;
 /// A cell's number holds its two coordinates modulo this. A hive spans less than half as much.
 const CELL_SPAN: i32 = 64;
 pub const CELLS: i64 = (CELL_SPAN * CELL_SPAN) as i64;
@@ -53,6 +55,7 @@ pub enum Refusal {
     NoSuchPiece,
     NoSuchCell,
     NoSuchCode,
+    NoSuchDirection,
     OtherThread,
 }
 
@@ -104,6 +107,8 @@ impl Ply {
 pub struct SearchBoard {
     /// The game up to the bottom of the stack.
     game: Arc<Game>,
+    /// The counts of a game that doesn't keep its own, once they are asked for.
+    counted: OnceLock<Occurrences>,
     /// For a position that is only shown: the moves that lead to it from `game`.
     shown_line: Vec<Move>,
     /// It never shrinks, so that a search allocates nothing.
@@ -127,6 +132,7 @@ impl SearchBoard {
         Self {
             plies: vec![Ply::of(&game)],
             game: Arc::new(game),
+            counted: OnceLock::new(),
             shown_line: Vec::new(),
             top: 0,
             buckets: [has_repeated.into(); BUCKETS],
@@ -147,6 +153,7 @@ impl SearchBoard {
         Ok(Self {
             plies: memory::collect(self.plies[..=self.top].iter().map(Ply::copy))?,
             game: self.game.clone(),
+            counted: OnceLock::new(),
             shown_line: Vec::new(),
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             next_seed: first_seed_of_copies(seed),
@@ -280,7 +287,7 @@ impl SearchBoard {
         let bucket = child.bucket();
         self.top += 1;
         self.buckets[bucket] += 1;
-        if self.buckets[bucket] >= 2 && self.is_third_occurrence() {
+        if self.buckets[bucket] >= 2 && self.game.options().repetition && self.repetitions() >= 3 {
             self.plies[self.top].outcome = Some(Outcome::Repetition);
         }
         Ok(())
@@ -336,18 +343,54 @@ impl SearchBoard {
         Ok(())
     }
 
-    /// As in a `Game`, only the positions since the last null move count.
+    /// How often the position has occurred, this time included. As in a `Game`, only the positions
+    /// since the last null move count.
     #[cold]
     #[inline(never)]
-    fn is_third_occurrence(&self) -> bool {
-        let Some(before) = self.game.occurrences() else { return false };
+    pub fn repetitions(&self) -> i64 {
         let Ply { position, sum, last_null, .. } = self.ply();
         let key = position.repetition_key_from(*sum);
-        let in_game = before.get(&key).filter(|_| *last_null == 0).copied().unwrap_or(0);
-        let in_line = self.plies[last_null + 1..=self.top].iter().filter(|ply| {
-            ply.sum.bits() == sum.bits() && ply.position.repetition_key_from(ply.sum) == key
-        });
-        in_game as usize + in_line.count() >= 3
+        let counted = || self.counted.get_or_init(|| self.game.count_occurrences());
+        let before = self.game.occurrences().unwrap_or_else(counted);
+        let mut count =
+            before.get(&key).filter(|_| *last_null == 0).map_or(0, |&count| count.into());
+        for ply in &self.plies[last_null + 1..=self.top] {
+            let is_alike = ply.sum.bits() == sum.bits();
+            count += i64::from(is_alike && ply.position.repetition_key_from(ply.sum) == key);
+        }
+        if !self.shown_line.is_empty() {
+            let mut earlier = self.game.position().clone();
+            for &played in &self.shown_line {
+                earlier.play(played);
+                count += i64::from(earlier.repetition_key() == key);
+            }
+        }
+        count.max(1)
+    }
+
+    pub fn stunned(&self) -> i64 {
+        self.position().stunned().map_or(NONE, |piece| piece.ordinal() as i64)
+    }
+
+    /// The codes of a piece's legal moves, by row and column.
+    pub fn moves_of(&self, piece: i64) -> Answer<Vec<i32>> {
+        let piece = piece_of(piece)?;
+        let moves = if self.is_over() { Vec::new() } else { self.position().moves_of(piece) };
+        Ok(moves.into_iter().map(|legal| self.encode(legal) as i32).collect())
+    }
+
+    /// The network's logit for each of `legal_moves`.
+    #[inline(always)]
+    pub fn priors<K: Backend>(&mut self) -> Vec<f32> {
+        if self.legal_moves::<K>().is_empty() {
+            return Vec::new();
+        }
+        self.position().run(Priors(&self.network.policy, self.ply().listing.moves.as_slice()))
+    }
+
+    pub fn neighbor(&self, cell: i64, direction: i64) -> Answer {
+        let direction = *Direction::ALL.get(direction as usize).ok_or(Refusal::NoSuchDirection)?;
+        Ok(self.hex(cell)?.map_or(NONE, |hex| cell_of(hex.neighbor(direction))))
     }
 
     /// The move that a code stands for here, legal or not.
@@ -478,72 +521,6 @@ fn mask(pieces: PieceSet) -> i64 {
     (white | black << Piece::PER_SIDE).into()
 }
 
-/// Converts between a window's moves and their codes, which are the same in every window.
-///
-/// A code's low 10 bits are `32 * r + q` of the destination, modulo 1024. That tells apart the cells
-/// of any square of 32×32, which holds a hive. The next 5 bits are the piece's index, inverted, so
-/// that 0 and `PASS` name no piece.
-#[derive(Clone, Copy)]
-struct Coder {
-    /// The low bits of a code for the window's corner.
-    corner: u16,
-    /// The bits of a cell's index that must be doubled to make its rows 32 long.
-    short_rows: u16,
-}
-
-impl Coder {
-    const ROW: u16 = Wide::WIDTH as u16;
-    const CELL: u16 = Wide::CELLS as u16 - 1;
-    const PIECE: u16 = (CODES - 1) as u16 & !Self::CELL;
-
-    #[inline(always)]
-    fn of<W: Window>(position: &Position<W>) -> Self {
-        let Hex { q, r } = position.corner;
-        let short_rows = if W::WIDTH == Narrow::WIDTH { W::CELLS - W::WIDTH } else { 0 };
-        let corner = (r as u16).wrapping_mul(Self::ROW).wrapping_add(q as u16) & Self::CELL;
-        Self { corner, short_rows: short_rows as u16 }
-    }
-
-    #[inline(always)]
-    fn code(self, window_move: WindowMove) -> i64 {
-        if window_move == WindowMove::PASS {
-            PASS
-        } else {
-            self.piece_move_code(window_move).into()
-        }
-    }
-
-    /// The code of any move but the pass. It has no branch, so that a list is converted in vectors.
-    #[inline(always)]
-    fn piece_move_code(self, WindowMove(bits): WindowMove) -> u16 {
-        let cell = bits.wrapping_add(bits & self.short_rows).wrapping_add(self.corner);
-        // The sum stays below the top bit, as no piece has an index above 29.
-        (cell | Self::PIECE) ^ (bits & Self::PIECE)
-    }
-
-    /// A code's piece, and its destination as an offset from the corner. Of the cells that have the
-    /// code, it takes the one in the square that starts `margin` cells before the corner.
-    #[inline(always)]
-    fn parts(self, code: i64, margin: u16) -> Option<(Piece, Hex)> {
-        let piece = Piece::from_index(usize::from(!code as u16 & Self::PIECE) / Wide::CELLS);
-        let start = self.corner.wrapping_sub(margin * (Self::ROW + 1));
-        let cell = (code as u16).wrapping_sub(start) & Self::CELL;
-        let [q, r] = [cell % Self::ROW, cell / Self::ROW].map(|n| i32::from(n) - i32::from(margin));
-        ((0..CODES).contains(&code) && PieceSet::ALL.contains(piece))
-            .then_some((piece, Hex::new(q, r)))
-    }
-}
-
-/// The move of a code, if it names a piece and a cell of this window.
-#[inline(always)]
-fn move_of<W: Window>(position: &Position<W>, code: i64) -> Option<WindowMove> {
-    if code == PASS {
-        return Some(WindowMove::PASS);
-    }
-    let (piece, offset) = Coder::of(position).parts(code, 0)?;
-    Some(WindowMove::new(piece, Cell::<W>::at(offset)?))
-}
-
 impl Listing {
     fn new() -> Self {
         Self { is_filled: false, next: 0, moves: MoveList::new() }
@@ -578,98 +555,9 @@ impl Listing {
                     .as_slice()
                     .iter()
                     .fold(false, |found, &other| found | (other == candidate)),
-                Some((piece, to)) => {
-                    Hive::<B>::of(position).destinations(piece).store().contains(to)
-                }
+                Some((piece, to)) => destinations::<B>(position, piece).contains(to),
                 None => AnyPosition::from(position).is_legal(Move::Pass),
             },
         )
     }
 }
-
-/// Declares work on a position of any window, which a closure can't be.
-macro_rules! job {
-    ($job:ty, |$this:ident, $position:ident| -> $output:ty $body:block) => {
-        impl PositionJob for $job {
-            type Output = $output;
-            #[inline(always)]
-            fn run<B: Bitboard>($this, $position: &Position<B::Window>) -> $output $body
-        }
-    };
-}
-
-job!(&mut Listing, |self, position| -> () {
-    self.moves.fill_from(&Hive::<B>::of(position));
-    (self.is_filled, self.next) = (true, 0);
-});
-
-struct IsLegal<'a>(&'a mut Listing, i64);
-job!(IsLegal<'_>, |self, position| -> bool {
-    move_of(position, self.1).is_some_and(|candidate| self.0.search_for::<B>(position, candidate))
-});
-
-struct Push<'a> {
-    listing: &'a mut Listing,
-    child: &'a mut Ply,
-    code: i64,
-}
-job!(Push<'_>, |self, position| -> bool {
-    let Self { listing, child, code } = self;
-    let Some(legal) = listing.legal::<B>(position, code) else { return false };
-    let next = child.position.copy_from(position);
-    next.play_with_sum::<B>(legal, &mut child.sum);
-    child.outcome = next.outcome();
-    (child.played, child.listing.is_filled) = (code, false);
-    if next.needs_new_frame(legal) {
-        child.position = next.reframed();
-    }
-    true
-});
-
-struct Count;
-job!(Count, |self, position| -> u32 { MoveCount::of::<B>(position) });
-
-struct Pinned;
-job!(Pinned, |self, position| -> PieceSet { Hive::<B>::of(position).pinned });
-
-struct Mobility<'a>(&'a mut [i32; Piece::COUNT]);
-job!(Mobility<'_>, |self, position| -> () {
-    let counts = Hive::<B>::of(position).mobility();
-    for (color, side) in
-        Color::BOTH.into_iter().zip(self.0.as_chunks_mut::<{ Piece::PER_SIDE }>().0)
-    {
-        *side = std::array::from_fn(|slot| counts[color.queen().index() + slot].into());
-    }
-});
-
-struct Beside(Hex);
-job!(Beside, |self, position| -> PieceSet {
-    let Some(cell) = position.cell(self.0) else { return PieceSet::EMPTY };
-    B::pieces_beside(cell, position.locations()) & (position.placed() - position.covered())
-});
-
-struct Decode(i64);
-job!(Decode, |self, position| -> Option<Move> {
-    if self.0 == PASS {
-        return Some(Move::Pass);
-    }
-    // A code from an earlier turn may name a cell that the window has left.
-    let margin = (Wide::WIDTH - B::Window::WIDTH) / 2;
-    let (piece, offset) = Coder::of(position).parts(self.0, margin as u16)?;
-    Some(Move::To(piece, position.corner + offset))
-});
-
-struct Encode(Move);
-job!(Encode, |self, position| -> i64 {
-    position.window_move(self.0).map_or(NONE, |legal| Coder::of(position).code(legal))
-});
-
-struct Pack(i64);
-job!(Pack, |self, position| -> i64 {
-    move_of(position, self.0).map_or(NONE, |legal| position.pack_move(legal).into())
-});
-
-struct Unpack(u32);
-job!(Unpack, |self, position| -> i64 {
-    position.unpack_move(self.0).map_or(NONE, |found| Coder::of(position).code(found))
-});
