@@ -20,7 +20,9 @@ def run_benches(folder, *options):
     """With no peer, so that the run is the same on every machine."""
     pytest.importorskip("pytest_benchmark")
     pytest.importorskip("resource", reason="the benchmarks need POSIX")
-    environment = {name: value for name, value in os.environ.items() if name not in PEERS}
+    # pytest-benchmark turns itself off in a worker of pytest-xdist.
+    dropped = *PEERS, "PYTEST_XDIST"
+    environment = {k: value for k, value in os.environ.items() if not k.startswith(dropped)}
     command = [sys.executable, "-m", "pytest", BENCHES, "--smoke", "-p", "no:cacheprovider"]
     done = subprocess.run(
         [*command, *options], cwd=folder, env=environment, capture_output=True, text=True

@@ -10,6 +10,8 @@ import pytest
 from faulty_engine import assert_all_ended, command, command_line
 from short_games import STACKED
 
+from hive_core import Board, records
+
 # CPU time tells that the work is under way, however loaded the machine is.
 PRELUDE = f"""
 import io, os, signal, sys, threading, time
@@ -146,4 +148,8 @@ sys.exit(cli.main({words!r}))
         done = run(program, tmp_path, stdin=games.stdout)
     assert done.returncode == 130
     assert "Traceback" not in done.stderr
-    assert [file.read_text() for file in tmp_path.iterdir() if file.is_file()] == ["as it was"]
+    files = {file.name: file.read_text() for file in tmp_path.iterdir() if file.is_file()}
+    if words[0] == "convert":  # The finished games are kept, and so is the file that they replace.
+        games = records.loads(files.pop("kept.txt"))
+        assert {game.board().game_string() for game in games} == {Board(STACKED).game_string()}
+    assert list(files.values()) == ["as it was"]

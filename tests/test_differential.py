@@ -95,7 +95,7 @@ def python(*arguments, backend):
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=300)
 
 
-@pytest.mark.parametrize("backend", ["avx2", "neon", "portable"])
+@pytest.mark.parametrize("backend", ["avx512", "avx2", "neon", "portable"])
 def test_each_back_end_agrees_in_every_game_type_and_hard_case(backend):
     if "this machine runs" in python("-c", "import hive_core", backend=backend).stderr:
         assert backend not in ("portable", hive_core.backend())

@@ -30,3 +30,12 @@ def test_the_competition_bot_compiles_once_and_beats_the_small_one(tmp_path, mon
     result = match.play(match.Player(bots[0], depth=4), bots[1], games=6, depth=1, seed=1)
     assert result.wins >= 5
     assert compiled == {file: file.stat().st_mtime_ns for file in tmp_path.rglob("*.nbc")} != {}
+
+
+def test_the_learned_evaluation_beats_its_untrained_self():
+    pytest.importorskip("numba")
+    pytest.importorskip("torch")
+    command = [sys.executable, EXAMPLES / "learned_evaluation.py", "--positions=5000", "--games=30"]
+    report = subprocess.check_output(command, text=True, timeout=300)
+    wins, _, losses = map(int, re.findall(r"\d+", report))
+    assert wins > 2 * losses

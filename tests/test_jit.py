@@ -13,6 +13,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from other_network import FIRST_VERSION
 from short_games import MUST_PASS, REPEATED, SHUFFLE, STACKED, WON
 from steered_games import games, positions
 
@@ -23,6 +24,7 @@ from hive_core import (
     IllegalMoveError,
     Move,
     Piece,
+    _native,
     encoding,
     evaluate,
     reference,
@@ -167,6 +169,54 @@ def test_steered_games_agree_with_the_reference(way):
             assert fast.move(code) == core.pop()
             assert fast.key == core.key
     assert min(seen[kind] for kind in ("wide", "stuck", "over")) > 0
+
+
+@numba.njit
+def more_of(board):
+    cells = [board.location(piece) for piece in range(28)]
+    return (
+        (board.stunned, board.canonical_key(), board.repetitions),
+        [board.moves_of(piece) for piece in range(28)],
+        [[board.neighbor(cell, direction) for direction in range(6)] for cell in cells],
+    )
+
+
+@each_way
+def test_keys_neighbours_and_the_moves_of_a_piece_are_those_of_the_board(way):
+    repeating, seen = Board(REPEATED), Counter()
+    repeating.pop()
+    for board in [repeating, Board(REPEATED), Board(MUST_PASS), *positions()[::25]]:
+        fast = jit.Board(board)
+        (stunned, key, repetitions), moves, neighbors = way(more_of)(fast)
+        assert (PIECES[stunned] if stunned >= 0 else None) == board.stunned
+        assert key == board.canonical_key()
+        earlier, keys = board.copy(), [board.repetition_key]
+        while earlier.history:
+            earlier.pop()
+            keys.append(earlier.repetition_key)
+        assert repetitions == keys.count(board.repetition_key)
+        seen.update(stunned=stunned >= 0, repeated=repetitions > 1)
+        for piece, codes, cells in zip(PIECES, moves, neighbors, strict=True):
+            assert Counter(map(fast.move, codes)) == Counter(board.moves_of(piece))
+            at = board.location(piece)
+            assert list(map(fast.hex, cells)) == (list(at.neighbors()) if at else [None] * 6)
+    assert min(seen.values()) > 0
+    for direction in (-1, 6, *HUGE):
+        with pytest.raises(HiveError, match="direction"):
+            fast.neighbor(0, direction)
+
+
+@pytest.mark.parametrize("network", [None, FIRST_VERSION])
+def test_scores_and_priors_come_from_the_boards_network(network):
+    ask = numba.njit(lambda board: (board.evaluate(), board.legal_moves(), board.priors()))
+    for board in [Board(MUST_PASS), Board(WON), *positions()[::100]]:
+        fast = jit.Board(board, network=network)
+        score, codes, priors = ask(fast)
+        assert score == evaluate(board, network=network)
+        assert priors.tolist() == fast.priors().tolist()
+        logits = [] if board.outcome else np.divide(_native.move_priors(board, network), 256)
+        expected = dict(zip(board.legal_moves(), logits, strict=True))
+        assert dict(zip(map(fast.move, codes), priors, strict=True)) == pytest.approx(expected)
 
 
 def test_null_moves_and_repetitions_count_as_on_the_reference():

@@ -192,7 +192,6 @@ FAULTS = [
         *FAULTS,
         *[(numba.njit(function), error, words) for function, error, words in FAULTS],
         (numba.njit(with_text), TypeError, "(?s)can't be compiled.*game_string"),
-        (numba.njit(lambda: 0), TypeError, "can't be compiled"),
     ],
 )
 def test_a_fault_ends_the_search_with_its_cause(function, error, words):
@@ -221,6 +220,62 @@ def test_the_engine_is_usable_after_a_fault():
 def test_an_evaluation_must_be_a_function():
     with pytest.raises(TypeError, match="evaluate must be a function"):
         Engine(evaluate=3)
+
+
+def weighted(board, weights, offset):
+    return int(weights[board.ply % 2]) + offset
+
+
+@pytest.mark.parametrize("function", [weighted, numba.njit(weighted)])
+def test_changes_to_the_arguments_are_seen(function):
+    board, weights = Board(STACKED), np.array([3, 3])
+    engine = Engine(evaluate=function, arguments=(weights, 10), threads=2)
+    assert engine.search(board, depth=3).score == -13
+    weights[:] = 50
+    assert engine.search(board, depth=3).score == -60
+    assert [found.score for found in copy(engine).search_many([board] * 2, depth=2)] == [60, 60]
+
+
+def test_the_engine_keeps_its_arguments_alive():
+    @numba.njit
+    def nested(board, layers, table):
+        return int(layers[0][1, 0] + layers[1].sum()) + table[7]
+
+    table = numba.typed.Dict()
+    table[7] = 100
+    layers = np.arange(6.0).reshape(2, 3).T, np.ones(100_000, np.float32)[::50_000]
+    engine = Engine(evaluate=nested, arguments=[layers, table])
+    del layers, table
+    gc.collect()
+    np.zeros(100_000, np.float32).fill(9)
+    assert engine.search(Board(STACKED), depth=2).score == 103
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "error", "words"),
+    [
+        (weighted, {"arguments": (1,)}, TypeError, "offset"),
+        (numba.njit(weighted), {}, TypeError, "weights"),
+        (numba.njit(lambda: 0), {}, TypeError, "too many"),
+        (numba.njit(weighted), {"arguments": (1, 2)}, TypeError, "can't take a jit.Board and int"),
+        (numba.njit(weighted), {"arguments": ([1], 2)}, TypeError, r"arguments\[0\] is a list"),
+        (weighted, {"arguments": np.ones(2)}, TypeError, "arguments must be a tuple"),
+        *[(crowding, {"scale": s}, HiveError, "positive") for s in (0, -1, np.nan, np.inf)],
+        (None, {"scale": 200}, HiveError, "evaluate"),
+        (None, {"arguments": (1,)}, HiveError, "evaluate"),
+    ],
+)
+def test_bad_arguments_and_scales_are_refused_at_once(function, options, error, words):
+    with pytest.raises(error, match=words):
+        Engine(evaluate=function, **options)
+
+
+@pytest.mark.parametrize("factor", [1, 4])
+def test_with_a_scale_our_own_network_searches_as_the_plain_engine_does(factor):
+    function = numba.njit(lambda board, factor: factor * board.evaluate())
+    for board in (board for board in positions()[::200] if not board.outcome):
+        own = Engine(evaluate=function, arguments=(factor,), scale=200 * factor, table_mb=1)
+        assert own.search(board, depth=5) == Engine(table_mb=1).search(board, depth=5)
 
 
 def test_a_bot_that_holds_its_engine_is_collected():

@@ -114,7 +114,7 @@ class MCTS:
         }
         self._forest = Forest(self._options, seed, threads, network)
         # A match reads this, to tell whether its player has changed.
-        self._network = None if evaluate is not None else self._forest.network_checksum()
+        self._network = None if evaluate is not None else hex(self._forest.network_checksum())
         self._lock = Lock()
 
     @overload

@@ -61,7 +61,7 @@ WIN_SCORE: int
 NUM_ACTIONS: int
 OBSERVATION_SHAPE: tuple[int, int]
 
-def backend() -> Literal["avx2", "neon", "portable"]: ...
+def backend() -> Literal["avx512", "avx2", "neon", "portable"]: ...
 
 @final
 class Move:

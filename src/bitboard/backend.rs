@@ -7,6 +7,8 @@ use crate::error::{Error, Result, quoted};
 
 pub trait Backend: Copy + Send + Sync {
     type Narrow: Bitboard<Window = Narrow, Backend = Self>;
+    /// Whether `list_bits` costs less than a test for an empty word, which can't be predicted.
+    const LISTS_BITS_AT_ONCE: bool = false;
 
     /// Calls `work`, compiled for this back end. Mark the closure `#[inline(always)]`.
     ///
@@ -20,6 +22,12 @@ pub trait Backend: Copy + Send + Sync {
     #[inline(always)]
     fn list_bits(word: u64, first: u16, items: &mut [u16; 64]) {
         super::bits::list_bits(word, first, items);
+    }
+
+    /// The set bit that has `skipped` others below it.
+    #[inline(always)]
+    fn nth_bit(word: u64, skipped: u32) -> usize {
+        super::bits::nth_bit(word, skipped)
     }
 
     /// Each number held within 0 and `most`.
@@ -64,6 +72,8 @@ pub struct BackendKind(Kind);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
     #[cfg(target_arch = "x86_64")]
+    Avx512,
+    #[cfg(target_arch = "x86_64")]
     Avx2,
     #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
     Neon,
@@ -77,7 +87,9 @@ impl BackendKind {
     pub fn available() -> Vec<Self> {
         let kinds = [
             #[cfg(target_arch = "x86_64")]
-            super::avx2::Avx2::is_available().then_some(Kind::Avx2),
+            super::x86::X86::<true>::is_available().then_some(Kind::Avx512),
+            #[cfg(target_arch = "x86_64")]
+            super::x86::X86::<false>::is_available().then_some(Kind::Avx2),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Some(Kind::Neon),
             Some(Kind::Portable),
@@ -107,6 +119,8 @@ impl BackendKind {
     pub fn name(self) -> &'static str {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
+            Kind::Avx512 => "avx512",
+            #[cfg(target_arch = "x86_64")]
             Kind::Avx2 => "avx2",
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Kind::Neon => "neon",
@@ -132,7 +146,9 @@ impl BackendKind {
     pub fn run<J: BackendJob>(self, job: J) -> J::Output {
         match self.0 {
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => job.run::<super::avx2::Avx2>(),
+            Kind::Avx512 => job.run::<super::x86::X86<true>>(),
+            #[cfg(target_arch = "x86_64")]
+            Kind::Avx2 => job.run::<super::x86::X86<false>>(),
             #[cfg(all(target_arch = "aarch64", target_endian = "little"))]
             Kind::Neon => job.run::<super::neon::Neon>(),
             Kind::Portable => job.run::<Portable>(),

@@ -7,7 +7,7 @@ pub const DOT_LANES: usize = 16;
 
 /// For each pair of inputs, each output's two weights.
 #[derive(Clone, Copy)]
-#[repr(align(32))]
+#[repr(align(64))]
 pub struct DenseWeights(pub [[[i16; 2]; DENSE_OUTPUTS]; DENSE_INPUTS / 2]);
 
 impl DenseWeights {

@@ -18,12 +18,12 @@ impl<W: Window> Locations<W> {
         Cell::from_index(self.0[piece.index()].into())
     }
 
-    /// Any 32 cells, by their indices. The sets of "pieces" that they give are then sets of these.
+    /// Any 32 cells, by their indices' low bits. The sets of "pieces" that they give are then sets of these.
     #[inline(always)]
     pub fn from_indices(indices: &[u16; Piece::INDICES]) -> Self {
         let mut locations = Self::nowhere();
         for (location, &index) in locations.0.iter_mut().zip(indices) {
-            *location = W::compact(index.into());
+            *location = W::compact(usize::from(index) % W::CELLS);
         }
         locations
     }

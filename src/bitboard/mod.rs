@@ -10,7 +10,7 @@
 
 mod around;
 #[cfg(target_arch = "x86_64")]
-mod avx2;
+mod avx512;
 mod backend;
 mod bits;
 mod cell;
@@ -27,6 +27,8 @@ mod rings;
 mod tests;
 mod topology;
 mod window;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::ops::{BitAnd, BitOr, BitXor};
 
@@ -92,6 +94,22 @@ pub trait Bitboard:
         self.store().len()
     }
 
+    /// Writes `first` plus each cell's index, in order, and returns how many there are. `items` must
+    /// have room for 64 more, which may be overwritten.
+    #[inline(always)]
+    fn list(self, first: u16, items: &mut [u16]) -> usize {
+        let (cells, mut len) = (self.store(), 0);
+        for index in 0..Self::Window::WORDS {
+            let word = cells.word(index);
+            if Self::Backend::LISTS_BITS_AT_ONCE || word != 0 {
+                let room = items[len..].first_chunk_mut().expect("there is slack");
+                Self::Backend::list_bits(word, first + 64 * index as u16, room);
+                len += word.count_ones() as usize;
+            }
+        }
+        len
+    }
+
     /// Some neighbours of a cell that isn't on the border.
     #[inline(always)]
     fn toward(cell: Cell<Self::Window>, directions: Directions) -> Self {
@@ -120,6 +138,12 @@ pub trait Bitboard:
     #[inline(always)]
     fn axes(locations: &Locations<Self::Window>) -> [Self::Lanes; 2] {
         locations.axes().map(|axis| Lanes::load(&axis))
+    }
+
+    /// Each location's entry of a table that has a byte for each cell.
+    #[inline(always)]
+    fn gather(grid: &[u8], cells: &Locations<Self::Window>) -> Self::Lanes {
+        Lanes::load(&cells.0.map(|index| grid[index.into()]))
     }
 
     /// The pieces located on one cell.

@@ -75,7 +75,7 @@ fn check_operations<B: Bitboard>(hive: &Cells, random: &mut Random) {
 
     let members: Vec<_> = set.store().cells().collect();
     for (number, &cell) in members.iter().enumerate() {
-        assert_eq!(set.store().nth(number as u32), cell);
+        assert_eq!(set.store().nth::<B::Backend>(number as u32), cell);
         let beside = cell.offset().neighbors().into_iter().filter(|near| hive.contains(near));
         assert_eq!(cells(B::toward(cell, set.store().ring(cell))), beside.collect());
         let end = |direction| {

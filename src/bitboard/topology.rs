@@ -80,7 +80,7 @@ fn between_gaps_of_one_region<B: Bitboard>(set: B::Window, holes: i32) -> B::Win
             let mut found = Around::of(outside).several_runs();
             let mut enclosed = (set | outside).complement();
             for _ in 1..holes {
-                let hole = flood(B::cell(enclosed.store().nth(0)), enclosed);
+                let hole = flood(B::cell(enclosed.store().nth::<B::Backend>(0)), enclosed);
                 found = found | Around::of(hole).several_runs();
                 enclosed = enclosed.without(hole);
             }

@@ -3,8 +3,7 @@
 use std::fmt::Debug;
 use std::hint::select_unpredictable;
 
-use super::bits::nth_bit;
-use super::{Cell, Directions};
+use super::{Backend, Cell, Directions};
 use crate::hex::Direction;
 
 /// A set of cells: bit `row * WIDTH + column`, where a column is a `q` and a row an `r`.
@@ -97,7 +96,7 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
 
     /// The cell that `cells` yields after `skipped` others.
     #[inline(always)]
-    fn nth(&self, skipped: u32) -> Cell<Self> {
+    fn nth<K: Backend>(&self, skipped: u32) -> Cell<Self> {
         // This avoids branches, because playouts pass a random number, which can't be predicted.
         let (mut index, mut rest, mut before) = (0, skipped, 0);
         for next in 1..Self::WORDS {
@@ -108,7 +107,7 @@ pub trait Window: Copy + Debug + Eq + Send + Sync + 'static {
                 (index, rest),
             );
         }
-        Cell::from_index(64 * index + nth_bit(self.word(index), rest))
+        Cell::from_index(64 * index + K::nth_bit(self.word(index), rest))
     }
 }
 

@@ -4,10 +4,10 @@ use std::hint::select_unpredictable;
 
 use super::action::{Action, DIRECTIONS, ON_TOP, PASS, PLACES};
 use super::slot;
-use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Wide, Window};
+use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Locations, Wide, Window};
 use crate::hex::Direction;
 use crate::piece::{Color, Piece, PieceSet};
-use crate::position::{MoveTable, Position, WindowMove};
+use crate::position::{MoveTable, Position};
 use crate::rules::Hive;
 
 /// Appends the actions of a game that isn't over, in the order of the legal moves.
@@ -36,7 +36,7 @@ pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action
             for block in
                 actions[start..].as_chunks_mut().0.iter_mut().take((end - start).div_ceil(BLOCK))
             {
-                anchors.encode(block, turn);
+                anchors.encode::<B>(block, turn);
             }
             actions.truncate(end);
             // A climber uncovers an anchor, so its actions are written again.
@@ -63,7 +63,7 @@ pub fn write_legal_actions<B: Bitboard>(hive: &Hive<B>, actions: &mut Vec<Action
 /// direction is added to it.
 const NO_ANCHOR: u8 = 240;
 /// Moves are encoded in blocks of this size.
-const BLOCK: usize = 16;
+const BLOCK: usize = LANE_COUNT;
 
 /// For each side to move, each piece's slot times 7.
 static OWN_PLACES: [[u8; Piece::INDICES]; 2] = {
@@ -128,14 +128,12 @@ impl<W: Window> Anchors<W> {
         anchors
     }
 
-    /// Turns the bits of some `WindowMove`s into their actions. The second loop is vectorised.
+    /// Turns the bits of some `WindowMove`s into their actions. The loop is vectorised.
     #[inline(always)]
-    fn encode(&self, moves: &mut [u16; BLOCK], turn: Color) {
-        let (mut bests, mut seconds) = ([0; BLOCK], [0; BLOCK]);
-        for lane in 0..BLOCK {
-            let cell = WindowMove(moves[lane]).piece_and_cell::<W>().1.index();
-            (bests[lane], seconds[lane]) = (self.best.as_ref()[cell], self.second.as_ref()[cell]);
-        }
+    fn encode<B: Bitboard<Window = W>>(&self, moves: &mut [u16; BLOCK], turn: Color) {
+        let cells = &Locations::from_indices(moves);
+        let bests = B::gather(self.best.as_ref(), cells).store();
+        let seconds = B::gather(self.second.as_ref(), cells).store();
         for lane in 0..BLOCK {
             let index = (moves[lane] / Wide::CELLS as u16) ^ turn.queen().index() as u16;
             let slot = index % 16 + index / 16 * Piece::PER_SIDE as u16;

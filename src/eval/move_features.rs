@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use super::Survey;
 use super::geometry::{COARSE, distances};
 use super::layout::{ACCESS, APPROACH, LANDING, SIEGE, SITE};
-use crate::bitboard::{Backend, Bitboard, Cell, LANE_COUNT, Lanes, Locations, Window};
+use crate::bitboard::{Bitboard, Cell, LANE_COUNT, Lanes, Locations};
 use crate::piece::{Piece, PieceSet};
 
 /// What is known of a move before its destination.
@@ -90,13 +90,7 @@ impl Landings {
     #[inline(always)]
     pub fn describe<B: Bitboard>(&mut self, survey: &Survey<B>) {
         let (position, [own, enemy]) = (survey.hive.position, &survey.activities);
-        self.len = 0;
-        for index in 0..B::Window::WORDS {
-            let word = survey.reach().store().word(index);
-            let room = self.cells[self.len % MAX_LANDINGS..].first_chunk_mut();
-            B::Backend::list_bits(word, 64 * index as u16, room.expect("there is slack"));
-            self.len += word.count_ones() as usize;
-        }
+        self.len = survey.reach().list(0, &mut self.cells);
         let springboards = jumps_from(own.targets, survey.hive.occupied);
         let (own_placements, enemy_placements) = (own.placements(), enemy.placements());
         let near_enemy_placements = enemy_placements | enemy_placements.neighbors();

@@ -27,7 +27,7 @@ use pyo3::prelude::*;
 
 use crate::bitboard::BackendKind;
 
-/// The code path in use: `"avx2"`, `"neon"` or `"portable"`.
+/// The code path in use: `"avx512"`, `"avx2"`, `"neon"` or `"portable"`.
 ///
 /// The variable `HIVE_CORE_BACKEND` picks one; it is read once, on import.
 #[pyfunction]

@@ -48,7 +48,7 @@ pub fn try_candidates<B: Bitboard>(position: &Position<B::Window>) -> Option<Win
                 throws: B::empty(),
             };
             Hive::<B>::of(position).generate(own, &mut candidates);
-            let last_liberty = liberties.store().nth(0);
+            let last_liberty = liberties.store().nth::<B::Backend>(0);
             let fills =
                 candidates.pieces.into_iter().map(|piece| WindowMove::new(piece, last_liberty));
             let throws =

@@ -3,7 +3,7 @@
 use bytemuck::TransparentWrapper;
 
 use super::{Destinations, MoveSink, MoveSource};
-use crate::bitboard::{Backend, Bitboard, Cell, Window};
+use crate::bitboard::{Backend, Bitboard, Cell};
 use crate::piece::{Piece, PieceSet};
 use crate::position::WindowMove;
 
@@ -79,18 +79,9 @@ impl ListWriter<'_> {
 
     #[inline(always)]
     fn push_many<B: Bitboard>(&mut self, piece: Piece, cells: B) {
-        let cells = cells.store();
-        for index in 0..B::Window::WORDS {
-            let word = cells.word(index);
-            if word != 0 {
-                let first = WindowMove::new(piece, Cell::<B::Window>::from_index(64 * index)).0;
-                let room =
-                    WindowMove::peel_slice_mut(&mut self.moves[self.len % MoveList::CAPACITY..])
-                        .first_chunk_mut();
-                B::Backend::list_bits(word, first, room.expect("there is slack"));
-                self.len += word.count_ones() as usize;
-            }
-        }
+        let first = WindowMove::new(piece, Cell::<B::Window>::from_index(0)).0;
+        let room = WindowMove::peel_slice_mut(&mut self.moves[self.len % MoveList::CAPACITY..]);
+        self.len += cells.list(first, room);
     }
 
     /// Copies the first piece's placements, which start the list, for the other pieces in hand.
@@ -138,7 +129,7 @@ impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
                 std::array::from_fn(|slot| WindowMove(first.wrapping_add(cells[slot])));
             self.block(self.len)[..8].copy_from_slice(&moves);
             self.len += to.count() as usize;
-        } else if to.count() > 8 {
+        } else if B::Backend::LISTS_BITS_AT_ONCE || to.count() > 8 {
             self.push_many(piece, to.board());
         } else {
             to.for_each(

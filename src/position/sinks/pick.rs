@@ -58,7 +58,7 @@ impl<W: Window> MovePicker<W> {
         if number < self.placements {
             let cells = self.placement_cells.len();
             let piece = self.placeable.into_iter().nth((number / cells) as usize);
-            let cell = self.placement_cells.nth(number % cells);
+            let cell = self.placement_cells.nth::<B::Backend>(number % cells);
             return piece.map_or(WindowMove::PASS, |piece| WindowMove::new(piece, cell));
         }
         if number >= self.total {
@@ -68,7 +68,7 @@ impl<W: Window> MovePicker<W> {
         let (rest, directions) =
             (number - self.firsts[piece.index()], self.directions[piece.index()]);
         if directions.is_empty() {
-            return WindowMove::new(piece, self.destinations[piece.index()].nth(rest));
+            return WindowMove::new(piece, self.destinations[piece.index()].nth::<B::Backend>(rest));
         }
         let (from, direction) = (source.position().cell_of(piece), directions.nth(rest));
         let to = if self.jumpers.contains(piece) {

@@ -1,7 +1,7 @@
 //! The generator's output kept by piece. This gives the public order: by piece, row and column.
 
 use super::{Destinations, MoveSink, MoveSource};
-use crate::bitboard::{Backend, Bitboard, Cell, Wide, Window};
+use crate::bitboard::{Bitboard, Cell, Wide, Window};
 use crate::piece::{Piece, PieceSet};
 use crate::position::WindowMove;
 
@@ -102,14 +102,7 @@ impl Writer<'_> {
 
     #[inline(always)]
     fn push_all<B: Bitboard>(&mut self, cells: B) {
-        let cells = cells.store();
-        for index in 0..B::Window::WORDS {
-            let word = cells.word(index);
-            if word != 0 {
-                B::Backend::list_bits(word, 64 * index as u16, self.room());
-                self.len += word.count_ones() as usize;
-            }
-        }
+        self.len += cells.list(0, &mut self.table.cells[self.len % CAPACITY..]);
     }
 
     /// Assigns the cells written since `start` to these pieces.

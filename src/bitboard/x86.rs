@@ -1,4 +1,7 @@
-//! The narrow window in one AVX2 register: a row in each 16-bit lane.
+//! The narrow window in one 256-bit register: a row in each 16-bit lane.
+//!
+//! This is two back ends. With `AVX512` some operations go to `avx512`, and the compiler has its
+//! instructions for all the others too.
 //!
 //! The types here can't be named outside this layer. Code gets them only as type arguments from
 //! `BackendKind::run`, after the processor has been checked, so any code that uses one may assume
@@ -8,10 +11,10 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::ops::{BitAnd, BitOr, BitXor};
 
-use super::bits::BIT_POSITIONS;
+use super::bits::{self, BIT_POSITIONS};
 use super::{
     Backend, Bitboard, Cell, DENSE_INPUTS, DENSE_OUTPUTS, DOT_LANES, DenseWeights, Directions,
-    Lanes, Locations, Narrow, Rings,
+    Lanes, Locations, Narrow, Rings, avx512,
 };
 use crate::hex::Direction;
 use crate::piece::{Piece, PieceSet};
@@ -25,34 +28,39 @@ macro_rules! avx2 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Avx2;
+pub(super) struct X86<const AVX512: bool>;
 
-impl Avx2 {
+impl<const AVX512: bool> X86<AVX512> {
     pub(super) fn is_available() -> bool {
         is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
             && is_x86_feature_detected!("bmi2")
             && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt")
+            && (!AVX512 || avx512::is_available())
     }
 }
 
-impl Backend for Avx2 {
-    type Narrow = Rows;
+impl<const AVX512: bool> Backend for X86<AVX512> {
+    type Narrow = Rows<AVX512>;
+    const LISTS_BITS_AT_ONCE: bool = AVX512;
 
     #[inline(always)]
     fn enter<R>(work: impl FnOnce() -> R) -> R {
         #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-        fn with_features<R>(work: impl FnOnce() -> R) -> R {
+        fn avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
-        // SAFETY: `Avx2` is handed out only on a processor that has these features.
-        unsafe { with_features(work) }
+        // SAFETY: each back end is handed out only on a processor that has its features.
+        unsafe { if AVX512 { avx512::enter(work) } else { avx2(work) } }
     }
 
     /// The read is volatile, or else the compiler broadcasts each byte's first number anew.
     #[inline(always)]
     fn list_bits(word: u64, first: u16, items: &mut [u16; 64]) {
+        if AVX512 {
+            return avx512::list_bits(word, first, items);
+        }
         static STEP: __m128i = bytemuck::must_cast([8_u16; 8]);
         // SAFETY: a reference is valid and aligned for a read.
         let step = unsafe { std::ptr::read_volatile(&STEP) };
@@ -63,6 +71,11 @@ impl Backend for Avx2 {
             items[len..][..8].copy_from_slice(&block);
             (firsts, len) = (avx2!(_mm_add_epi16(firsts, step)), len + byte.count_ones() as usize);
         }
+    }
+
+    #[inline(always)]
+    fn nth_bit(word: u64, skipped: u32) -> usize {
+        if AVX512 { avx512::nth_bit(word, skipped) } else { bits::nth_bit(word, skipped) }
     }
 
     #[inline(always)]
@@ -78,6 +91,9 @@ impl Backend for Avx2 {
 
     #[inline(always)]
     fn dense(inputs: &[i16; DENSE_INPUTS], weights: &DenseWeights) -> [i32; DENSE_OUTPUTS] {
+        if AVX512 {
+            return avx512::dense(inputs, weights);
+        }
         const VECTORS: usize = DENSE_OUTPUTS / 8;
         let pairs: [i32; DENSE_INPUTS / 2] = bytemuck::cast(*inputs);
         let mut sums = [vector([0; 32]); VECTORS];
@@ -111,7 +127,7 @@ impl Backend for Avx2 {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Rows(__m256i);
+pub(super) struct Rows<const AVX512: bool>(__m256i);
 
 #[inline(always)]
 const fn vector(bytes: [u8; 32]) -> __m256i {
@@ -206,7 +222,7 @@ fn distances(bits: u32, place: usize) -> (usize, usize) {
     ((bits << (31 - place)).leading_zeros() as usize, (bits >> place).trailing_zeros() as usize)
 }
 
-impl Rows {
+impl<const AVX512: bool> Rows<AVX512> {
     /// The same in rows, to the nearest cells of a line that aren't in the set.
     #[inline(always)]
     fn rows_to_gaps(self, line: __m256i, row: usize) -> (usize, usize) {
@@ -218,7 +234,7 @@ impl Rows {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Bytes(__m256i);
+pub(super) struct Bytes<const AVX512: bool>(__m256i);
 
 macro_rules! lane_wise {
     ($($method:ident $intrinsic:ident,)*) => {$(
@@ -229,7 +245,7 @@ macro_rules! lane_wise {
     )*};
 }
 
-impl Lanes for Bytes {
+impl<const AVX512: bool> Lanes for Bytes<AVX512> {
     lane_wise! {
         plus _mm256_add_epi8,
         minus _mm256_sub_epi8,
@@ -254,6 +270,9 @@ impl Lanes for Bytes {
 
     #[inline(always)]
     fn marked(bits: u32, byte: u8) -> Self {
+        if AVX512 {
+            return Self(avx512::marked(bits, byte));
+        }
         const BYTE_OF_INDEX: __m256i = table!(1, |entry, byte| (byte / 8) as u8)[0];
         Self(avx2!({
             let bits = _mm256_shuffle_epi8(_mm256_set1_epi32(bits as i32), BYTE_OF_INDEX);
@@ -284,6 +303,9 @@ impl Lanes for Bytes {
     /// A shuffle reads 16 entries, and gives zero for an index of 128 or more.
     #[inline(always)]
     fn look_up<const N: usize>(self, table: &[u8; N]) -> Self {
+        if AVX512 && N > 16 {
+            return Self(avx512::look_up(self.0, table));
+        }
         let mut found = splat(0);
         for (number, &part) in table.as_chunks::<16>().0.iter().enumerate() {
             found = avx2!({
@@ -299,7 +321,7 @@ impl Lanes for Bytes {
 
 macro_rules! operator {
     ($name:ident, $method:ident, $intrinsic:ident) => {
-        impl $name for Rows {
+        impl<const AVX512: bool> $name for Rows<AVX512> {
             type Output = Self;
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
@@ -313,10 +335,10 @@ operator!(BitAnd, bitand, _mm256_and_si256);
 operator!(BitOr, bitor, _mm256_or_si256);
 operator!(BitXor, bitxor, _mm256_xor_si256);
 
-impl Bitboard for Rows {
+impl<const AVX512: bool> Bitboard for Rows<AVX512> {
     type Window = Narrow;
-    type Backend = Avx2;
-    type Lanes = Bytes;
+    type Backend = X86<AVX512>;
+    type Lanes = Bytes<AVX512>;
 
     #[inline(always)]
     fn load(cells: &Narrow) -> Self {
@@ -350,12 +372,18 @@ impl Bitboard for Rows {
 
     #[inline(always)]
     fn north_west(self) -> Self {
+        if AVX512 {
+            return Self(avx512::north_west(self.0));
+        }
         let upper_half = avx2!(_mm256_permute2x128_si256::<0x81>(self.0, self.0));
         Self(avx2!(_mm256_alignr_epi8::<2>(upper_half, self.0)))
     }
 
     #[inline(always)]
     fn south_east(self) -> Self {
+        if AVX512 {
+            return Self(avx512::south_east(self.0));
+        }
         let lower_half = avx2!(_mm256_permute2x128_si256::<0x08>(self.0, self.0));
         Self(avx2!(_mm256_alignr_epi8::<14>(self.0, lower_half)))
     }
@@ -382,6 +410,9 @@ impl Bitboard for Rows {
     /// are volatile, or else the compiler turns them back into those shuffles.
     #[inline(always)]
     fn len(self) -> u32 {
+        if AVX512 {
+            return avx512::len(self.0);
+        }
         let words: [u64; 4] = bytemuck::cast(self.0);
         let mut count = 0;
         for word in &words {
@@ -402,6 +433,9 @@ impl Bitboard for Rows {
     #[inline(always)]
     fn pieces(self, locations: &Locations<Narrow>) -> PieceSet {
         let cells = vector(locations.0);
+        if AVX512 {
+            return PieceSet(avx512::members(self.0, cells));
+        }
         PieceSet(avx2!({
             let index = _mm256_and_si256(_mm256_srli_epi16::<3>(cells), _mm256_set1_epi8(15));
             let upper = _mm256_shuffle_epi8(_mm256_permute4x64_epi64::<0x44>(self.0), index);
@@ -414,12 +448,17 @@ impl Bitboard for Rows {
     }
 
     #[inline(always)]
-    fn axes(locations: &Locations<Narrow>) -> [Bytes; 2] {
+    fn axes(locations: &Locations<Narrow>) -> [Self::Lanes; 2] {
         let cells = vector(locations.0);
         avx2!([
             Bytes(_mm256_and_si256(cells, splat(15))),
             Bytes(_mm256_and_si256(_mm256_srli_epi16::<4>(cells), splat(15))),
         ])
+    }
+
+    #[inline(always)]
+    fn gather(grid: &[u8], cells: &Locations<Narrow>) -> Self::Lanes {
+        Bytes(vector(cells.0)).look_up::<256>(grid.first_chunk().expect("it has every cell"))
     }
 
     #[inline(always)]
@@ -465,9 +504,14 @@ impl Bitboard for Rows {
     fn toggled(rings: &Rings, locations: &Locations<Narrow>, cell: Cell<Narrow>) -> Rings {
         use Direction::*;
         let steps = avx2!(_mm256_sub_epi8(splat(cell.index()), vector(locations.0)));
-        let earlier = direction_bits(steps, [(-16, NorthWest), (-15, NorthEast), (-1, West)]);
-        let later = direction_bits(steps, [(1, East), (15, SouthWest), (16, SouthEast)]);
-        Rings(bytes(avx2!(_mm256_xor_si256(vector(rings.0), _mm256_or_si256(earlier, later)))))
+        let bits = if AVX512 {
+            avx512::direction_bits(steps)
+        } else {
+            let earlier = direction_bits(steps, [(-16, NorthWest), (-15, NorthEast), (-1, West)]);
+            let later = direction_bits(steps, [(1, East), (15, SouthWest), (16, SouthEast)]);
+            avx2!(_mm256_or_si256(earlier, later))
+        };
+        Rings(bytes(avx2!(_mm256_xor_si256(vector(rings.0), bits))))
     }
 
     #[inline(always)]
