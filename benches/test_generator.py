@@ -1,9 +1,5 @@
 """Perft, beside nokamute. A unit is a position whose moves are counted."""
 
-import shutil
-import subprocess
-from pathlib import Path
-
 import pytest
 from peers import ReportedTime, nokamute_perft, real_positions
 from table import Ratio
@@ -32,26 +28,6 @@ def leaves(pytestconfig, smoke, games, depth):
 def test_counted(measure, games, depth, leaves):
     ratio = Ratio("Perft, the last ply counted", "nokamute", "nokamute")
     measure(perft(games, depth, leaves), UNIT, ratio)
-
-
-@pytest.fixture(scope="module")
-def clock(tmp_path_factory):
-    if not shutil.which("rustc"):
-        pytest.skip("needs rustc")
-    program = tmp_path_factory.mktemp("clock") / "clock"
-    subprocess.run(["rustc", "-O", Path(__file__).with_name("clock.rs"), "-o", program], check=True)
-    return program
-
-
-@pytest.mark.benchmark(timer=REPORTED.now)
-def test_cycle(measure, clock):
-    """One cycle of the processor, for the distance of counted perft from its limit."""
-
-    def work():
-        REPORTED.seconds += 1e9 * float(subprocess.check_output([clock]))
-        return 10**9
-
-    measure(work, "a cycle", once=True)
 
 
 @pytest.mark.benchmark(timer=REPORTED.now)

@@ -162,9 +162,7 @@ def test_the_side_to_move_tells_positions_apart(board_class):
 
 
 @pytest.mark.parametrize(("near", "is_drawn"), [("wP", False), ("wM", True), ("wG1", True)])
-def test_the_last_move_counts_only_if_it_prevents_a_throw(
-    board_class, near, is_drawn
-):
+def test_the_last_move_counts_only_if_it_prevents_a_throw(board_class, near, is_drawn):
     board = board_class(f"Base+MP;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-;{near} -wQ;bA1 bQ-;wA1 /wS1")
     start = played(board, [f"bA1 -{near}", "wB1 \\wS1", "bB1 bQ-"]).stacks()
     # The start follows a placement, but each lap ends with a move of the Ant.

@@ -60,7 +60,9 @@ def _compiled(evaluate: Any, arguments: tuple[object, ...]) -> tuple[object, obj
     import sys
 
     try:
-        inspect.signature(getattr(evaluate, "py_func", evaluate), follow_wrapped=False).bind("board", *arguments)
+        inspect.signature(getattr(evaluate, "py_func", evaluate), follow_wrapped=False).bind(
+            "board", *arguments
+        )
     except ValueError:
         pass  # Some built-in functions have no signature.
     except TypeError as error:

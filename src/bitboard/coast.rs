@@ -42,6 +42,8 @@ fn flood<B: Bitboard>(hive: &B::Window, cells: &mut B::Window) {
         move || {
             let (slides, mut reached) = (Slides::around(B::load(hive)), B::load(cells));
             loop {
+                // Two steps for each test halve the branches, which can't be predicted.
+                reached = reached | slides.step(reached);
                 let frontier = slides.step(reached).without(reached);
                 if frontier.is_empty() {
                     return *cells = reached.store();

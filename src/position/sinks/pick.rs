@@ -68,7 +68,10 @@ impl<W: Window> MovePicker<W> {
         let (rest, directions) =
             (number - self.firsts[piece.index()], self.directions[piece.index()]);
         if directions.is_empty() {
-            return WindowMove::new(piece, self.destinations[piece.index()].nth::<B::Backend>(rest));
+            return WindowMove::new(
+                piece,
+                self.destinations[piece.index()].nth::<B::Backend>(rest),
+            );
         }
         let (from, direction) = (source.position().cell_of(piece), directions.nth(rest));
         let to = if self.jumpers.contains(piece) {
