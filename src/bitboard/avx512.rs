@@ -98,7 +98,7 @@ pub(super) fn look_up<const N: usize>(lanes: __m256i, table: &[u8; N]) -> __m256
         let index = _mm512_zextsi256_si512(lanes);
         _mm512_castsi512_si256(match N {
             ..=64 => _mm512_permutexvar_epi8(index, a),
-            ..=128 => _mm512_permutex2var_epi8(a, index, b),
+            65..=128 => _mm512_permutex2var_epi8(a, index, b),
             _ => _mm512_mask_blend_epi8(
                 _mm512_movepi8_mask(index),
                 _mm512_permutex2var_epi8(a, index, b),

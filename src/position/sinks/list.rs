@@ -129,7 +129,7 @@ impl<B: Bitboard> MoveSink<B> for ListWriter<'_> {
                 std::array::from_fn(|slot| WindowMove(first.wrapping_add(cells[slot])));
             self.block(self.len)[..8].copy_from_slice(&moves);
             self.len += to.count() as usize;
-        } else if B::Backend::LISTS_BITS_AT_ONCE || to.count() > 8 {
+        } else if (B::Backend::LISTS_BITS_AT_ONCE && !to.are_jumps()) || to.count() > 8 {
             self.push_many(piece, to.board());
         } else {
             to.for_each(
