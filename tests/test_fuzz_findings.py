@@ -12,10 +12,11 @@ from hive_core.records import loads, read
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
 @pytest.mark.parametrize("rest", ["\ud800\nBase;;;wB1\n", ""], ids=["surrogate", "half a letter"])
 def test_the_games_before_damage_in_wide_text_are_read(encoding, rest):
-    data = f"\ufeffBase;;;wA1\nBase;;;wG1\nBase;;;wS1{rest}".encode(encoding, "surrogatepass")
+    whole = 30 * "Base;;;wA1\nBase;;;wG1\n"
+    data = f"{whole}Base;;;wS1{rest}".encode(encoding, "surrogatepass")
     errors = []
     games = loads(data if rest else data + b"w", on_error=errors.append)
-    assert [game.moves[0].piece for game in games] == ["wA1", "wG1"]
+    assert [game.moves[0].piece for game in games] == 30 * ["wA1", "wG1"]
     (error,) = errors
     assert re.match(f"its {encoding[:6].upper()}.* text is damaged", error.reason)
 

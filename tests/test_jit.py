@@ -528,3 +528,24 @@ print(len(deepen.stats.cache_hits))
 def test_without_numba_the_message_says_what_to_install():
     done = python("-c", "import sys; sys.modules['numba'] = None; import hive_core.jit")
     assert "pip install numba" in done.stderr.splitlines()[-1]
+
+
+def test_a_board_that_leaves_a_call_stays_alive():
+    @numba.njit
+    def shown(board):
+        with numba.objmode(plies="int64"):
+            plies = board.board().ply
+        return plies  # noqa: RET504
+
+    @numba.njit
+    def yielded(board):
+        yield board.ply
+
+    kept = numba.typed.List([jit.Board(Board())])
+    numba.njit(lambda board, boards: boards.append(board))(jit.Board(Board(STACKED)), kept)
+    wrapped = numba.njit(lambda board: numba.typed.List([board]))(jit.Board(Board(STACKED)))
+    waiting = yielded(jit.Board(Board(STACKED)))
+    gc.collect()
+    others = [jit.Board(Board()) for _ in range(10)]  # They would reuse freed memory.
+    found = shown(kept[1]), wrapped[0].ply, next(waiting), others[0].ply
+    assert found == (*3 * [Board(STACKED).ply], 0)

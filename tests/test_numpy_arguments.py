@@ -79,6 +79,7 @@ LIMITS = [{"depth": 2}, {"nodes": 127}, {"time": 100.5, "depth": 1}]
 case("Engine", lambda **a: found(Engine(**a).search(board(), depth=1)), table_mb=2, threads=1)
 case("Engine", lambda **a: found(Engine(table_mb=1, **a).search(board())), level=1.5, seed=127)
 case("Engine", lambda **a: repr(Engine(**a)), level=2)
+case("Engine", lambda **a: repr(Engine(evaluate=len, **a)), scale=100)
 case("Engine.search", lambda **a: found(Engine().search(Board(WIN_IN_ONE), **a)), clock=(127, 0.5))
 for limit in LIMITS:
     case(

@@ -29,8 +29,11 @@ _call_parallel_gufunc = parfor_lowering.call_parallel_gufunc
 
 def _has_board(description: Any) -> bool:
     """Whether any variable of a function has a board in it, however deep."""
-    left: list[Any] = [*description.argtypes, *(description.typemap or {}).values()]
-    seen = set()
+    return _holds_board([*description.argtypes, *(description.typemap or {}).values()])
+
+
+def _holds_board(kinds: Iterable[Any]) -> bool:
+    left, seen = list(kinds), set()
     while left:
         part = left.pop()
         if part is BOARD:
@@ -63,6 +66,10 @@ def _enclose(instruction: Any, joined: Any = _NEW_CALL) -> Any:
 
 
 def _call_from_python(self: Any, api: Any, builder: Any, *arguments: Any) -> None:
+    # A board that can't outlive the call needs no count of references, whose atomic updates would
+    # take a third of a search's time. It could outlive it only in the result or another argument.
+    others = [kind for kind in self.fndesc.argtypes if kind is not BOARD]
+    builder.borrows_boards = not _holds_board([self.fndesc.restype, *others])
     _build_wrapper(self, api, builder, *arguments)
     if _has_board(self.fndesc):
         _enclose(_only_call(builder.function.blocks, lambda callee: callee is self.func))

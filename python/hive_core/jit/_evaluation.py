@@ -68,9 +68,13 @@ def _c_function(function: Any, kinds: Any, result: Any, versions: tuple[object, 
     most = numba.uint64(2**62) if result == types.uint64 else 2**63 - 1
     load = _arguments.loader(kinds)
 
+    @numba.njit
+    def evaluate(handle: Any, arguments: Any) -> Any:
+        return function(_lent_board(handle), *load(arguments))
+
     def call(handle: Any, arguments: Any, score: Any) -> int:
         try:
-            score[0] = min(function(_lent_board(handle), *load(arguments)), most)
+            score[0] = min(evaluate(handle, arguments), most)
         except Exception:
             return 0
         return 1

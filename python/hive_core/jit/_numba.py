@@ -116,14 +116,14 @@ def _call_member(context: Any, builder: Any, name: str, board: Any, *arguments: 
 
 @register_model(BoardType)
 class _BoardModel(models.StructModel):
-    """`owner` keeps the board alive. A board that the engine lends has none.
+    """`owner` keeps the board alive, unless it is borrowed or the engine has lent it.
 
-    The owner's data is the Python object or, for a copy made by compiled code, the handle itself.
+    `object` is the Python object of a board that came from Python.
     """
 
     def __init__(self, manager: Any, board_type: BoardType) -> None:
         members = [("handle", types.voidptr), ("owner", types.MemInfoPointer(types.voidptr))]
-        super().__init__(manager, board_type, members)
+        super().__init__(manager, board_type, [*members, ("object", types.voidptr)])
 
 
 def fields(context: Any, builder: Any, value: Any = None) -> Any:
@@ -142,8 +142,9 @@ def _unbox(board_type: BoardType, board: Any, c: Any) -> Any:
     address = c.pyapi.object_getattr_string(board, "_address")
     native.handle = c.pyapi.long_as_voidptr(address)
     c.pyapi.decref(address)
-    data = c.builder.bitcast(board, cgutils.voidptr_t)
-    native.owner = c.pyapi.nrt_meminfo_new_from_pyobject(data, board)
+    native.object = c.builder.bitcast(board, cgutils.voidptr_t)
+    if not getattr(c.builder, "borrows_boards", False):
+        native.owner = c.pyapi.nrt_meminfo_new_from_pyobject(native.object, board)
     return NativeValue(native._getvalue())
 
 
@@ -151,7 +152,8 @@ def _unbox(board_type: BoardType, board: Any, c: Any) -> Any:
 def _box(board_type: BoardType, value: Any, c: Any) -> Any:
     board = fields(c.context, c.builder, value)
     result = cgutils.alloca_once_value(c.builder, c.pyapi.get_null_object())
-    with c.builder.if_else(cgutils.is_null(c.builder, board.owner), likely=False) as (lent, owned):
+    is_lent = c.builder.and_(*(cgutils.is_null(c.builder, f) for f in (board.owner, board.object)))
+    with c.builder.if_else(is_lent, likely=False) as (lent, owned):
         with lent:
             c.pyapi.err_set_string("PyExc_TypeError", "an evaluation's board can't leave it")
         with owned:
@@ -161,9 +163,8 @@ def _box(board_type: BoardType, value: Any, c: Any) -> Any:
 
 
 def _python_object(board: Any, c: Any) -> Any:
-    data = c.context.nrt.meminfo_data(c.builder, board.owner)
-    result = cgutils.alloca_once_value(c.builder, c.builder.bitcast(data, c.pyapi.pyobj))
-    with c.builder.if_else(c.builder.icmp_unsigned("==", data, board.handle)) as (copied, given):
+    result = cgutils.alloca_once_value(c.builder, c.builder.bitcast(board.object, c.pyapi.pyobj))
+    with c.builder.if_else(cgutils.is_null(c.builder, board.object)) as (copied, given):
         with copied:
             address = call(c.builder, "to_python", board.handle)
             c.builder.store(c.builder.inttoptr(address, c.pyapi.pyobj), result)
