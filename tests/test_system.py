@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -135,6 +136,16 @@ def test_a_lock_has_one_holder_and_leaves_no_file(folder, name):
             for _ in range(2):
                 with pytest.raises(HiveError, match="another job"), exclusive(folder / name):
                     pass
+    assert_untouched(folder)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no flock")
+@pytest.mark.parametrize("cause", [errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP])
+def test_a_job_runs_on_a_file_system_without_locks(folder, monkeypatch, cause):
+    flock = Mock(side_effect=OSError(cause, "no locks"))
+    monkeypatch.setattr("fcntl.flock", flock)
+    with exclusive("out"):
+        flock.assert_called_once()
     assert_untouched(folder)
 
 

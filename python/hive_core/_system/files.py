@@ -231,23 +231,32 @@ class _NamedFile(io.FileIO):
 
 
 @contextmanager
-def _removed_at_the_end(draft: Path) -> Iterator[None]:
-    """Remove `draft` when the block ends, or when a signal ends the process within it."""
+def _handling_end_signals(handler: Callable[[int, object], None]) -> Iterator[bool]:
+    """Give `handler` the end signals that have none, for the block. Yields whether it got any."""
     handled = []
     with suppress(ValueError):  # Only the main thread can handle signals.
         for number in unhandled_end_signals():
-            signal.signal(number, _remove_drafts_and_end)
+            signal.signal(number, handler)
             handled.append(number)
-    _drafts[draft] = os.getpid()
     try:
-        yield
+        yield bool(handled)
     finally:
-        with suppress(OSError):
-            draft.unlink()
-        del _drafts[draft]
         for number in handled:
-            if signal.getsignal(number) is _remove_drafts_and_end:
+            if signal.getsignal(number) is handler:
                 signal.signal(number, signal.SIG_DFL)
+
+
+@contextmanager
+def _removed_at_the_end(draft: Path) -> Iterator[None]:
+    """Remove `draft` when the block ends, or when a signal ends the process within it."""
+    with _handling_end_signals(_remove_drafts_and_end):
+        _drafts[draft] = os.getpid()
+        try:
+            yield
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+            del _drafts[draft]
 
 
 class _Signalled(BaseException):
@@ -261,20 +270,13 @@ def _end_signals_raised() -> Iterator[None]:
     def interrupt(number: int, _frame: object) -> None:
         raise _Signalled(number)
 
-    handled = []
-    with suppress(ValueError):  # Only the main thread can handle signals.
-        for number in unhandled_end_signals():
-            signal.signal(number, interrupt)
-            handled.append(number)
-    try:
-        yield
-    except _Signalled as signalled:
-        if handled:  # Or an outer block has its own work to keep.
-            _remove_drafts_and_end(signalled.args[0], None)
-        raise
-    finally:
-        for number in handled:
-            signal.signal(number, signal.SIG_DFL)
+    with _handling_end_signals(interrupt) as is_outermost:
+        try:
+            yield
+        except _Signalled as signalled:
+            if is_outermost:  # An outer block would have its own work to keep.
+                _remove_drafts_and_end(signalled.args[0], None)
+            raise
 
 
 def _set_aside(path: str) -> str | None:
@@ -311,17 +313,11 @@ def _patiently(action: Callable[[], _T]) -> _T:
 
 
 def _try_lock(descriptor: int) -> bool:
+    # Imported here, because that is slow. Its `FileLock` would leave the lock's file behind.
+    from filelock import lock_descriptor
+
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
+        return lock_descriptor(descriptor, blocking=False)
     except OSError as error:
         # Some network file systems have no locks. Work there must still be possible.
         if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
