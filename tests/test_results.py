@@ -1,7 +1,9 @@
 """What every result is: immutable, comparable, picklable, and no tuple, so that it can grow."""
 
 import copy
+import dataclasses
 import pickle
+import pprint
 import typing
 from importlib import import_module
 
@@ -76,6 +78,20 @@ def test_copies_are_equal_and_others_are_not(result):
     other = copy.copy(result)
     vars(other)[next(iter(vars(result)))] = None
     assert other != result != tuple(vars(result).values())
+
+
+def test_it_works_as_a_dataclass(result):
+    names = [field.name for field in dataclasses.fields(result)]
+    assert names == list(dataclasses.asdict(result))
+    assert set(names) <= vars(result).keys()
+    assert dataclasses.replace(result) == result
+    assert type(result).__name__ in pprint.pformat(result, width=1)
+
+
+def test_a_search_result_can_be_replaced_in_part(results):
+    found = results["SearchResult"]
+    changed = dataclasses.replace(found, score=found.score + 1)
+    assert dataclasses.asdict(changed) == vars(found) | {"score": found.score + 1}
 
 
 def test_it_goes_by_its_public_name(result):

@@ -1,5 +1,6 @@
 """Base classes for results. They aren't tuples, so that a later release can add fields."""
 
+from functools import cache
 from typing import TYPE_CHECKING, ClassVar, dataclass_transform
 
 from hive_core._errors import HiveError
@@ -52,20 +53,42 @@ def damaged(what: str) -> HiveError:
     return HiveError(f"the pickled {what} is damaged: its state has the wrong shape")
 
 
+@cache
+def _dataclass_like(kind: "type[Frozen]") -> type:
+    from dataclasses import make_dataclass
+
+    return make_dataclass(kind.__name__, kind._fields.items(), frozen=True)
+
+
+class _DataclassAttribute:
+    """An attribute by which `dataclasses` knows its classes, made when it is first read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, instance: object, owner: type) -> object:
+        return getattr(_dataclass_like(owner), self._name)
+
+
 @dataclass_transform(frozen_default=True)
 class Frozen(Versioned):
-    """Works like a frozen dataclass, without importing `dataclasses`, which slows start-up."""
+    """A frozen dataclass that doesn't import `dataclasses`, which slows start-up.
 
-    _fields: ClassVar[tuple[str, ...]]
+    It is for the results of the root package. Others are dataclasses that extend `Versioned`.
+    """
+
+    _fields: ClassVar[dict[str, object]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls._fields = (*getattr(cls, "_fields", ()), *cls.__annotations__)
+        cls._fields = cls._fields | cls.__annotations__
 
     if not TYPE_CHECKING:  # Type checkers derive these from the fields.
+        __dataclass_fields__ = _DataclassAttribute()
+        __dataclass_params__ = _DataclassAttribute()
 
         def __init__(self, *values, **named):
             fields = dict(zip(self._fields, values, strict=False), **named)
-            if len(values) + len(named) != len(fields) or fields.keys() != set(self._fields):
+            if len(values) + len(named) != len(fields) or fields.keys() != self._fields.keys():
                 raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
             vars(self).update(fields)
 

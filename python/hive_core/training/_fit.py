@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
@@ -12,7 +13,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from hive_core._errors import HiveError
-from hive_core._frozen import Frozen
+from hive_core._frozen import Versioned
 from hive_core._native import Samples
 from hive_core._system.arguments import real, whole
 from hive_core.training._model import Model
@@ -27,7 +28,8 @@ _HOLD_OUT = 40
 _POLICY_RATE, _POLICY_DECAY = 0.01, 0.05
 
 
-class Losses(Frozen):
+@dataclass(frozen=True)
+class Losses(Versioned):
     """How a model does on games that it wasn't fitted to."""
 
     __module__ = "hive_core.training"
