@@ -1,12 +1,12 @@
-"""Starting Ray on this machine alone, or joining the user's cluster, and waiting for tasks."""
+"""Starting Ray on this machine alone, or joining the user's cluster, and running tasks."""
 
 import logging
 import os
 import socket
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 from unittest.mock import patch
 from urllib.parse import urlsplit
 
@@ -14,6 +14,7 @@ from hive_core._errors import HiveError
 
 try:
     import ray
+    from ray.exceptions import RayError, RayTaskError
 except ModuleNotFoundError as error:
     if error.name != "ray":
         raise
@@ -22,6 +23,8 @@ except ModuleNotFoundError as error:
         "or `pip install '.[ray]'` in hive-core's source folder",
         name="ray",
     ) from None
+
+_T = TypeVar("_T")
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _CONNECT_SECONDS = 10
@@ -32,11 +35,26 @@ _TASKS_PER_CPU = 2
 _CHECKED_RELEASES = ("2.61",)
 
 
-def results(tasks: Iterator[Any], most: int | None = None) -> Generator[Any, None, None]:
-    """Each task's result as it ends. Taking a task from `tasks` must be what submits it.
+def results(
+    function: Callable[..., _T],
+    shared: bytes,
+    arguments: Iterable[tuple[object, ...]],
+    most: int | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Generator[_T, None, None]:
+    """Run `function(shared, *each)` as a task for each of `arguments`. Yields results as they come.
 
-    At most `most` are pending at a time, and those are cancelled when the generator ends.
+    At most `most` are pending at a time, and those are cancelled when the generator ends. Ray runs
+    a task again if its worker dies. A task's own exception is raised as it is.
     """
+    try:
+        # Not by `.options()`, which can't set `max_calls`. Here Ray makes that 1 for a task with
+        # a GPU, so that the worker ends and gives the GPU's memory back.
+        task = ray.remote(**options)(function) if options else ray.remote(function)
+    except (TypeError, ValueError) as error:
+        raise HiveError(f"Ray refuses ray_options: {error}") from None
+    stored = ray.put(shared)
+    tasks = (task.remote(stored, *each) for each in arguments)
     pending: list[Any] = []
     try:
         while True:
@@ -46,6 +64,10 @@ def results(tasks: Iterator[Any], most: int | None = None) -> Generator[Any, Non
                 return
             ready, pending = ray.wait(pending)
             yield ray.get(ready[0])
+    except RayError as error:
+        if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
+            raise error.cause from error
+        raise HiveError(f"Ray gave up on a shard; resume the run to go on: {error}") from error
     finally:
         for unfinished in pending:
             ray.cancel(unfinished)

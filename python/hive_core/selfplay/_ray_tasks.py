@@ -4,9 +4,7 @@ import pickle
 from collections.abc import Generator, Iterator, Mapping
 from typing import Any
 
-import ray
 from ray import cloudpickle
-from ray.exceptions import RayError, RayTaskError
 
 from hive_core._errors import HiveError
 from hive_core._system.ray import results
@@ -23,25 +21,15 @@ def play_shards(
 ) -> Generator[Played, None, None]:
     """Each shard as it ends. Ray plays it again if its worker dies, and gets the same games."""
     try:
-        # Not by `.options()`, which can't set `max_calls`. Here Ray makes that 1 for a task with
-        # a GPU, so that the worker ends and gives the GPU's memory back.
-        task = ray.remote(**options)(_play_pickled) if options else ray.remote(_play_pickled)
-    except (TypeError, ValueError) as error:
-        raise HiveError(f"Ray refuses ray_options: {error}") from None
-    try:
         # As bytes, because Ray would give workers read-only views of the function's arrays.
-        shared = ray.put(cloudpickle.dumps(guide))  # type: ignore[no-untyped-call]
+        pickled = cloudpickle.dumps(guide)  # type: ignore[no-untyped-call]
     except (TypeError, pickle.PicklingError) as error:
         raise TypeError(f"evaluate can't be pickled for Ray's workers: {error}") from None
-    try:
-        yield from results((task.remote(number, settings, shared) for number in numbers), workers)
-    except RayError as error:
-        if isinstance(error, RayTaskError) and not isinstance(error.cause, RayError):
-            raise error.cause from error
-        raise HiveError(f"Ray gave up on a shard; resume the run to go on: {error}") from error
+    arguments = ((number, settings) for number in numbers)
+    return results(_play_pickled, pickled, arguments, workers, options)
 
 
-def _play_pickled(number: int, settings: Settings, pickled: bytes) -> Played:
+def _play_pickled(pickled: bytes, number: int, settings: Settings) -> Played:
     try:
         guide = pickle.loads(pickled)
     except Exception as error:

@@ -6,6 +6,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -16,7 +17,7 @@ from tqdm import tqdm
 
 from hive_core import _native, match, records
 from hive_core._errors import HiveError
-from hive_core._frozen import Frozen
+from hive_core._frozen import Versioned
 from hive_core._native import Engine
 from hive_core._system.arguments import real, whole
 from hive_core._system.cores import usable_cores
@@ -34,7 +35,8 @@ _MATCH_PLIES = 160
 _REFINING: dict[str, Any] = {"learning_rate": 0.0005, "weight_decay": 3.2}
 
 
-class Generation(Frozen):
+@dataclass(frozen=True)
+class Generation(Versioned):
     """What one round of play, fit and match gave."""
 
     __module__ = "hive_core.training"
@@ -298,8 +300,6 @@ def _play_on_ray(
     network: bytes, tasks: dict[Path, tuple[int, int, int]], threads: int
 ) -> Iterator[tuple[Path, str]]:
     """The games come back to the driver, so workers need no shared disk, and no PyTorch."""
-    import ray
-
     from hive_core._system.ray import results
 
     def play(network: bytes, number: int, task: tuple[int, int, int]) -> tuple[int, str]:
@@ -307,10 +307,6 @@ def _play_on_ray(
 
         return number, play_games(network, *task, 1)
 
-    remote, shared, paths = ray.remote(play), ray.put(network), list(tasks)
-    submitted = (remote.remote(shared, number, tasks[path]) for number, path in enumerate(paths))
-    try:
-        for number, text in results(submitted):
-            yield paths[number], text
-    except ray.exceptions.RayError as error:
-        raise HiveError(f"Ray gave up on a shard; run it again to go on: {error}") from error
+    paths = list(tasks)
+    for number, text in results(play, network, enumerate(tasks.values())):
+        yield paths[number], text
