@@ -15,12 +15,11 @@ _CANDIDATES = (
     *("cp1252", "latin-1", "cp1251", "gb18030", "cp932"),
 )
 _SAMPLE_BYTES = 1 << 15
-_LETTERS_BEFORE = 20
 # A NUL this early is a sign of UTF-16, UTF-32 or a binary file. A later one is only damage.
 _HEAD_BYTES = 1024
 _NOT_PLAIN = re.compile(rb"[\0\x80-\xff]")
 # The second byte of a Chinese or Japanese character may be in the range of ASCII.
-_WORD = re.compile(rb"[A-Za-z]{0,%d}+(?:[\x80-\xff][\x40-\x7e]*)+" % _LETTERS_BEFORE)
+_WORD = re.compile(rb"[A-Za-z]{0,20}+(?:[\x80-\xff][\x40-\x7e]*)+")
 _END_OF_DOS_FILE = "\x1a"
 
 
@@ -37,24 +36,19 @@ def decoded(blocks: Iterator[bytes], encoding: str | None) -> Iterator[str]:
     """The text of `blocks`, whose first has at least four bytes unless it is the only one."""
     if encoding is None:
         # ASCII reads the same in every candidate, so the choice waits for the first other byte.
-        before = block = b""
-        offset = 0
+        before = b""
         for block in blocks:
             if not block.isascii() or 0 in block:
                 break
-            before = (before + block)[-_LETTERS_BEFORE:]
-            offset += len(block)
+            before = (before + block)[-_HEAD_BYTES:]
             yield block.decode("ascii")
         else:
             return
-        first = next(_NOT_PLAIN.finditer(block)).start()
-        end = first + _SAMPLE_BYTES
-        held, blocks = _read_ahead(block, blocks, end)
-        sample = (before + held[:first])[-_LETTERS_BEFORE:] + held[first:end]
-        is_bytewise = offset + first >= _HEAD_BYTES or 0 not in sample[:_HEAD_BYTES]
-        encoding = _detected(_words(sample) if is_bytewise else sample[:_HEAD_BYTES])
-        if encoding is None:
-            raise RecordError("it isn't text, a .zip or a .gz")
+        size = next(_NOT_PLAIN.finditer(block)).start() + _SAMPLE_BYTES
+        blocks = _with_first_enlarged(block, blocks, size)
+        block = next(blocks)
+        encoding = _detected(before + block[:size], is_whole=len(block) < size)
+        blocks = chain([block], blocks)
     decoder = codecs.getincrementaldecoder(encoding)()
     try:
         for block in blocks:
@@ -89,36 +83,31 @@ def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
         yield unfinished + "\n"
 
 
-def _read_ahead(held: bytes, blocks: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
-    """`held` with up to `size` bytes, and the stream from its start. A failure stays in place."""
+def _with_first_enlarged(first: bytes, rest: Iterator[bytes], size: int) -> Iterator[bytes]:
+    """The same bytes, with `size` or more in the first block, however a pipe has cut them."""
     try:
-        while len(held) < size and (block := next(blocks, None)):
-            held += block
-    except Exception as failure:
-        blocks = _failing(failure)
-    return held, chain([held], blocks)
+        while len(first) < size and (block := next(rest, None)):
+            first += block
+    except Exception:
+        yield first  # It may hold whole games.
+        raise
+    yield first
+    yield from rest
 
 
-def _failing(failure: Exception) -> Iterator[bytes]:
-    yield from ()
-    raise failure
-
-
-def _words(sample: bytes) -> bytes:
-    """The words of a sample that aren't ASCII, each in a short English phrase.
-
-    chardet compares text with natural languages. Moves are like none, and would outweigh the names.
-    The phrase makes Windows-1252 the answer where there is little evidence.
-    """
-    phrases = (b"Game won by " + word for word in dict.fromkeys(_WORD.findall(sample) or [b""]))
-    # A full sample may stop inside a character, which chardet allows only at the end.
-    return b"\n".join(phrases) + b"\n" * (len(sample) < _SAMPLE_BYTES)
-
-
-def _detected(sample: bytes) -> str | None:
+def _detected(sample: bytes, *, is_whole: bool) -> str:
     import chardet  # Here, because it is slow to import and most records are ASCII.
 
+    text = sample[:_HEAD_BYTES]
+    if 0 not in text:
+        # chardet compares text with natural languages, and moves would outweigh the names. So it
+        # gets the words that aren't ASCII, in a phrase that favours Windows-1252 in a close call.
+        words = dict.fromkeys(_WORD.findall(sample) or [b""])
+        # A cut sample may stop inside a character, which chardet allows only at the end.
+        text = b"\n".join(b"Game won by " + word for word in words) + b"\n" * is_whole
     found = chardet.detect(
-        sample, include_encodings=_CANDIDATES, prefer_superset=True, compat_names=False
+        text, include_encodings=_CANDIDATES, prefer_superset=True, compat_names=False
     )
+    if found["encoding"] is None:
+        raise RecordError("it isn't text, a .zip or a .gz")
     return found["encoding"]
