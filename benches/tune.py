@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 from hive_core import Board, Engine
+from hive_core._native import Searcher
 from hive_core.match import Sprt
 
 OPENING_PLIES = 6
@@ -23,14 +24,14 @@ MAX_PLIES = 130
 DECISIVE_SCORE = 600
 # SPSA moves each margin up or down by this share of its range.
 PERTURBATION = 1 / 12
-MARGINS = {name: (default, least, most) for name, default, least, most in Engine._parameters()}
+MARGINS = {name: (default, least, most) for name, default, least, most in Searcher.margins()}
 
 
 class Contestant:
     """An engine that thinks for about `seconds` of processor time a move."""
 
     def __init__(self, engine: Engine, margins: Mapping[str, float], seconds: float) -> None:
-        self.engine = engine._with_parameters([(name, round(x)) for name, x in margins.items()])
+        self.engine = engine._with_margins([(name, round(x)) for name, x in margins.items()])
         self.seconds, self.nodes, self.spent = seconds, 1000, 0.001
 
     def play(self, board: Board) -> int:

@@ -1,6 +1,7 @@
 //! The errors that bad input causes. Each variant is one exception class in Python.
 
 use std::fmt;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
@@ -12,7 +13,21 @@ pub enum Error {
     IllegalMove { context: String, reason: String },
     /// Memory that the system refused.
     Memory(String),
+    /// An error of one of the caller's own functions.
+    Caller(Cause),
 }
+
+/// Any error, as [`Error::Caller`] carries it. It is equal only to its clones.
+#[derive(Clone, Debug)]
+pub struct Cause(pub Arc<dyn std::error::Error + Send + Sync>);
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Cause {}
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -24,10 +39,21 @@ impl Error {
     /// The same error, with `context` before its message.
     pub fn within(self, context: String) -> Self {
         match self {
-            Self::Invalid(cause) => Self::Invalid(context + &cause),
-            Self::Notation(cause) => Self::Notation(context + &cause),
-            Self::Memory(cause) => Self::Memory(context + &cause),
             Self::IllegalMove { reason, .. } => Self::IllegalMove { context, reason },
+            other => other.reworded(|cause| format!("{context}{cause}")),
+        }
+    }
+
+    /// The same error, with its text changed.
+    pub(crate) fn reworded(self, reword: impl Fn(&str) -> String) -> Self {
+        match self {
+            Self::Invalid(cause) => Self::Invalid(reword(&cause)),
+            Self::Notation(cause) => Self::Notation(reword(&cause)),
+            Self::Memory(cause) => Self::Memory(reword(&cause)),
+            Self::IllegalMove { context, reason } => {
+                Self::IllegalMove { context: reword(&context), reason: reword(&reason) }
+            }
+            Self::Caller(_) => self,
         }
     }
 }
@@ -35,6 +61,11 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            // `memory::refused` gives no cause, so its message is at most some context.
+            Self::Memory(context) if context.is_empty() || context.ends_with(' ') => {
+                write!(f, "{context}out of memory")
+            }
+            Self::Caller(Cause(cause)) => cause.fmt(f),
             Self::Invalid(cause) | Self::Notation(cause) | Self::Memory(cause) => {
                 f.write_str(cause)
             }

@@ -9,6 +9,7 @@ mod set_operators;
 #[allow(unsafe_code)]
 pub mod bitboard;
 pub mod encoding;
+pub mod engine;
 pub mod env;
 pub mod error;
 pub mod eval;
@@ -30,3 +31,4 @@ pub mod search_board;
 #[cfg(test)]
 mod tests;
 pub mod training;
+pub mod uhp;

@@ -20,7 +20,7 @@ use crate::position::{
     AnyPosition, GameType, Move, MoveList, MovePicker, Outcome, Position, PositionJob,
 };
 use crate::rules::Hive;
-use crate::search::{Engine, Limits, Request, WinningMove};
+use crate::search::{Limits, Request, WinningMove, Workspace};
 
 /// Calls `check` on every position of some random games.
 fn for_each_position(games: u64, mut check: impl FnMut(&Game)) {
@@ -211,7 +211,7 @@ fn the_engine_beats_a_random_player() {
     let (mut game, random) =
         (Game::new(GameType::FULL, Options::default()), &mut Random::seed_from_u64(0));
     let (mut engine, limits) =
-        (Engine::new(1, 1).unwrap(), Limits { depth: Some(2), ..Limits::default() });
+        (Workspace::new(1, 1).unwrap(), Limits { depth: Some(2), ..Limits::default() });
     let interrupt = &Interrupt::never();
     while game.outcome().is_none() && game.position().ply() < 100 {
         let request = Request::new(&game, Network::embedded(), limits, interrupt);

@@ -79,12 +79,12 @@ def tuning():
 
 def test_a_margin_changes_the_search_and_a_wrong_name_is_refused(tuning):
     engine, board = Engine(), Board("Base+MLP;;;wL;bP wL-;wQ -wL;bQ bP-")
-    usual = engine._with_parameters([(name, x[0]) for name, x in tuning["MARGINS"].items()])
-    narrow = engine._with_parameters([("surprise_base", 0), ("surprise_per_ply", 0)])
+    usual = engine._with_margins([(name, x[0]) for name, x in tuning["MARGINS"].items()])
+    narrow = engine._with_margins([("surprise_base", 0), ("surprise_per_ply", 0)])
     found = engine.search(board, depth=6)
     assert usual.search(board, depth=6) == found != narrow.search(board, depth=6)
     with pytest.raises(HiveError, match="no parameter"):
-        engine._with_parameters([("luck", 1)])
+        engine._with_margins([("luck", 1)])
 
 
 def test_the_sprt_tells_a_crippled_engine_from_a_whole_one(tuning):

@@ -1,16 +1,12 @@
-"""Playing below full strength, and on the opponent's time."""
+"""Playing below full strength."""
 
 from itertools import pairwise
 from random import Random
-from types import SimpleNamespace
 
-import pytest
 from claims import after, finished_game
 from short_games import STACKED, WIN_IN_ONE, WINNING_MOVE
 
 from hive_core import Board, Engine, search, solve
-from hive_core._players.limits import Limit
-from hive_core.uhp._searcher import Searcher
 
 
 def score_of(first, second, games):
@@ -62,32 +58,3 @@ def test_a_limit_only_shortens_a_weak_levels_search():
     assert Engine(level=5).search(board, depth=5) == search(board, depth=5)
     efforts = [Engine(level=strength).search(board).nodes for strength in (2, 2.5, 3, 3.2, 3.9)]
     assert efforts == sorted(set(efforts))
-
-
-@pytest.fixture
-def host():
-    said = []
-    return SimpleNamespace(cancelled=False, say=said.append, said=said)
-
-
-def test_pondering_is_off_at_first_and_never_cuts_the_next_search_short(host):
-    searcher, board = Searcher(), Board(STACKED)
-    searcher.choose(board, Limit(depth=2), host)
-    assert searcher._pondering is None
-    searcher.ponders.set("True")
-    searcher._reports.set("True")
-    for _ in range(5):
-        board.push(searcher.choose(board, Limit(depth=4), host))
-        assert host.said[-1].split(";")[1] == "4"
-        assert searcher._pondering.is_alive()
-    searcher.ponders.set("False")
-    assert not searcher._pondering.is_alive()
-
-
-def test_a_signal_between_searches_is_ignored(host):
-    searcher = Searcher()
-    searcher._reports.set("True")
-    searcher.choose(Board(), Limit(depth=1), host)
-    searcher.interrupt()
-    searcher.choose(Board(STACKED), Limit(depth=4), host)
-    assert host.said[-1].split(";")[1] == "4"

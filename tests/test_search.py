@@ -433,3 +433,23 @@ def test_bad_input(call, error, words):
 )
 def test_ctrl_c_ends_a_long_call(interrupted, call):
     assert interrupted(STACKED, f"hive_core.{call}") == Board(STACKED).game_string()
+
+
+def test_a_search_chooses_only_among_the_moves_that_it_is_given():
+    board = Board(WIN_IN_ONE)
+    others = [move for move in board.legal_moves() if move not in solve(board, 1)][:5]
+    for options in ({}, {"threads": 2}, {"level": 1}):
+        engine = Engine(table_mb=1, **options)
+        found = engine.search(board, depth=5, moves=iter([*others, board.uhp(others[0])]))
+        assert (found.move in others, found.win_in != 1) == (True, True)
+        lines = engine.analyse(board, lines=9, depth=2, moves=others)
+        assert sorted(others.index(line.move) for line in lines) == list(range(5))
+        assert engine.search(board, depth=2).win_in == 1
+    for moves, error, words in [
+        ([], HiveError, "moves is empty"),
+        (["pass"], HiveError, "pass"),
+        ("wQ", TypeError, "a list of moves"),
+        ([3], TypeError, "a Move or a str"),
+    ]:
+        with pytest.raises(error, match=words):
+            engine.search(board, depth=1, moves=moves)

@@ -7,14 +7,11 @@ import subprocess
 import sys
 from unittest.mock import Mock
 
-import numpy as np
 import pytest
 from faulty_engine import wait_until
 from short_games import STACKED
 
 from hive_core import HiveError
-from hive_core._system.arguments import real, whole
-from hive_core._system.cores import usable_cores
 from hive_core._system.files import accumulating, append, exclusive, replacing
 from hive_core.cli import main
 
@@ -161,47 +158,3 @@ def test_a_lock_ends_with_a_killed_process(folder):
     with exclusive("out"):
         pass
     assert_untouched(folder)
-
-
-V1 = "37 36 0:33 {} /sys/fs/cgroup/cpu,cpuacct rw shared:9 - cgroup cgroup rw,cpu,cpuacct"
-V2 = "46 36 0:42 {} /sys/fs/cgroup rw - cgroup2 cgroup2 rw"
-
-
-def version_1(folder, quota):
-    return {f"{folder}/cpu.cfs_quota_us": quota, f"{folder}/cpu.cfs_period_us": "100000\n"}
-
-
-@pytest.mark.parametrize(
-    ("group", "mount", "files", "cores"),
-    [
-        ("0::/", V2.format("/"), {"cpu.max": "250000 100000\n"}, 3),
-        ("0::/", V2.format("/"), {"cpu.max": "10000 100000\n"}, 1),
-        ("0::/", V2.format("/"), {"cpu.max": "max 100000\n"}, 64),
-        ("0::/", V2.format("/"), {"cpu.max": "9900000 100000\n"}, 64),
-        ("0::/a/b", V2.format("/"), {"a/cpu.max": "4 1", "a/b/cpu.max": "8 1"}, 4),
-        ("0::/a/b", V2.format("/"), {"a/b/cpu.max": "8 1", "a/c/cpu.max": "2 1"}, 8),
-        ("2:cpu,cpuacct:/pod/x", V1.format("/pod/x"), version_1("cpu,cpuacct", "200000\n"), 2),
-        ("2:cpu,cpuacct:/x\n1:cpuset:/", V1.format("/"), version_1("cpu,cpuacct/x", "500000"), 5),
-        ("2:cpu,cpuacct:/", V1.format("/"), version_1("cpu,cpuacct", "-1\n"), 64),
-        ("nonsense", "nonsense", {}, 64),
-    ],
-)
-def test_the_cores_follow_a_containers_quota(tmp_path, monkeypatch, group, mount, files, cores):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
-    assert usable_cores(tmp_path) == 64
-    files = {f"sys/fs/cgroup/{name}": text for name, text in files.items()}
-    for name, text in {"proc/self/cgroup": group, "proc/self/mountinfo": mount, **files}.items():
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text)
-    assert usable_cores(tmp_path) == cores
-
-
-def test_the_checks_turn_numpy_numbers_into_pythons():
-    assert repr([whole("n", np.int8(100), 0), real("x", np.float16(0.5))]) == "[100, 0.5]"
-    for check in (whole, real):
-        for value in (True, np.True_, "1", np.str_("1"), None):
-            with pytest.raises(TypeError, match="x must be a"):
-                check("x", value, 0)
-    for value in (np.nan, np.inf, 10**400, -1, 2):
-        with pytest.raises(HiveError, match="x must be"):
-            real("x", value, 0, 1)

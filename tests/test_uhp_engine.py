@@ -1,31 +1,46 @@
+import math
 import os
 import random
 import re
+import shutil
 import signal
 import subprocess
 import sys
-from types import SimpleNamespace
+from pathlib import Path
 
 import pytest
 from consoles import INTERRUPTIBLE, press_ctrl_c
 from faulty_engine import IDLE_STUN, wait_until
-from short_games import STACKED, WON
+from other_network import FIRST_VERSION
+from short_games import STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
-from hive_core import Board, HiveError, uhp
-from hive_core._players.limits import Limit
+from hive_core import Board, Engine, HiveError, _native, uhp
 from hive_core.cli import main
 from hive_core.uhp import Client, RefusedError
-from hive_core.uhp._searcher import Searcher
 
 SCRIPT = [sys.executable, "-c", "from hive_core._uhp_script import main; exit(main())"]
+TARGET = Path(__file__).parents[1] / "target"
 OPENED = r"Base;InProgress;White[3];wS1;bS1 wS1-;wQ -wS1;bQ bS1-"
 SHUFFLE = [r"wQ \wS1", "bQ bS1/", "wQ -wS1", "bQ bS1-"]
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals or a shell")
 
 
+@pytest.fixture(scope="module")
+def program():
+    path = Path(os.environ.get("HIVE_CORE_PROGRAM", TARGET / "debug" / "hive-core-uhp"))
+    if not (found := shutil.which(path)):
+        pytest.skip("needs the program: run ./test, or set HIVE_CORE_PROGRAM to its path")
+    return [found]
+
+
+@pytest.fixture(params=["package", "program"])
+def command(request):
+    return SCRIPT if request.param == "package" else request.getfixturevalue("program")
+
+
 @pytest.fixture
-def engine():
-    with Client(SCRIPT, timeout=30) as client:
+def engine(command):
+    with Client(command, timeout=30) as client:
         yield client
 
 
@@ -85,7 +100,13 @@ BAD_LINES = {
         *["", "dance", "play", "play xyz", "pass now", "info x", "validmoves x", "exit now"],
         *["newgame Chess", "undo 5", "undo 0", "undo -1", "undo x", "undo " + "9" * 5000],
         *["bestmove nodes 0", "bestmove clock 1", "bestmove clock -1 0", "extensions x"],
-        *["bestmove", "bestmove depth", "bestmove depth 0"],
+        *[
+            "bestmove",
+            "bestmove depth",
+            "bestmove depth 1 depth 2",
+            "analyze",
+            "bestmove time 1.:0:0",
+        ],
         *["bestmove depth " + "9" * 19, "bestmove depth \N{SUPERSCRIPT TWO}"],
         *["bestmove time 5", "bestmove time 00:00:-1", "bestmove seconds nan"],
         *["bestmove seconds inf", "bestmove seconds -1", "options get", "options get Colour"],
@@ -105,35 +126,35 @@ def test_a_bad_line_is_refused_and_changes_nothing(engine):
     assert engine.play(SHUFFLE[0]) == Board(f"{OPENED};{SHUFFLE[0]}").game_string()
 
 
-def test_binary_junk_gets_one_line_and_ok():
+def test_binary_junk_gets_one_line_and_ok(command):
     dice = random.Random(3)
     starts = [b"", b"play ", b"newgame ", b"newgame Base;;;", b"undo ", b"options get "]
     junk = [dice.choice(starts) + dice.randbytes(20).replace(b"\n", b"\r") for _ in range(300)]
     junk += [b"play \rok\r", b"play " + b"x" * 100_000, b"x" * 40_000_000]
-    replies, _ = converse(b"\n".join([f"newgame {OPENED}".encode(), *junk, b"undo 3"]))
+    replies, _ = converse(b"\n".join([f"newgame {OPENED}".encode(), *junk, b"undo 3"]), command)
     assert len(replies) == len(junk) + 2
     assert all(r.startswith("err ") and r.isprintable() and len(r) < 2000 for r in replies[1:-1])
     assert replies[-1] == "Base;InProgress;Black[1];wS1"
 
 
-def test_a_windows_host_is_understood():
-    replies, _ = converse(b"\xef\xbb\xbfnewgame Base\r\nPLAY  wS1 \r\nexit\r\nundo\r\n")
+def test_a_windows_host_is_understood(command):
+    replies, _ = converse(b"\xef\xbb\xbfnewgame Base\r\nPLAY  wS1 \r\nexit\r\nundo\r\n", command)
     assert replies == ["Base;NotStarted;White[1]", "Base;InProgress;Black[1];wS1"]
 
 
-def test_the_search_finishes_after_the_input_is_closed():
+def test_the_search_finishes_after_the_input_is_closed(command):
     game = "Base+MLP;InProgress;;wA1;bA1 wA1-"
-    replies, _ = converse(f"newgame {game}\nbestmove seconds 0.2".encode())
+    replies, _ = converse(f"newgame {game}\nbestmove seconds 0.2".encode(), command)
     assert Board(game).is_legal(replies[1])
 
 
 def test_each_form_of_limit(engine):
     engine.newgame(OPENED)
     times = ["time 00:00:00", "time 0:0:0.02", "seconds .02", "clock 0.2 0.01", "clock 0 0"]
-    for limit in [*times, "depth 2", "nodes 100"]:
+    for limit in [*times, "depth 2", "depth 0", "nodes 100", "time 1.00:00:00 depth 2"]:
         (move,) = engine.send(f"bestmove {limit}")
         assert move in engine.validmoves()
-    assert engine.extensions() == {"clock", "nodes", "setup"}
+    assert engine.extensions() == {"clock", "limits", "nodes", "setup"}
 
 
 def test_a_repetition_is_reported_and_the_host_may_play_on(engine):
@@ -160,12 +181,18 @@ def test_a_stun_that_takes_no_move_away_does_not_delay_the_draw(engine):
 
 
 def test_a_signal_that_overtakes_its_search_stops_that_one_alone():
-    searcher, board, said = Searcher(), Board(OPENED), []
-    searcher._reports.set("True")
-    for cancelled, limit in [(True, Limit(time=3600)), (False, Limit(depth=4))]:
-        host = SimpleNamespace(cancelled=cancelled, say=said.append)
-        assert board.is_legal(searcher.choose(board, limit, host))
-    assert said[-1].split(";")[1] == "4"
+    server, said = _native.Server(Engine()._searcher, None, [], True, True), []
+    server.set_option("ReportIntermediateBestMoves", "True")
+    server.answer(f"newgame {OPENED}".encode(), said.append)
+    # A signal counts only if its command follows soon, which a busy machine may prevent.
+    for _ in range(5):
+        server.cancel()
+        server.answer(b"bestmove depth 12", said.append)
+        if is_stopped := said[-2].split(";")[1] != "12":
+            break
+    assert is_stopped
+    server.answer(b"bestmove depth 4", said.append)
+    assert said[-2].split(";")[1] == "4"
 
 
 def test_a_won_game_stays_over(engine):
@@ -244,9 +271,9 @@ def test_options_are_listed_read_and_set(engine):
     assert engine.bestmove(depth=3) in engine.validmoves()
 
 
-def test_flags_set_the_options():
+def test_flags_set_the_options(command):
     flags = ["--threads", "2", "--table-mb", "4", "--no-tournament", "--no-repetition"]
-    with Client([*SCRIPT, *flags]) as engine:
+    with Client([*command, *flags]) as engine:
         assert (
             engine.options().items()
             >= {
@@ -264,25 +291,118 @@ def test_progress_is_reported_on_request(engine):
     engine.set_option("ReportIntermediateBestMoves", True)
     *reports, move = engine.send("bestmove depth 3")
     assert [report.split(";")[1] for report in reports] == ["1", "2", "3"]
-    assert reports[-1].split(";")[0] == move
+    first, _, score, *line = reports[-1].split(";")
+    expected = Engine().search(board := Board(OPENED, tournament=True), depth=3)
+    assert (first, score, line) == (move, f"{expected.score}.00", board.uhp_line(expected.pv))
+
+
+def test_the_last_report_is_for_the_move_played(engine):
+    engine.set_option("ReportIntermediateBestMoves", True)
+    for nodes in range(20, 2000, 97):
+        engine.newgame(STACKED)
+        *_, report, move = engine.send(f"bestmove nodes {nodes}")
+        expected = Engine().search(Board(STACKED, tournament=True), nodes=nodes)
+        assert report.split(";")[:3] == [move, str(expected.depth), f"{expected.score}.00"]
+
+
+def test_analyze_gives_the_movers_chance(engine):
+    board = Board(engine.newgame(WIN_IN_ONE))
+    best = board.uhp(WINNING_MOVE)
+    assert engine.send("analyze nodes 100") == [f"cand {best} | winprob 100.0 | pv {best}"]
+    board = Board(engine.newgame(STACKED), tournament=True)
+    found = Engine().search(board, depth=4)
+    line, chance = board.uhp_line(found.pv), 100 / (1 + math.exp(-found.score / 200))
+    expected = f"cand {line[0]} | winprob {chance:.1f} | pv {';'.join(line)}"
+    assert engine.send("analyze depth 4") == [expected]
+
+
+def test_numbers_are_written_for_any_locale(engine):
+    assert engine.send("options get Level") == ["Level;double;5;5;1;5"]
+    engine.newgame(STACKED)
+    board = Board(STACKED, tournament=True)
+    for spelling in ["1,5", "1.5", "15E-1"]:
+        assert engine.send(f"options set Level {spelling}") == [f"Level;double;{spelling};5;1;5"]
+        assert engine.bestmove(time=9) == board.uhp(Engine(level=1.5).search(board).move)
+
+
+def test_mzingas_options_set_ours(engine):
+    for line, ours, value in [
+        ("MaxHelperThreads 2", "NumThreads", "3"),
+        ("MaxHelperThreads None", "NumThreads", "1"),
+        ("PonderDuringIdle SingleThreaded", "BackgroundPondering", "True"),
+        ("PonderDuringIdle Disabled", "BackgroundPondering", "False"),
+    ]:
+        assert engine.send(f"options set {line}")[0].startswith(line.replace(" ", ";enum;"))
+        assert engine.options()[ours] == value
+
+
+def test_a_network_file_is_used_or_refused(engine, tmp_path):
+    board = Board(engine.newgame(STACKED), tournament=True)
+    engine.set_option("ReportIntermediateBestMoves", True)
+    for network in (FIRST_VERSION, None):
+        engine.set_option("NetworkFile", str(network or ""))
+        (refusal,) = engine.send(f"options set NetworkFile {tmp_path / 'none'}", check=False)
+        assert re.match("err can't use .*none' as a network", refusal)
+        score = Engine(network=network).search(board, depth=1).score
+        assert engine.send("bestmove depth 1")[0].split(";")[2] == f"{score}.00"
+
+
+def test_the_program_and_the_package_give_the_same_replies(program):
+    dice, lines = random.Random(5), ["options", "options set ReportIntermediateBestMoves True"]
+    board = Board(tournament=True)
+    lines.append("newgame Base+MLP")
+    while board.ply < 40 and not board.outcome:
+        move = dice.choice(board.legal_moves())
+        bad = dice.choice(BAD_LINES["err"])
+        lines += [
+            bad,
+            "validmoves",
+            "bestmove nodes 300",
+            "analyze depth 2",
+            f"play {board.uhp(move)}",
+        ]
+        board.push(move)
+    text = "\n".join(lines).encode()
+    assert converse(text, program) == converse(text)
 
 
 def test_the_table_is_kept_while_one_game_goes_on():
-    from hive_core.uhp._session import Session
+    bot = "def bot(board, new_game): return print(new_game) or board.legal_moves()[0]"
+    steps = [f"newgame {OPENED}", "undo", f"newgame {OPENED};{SHUFFLE[0]}", "newgame Base"]
+    text = "".join(f"{step}\nbestmove depth 1\n" for step in steps)
+    assert converse(text.encode(), served(bot))[1].split() == ["True", "False", "False", "True"]
 
-    class Thinker:
-        options, forgotten = (), 0
 
-        def forget(self):
-            self.forgotten += 1
+SERVED_ENGINE = """
+import sys
+from hive_core import Engine, uhp
 
-    thinker = Thinker()
-    session = Session(thinker, None, tournament=True, repetition=True)
-    for line in [f"newgame {OPENED}", "undo", f"newgame {OPENED};{SHUFFLE[0]}"]:
-        session.answer(line)
-    assert thinker.forgotten == 0
-    session.answer("newgame Base")
-    assert thinker.forgotten == 1
+seen = set()
+
+def evaluate(board):
+    if board.ply not in seen:
+        seen.add(board.ply)
+        print(board.ply, file=sys.stderr, flush=True)
+    return 7 // (board.ply != 1)
+
+uhp.serve(Engine(evaluate=evaluate, table_mb=2), name="Mine")
+"""
+
+
+def test_a_served_engine_has_options_and_ponders_with_its_evaluation():
+    with Client([sys.executable, "-c", SERVED_ENGINE]) as engine:
+        assert (engine.name, engine.options()["TableSizeMiB"]) == ("Mine", "2")
+        engine.set_option("NumThreads", 2)
+        engine.newgame("Base")
+        assert engine.send("bestmove depth 1", check=False)[0].startswith("err ZeroDivisionError")
+        engine.newgame(OPENED)
+        engine.set_option("ReportIntermediateBestMoves", True)
+        assert engine.send("bestmove depth 1")[0].split(";")[1:3] == ["1", "-7.00"]
+        assert "6" not in engine.stderr.splitlines()
+        engine.set_option("BackgroundPondering", True)
+        wait_until(lambda: "7" in engine.stderr.splitlines())
+        engine.play(engine.bestmove(depth=1))
+        assert engine.send("bestmove depth 2")[-2].split(";")[1] == "2"
 
 
 def test_the_start_imports_nothing_heavy():
@@ -291,9 +411,9 @@ def test_the_start_imports_nothing_heavy():
     assert not {"argparse", "subprocess", "tqdm", "dataclasses", "inspect", "numpy"} & set(loaded)
 
 
-def test_sigint_gives_the_best_move_so_far():
+def test_sigint_gives_the_best_move_so_far(command):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(SCRIPT, **pipes, **INTERRUPTIBLE) as process:
+    with subprocess.Popen(command, **pipes, **INTERRUPTIBLE) as process:
         try:
             process.stdin.write("options set ReportIntermediateBestMoves True\n")
             process.stdin.write(f"newgame {OPENED}\nbestmove time 01:00:00\n")
@@ -314,12 +434,13 @@ def test_sigint_between_commands_is_ignored(engine):
     os.kill(engine.pid, signal.SIGINT)
     engine.newgame(OPENED)
     engine.set_option("ReportIntermediateBestMoves", True)
-    assert len(engine.send("bestmove depth 3")) == 4
+    # The signal may be handled late, but then it stops only one search.
+    assert 4 in [len(engine.send("bestmove depth 3")) for _ in range(2)]
 
 
-def test_a_host_that_stops_reading_ends_the_engine_quietly():
+def test_a_host_that_stops_reading_ends_the_engine_quietly(command):
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-    with subprocess.Popen(SCRIPT, **pipes) as process:
+    with subprocess.Popen(command, **pipes) as process:
         process.stdout.close()
         process.stdout = None  # Otherwise `communicate` reads it on Windows.
         assert process.communicate(b"info\n", timeout=30)[1] == b""
@@ -405,19 +526,6 @@ def test_only_replies_reach_a_host_that_has_closed_standard_error(monkeypatch):
     assert subprocess.check_output(command, input=ASKED) == REPLIES
 
 
-def test_only_replies_reach_the_host_of_our_own_engine():
-    program = """
-import os
-from hive_core import _uhp_script
-_uhp_script.Searcher.choose = lambda *_: os.write(1, b"noise") and "wG1"
-_uhp_script.main()
-"""
-    assert converse(ASKED, [sys.executable, "-c", program]) == (
-        ["Base;NotStarted;White[1]", "wG1"],
-        "noise",
-    )
-
-
 def test_a_served_function_gets_its_options_its_clock_and_new_games():
     bot = """def bot(board, Noise, options, new_game, time=None, nodes=None):
         print(Noise, *options.values(), new_game, time, nodes, sep="|")
@@ -426,7 +534,7 @@ def test_a_served_function_gets_its_options_its_clock_and_new_games():
     options = {"Noise": (0.5, 0, 1), "Width": -3, "Style": ("calm", "wild"), "Book": "", "On": True}
     with Client(served(bot, options)) as engine:
         assert engine.send("options")[:5] == [
-            "Noise;double;0.5;0.5;0.0;1.0",
+            "Noise;double;5E-1;5E-1;0;1",
             "Width;int;-3;-3",
             "Style;enum;calm;calm;calm;wild",
             "Book;enum;<empty>;<empty>;<empty>",

@@ -5,18 +5,17 @@ imported when they are first used.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from hive_core._engine import Engine, search
 from hive_core._errors import HiveError, IllegalMoveError, NotationError, RecordError
 from hive_core._native import (
     Board,
-    Engine,
     Move,
     __version__,
     backend,
     evaluate,
     playouts,
-    search,
     solve,
 )
 from hive_core._values import Bug, Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
@@ -55,30 +54,7 @@ def _picture(board: Board) -> str:
     return svg.board(board)
 
 
-def _compiled(evaluate: Any, arguments: tuple[object, ...]) -> tuple[object, object] | None:
-    import inspect
-    import sys
-
-    try:
-        inspect.signature(getattr(evaluate, "py_func", evaluate), follow_wrapped=False).bind(
-            "board", *arguments
-        )
-    except ValueError:
-        pass  # Some built-in functions have no signature.
-    except TypeError as error:
-        given = f"a board and {len(arguments)} more argument{'s' * (len(arguments) != 1)}"
-        raise TypeError(f"the evaluation can't be called with {given}: {error}") from None
-    is_jit_disabled = getattr(sys.modules.get("numba.core.config"), "DISABLE_JIT", False)
-    if not (is_jit_disabled or type(evaluate).__module__.startswith("numba.")):
-        return None
-    from hive_core.jit._evaluation import compiled
-
-    return compiled(evaluate, arguments)
-
-
-# The native module doesn't import the Python layers above it, so it is given these two callbacks.
-Board._set_picture(_picture)
-Engine._set_compiler(_compiled)
+Board._repr_svg_ = _picture  # type: ignore[attr-defined]  # For notebooks.
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {

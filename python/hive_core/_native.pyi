@@ -1,6 +1,5 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from os import PathLike
-from threading import Event
 from typing import Any, ClassVar, Literal, Self, SupportsIndex, TypeAlias, final, overload
 
 import numpy as np
@@ -9,17 +8,23 @@ from numpy.typing import NDArray
 from hive_core._values import Color, Hex, Outcome, Piece, PlayoutResult, SearchResult
 
 __all__ = [
+    "MAX_LINE_BYTES",
     "NUM_ACTIONS",
     "OBSERVATION_SHAPE",
+    "SCORE_SCALE",
     "WIN_SCORE",
     "Board",
-    "Engine",
     "Episodes",
     "Forest",
     "JitBoard",
+    "Limits",
     "Move",
+    "Network",
     "Opponents",
+    "Renumbering",
     "Samples",
+    "Searcher",
+    "Server",
     "__version__",
     "action_cells",
     "action_mask",
@@ -45,10 +50,10 @@ __all__ = [
     "play_games",
     "playouts",
     "read_network",
-    "search",
     "solve",
     "transform_observation",
     "transposed",
+    "usable_cores",
     "winning_lines",
     "write_network",
 ]
@@ -58,6 +63,8 @@ _Stacks: TypeAlias = Mapping[Hex, Sequence[str]] | Mapping[tuple[int, int], Sequ
 
 __version__: str
 WIN_SCORE: int
+SCORE_SCALE: int
+MAX_LINE_BYTES: int
 NUM_ACTIONS: int
 OBSERVATION_SHAPE: tuple[int, int]
 
@@ -155,9 +162,6 @@ class Board:
     def _draw_diagram(stacks: _Stacks, style: Callable[[Hex, str], str] | None = None) -> str: ...
     @staticmethod
     def _read_diagram(text: str) -> dict[Hex, tuple[Piece, ...]]: ...
-    @staticmethod
-    def _set_picture(draw: Callable[[Board], str]) -> None: ...
-    def _repr_svg_(self) -> str: ...
     def copy(self) -> Board: ...
     def __copy__(self) -> Board: ...
     def __deepcopy__(self, memo: object, /) -> Board: ...
@@ -226,70 +230,77 @@ class JitBoard:
     def _constants() -> dict[str, int]: ...
 
 @final
-class Engine:
+class Limits:
     def __new__(
         cls,
-        *,
-        table_mb: int = 32,
-        threads: int = 1,
-        evaluate: Callable[..., SupportsIndex] | None = None,
-        arguments: tuple[Any, ...] | list[Any] | None = None,
-        scale: float | None = None,
-        network: str | PathLike[str] | None = None,
-        level: float | None = None,
-        seed: int | None = 0,
-    ) -> Self: ...
-    def search(
-        self,
-        board: Board,
-        *,
-        time: float | None = None,
-        depth: int | None = None,
-        nodes: int | None = None,
+        time: float | None,
+        depth: int | None,
+        nodes: int | None,
         clock: tuple[float, float] | None = None,
-        on_info: Callable[[SearchResult], object] | None = None,
-        stop: Event | None = None,
-    ) -> SearchResult: ...
+    ) -> Self: ...
+
+@final
+class Network:
+    def __new__(cls, path: str | PathLike[str] | None) -> Self: ...
+    @property
+    def checksum(self) -> int: ...
+
+@final
+class Searcher:
+    def __new__(
+        cls,
+        table_mb: int,
+        threads: int,
+        network: Network | None,
+        level: float | None,
+        seed: int,
+        evaluation: object,
+        margins: Sequence[tuple[str, int]],
+    ) -> Self: ...
     def analyse(
         self,
         board: Board,
-        *,
-        lines: int = 3,
-        time: float | None = None,
-        depth: int | None = None,
-        nodes: int | None = None,
-        on_info: Callable[[list[SearchResult]], object] | None = None,
-        stop: Event | None = None,
+        limits: Limits,
+        lines: int,
+        moves: list[Move | str] | None,
+        on_info: Callable[[list[SearchResult]], object] | None,
+        is_stopped: Callable[[], bool] | None,
     ) -> list[SearchResult]: ...
     def search_many(
-        self,
-        boards: Iterable[Board],
-        *,
-        time: float | None = None,
-        depth: int | None = None,
-        nodes: int | None = None,
-        stop: Event | None = None,
+        self, boards: Iterable[Board], limits: Limits, is_stopped: Callable[[], bool] | None
     ) -> list[SearchResult]: ...
     def stop(self) -> None: ...
     def clear(self) -> None: ...
-    def __copy__(self) -> Engine: ...
     @staticmethod
-    def _set_compiler(
-        compiler: Callable[[Any, tuple[Any, ...]], tuple[object, object] | None],
-    ) -> None: ...
-    def _identity(self) -> tuple[str, int, list[object]]: ...
-    def _with_parameters(self, values: Sequence[tuple[str, int]]) -> Engine: ...
-    @staticmethod
-    def _parameters() -> tuple[tuple[str, int, int, int], ...]: ...
+    def margins() -> tuple[tuple[str, int, int, int], ...]: ...
 
-def search(
-    board: Board,
-    *,
-    time: float | None = None,
-    depth: int | None = None,
-    nodes: int | None = None,
-    threads: int = 1,
-) -> SearchResult: ...
+@final
+class Server:
+    def __new__(
+        cls,
+        player: Searcher | Callable[[Board, Any, list[object], bool, bool], Move | str],
+        name: str | None,
+        options: Sequence[tuple[str, Any, Sequence[Any]]],
+        tournament: bool,
+        repetition: bool,
+    ) -> Self: ...
+    def answer(
+        self, line: bytes, say: Callable[[str], object]
+    ) -> tuple[bool, BaseException | None]: ...
+    def ponder_while(self, wait: Callable[[], bytes]) -> bytes: ...
+    def set_option(self, name: str, value: str) -> None: ...
+    def cancel(self) -> None: ...
+    def is_busy(self) -> bool: ...
+
+@final
+class Renumbering:
+    def __new__(cls) -> Self: ...
+    def __bool__(self) -> bool: ...
+    def copy(self) -> Renumbering: ...
+    def move(self, board: Board, written: str) -> str: ...
+    def text(self, written: str) -> str: ...
+
+def usable_cores() -> int: ...
 def solve(board: Board, plies: int) -> list[Move]: ...
 def winning_lines(board: Board, plies: int) -> list[list[Move]]: ...
 @overload

@@ -2,8 +2,9 @@
 
 import sys
 
+from hive_core._engine import Engine
+from hive_core._native import Server
 from hive_core._system.exit import exit_status
-from hive_core.uhp._searcher import Searcher
 from hive_core.uhp._stdio import run
 
 
@@ -17,5 +18,5 @@ def main() -> int:
 
 
 def _run_by_default() -> int:
-    run(Searcher())
+    run(Server(Engine()._searcher, None, [], tournament=True, repetition=True))
     return 0

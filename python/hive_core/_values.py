@@ -9,9 +9,6 @@ from hive_core._frozen import Frozen
 if TYPE_CHECKING:
     from hive_core._native import Move
 
-# A score of this much multiplies the odds of the expected result by e.
-SCORE_SCALE = 200
-
 
 class Color(StrEnum):
     """A side. White starts."""

@@ -19,7 +19,7 @@ use crate::parallel::{Interrupt, share_out};
 use crate::piece::Color;
 use crate::position::{Move, MovePicker, Position, PositionJob};
 use crate::rules::Hive;
-use crate::search::{Engine, Level};
+use crate::search::{Level, Workspace};
 
 /// What is to be done in one game.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -185,7 +185,7 @@ pub struct EnginePlayer {
     level: Level,
     /// A pool with an engine for each thread that has searched. Each search first clears its
     /// engine, so the result doesn't depend on which one it gets.
-    engines: Mutex<Vec<Engine>>,
+    engines: Mutex<Vec<Workspace>>,
 }
 
 impl EnginePlayer {
@@ -226,7 +226,7 @@ impl EnginePlayer {
     fn choose(&self, game: &Game, seed: u64, interrupt: &Interrupt) -> Result<Move> {
         let idle = || self.engines.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = idle().pop();
-        let mut engine = kept.map_or_else(|| Engine::new(Self::TABLE_MEBIBYTES, 1), Ok)?;
+        let mut engine = kept.map_or_else(|| Workspace::new(Self::TABLE_MEBIBYTES, 1), Ok)?;
         engine.clear();
         let chosen =
             engine.choose(game, Network::embedded(), self.level.with_seed(seed), interrupt);

@@ -4,10 +4,13 @@
 //! All of it is in integers, so every machine gets one result. Nothing can overflow: the first sums
 //! saturate, and `new` checks the other two.
 
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use super::weights::{MAX_HIDDEN, Weights};
+use super::weights::{MAX_FILE_BYTES, MAX_HIDDEN, Weights};
 use super::{Features, Policy, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 use crate::error::{Error, Result};
@@ -57,6 +60,15 @@ impl Network {
 
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         Self::new(&Weights::from_bytes(bytes)?)
+    }
+
+    pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
+        let (path, mut bytes) = (path.as_ref(), Vec::new());
+        File::open(path)
+            .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
+            .map_err(|error| Error::Invalid(error.to_string()))
+            .and_then(|_| Self::from_bytes(&bytes))
+            .map_err(|error| error.within(format!("can't use '{}' as a network: ", path.display())))
     }
 
     pub fn new(weights: &Weights) -> Result<Self> {

@@ -103,13 +103,24 @@ impl Weights {
     }
 
     pub fn numbers(&self) -> Vec<i16> {
+        self.fields().concat()
+    }
+
+    fn fields(&self) -> [&[i16]; 7] {
         let Self { embeddings, roles, cells, priors, dense, biases, output, .. } = self;
-        [&embeddings[..], roles, cells, priors, dense, biases, output].concat()
+        [embeddings, roles, cells, priors, dense, biases, output]
     }
 
     /// The one that the file holds.
     pub fn checksum(&self) -> u32 {
-        crc32fast::hash(&self.body())
+        // In small blocks, because a copy of it all would double the time to start an engine.
+        let (mut hasher, mut bytes) = (crc32fast::Hasher::new(), Vec::new());
+        for block in self.fields().into_iter().flat_map(|field| field.chunks(4096)) {
+            bytes.clear();
+            bytes.extend(block.iter().map(|number| number.to_le_bytes()));
+            hasher.update(bytes.as_flattened());
+        }
+        hasher.finalize()
     }
 
     fn body(&self) -> Vec<u8> {

@@ -7,6 +7,7 @@ use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList, PyMapping, PyString, PyTuple};
 
+use crate::engine::MAX_THREADS;
 use crate::error::Error;
 use crate::hex::Hex;
 use crate::notation::{read_color, read_piece};
@@ -14,7 +15,6 @@ use crate::piece::{Color, Piece};
 use crate::position::Layout;
 
 const MAX_COORDINATE: i64 = 1 << 30;
-const MAX_THREADS: i64 = 1024;
 /// A playout or an environment remembers each position of a game, so its length has a limit.
 pub const MAX_GAME_PLIES: usize = 10_000_000;
 
@@ -135,7 +135,7 @@ impl Integer {
     }
 
     pub fn threads(self) -> PyResult<usize> {
-        Ok(self.within("threads", 1..=MAX_THREADS)? as usize)
+        self.count("threads", 1..=MAX_THREADS)
     }
 }
 

@@ -8,7 +8,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyDict, PyList, PyString, PyTuple, PyType};
 
 use super::arguments::{self, Integer};
@@ -35,8 +34,8 @@ use crate::rules::SetUp;
 /// >>> board.push(board.legal_moves()[0])
 /// >>> board.game_string()
 /// 'Base;InProgress;White[2];wS1;bQ \\wS1'
+// The class is mutable, because the package adds the method that draws it in a notebook.
 #[pyclass(module = "hive_core", frozen, weakref)]
-#[cfg_attr(not(feature = "abi3"), pyo3(immutable_type))]
 pub struct Board {
     /// Boxed, because Python doesn't align an object for vectors.
     game: Mutex<Box<Game>>,
@@ -77,10 +76,6 @@ impl Board {
         self.game().position().clone()
     }
 }
-
-/// The function that draws a board in a notebook. The package sets it, so that this module needn't
-/// import the Python layers above it.
-static PICTURE: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
 
 /// What `from_stacks` and `from_diagram` share.
 fn set_up(
@@ -576,16 +571,6 @@ impl Board {
     #[staticmethod]
     fn _read_diagram<'py>(text: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyDict>> {
         notation::read_diagram(&arguments::text("text", text)?)?.into_pyobject(text.py())
-    }
-
-    #[staticmethod]
-    fn _set_picture(draw: Bound<'_, PyAny>) {
-        PICTURE.get_or_init(draw.py(), || draw.clone().unbind());
-    }
-
-    fn _repr_svg_<'py>(this: &Bound<'py, Self>) -> PyResult<Option<Bound<'py, PyAny>>> {
-        // With no picture, None tells a notebook to show the text.
-        PICTURE.get(this.py()).map(|draw| draw.bind(this.py()).call1((this,))).transpose()
     }
 
     fn __repr__(&self, py: Python<'_>) -> PyResult<String> {

@@ -18,8 +18,10 @@ mod mcts;
 mod moves;
 mod network;
 mod pickle;
+mod renumbering;
 mod search;
 mod training;
+mod uhp;
 mod values;
 
 use pyo3::exceptions::PyImportError;
@@ -35,6 +37,12 @@ fn backend() -> &'static str {
     BackendKind::active().name()
 }
 
+/// The cores that this process may use, which in a container is often fewer than it sees.
+#[pyfunction]
+fn usable_cores() -> usize {
+    std::thread::available_parallelism().map_or(1, Into::into)
+}
+
 // Nothing here relies on the GIL. Statics are written once, through `OnceLock`. A `Board` and an
 // `Engine` have a mutex, a `jit.Board` is claimed by one thread at a time, and PyO3 checks each
 // borrow of the other classes.
@@ -48,8 +56,14 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<moves::PyMove>()?;
     module.add_class::<board::Board>()?;
     module.add("JitBoard", module.py().get_type::<jit::JitBoard>())?;
-    module.add_class::<engine::Engine>()?;
-    module.add_function(wrap_pyfunction!(engine::search_once, module)?)?;
+    module.add_class::<renumbering::PyRenumbering>()?;
+    module.add_class::<engine::PyEngine>()?;
+    module.add_class::<engine::PyLimits>()?;
+    module.add_class::<network::PyNetwork>()?;
+    module.add_class::<uhp::PyServer>()?;
+    module.add("MAX_LINE_BYTES", crate::uhp::MAX_LINE_BYTES)?;
+    module.add("SCORE_SCALE", crate::eval::SCORE_SCALE)?;
+    module.add_function(wrap_pyfunction!(usable_cores, module)?)?;
     module.add_function(wrap_pyfunction!(network::evaluate, module)?)?;
     module.add_function(wrap_pyfunction!(search::winning_lines, module)?)?;
     module.add_function(wrap_pyfunction!(search::solve, module)?)?;

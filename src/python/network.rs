@@ -14,6 +14,23 @@ use crate::eval::{MAX_FILE_BYTES, Network};
 use crate::memory;
 use crate::search::score;
 
+/// A network that has been read, for engines to share.
+#[pyclass(name = "Network", module = "hive_core._native", frozen)]
+pub struct PyNetwork(pub Arc<Network>);
+
+#[pymethods]
+impl PyNetwork {
+    #[new]
+    fn new(path: Option<&Bound<'_, PyAny>>) -> PyResult<Self> {
+        load(path).map(Self)
+    }
+
+    #[getter]
+    fn checksum(&self) -> u32 {
+        self.0.checksum
+    }
+}
+
 /// The network in the file at a path, or the built-in one for None.
 pub fn load(path: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Network>> {
     match path {

@@ -1,5 +1,7 @@
 //! The native half of `hive_core.training`.
 
+use std::sync::Arc;
+
 use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
@@ -10,7 +12,7 @@ use super::errors::{HiveError, interruptible};
 use super::network;
 use crate::eval::layout::{CELL_GROUPS, MOVE_GROUPS, POSITION_GROUPS, Shape};
 use crate::eval::{self, Network, Weights};
-use crate::search::Engine;
+use crate::search::Workspace;
 use crate::training::{self, Choices, Labeller, Rows, SelfPlay, write_games};
 
 const TABLE_MEBIBYTES: usize = 2;
@@ -122,8 +124,8 @@ fn play_games(
 ) -> PyResult<String> {
     let (weights, games) = (Weights::from_bytes(network)?, games.count("games", 0..=MOST)?);
     let (network, is_blind) =
-        (&Network::new(&weights)?, weights.output.iter().all(|&weight| weight == 0));
-    let mut engine = Engine::new(TABLE_MEBIBYTES, threads.threads()?)?;
+        (&Arc::new(Network::new(&weights)?), weights.output.iter().all(|&weight| weight == 0));
+    let mut engine = Workspace::new(TABLE_MEBIBYTES, threads.threads()?)?;
     let games = interruptible(py, |interrupt| {
         let self_play =
             SelfPlay { labeller: Labeller { network, nodes, interrupt }, is_blind, seed };
@@ -141,8 +143,8 @@ fn label_games(
     nodes: u64,
     threads: Integer,
 ) -> PyResult<String> {
-    let network = &Network::from_bytes(network)?;
-    let mut engine = Engine::new(TABLE_MEBIBYTES, threads.threads()?)?;
+    let network = &Arc::new(Network::from_bytes(network)?);
+    let mut engine = Workspace::new(TABLE_MEBIBYTES, threads.threads()?)?;
     let games = interruptible(py, |interrupt| {
         engine.share_out(boards.len(), interrupt, |engine, number| {
             let game = boards[number].get().game().try_clone()?;

@@ -29,11 +29,12 @@ pub struct Level {
 }
 
 impl Level {
+    pub const MOST: f64 = 5.0;
     pub const FULL: Self =
         Self { nodes: LADDER[LADDER.len() - 1].0 as u64, is_full: true, blindness: 0, seed: 0 };
 
     pub fn new(level: f64) -> Result<Self> {
-        if !(1.0..=5.0).contains(&level) {
+        if !(1.0..=Self::MOST).contains(&level) {
             return Err(Error::Invalid(format!("level must be from 1 to 5, not {level}")));
         }
         let place = (level - 1.0) / 4.0 * (LADDER.len() - 1) as f64;
@@ -43,7 +44,7 @@ impl Level {
         let (below, above) = (LADDER[rung], LADDER[rung + 1]);
         Ok(Self {
             nodes: between(below.0, above.0).round() as u64,
-            is_full: level == 5.0,
+            is_full: level == Self::MOST,
             blindness: ((1.0 - between(below.1, above.1)) * f64::from(u32::MAX)) as u32,
             seed: 0,
         })

@@ -14,6 +14,14 @@ pub struct Limits {
 }
 
 impl Limits {
+    pub fn time(time: Duration) -> Self {
+        Self { time: Some(time), ..Self::default() }
+    }
+
+    pub fn depth(plies: usize) -> Self {
+        Self { depth: Some(plies), ..Self::default() }
+    }
+
     pub fn nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..Self::default() }
     }
@@ -24,7 +32,7 @@ impl Limits {
 
     /// Roughly how many nodes the search may visit, at one a microsecond.
     pub(super) fn likely_nodes(&self) -> u64 {
-        let by_depth = self.depth.map(|depth| 16 << (2 * depth).min(40));
+        let by_depth = self.depth.map(|depth| 16 << (2 * depth.min(20)));
         let times = self.time.into_iter().chain(self.clock.map(Clock::most));
         let by_time = times.map(|time| time.as_micros().try_into().unwrap_or(u64::MAX));
         self.nodes.into_iter().chain(by_depth).chain(by_time).min().unwrap_or(u64::MAX)

@@ -22,13 +22,13 @@ mod alpha_beta;
 
 mod root;
 
-mod engine;
+mod workspace;
 
-pub use engine::Engine;
 pub use level::Level;
-pub use limits::{Clock, Limits, MAX_DEPTH};
+pub use limits::{Clock, Limits};
 pub use parameters::Parameters;
 pub use playout::{Playouts, Tally};
-pub use request::{Evaluation, Found, Leaf, Line, Request, Scorer};
+pub use request::{Evaluation, Leaf, Line, Request, Scorer};
 pub use solve::{MAX_PLIES, solve, winning_lines};
 pub use tactics::WinningMove;
+pub use workspace::Workspace;

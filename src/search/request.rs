@@ -1,6 +1,7 @@
 //! What a search is asked, what it answers, and what its threads share meanwhile.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
 use super::busy::Busy;
@@ -9,6 +10,7 @@ use super::limits::Limits;
 use super::parameters::Parameters;
 use super::repetition::Repeated;
 use super::table::{self, Table};
+use crate::error::{Error, Result};
 use crate::eval::Network;
 use crate::game::Game;
 use crate::parallel::Interrupt;
@@ -18,13 +20,17 @@ use crate::position::{AnyPosition, Move, PieceSum};
 pub struct Request<'a> {
     pub game: &'a Game,
     /// It orders the moves and, unless there is an `evaluation`, scores the positions.
-    pub network: &'a Network,
+    pub network: &'a Arc<Network>,
     pub evaluation: Option<&'a dyn Evaluation>,
     pub limits: Limits,
     pub level: Level,
     pub parameters: &'a Parameters,
     /// How many of the best moves get exact scores.
     pub lines: usize,
+    /// The first moves to choose among, if not all.
+    pub moves: Option<&'a [Move]>,
+    /// When the time began to run.
+    pub started: Instant,
     /// Once raised, the search returns what it has.
     pub interrupt: &'a Interrupt<'a>,
     /// The same, for a flag that another thread sets.
@@ -35,13 +41,25 @@ impl<'a> Request<'a> {
     /// For the best move, at full strength.
     pub fn new(
         game: &'a Game,
-        network: &'a Network,
+        network: &'a Arc<Network>,
         limits: Limits,
         interrupt: &'a Interrupt<'a>,
     ) -> Self {
         let (level, parameters) = (Level::FULL, &Parameters::DEFAULT);
-        let (evaluation, stop) = (None, None);
-        Self { game, network, evaluation, limits, level, parameters, lines: 1, interrupt, stop }
+        let (evaluation, moves, stop, started) = (None, None, None, Instant::now());
+        Self {
+            game,
+            network,
+            evaluation,
+            limits,
+            level,
+            parameters,
+            lines: 1,
+            moves,
+            started,
+            interrupt,
+            stop,
+        }
     }
 }
 
@@ -63,17 +81,19 @@ pub struct Found {
 }
 
 /// A user's evaluation.
-pub trait Evaluation: Sync {
+pub trait Evaluation: Send + Sync {
     /// What one thread of a search from this game calls for each position.
-    fn scorer<'a>(&'a self, game: &'a Game) -> Scorer<'a>;
+    fn scorer<'a>(&'a self, game: &'a Game, network: &Arc<Network>) -> Scorer<'a>;
+    /// Whether it may score differently from one search to the next.
+    fn may_change(&self) -> bool;
     /// The score at which the mover expects 73%. Without it the search can't use its margins.
     fn scale(&self) -> Option<f64>;
     /// How many calls may pass between looks at the limits.
     fn calls_between_polls(&self) -> u64;
 }
 
-/// Gives the score for the side to move. `None` is a failure, and ends the search.
-pub type Scorer<'a> = Box<dyn FnMut(Leaf) -> Option<i64> + 'a>;
+/// Gives the score for the side to move. An error ends the search.
+pub type Scorer<'a> = Box<dyn FnMut(Leaf) -> Result<i64> + 'a>;
 
 /// A position to score. The game isn't over.
 pub struct Leaf<'a> {
@@ -93,7 +113,8 @@ pub(super) struct Shared<'a> {
     pub salt: u64,
     /// Mixed into that again for the cache of evaluations, which is never cleared.
     pub evaluation_salt: u64,
-    pub started: Instant,
+    /// The first error of the evaluation.
+    pub failure: OnceLock<Error>,
     pub deadline: Option<Instant>,
     nodes: AtomicU64,
     is_over: AtomicBool,
@@ -104,11 +125,11 @@ pub(super) struct Shared<'a> {
 impl<'a> Shared<'a> {
     pub fn new(request: &Request<'a>, table: &'a Table, threads: usize) -> Self {
         let request = Request { limits: request.level.limit(request.limits), ..*request };
-        let (started, repeated) = (Instant::now(), Repeated::in_game(request.game));
+        let repeated = Repeated::in_game(request.game);
         Self {
             salt: table::salt(request.game, &repeated),
             evaluation_salt: table.evaluation_salt(request.network, request.evaluation.is_some()),
-            deadline: request.limits.deadline(started),
+            deadline: request.limits.deadline(request.started),
             busy: (threads > 1).then(Busy::new),
             nodes: AtomicU64::new(0),
             is_over: AtomicBool::new(false),
@@ -116,7 +137,7 @@ impl<'a> Shared<'a> {
             request,
             table,
             repeated,
-            started,
+            failure: OnceLock::new(),
         }
     }
 

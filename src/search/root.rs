@@ -53,6 +53,9 @@ impl<'a> Root<'a> {
         };
         let mut moves: Vec<_> =
             start.legal_moves().into_iter().zip(priors).map(root_move).collect();
+        if let Some(allowed) = request.moves {
+            moves.retain(|root_move| allowed.contains(&root_move.line.moves[0]));
+        }
         let (lines, mut seen) = (request.lines.min(moves.len()), moves.len());
         if !request.level.sees_everything() {
             let mut overlooked;
@@ -72,8 +75,9 @@ impl<'a> Root<'a> {
         self.moves[..self.lines].iter().map(|root_move| root_move.line.clone()).collect()
     }
 
+    /// A caller who names one move wants its score, so that doesn't count.
     pub fn has_one_move(&self) -> bool {
-        self.moves.len() == 1
+        self.moves.len() == 1 && self.searcher.shared.request.moves.is_none()
     }
 
     /// Whether every line is proven, and a search this deep would have found a quicker end.

@@ -6,6 +6,7 @@
 //! new layout can learn from old games.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -19,7 +20,7 @@ use crate::notation::{MoveText, read_game, write_start};
 use crate::parallel::Interrupt;
 use crate::piece::{Bug, Color};
 use crate::position::{AnyPosition, GameType, Move};
-use crate::search::{Engine, Limits, Line, Request};
+use crate::search::{Limits, Line, Request, Workspace};
 
 const HEADER: &str = "hive-core model-labelled games 1";
 const MAX_PLIES: u32 = 160;
@@ -54,20 +55,20 @@ impl LabelledGame {
 
 /// The search that gives labels.
 pub struct Labeller<'a> {
-    pub network: &'a Network,
+    pub network: &'a Arc<Network>,
     pub nodes: u64,
     pub interrupt: &'a Interrupt<'a>,
 }
 
 impl Labeller<'_> {
-    fn label(&self, engine: &mut Engine, game: &Game) -> Result<Ply> {
+    fn label(&self, engine: &mut Workspace, game: &Game) -> Result<Ply> {
         let request = Request::new(game, self.network, Limits::nodes(self.nodes), self.interrupt);
         let Line { moves, score, .. } = engine.search(&request, |_, _| {})?.lines.swap_remove(0);
         Ok(Ply { position: game.position().clone(), played: moves[0], best: moves[0], score })
     }
 
     /// Labels a game that someone else has played.
-    pub fn annotate(&self, engine: &mut Engine, played: &Game) -> Result<LabelledGame> {
+    pub fn annotate(&self, engine: &mut Workspace, played: &Game) -> Result<LabelledGame> {
         played.check_no_null_move()?;
         let start = write_start(played);
         let (mut game, mut plies) = (read_game(&start, played.options())?, Vec::new());
@@ -90,7 +91,7 @@ pub struct SelfPlay<'a> {
 
 impl SelfPlay<'_> {
     /// The game depends only on the seed and its number. It opens with 2 to 7 random moves.
-    pub fn play(&self, engine: &mut Engine, number: u64) -> Result<LabelledGame> {
+    pub fn play(&self, engine: &mut Workspace, number: u64) -> Result<LabelledGame> {
         let stream = Xoshiro256PlusPlus::seed_from_u64(self.seed).random::<u64>() ^ number;
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(stream);
         let (mut game, mut plies) = (new_game(random), Vec::new());

@@ -15,8 +15,9 @@ from hive_core._browser import view
 from hive_core._browser.contest import Contest
 from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
+from hive_core._engine import Engine
 from hive_core._errors import HiveError
-from hive_core._native import Board, Engine
+from hive_core._native import Board
 from hive_core._values import SearchResult
 from hive_core.records import Game
 

@@ -2,7 +2,8 @@
 
 import argparse
 
-from hive_core.uhp._searcher import Searcher
+from hive_core._engine import Engine
+from hive_core._native import Server
 from hive_core.uhp._stdio import run as run_engine
 
 
@@ -10,7 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments. Each sets the first value of a UHP option."""
     parser.add_argument("--threads", type=int, metavar="N", help="NumThreads (default: 1)")
     parser.add_argument("--table-mb", type=int, metavar="N", help="TableSizeMiB (default: 32)")
-    parser.add_argument("--level", type=float, metavar="X", help="Level, from 1 to 5 (default: 5)")
+    parser.add_argument("--level", metavar="X", help="Level, from 1 to 5 (default: 5)")
     parser.add_argument("--network", metavar="FILE", help="NetworkFile (default: the built-in one)")
     parser.add_argument(
         "--ponder", action="store_true", help="BackgroundPondering: think on the opponent's time"
@@ -29,15 +30,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     """Answer commands until `exit` or the end of the input."""
-    searcher = Searcher()
-    for option, value in [
-        (searcher.table_mb, arguments.table_mb),
-        (searcher.threads, arguments.threads),
-        (searcher.level, arguments.level),
-        (searcher.network, arguments.network),
-        (searcher.ponders, arguments.ponder),
-    ]:
+    server = Server(Engine()._searcher, None, [], arguments.tournament, arguments.repetition)
+    for name, value in {
+        "TableSizeMiB": arguments.table_mb,
+        "NumThreads": arguments.threads,
+        "Level": arguments.level,
+        "NetworkFile": arguments.network,
+        "BackgroundPondering": arguments.ponder,
+    }.items():
         if value is not None:
-            option.set(str(value))
-    run_engine(searcher, tournament=arguments.tournament, repetition=arguments.repetition)
+            server.set_option(name, str(value))
+    run_engine(server)
     return 0

@@ -20,6 +20,7 @@ from hive_core._native import JitBoard as Board
 
 try:
     from hive_core.jit import _calls, _disabled, _numba  # noqa: F401  # They extend Numba.
+    from hive_core.jit._evaluation import compiled_evaluation as compiled_evaluation
 except ModuleNotFoundError as error:
     if error.name not in ("numba", "llvmlite"):
         raise

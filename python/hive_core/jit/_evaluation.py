@@ -32,7 +32,7 @@ class _Callback(NamedTuple):
     owners: object
 
 
-def compiled(
+def compiled_evaluation(
     function: Any, arguments: tuple[object, ...]
 ) -> tuple[Callable[..., object], _Callback | None] | None:
     """The function to call from Python, and the C function, or None if there is none.

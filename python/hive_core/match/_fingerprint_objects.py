@@ -31,7 +31,8 @@ from types import (
 )
 from typing import Any
 
-from hive_core._native import Board, Engine, Move, __version__
+from hive_core._engine import Engine
+from hive_core._native import Board, Move, __version__
 from hive_core.match._fingerprint_files import Parts, digest, is_library, without_folder
 
 CODE = "the code of "

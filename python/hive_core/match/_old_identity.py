@@ -14,7 +14,7 @@ from pathlib import PurePath
 from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
-from hive_core._native import Engine
+from hive_core._engine import Engine
 from hive_core.match._players import Player, command_of, identity_of
 
 _UNKNOWN = "?"

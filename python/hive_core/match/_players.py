@@ -6,9 +6,9 @@ from dataclasses import KW_ONLY, dataclass, field
 from os import PathLike
 from typing import Any, TypeAlias
 
+from hive_core._engine import Engine
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
-from hive_core._native import Engine
 from hive_core._players.external import Command, command_text
 from hive_core._players.function import FunctionPlayer, MoveFunction, function_name
 from hive_core._players.limits import Limit

@@ -8,8 +8,9 @@ import threading
 from collections.abc import Callable
 from time import perf_counter
 
+from hive_core._engine import Engine
 from hive_core._errors import EngineError, RefusedError, printable
-from hive_core._native import Board, Engine, Move
+from hive_core._native import Board, Move
 from hive_core._players.external import Command, command_text, command_words
 from hive_core._players.function import FunctionPlayer, MoveFunction
 from hive_core._players.limits import Limit

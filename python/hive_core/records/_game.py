@@ -225,7 +225,9 @@ class Game:
 
     def _repr_svg_(self) -> str:
         """The last position, for notebook viewers that run no scripts."""
-        return self._board._repr_svg_()
+        from hive_core import svg
+
+        return svg.board(self._board)
 
     def _contents(self) -> tuple[object, ...]:
         tags = self.tags | {"GameType": self.game_type}

@@ -10,16 +10,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from hive_core._errors import HiveError, RecordError
-from hive_core._native import Board
-from hive_core._values import Piece
+from hive_core._native import Board, Renumbering
 from hive_core.records._game import Game, Variation, is_repeated
 from hive_core.records._result import Result, leaves_draw_unclaimed, result_of_actions
 from hive_core.records._syntax import ACTION, line_at, quoted
 
 _TYPE = re.compile(r"(?:Base\+(?=.))?([MLP]+)|Base", re.IGNORECASE | re.ASCII)
 _EXPANSION_PIECE = re.compile(r"\b[wb]([MLP])", re.IGNORECASE)
-_NUMBERED = {piece.lower(): piece for piece in Piece if piece[-1].isdigit()}
-_NUMBERED_NAME = re.compile(rf"\b(?:{'|'.join(_NUMBERED)})\b", re.IGNORECASE | re.ASCII)
 _ACTION = re.compile(rf"\s*+{ACTION}[\s.]*+", re.IGNORECASE)
 
 
@@ -35,39 +32,6 @@ class WrittenLine:
     variations: "dict[int, list[WrittenLine]]" = field(default_factory=dict)
     drawings: dict[int, Callable[[Board], str]] = field(default_factory=dict)
     """Comments that can be put into words only once the position is known."""
-
-
-class Renumbering:
-    """Renumbers pieces of one kind in the order of entry, for records that place `wA3` first."""
-
-    def __init__(self, names: Mapping[Piece, Piece] | None = None) -> None:
-        self.names = dict(names or {})
-        """A permutation, from the record's names to ours. It is empty while they agree."""
-
-    def mover(self, board: Board, written: str) -> str:
-        """Our name for the piece that is about to move. One that enters gets the next number."""
-        if (piece := _NUMBERED.get(written.lower())) is None:
-            return written
-        ours = self.names.get(piece, piece)
-        if board.location(ours) is None:
-            due = next(other for other in board.hand(ours.color) if other.bug is ours.bug)
-            if due is not ours:
-                holder = next((name for name, own in self.names.items() if own is due), due)
-                self.names[piece], self.names[holder] = due, ours
-        return self.names.get(piece, written)
-
-    def move(self, board: Board, written: str) -> str:
-        """The UHP text of the move that is about to be played, with our names."""
-        self.mover(board, written.partition(" ")[0])
-        return self.text(written)
-
-    def text(self, written: str) -> str:
-        """A move or a comment, with our names for the pieces that it mentions."""
-        if not self.names:
-            return written
-        return _NUMBERED_NAME.sub(
-            lambda found: self.names.get(_NUMBERED[found[0].lower()], found[0]), written
-        )
 
 
 @lru_cache(maxsize=32)
@@ -157,12 +121,12 @@ def _played(
     """The checked line, and its moves as UHP text. The board ends as it began."""
     checked = Variation((), marks=line.marks)
     moves = []
-    names_before: dict[int, dict[Piece, Piece]] = {}
+    names_before: dict[int, Renumbering] = {}
     if draw := line.drawings.get(first - 1):
         checked.comments[first - 1] = draw(board)
     for ply, written in enumerate(line.moves, first):
         if ply in line.variations:
-            names_before[ply] = dict(names.names)
+            names_before[ply] = names.copy()
         # BoardSpace ends a climb with a dot, and hivegame.com wrote one after the first piece.
         tidy = " ".join(written.strip().removesuffix(".").split())
         move = names.move(board, tidy)
@@ -183,7 +147,7 @@ def _played(
     for ply in reversed(range(first, first + len(moves))):
         checked.moves.append(board.pop())
         for other in line.variations.get(ply, ()):
-            branch, _ = _played(board, other, ply, Renumbering(names_before[ply]), text, depth + 1)
+            branch, _ = _played(board, other, ply, names_before[ply].copy(), text, depth + 1)
             checked.variations[ply].append(branch)
     checked.moves.reverse()
     return checked, moves

@@ -5,10 +5,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from hive_core._errors import HiveError, RecordError
-from hive_core._native import Board, Move
+from hive_core._native import Board, Move, Renumbering
 from hive_core._values import Color
 from hive_core.records._game import is_repeated
-from hive_core.records._replay import Renumbering
 from hive_core.records._result import Result, win_for
 from hive_core.records._syntax import quoted
 
@@ -182,12 +181,12 @@ class Log:
         if self._may_swap or self._board.ply == 0:
             self._white = player if color == "w" else _other(player)
         written = _move(drop, color, self._origin)
-        if not self._numbers.names and self._board.is_legal(written):
+        if not self._numbers and self._board.is_legal(written):
             return self._board.push(written)
         assert written.piece is not None
         assert written.to is not None
-        piece, cell = self._numbers.mover(self._board, written.piece), self._unwrapped(written.to)
-        if self._numbers.names:
+        piece, cell = self._numbers.move(self._board, written.piece), self._unwrapped(written.to)
+        if self._numbers:
             self._quick_origin = None
         # If the piece was put back where it stood, the Done is a pass.
         is_put_back = self._board.location(piece) == cell

@@ -11,9 +11,8 @@ from tqdm import tqdm
 from hive_core._arrays import starting_boards
 from hive_core._errors import HiveError
 from hive_core._mcts import MCTS, Evaluate
-from hive_core._native import Board
+from hive_core._native import Board, usable_cores
 from hive_core._system.arguments import whole
-from hive_core._system.cores import usable_cores
 from hive_core.selfplay._folder import Folder, Summary
 from hive_core.selfplay._play import play_shard
 from hive_core.selfplay._settings import Settings, fingerprint, guide_and_name, search_options

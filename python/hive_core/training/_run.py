@@ -16,11 +16,11 @@ import torch
 from tqdm import tqdm
 
 from hive_core import _native, match, records
+from hive_core._engine import Engine
 from hive_core._errors import HiveError
 from hive_core._frozen import Versioned
-from hive_core._native import Engine
+from hive_core._native import usable_cores
 from hive_core._system.arguments import real, whole
-from hive_core._system.cores import usable_cores
 from hive_core._system.files import drafting, exclusive, replacing
 from hive_core.training._fit import count_positions, fit
 from hive_core.training._model import Model, export, file_contents

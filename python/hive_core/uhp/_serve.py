@@ -1,24 +1,22 @@
-"""A Python function as a UHP engine."""
+"""A function or an `Engine` as a UHP engine."""
 
 from __future__ import annotations
 
-import re
 import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from hive_core._engine import Engine
 from hive_core._errors import EngineError, HiveError
-from hive_core._native import Board
+from hive_core._native import Board, Server
 from hive_core._players.function import FunctionPlayer, MoveFunction, checked_move
 from hive_core._players.limits import Limit
 from hive_core._system.arguments import plain
-from hive_core.uhp._options import Option
-from hive_core.uhp._session import Host
 from hive_core.uhp._stdio import run
 
 
 def serve(
-    player: MoveFunction,
+    player: MoveFunction | Engine,
     *,
     name: str | None = None,
     options: Mapping[str, Any] | None = None,
@@ -26,19 +24,20 @@ def serve(
     repetition: bool = True,
     prepare: Callable[[], object] | None = None,
 ) -> None:
-    r"""Run a function as a UHP engine on standard input and output, until the host exits.
+    r"""Run a player as a UHP engine on standard input and output, until the host exits.
 
-    `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or UHP text. An
-    exception or an illegal move is answered with `err`. SIGINT raises `KeyboardInterrupt` in the
-    player, which may catch it to return its best move so far.
+    An `Engine` gets the options and commands of `hive-core uhp`, with its settings as the defaults.
+    For a function, `bestmove` calls `player(board)` with a copy of the board, and takes a `Move` or
+    UHP text. An exception or an illegal move is answered with `err`. SIGINT raises
+    `KeyboardInterrupt` in the function, which may catch it to return its best move so far.
 
     Only replies reach the host. From this call until the process ends, all else that is written to
     standard output goes to standard error, even from C or a child process. `prepare()` is called
     after that and before the greeting, to load a model or compile a search.
 
-    The player is also given these, if it has parameters of their names:
+    A function is also given these, if it has parameters of their names:
 
-    - `time`, `depth`, `nodes` or `clock`, whichever limit the command has. Without a parameter
+    - `time`, `depth`, `nodes` or `clock`, whichever limits the command has. Without a parameter
       `clock`, it gets a share of the clock as `time`.
     - `new_game`: whether this is the first move that it is asked for in a game.
     - Each of `options` under its name, or all of them as the dict `options`.
@@ -53,59 +52,62 @@ def serve(
     >>> output.splitlines()[-2:]
     ['wG1', 'ok']
     """
-    if not callable(player):
+    if not (callable(player) or isinstance(player, Engine)):
         raise TypeError(f"the player must be a function from board to move, not {player!r}")
     if not isinstance(options, Mapping | None):
         raise TypeError(f"options must map names to defaults, not be a {type(options).__name__}")
     if prepare is not None and not callable(prepare):
         raise TypeError(f"prepare must be a function, not {prepare!r}")
+    rules = bool(tournament), bool(repetition)
+    if isinstance(player, Engine):
+        if options:
+            raise HiveError("options are for a function: an Engine has its own")
+        return run(Server(player._searcher, name, [], *rules), prepare)
     declared = [_declared(*option) for option in (options or {}).items()]
-    thinker = _FunctionThinker(player, name, declared)
-    run(thinker, tournament=tournament, repetition=repetition, prepare=prepare)
+    served = _Served(player, name, list(options or {}))
+    return run(Server(served.choose, served.name, declared, *rules), prepare, served.interrupt)
 
 
-def _declared(name: str, declaration: Any) -> Option:
-    if not isinstance(name, str) or not re.fullmatch("[!-:<-~]+", name):
+def _declared(name: str, declaration: Any) -> tuple[str, Any, list[Any]]:
+    """An option's name, its default, and its bounds or choices."""
+    if not isinstance(name, str) or name.split() != [name]:
         raise HiveError(f"an option's name is one word of ASCII without ';', not {name!r}")
     is_list = isinstance(declaration, tuple | list) and len(declaration) > 0
     values = [plain(f"the option {name}", v) for v in (declaration if is_list else [declaration])]
     kinds = set(map(type, values))
     if len(values) == 1:
-        option = Option(name, values[0])
-    elif kinds == {str}:
-        option = Option(name, values[0], tuple(dict.fromkeys(values)))
-    elif kinds <= {int, float} and len(values) == 3:
+        return name, values[0], []
+    if kinds == {str}:
+        return name, values[0], list(dict.fromkeys(values))
+    if kinds <= {int, float} and len(values) == 3:
         default, *bounds = map(float if float in kinds else int, values)
-        option = Option(name, default, tuple(bounds))
-    else:
-        raise HiveError(
-            f"the option {name} must be a default, (default, least, most) or "
-            f"(default, other choice, ...), not {declaration!r}"
-        )
-    for value in values:
-        option.read(str(value))  # Refuses a default out of range, and text that can't be sent.
-    return option
+        return name, default, bounds
+    raise HiveError(
+        f"the option {name} must be a default, (default, least, most) or "
+        f"(default, other choice, ...), not {declaration!r}"
+    )
 
 
-class _FunctionThinker:
-    def __init__(self, function: MoveFunction, name: str | None, options: list[Option]) -> None:
-        self._player = FunctionPlayer(function, [option.name for option in options])
+class _Served:
+    """A function that SIGINT can interrupt."""
+
+    def __init__(self, function: MoveFunction, name: str | None, options: list[str]) -> None:
+        self._player, self._options = FunctionPlayer(function, options), options
         self.name = name or self._player.name
-        self.options: Sequence[Option] = options
-        self._thinking = False
-        self._new_game = True
+        self._is_thinking = False
 
-    def choose(self, board: Board, limit: Limit, host: Host) -> str:
-        values = {option.name: option.value for option in self.options}
+    def choose(
+        self, board: Board, limit: Any, values: list[object], new_game: bool, is_cancelled: bool
+    ) -> str:
+        options = dict(zip(self._options, values, strict=True))
         try:
             try:
-                self._thinking = True
-                if host.cancelled:
+                self._is_thinking = True
+                if is_cancelled:
                     raise KeyboardInterrupt
-                new_game, self._new_game = self._new_game, False
-                move = self._player.ask(board, limit, values, new_game=new_game)
+                move = self._player.ask(board, Limit(*limit), options, new_game=new_game)
             finally:
-                self._thinking = False
+                self._is_thinking = False
         except KeyboardInterrupt:
             raise EngineError(f"{self.name} was interrupted before it had a move") from None
         except EngineError as error:
@@ -113,10 +115,7 @@ class _FunctionThinker:
             raise
         return checked_move(board, move, self.name)
 
-    def forget(self) -> None:
-        self._new_game = True
-
     def interrupt(self) -> None:
-        if self._thinking:
-            self._thinking = False
+        if self._is_thinking:
+            self._is_thinking = False
             raise KeyboardInterrupt

@@ -1,4 +1,4 @@
-"""Runs an engine as a process: its standard input, its standard output and SIGINT."""
+"""Runs the core's UHP server as a process: on standard input and output, and under SIGINT."""
 
 import contextlib
 import os
@@ -6,45 +6,79 @@ import signal
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache
-from time import monotonic
 from typing import BinaryIO
 
 from hive_core._errors import HiveError
+from hive_core._native import MAX_LINE_BYTES, Server
 from hive_core._system.exit import drop_unwritable_output, is_broken_pipe
-from hive_core.uhp._session import Session, Thinker
-
-_MAX_LINE_BYTES = 16 << 20
-# A signal can arrive before the `bestmove` that was sent just ahead of it. One that came within
-# this long before the command still counts for it.
-_OVERTAKING_SECONDS = 0.05
 
 
 def run(
-    thinker: Thinker,
-    *,
-    tournament: bool = True,
-    repetition: bool = True,
+    server: Server,
     prepare: Callable[[], object] | None = None,
+    interrupt: Callable[[], None] = lambda: None,
 ) -> None:
-    """Answer commands until `exit`, the end of the input, or the host's end."""
+    """Answer commands until `exit`, the end of the input, or the host's end.
+
+    SIGINT cancels the server's search, and calls `interrupt`.
+    """
     if sys.stdin is None or sys.stdout is None:
         raise HiveError("a UHP engine needs standard input and output, and one of them is closed")
-    host = _StdioHost(thinker)
-    session = Session(thinker, host, tournament=tournament, repetition=repetition)
+
+    def on_sigint(*_: object) -> None:
+        # At a terminal, Ctrl-C between commands means "quit". From a program, it is only a request
+        # to stop a search that has already ended.
+        if not server.is_busy() and os.isatty(0):
+            raise KeyboardInterrupt
+        server.cancel()
+        interrupt()
+
+    commands = sys.stdin.buffer
     try:
-        with host.owning_the_output():
+        with _own_output() as replies, contextlib.ExitStack() as stack:
             if prepare:
                 prepare()
-            with host.handling_sigint():
-                host.finish(session.answer("info"))
-                for line in host.lines():
-                    if line.strip().lower() == "exit":
-                        break
-                    host.finish(session.answer(line))
+            with contextlib.suppress(ValueError):  # Only the main thread can handle signals.
+                before = signal.signal(signal.SIGINT, on_sigint)
+                stack.callback(signal.signal, signal.SIGINT, before)
+            _converse(server, commands, replies)
     except OSError as error:
         if not is_broken_pipe(error):
             raise
         drop_unwritable_output()
+
+
+def _converse(server: Server, commands: BinaryIO, replies: BinaryIO) -> None:
+    def say(text: str) -> None:
+        replies.write(f"{text}\n".encode())
+        replies.flush()
+
+    def read_line() -> bytes:
+        line = rest = commands.readline(MAX_LINE_BYTES)
+        while len(rest) == MAX_LINE_BYTES and not rest.endswith(b"\n"):
+            rest = commands.readline(MAX_LINE_BYTES)
+        return line
+
+    line = b"info"
+    while line:
+        goes_on, raised = server.answer(line, say)
+        if isinstance(raised, Exception):
+            sys.excepthook(type(raised), raised, raised.__traceback__)
+        elif raised is not None:
+            raise raised
+        line = server.ponder_while(read_line) if goes_on else b""
+
+
+@contextlib.contextmanager
+def _own_output() -> Iterator[BinaryIO]:
+    """Send all output but the replies to standard error, whatever code or child writes it."""
+    with contextlib.ExitStack() as stack:
+        replies = sys.stdout.buffer
+        if _is_standard_output(replies):
+            replies = stack.enter_context(open(_divert_standard_output(), "wb", closefd=False))
+            sys.stdout.flush()
+        stack.enter_context(contextlib.redirect_stdout(sys.stderr))
+        yield replies
 
 
 @cache
@@ -65,65 +99,3 @@ def _is_standard_output(stream: BinaryIO) -> bool:
         return stream.fileno() == 1
     except OSError:  # The caller has put a stream in memory in its place.
         return False
-
-
-class _StdioHost:
-    def __init__(self, thinker: Thinker) -> None:
-        self._thinker = thinker
-        self._input = sys.stdin.buffer
-        self._output = sys.stdout.buffer
-        self._idle = True
-        self._signalled_at: float | None = None
-        self._command_at = 0.0
-
-    @property
-    def cancelled(self) -> bool:
-        signalled_at = self._signalled_at
-        return signalled_at is not None and signalled_at > self._command_at - _OVERTAKING_SECONDS
-
-    def say(self, line: str) -> None:
-        self._output.write(f"{line}\n".encode())
-        self._output.flush()
-
-    def finish(self, reply: str) -> None:
-        self._signalled_at = None
-        self._idle = True
-        self.say(f"{reply}\nok")
-
-    def lines(self) -> Iterator[str]:
-        while raw := self._input.readline(_MAX_LINE_BYTES):
-            self._command_at = monotonic()
-            self._idle = False
-            if len(raw) < _MAX_LINE_BYTES:
-                yield raw.decode(errors="replace").removeprefix("\ufeff")
-                continue
-            while raw and not raw.endswith(b"\n"):
-                raw = self._input.readline(_MAX_LINE_BYTES)
-            self.finish("err the line is too long")
-
-    @contextlib.contextmanager
-    def owning_the_output(self) -> Iterator[None]:
-        """Send all output but the replies to standard error, whatever code or child writes it."""
-        with contextlib.ExitStack() as stack:
-            if _is_standard_output(self._output):
-                private = _divert_standard_output()
-                self._output = stack.enter_context(open(private, "wb", closefd=False))
-                sys.stdout.flush()
-            stack.enter_context(contextlib.redirect_stdout(sys.stderr))
-            yield
-
-    @contextlib.contextmanager
-    def handling_sigint(self) -> Iterator[None]:
-        with contextlib.ExitStack() as stack:
-            with contextlib.suppress(ValueError):  # Only the main thread can handle signals.
-                before = signal.signal(signal.SIGINT, self._on_sigint)
-                stack.callback(signal.signal, signal.SIGINT, before)
-            yield
-
-    def _on_sigint(self, *_: object) -> None:
-        # At a terminal, Ctrl-C between commands means "quit". From a program, it is only a request
-        # to stop a search that has already ended.
-        if self._idle and os.isatty(0):
-            raise KeyboardInterrupt
-        self._signalled_at = monotonic()
-        self._thinker.interrupt()

@@ -129,7 +129,7 @@ impl<'a> Searcher<'a> {
                 .chain(few_nodes)
                 .fold(NODES_BETWEEN_POLLS, u64::min),
             parameters: *request.parameters,
-            scorer: request.evaluation.map(|evaluation| evaluation.scorer(game)),
+            scorer: request.evaluation.map(|evaluation| evaluation.scorer(game, request.network)),
             factor: match request.evaluation {
                 Some(evaluation) => evaluation.scale().map(|scale| f64::from(SCORE_SCALE) / scale),
                 None => Some(1.0),
@@ -391,7 +391,10 @@ impl<'a> Searcher<'a> {
     fn user_score<W: Window>(&mut self, position: &Position<W>, node: Node) -> i32 {
         let leaf =
             Leaf { position: position.into(), sum: node.sum, line: &self.played[..node.ply] };
-        let Some(score) = self.scorer.as_mut().and_then(|scorer| scorer(leaf)) else {
+        let scored = self.scorer.as_mut().map(|scorer| scorer(leaf));
+        let Some(Ok(score)) =
+            scored.map(|score| score.map_err(|error| self.shared.failure.set(error)))
+        else {
             self.shared.end();
             self.is_stopped = true;
             return DRAW;

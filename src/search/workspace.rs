@@ -1,6 +1,6 @@
-//! The engine: the table, threads and reports around the search.
+//! What a search keeps for the next, and the threads and reports around it.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::thread;
 
 use super::alpha_beta::Searcher;
@@ -23,7 +23,7 @@ use crate::position::Move;
 /// nodes that it adds little.
 const HORIZONS: [(usize, usize, u64); 3] = [(3, 2, 0), (5, 5, 50_000), (7, 7, 3_000_000)];
 
-pub struct Engine {
+pub struct Workspace {
     table: Table,
     /// The first thread's. Each helper starts from a copy: it is written too often to be shared.
     history: History,
@@ -33,7 +33,7 @@ pub struct Engine {
     threads: usize,
 }
 
-impl Engine {
+impl Workspace {
     pub fn new(table_mebibytes: usize, threads: usize) -> Result<Self> {
         Ok(Self {
             table: Table::new(table_mebibytes)?,
@@ -52,8 +52,6 @@ impl Engine {
     }
 
     /// `report` gets the best lines and the nodes searched after each depth.
-    ///
-    /// If the request's evaluation fails, the lines mean nothing.
     pub fn search(
         &mut self,
         request: &Request,
@@ -61,6 +59,12 @@ impl Engine {
     ) -> Result<Found> {
         if request.game.outcome().is_some() {
             return Err(Error::Invalid("the game is over, so there is nothing to search".into()));
+        }
+        if request.moves.is_some_and(<[Move]>::is_empty) {
+            return Err(Error::Invalid("moves is empty, so there is nothing to search".into()));
+        }
+        for &candidate in request.moves.unwrap_or_default() {
+            request.game.checked(candidate)?;
         }
         self.table.begin_search(request.level.limit(request.limits).likely_nodes());
         let shared = &Shared::new(request, &self.table, self.threads);
@@ -84,6 +88,9 @@ impl Engine {
             shared.end();
             found
         });
+        if let Some(error) = shared.failure.get() {
+            return Err(error.clone());
+        }
         for line in helpers_lines.lock().expect("no thread panics").drain(..) {
             if lines.len() == 1 && is_better(&line, &lines[0]) {
                 lines[0] = line;
@@ -96,7 +103,7 @@ impl Engine {
     pub fn choose(
         &mut self,
         game: &Game,
-        network: &Network,
+        network: &Arc<Network>,
         level: Level,
         interrupt: &Interrupt,
     ) -> Result<Move> {
@@ -155,7 +162,8 @@ fn deepen(searcher: Searcher, mut report: Option<Report>) -> (Vec<Line>, bool) {
     let mut root = Root::new(searcher);
     let solves = is_first && level.sees_everything();
     let mut horizons = HORIZONS.into_iter().filter(|_| solves).peekable();
-    let (last_depth, mut last_choice) = (limits.depth.unwrap_or(MAX_DEPTH), None);
+    let (last_depth, mut last_choice) =
+        (limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH), None);
     let mut is_solver_cut_short = false;
     for depth in 1..=last_depth {
         root.deepen(depth);
@@ -168,7 +176,7 @@ fn deepen(searcher: Searcher, mut report: Option<Report>) -> (Vec<Line>, bool) {
             && depth >= least_depth
             && (shared.nodes() >= cost
                 || depth >= 3 * plies
-                || (plies <= 5 && limits.depth == Some(depth)))
+                || (plies <= 5 && limits.depth.is_some() && depth == last_depth))
         {
             root.solve(plies, least_depth);
             is_solver_cut_short = shared.spend(0);
@@ -180,7 +188,8 @@ fn deepen(searcher: Searcher, mut report: Option<Report>) -> (Vec<Line>, bool) {
         }
         let is_unsettled = last_choice.replace(lines[0].moves[0]) != Some(lines[0].moves[0]);
         let soft_limit = limits.clock.filter(|_| is_first).map(|clock| clock.enough(is_unsettled));
-        let has_had_its_share = soft_limit.is_some_and(|enough| shared.started.elapsed() >= enough);
+        let has_had_its_share =
+            soft_limit.is_some_and(|enough| shared.request.started.elapsed() >= enough);
         let is_forced = root.has_one_move() && shared.deadline.is_some() && depth >= 4;
         if depth == last_depth || root.is_settled(depth) || is_forced || has_had_its_share {
             return (lines, !is_solver_cut_short);
