@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from hive_core import Board, Color, records, review
+from hive_core._browser.live import LiveStudy
 from hive_core._browser.server import Server
-from hive_core._browser.session import Session
 from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 
@@ -31,7 +31,7 @@ def serve(tmp_path):
     def serve(game="Base+MLP", *, engine=False, reviewer=quick_review):
         study = Study(records.Game.from_board(Board(game)) if isinstance(game, str) else game)
         study.options["engine"] = engine
-        servers.append(Server(Session(study, reviewer, Store(tmp_path / "saved"))))
+        servers.append(Server(LiveStudy(study, reviewer, Store(tmp_path / "saved"))))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
         return servers[-1]
 

@@ -10,6 +10,7 @@ def quirky(*quirks):
 
 
 def main(quirks):
+    sys.stdout.reconfigure(encoding="utf-8")
     print(f"id {quirks.get('id', 'quirky')}\nMosquito;Ladybug;Pillbug\nok", flush=True)
     for line in sys.stdin:
         name, _, arguments = line.strip().partition(" ")
@@ -29,7 +30,13 @@ def main(quirks):
                 sys.exit("I can't move")
             if "fragile" in quirks and "." in arguments:
                 sys.exit("that isn't a whole number")
-            print(board.uhp(board.legal_moves()[0]))
+            move = board.uhp(board.legal_moves()[0])
+            if scores := quirks.get("scores"):  # Its score as White, and its score as Black.
+                print(f"{move};1;0.00\nthinking; hard; now")
+                print(f"{move};2;{scores.split('|')[board.ply % 2]};{move};nonsense")
+            print(move)
+        elif name == "extensions" and "extensions" in quirks:
+            print(quirks["extensions"])
         elif name == "options" and "options" in quirks:
             print(arguments or quirks["options"].replace("|", "\n"))
         elif name == "exit" or "touchy" in quirks:

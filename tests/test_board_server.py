@@ -21,8 +21,8 @@ from short_games import MISSED, PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, 
 
 from hive_core import Board, Color, HiveError, records, search
 from hive_core._browser import commands, contest, view
+from hive_core._browser.live import LiveStudy
 from hive_core._browser.server import MOST_BYTES
-from hive_core._browser.session import Session
 from hive_core._browser.store import Store
 from hive_core._browser.study import MARKS, Study
 from hive_core._browser.tree import Tree
@@ -141,7 +141,7 @@ def test_a_closed_tab_stops_its_review(serve):
 def test_the_oldest_of_too_many_tabs_is_told_so():
     study = study_of("Base")
     study.options["engine"] = False
-    session = Session(study, quick_review, Store())
+    session = LiveStudy(study, quick_review, Store())
     tabs = [session.events() for _ in range(5)]
     assert all("view" in next(tab) for tab in tabs)
     assert list(tabs[0]) == [{"dismissed": True}]
@@ -152,7 +152,7 @@ def test_the_clock_adds_increments_and_runs_only_while_the_game_is_watched(monke
     now = [0.0]
     monkeypatch.setattr(contest, "monotonic", lambda: now[0])
     study = study_of("Base")
-    session = Session(study, quick_review, Store())
+    session = LiveStudy(study, quick_review, Store())
 
     def after(seconds, action=None, **fields):
         now[0] += seconds
@@ -183,7 +183,7 @@ def test_the_engine_s_turn_is_not_the_user_s_and_it_takes_its_win():
     assert view.of_study(study)["moves"] == {}
     with pytest.raises(HiveError, match="the engine's turn"):
         play(study, WINNING_MOVE)
-    session = Session(study, quick_review, Store())
+    session = LiveStudy(study, quick_review, Store())
     with closing(session.events()) as tab:
         ending = wait_until(lambda: next(tab).get("view", {}).get("contest", {}).get("ending"))
     assert ending == "White wins: the black Queen is surrounded"

@@ -18,7 +18,7 @@ from short_games import HOSTILE, PAST_REPETITION, STACKED, WON
 
 from hive_core import Board, HiveError, records
 from hive_core._browser import commands, launch
-from hive_core._browser.session import Session
+from hive_core._browser.live import LiveStudy
 from hive_core._browser.store import Store
 from hive_core._browser.study import Study
 
@@ -28,7 +28,7 @@ NEW = {"opponent": "friend", "game": "Base", "tournament": False, "clock": None}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes or scripts")
 
 
-class Sitting(Session):
+class Sitting(LiveStudy):
     """A board with no server, as one run of the command has."""
 
     def __init__(self, folder, game="Base", **options):

@@ -10,7 +10,7 @@ from faulty_engine import assert_all_ended, command, command_line, wait_until
 from quirky_engine import quirky
 
 from hive_core import Board, Engine, HiveError, match, records
-from hive_core.match._seats import PlayerCodeError
+from hive_core.match._referee import PlayerCodeError
 from hive_core.uhp import Client, EngineError
 
 pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")

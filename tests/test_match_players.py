@@ -14,8 +14,9 @@ from short_games import STACKED, WON
 from test_match import OURS, essence, hunter, openings, quitter, wanderer
 
 from hive_core import Board, Engine, HiveError, match, records
+from hive_core._players import program
 from hive_core.cli import main
-from hive_core.match import Player, _referee, _seats
+from hive_core.match import Player, _referee
 from hive_core.uhp import EngineError
 
 pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")
@@ -33,8 +34,6 @@ def test_a_players_limit_replaces_the_matchs():
     first = Player(partial(watcher, seen=own), nodes=50)
     match.play(first, partial(watcher, seen=shared), depth=2, **SHORT)
     assert (own, shared) == ({(None, None, 50)}, {(None, 2, None)})
-    with pytest.raises(HiveError, match="one limit"):
-        Player(OURS, time=1, depth=1)
     with pytest.warns(UserWarning, match="wanderer won't get its depth"):
         Player(wanderer, depth=1)
 
@@ -107,10 +106,10 @@ def test_a_time_that_an_engine_cannot_take_is_refused(engine, tmp_path):
 
 
 def test_an_engine_that_silently_rounds_its_time_up_is_refused(monkeypatch):
-    monkeypatch.setattr(_seats, "perf_counter", count().__next__)
+    monkeypatch.setattr(program, "perf_counter", count().__next__)
     with pytest.raises(EngineError, match="whole seconds only"):
         match.play(wanderer, command(), time=0.1)
-    monkeypatch.setattr(_seats, "perf_counter", iter([0, 5, 5, 5.05]).__next__)
+    monkeypatch.setattr(program, "perf_counter", iter([0, 5, 5, 5.05]).__next__)
     assert match.play(wanderer, command(), time=0.1, **SHORT).draws == 2
 
 

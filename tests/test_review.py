@@ -77,7 +77,9 @@ def scripted(monkeypatch, scores, deeper=None):
         score = known.get(board.peek().piece if board.ply else "start", 0)
         score *= 1 if board.turn is Color.WHITE else -1
         move = next(move for move in board.legal_moves() if move.piece.bug == "A")
-        return SimpleNamespace(move=move, pv=[move], score=score, win_in=None, depth=1)
+        return SimpleNamespace(
+            move=move, pv=[move], score=score, win_in=None, depth=1, nodes=1, time=0
+        )
 
     engine = SimpleNamespace(search=search)
     monkeypatch.setattr("hive_core.review._analysis.Engine", lambda **_: engine)
@@ -262,7 +264,9 @@ def test_a_forced_move_is_worth_what_follows_it(monkeypatch):
     def search(board, **limits):
         move = board.legal_moves()[0]
         score = 77 if board.ply == 7 else 0
-        return SimpleNamespace(move=move, pv=[move], score=score, win_in=None, depth=3)
+        return SimpleNamespace(
+            move=move, pv=[move], score=score, win_in=None, depth=3, nodes=1, time=0
+        )
 
     engine = SimpleNamespace(search=search)
     monkeypatch.setattr("hive_core.review._analysis.Engine", lambda **_: engine)

@@ -99,6 +99,7 @@ def test_a_stored_run_resumes_and_a_new_one_has_its_arrays(tmp_path):
 def without_times_and_words(ledger):
     lines = [json.loads(line) for line in ledger.splitlines()[1:]]
     for game in lines:
+        game.pop("move_stats", None)
         game["timings"] = [moves for moves, _, _ in game["timings"]]
         game["detail"], game["pgn"] = bool(game["detail"]), "pgn" in game
     return lines

@@ -20,7 +20,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from hive_core._browser import commands, view
-from hive_core._browser.session import Session
+from hive_core._browser.live import LiveStudy
 from hive_core._browser.static import asset, script_hash
 from hive_core._errors import HiveError, RecordError
 
@@ -52,7 +52,7 @@ class Server(ThreadingTCPServer):
     allow_reuse_address = os.name == "posix"
     request_queue_size = 64
 
-    def __init__(self, session: Session, port: int = 0) -> None:
+    def __init__(self, session: LiveStudy, port: int = 0) -> None:
         self.session = session
         self.visited = Event()
         """Set once a request has come with the token."""

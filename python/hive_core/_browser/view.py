@@ -13,8 +13,9 @@ from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexag
 from hive_core._drawing.scene import arrows_of, scene
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
+from hive_core._players.base import Choice
 from hive_core._text.narration import title
-from hive_core._values import Color, Hex, Piece, SearchResult
+from hive_core._values import Color, Hex, Piece
 
 # The engine's scores are log-odds, times this.
 _SCORE_SCALE = 200
@@ -54,12 +55,12 @@ def of_study(study: Study) -> dict[str, Any]:
     }
 
 
-def of_lines(board: Board, lines: Sequence[SearchResult]) -> dict[str, Any]:
+def of_lines(board: Board, lines: Sequence[Choice]) -> dict[str, Any]:
     """The engine's best lines on `board`, with scores for White."""
     hive, best = board.stacks(), lines[0]
     return {
         "depth": best.depth,
-        "speed": round(best.nodes / best.time) if best.time else 0,
+        "speed": round(best.nodes / best.time) if best.nodes and best.time else 0,
         "lines": [
             {
                 **_score(board.turn, line),
@@ -71,8 +72,8 @@ def of_lines(board: Board, lines: Sequence[SearchResult]) -> dict[str, Any]:
     }
 
 
-def _score(turn: Color, line: SearchResult) -> dict[str, Any]:
-    score = line.score if turn is Color.WHITE else -line.score
+def _score(turn: Color, line: Choice) -> dict[str, Any]:
+    score = (line.score or 0) * (1 if turn is Color.WHITE else -1)
     expected = round((1 + math.tanh(score / _SCORE_SCALE / 2)) / 2, 4)
     if line.win_in is None:
         return {"expected": expected, "score": f"{score:+}", "headline": f"{score:+}"}

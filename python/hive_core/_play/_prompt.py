@@ -6,28 +6,28 @@ from collections.abc import Callable
 
 from hive_core import HiveError
 from hive_core._errors import printable
-from hive_core._play._session import Session
+from hive_core._play._game import TerminalGame
 from hive_core._system.exit import is_broken_pipe
 
 _LONGEST_LINE = 10_000
 
 
-def converse(session: Session) -> bool:
+def converse(game: TerminalGame) -> bool:
     """Run lines until `quit` or the end of the input. False if a piped line was refused."""
     if isinstance(sys.stdin, io.TextIOWrapper):
         sys.stdin.reconfigure(errors="replace")
     typing = sys.stdin.isatty()
     if typing:
-        _complete_on_tab(session.completions)
+        _complete_on_tab(game.completions)
     clean = True
-    while session.running:
+    while game.running:
         sys.stdout.flush()
         try:
-            line = input(f"{session.side}> ") if typing else _piped_line()
+            line = input(f"{game.side}> ") if typing else _piped_line()
         except EOFError:
             break
         try:
-            session.obey(line)
+            game.obey(line)
         except (HiveError, OSError) as error:
             if is_broken_pipe(error):
                 raise

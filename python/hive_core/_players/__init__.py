@@ -1,1 +1,1 @@
-"""What UHP, matches and `verify` share about players: limits, functions and other programs."""
+"""The one notion of a player, the one of a limit, and the UHP client that drives a program."""

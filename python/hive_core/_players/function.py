@@ -10,21 +10,28 @@ from typing import TypeAlias
 
 from hive_core._errors import EngineError, HiveError, printable
 from hive_core._native import Board, Move
-from hive_core._players.limits import Limit, share_of
+from hive_core._players.base import BasePlayer, Choice, bare_choice
+from hive_core._players.base import checked_move as checked_move
+from hive_core._players.limits import Limit
+from hive_core._values import SearchResult
 
 MoveFunction: TypeAlias = Callable[..., Move | str]
 
 
-class FunctionPlayer:
+class FunctionPlayer(BasePlayer):
     """Calls a function with those arguments for which it has a parameter.
 
     They are the fields of the limit, `new_game`, each option by its name, and `options` with them
     all. A keyword that the user bound with `functools.partial` is never replaced.
+
+    `options` are the options' names, or for `choose` a mapping that has their values too.
     """
 
     def __init__(self, function: MoveFunction, options: Iterable[str] = ()) -> None:
         self.name = function_name(function)
         self._function = function
+        self._options = dict(options) if isinstance(options, Mapping) else {}
+        self._is_new_game = True
         self._bound = _bound_keywords(function)
         try:
             others = list(inspect.signature(function).parameters.values())[1:]
@@ -47,7 +54,22 @@ class FunctionPlayer:
         """Whether the function would be told of this limit."""
         return not self._parameters.isdisjoint(self._limit_arguments(limit))
 
-    def call(
+    def new_game(self, board: Board) -> None:
+        """Pass `new_game=True` with the next call."""
+        self._is_new_game = True
+
+    def choose(self, board: Board, limit: Limit) -> Choice:
+        """Call the function. It may return a `SearchResult`, to give its score too."""
+        is_new, self._is_new_game = self._is_new_game, False
+        move: object = self._call(board, limit, self._options, new_game=is_new)
+        if isinstance(move, SearchResult):
+            checked_move(board, move.move, self.name)
+            return Choice.of(move)
+        if not isinstance(move, Move | str):
+            raise TypeError(f"{self.name} must return a Move or its text, not {move!r:.80}")
+        return bare_choice(board, move, self.name)
+
+    def _call(
         self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
     ) -> Move | str:
         """Call the function on a copy of the board."""
@@ -61,15 +83,15 @@ class FunctionPlayer:
     def ask(
         self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
     ) -> Move | str:
-        """Like `call`, but what the function raises becomes an `EngineError`."""
+        """What the function returns. What it raises becomes an `EngineError`."""
         try:
-            return self.call(board, limit, options, new_game=new_game)
+            return self._call(board, limit, options, new_game=new_game)
         except Exception as error:
             raise failure_of(self.name, error) from error
 
     def _limit_arguments(self, limit: Limit) -> dict[str, object]:
-        if limit.clock and "clock" not in self._parameters | self._bound:
-            return {"time": share_of(limit.clock)}
+        if "clock" not in self._parameters | self._bound:
+            limit = limit.without_clock()
         return limit.given()
 
 
@@ -96,11 +118,3 @@ def _bound_keywords(function: object) -> set[str]:
         return _bound_keywords(function.__wrapped__)
     call = getattr(function, "__call__", None)  # noqa: B004
     return _bound_keywords(call) if isinstance(call, partial) else set()
-
-
-def checked_move(board: Board, move: Move | str, player: str) -> str:
-    """The move that `player` chose, in the spelling that all engines read, or an `EngineError`."""
-    try:
-        return board.uhp(move)
-    except (HiveError, TypeError) as error:
-        raise EngineError(printable(f"{player} chose {move!r:.80}: {error!s:.200}")) from None

@@ -1,4 +1,4 @@
-"""The limit of a `bestmove` command, as a value and as text."""
+"""The limit on a search, as a value and as text."""
 
 import re
 from typing import Any, NamedTuple
@@ -15,7 +15,7 @@ _MOVES_TO_PLAN_FOR = 20
 
 
 class Limit(NamedTuple):
-    """What a player may spend on a move. One field is set."""
+    """What a player may spend on a move. The first limit that is reached ends the search."""
 
     time: float | None = None
     depth: int | None = None
@@ -24,10 +24,10 @@ class Limit(NamedTuple):
     """The seconds left, and those that are added after each move."""
 
     def checked(self) -> "Limit":
-        """This limit in Python's own numbers. Raises unless one field is set, and makes sense."""
+        """This limit in Python's own numbers. Raises if it is empty, or makes no sense."""
         time, depth, nodes, clock = self
-        if len(self.given()) != 1:
-            raise HiveError("give one limit for a move: a time or a depth, nodes or a clock")
+        if not self.given():
+            raise HiveError("a move needs a limit: give a time or a depth, nodes or a clock")
         return Limit(
             None if time is None else real("the time", time, 0),
             None if depth is None else _count("the depth", depth),
@@ -38,6 +38,13 @@ class Limit(NamedTuple):
     def given(self) -> dict[str, Any]:
         """The fields that are set, by name."""
         return {name: value for name, value in self._asdict().items() if value is not None}
+
+    def without_clock(self) -> "Limit":
+        """This limit for a player that can't budget a clock: a share of it becomes the time."""
+        if self.clock is None:
+            return self
+        share = share_of(self.clock)
+        return self._replace(time=share if self.time is None else min(self.time, share), clock=None)
 
 
 def _count(name: str, value: object) -> int:
@@ -65,9 +72,10 @@ def share_of(clock: tuple[float, float]) -> float:
 
 
 def time_text(seconds: float) -> str:
-    """`hh:mm:ss`, with milliseconds where there are any."""
+    """`[d.]hh:mm:ss[.fff]`, as .NET reads it: there, `24:00:00` would mean 24 days."""
     rest, milliseconds = divmod(round(seconds * 1000), 1000)
-    text = f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
+    days, rest = divmod(rest, 86400)
+    text = f"{days}." * bool(days) + f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
     return f"{text}.{milliseconds:03}" if milliseconds else text
 
 

@@ -7,8 +7,8 @@ from contextlib import nullcontext
 
 from hive_core import Color, records, review
 from hive_core._browser.launch import browsing
+from hive_core._browser.live import LiveStudy
 from hive_core._browser.server import Server
-from hive_core._browser.session import Session
 from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 from hive_core._system.arguments import whole
@@ -32,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     opened = study.tree.game()
     end_like_ctrl_c()
     try:
-        with Server(Session(study, reviewed, Store()), port) as server:
+        with Server(LiveStudy(study, reviewed, Store()), port) as server:
             print(server.address, flush=True)
             print("The board is at this address. Ctrl-C stops it.", file=sys.stderr)
             with browsing(server.address, server.visited) if arguments.browser else nullcontext():

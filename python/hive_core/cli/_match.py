@@ -16,6 +16,7 @@ _SEATS = ("first", "second")
 _SETTINGS = (
     *("games", "game", "openings", "opening_plies", "max_plies", "seed"),
     *("concurrency", "timeout", "stop_after", "output", "resume", "accept_changes"),
+    *("time_margin", "log"),
 )
 
 
@@ -43,6 +44,14 @@ LIMITS: dict[str, tuple[Callable[[str], Any], str, str]] = {
     "nodes": (int, "N", "nodes of search a move"),
     "clock": (_clock, "S+INC", "seconds a game, and those added after each move"),
 }
+SCALE = (float, "SCORE", "the score at which it expects 73%%, for adjudication")
+_ADJUDICATION: dict[str, tuple[Callable[[str], Any], str, str]] = {
+    "win_score": (float, "SCORE", "a win, once both engines see one side this far ahead"),
+    "win_moves": (int, "N", "for this many moves each (default: 3)"),
+    "draw_score": (float, "SCORE", "a draw, once both engines' scores are this near to zero"),
+    "draw_moves": (int, "N", "for this many moves each (default: 8)"),
+    "draw_after": (int, "N", "no draw before this many plies (default: 80)"),
+}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -58,12 +67,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="save the games here, as PGN if FILE ends in .pgn, and a ledger in FILE.match",
     )
-    add("--sprt", type=float, nargs=2, metavar=("ELO0", "ELO1"), help="stop once decided")
+    add(
+        "--sprt",
+        type=float,
+        nargs=2,
+        metavar=("ELO0", "ELO1"),
+        help="stop once decided; in logistic Elo",
+    )
     add("--alpha", type=float, default=0.05, help="the SPRT's false H1 rate (default: 0.05)")
     add("--beta", type=float, default=0.05, help="the SPRT's false H0 rate (default: 0.05)")
     for seat in _SEATS:
         group = parser.add_argument_group(f"for the {seat} engine alone")
         group.add_argument(f"--{seat}-name", metavar="NAME", help="in the report (default: its id)")
+        group.add_argument(f"--{seat}-scale", type=SCALE[0], metavar=SCALE[1], help=SCALE[2])
         _add_options_and_limits(group, f"--{seat}-")
 
 
@@ -87,10 +103,22 @@ def add_shared_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="S",
         help="silence beyond --time that forfeits a game (default: 10; 120 with --depth, --nodes)",
     )
+    add(
+        "--time-margin",
+        type=float,
+        metavar="S",
+        help="a longer overrun loses (default: 0 for --clock; none for --time)",
+    )
+    add("--log", metavar="FILE", help="add each line to and from the engines to this file")
     add("--stop-after", type=float, metavar="S", help="start no more pairs after S seconds")
     add("--resume", action="store_true", help="go on with the games in --output, if there are any")
     add("--accept-changes", action="store_true", help="resume even if an engine has changed")
     _add_options_and_limits(parser.add_argument_group("for every engine (default: --time 1)"), "--")
+    group = parser.add_argument_group(
+        "adjudication, on hive-core's scale of scores (default: none)"
+    )
+    for name, (read, metavar, meaning) in _ADJUDICATION.items():
+        group.add_argument(f"--{name.replace('_', '-')}", type=read, metavar=metavar, help=meaning)
 
 
 def _add_options_and_limits(group: argparse._ArgumentGroup, prefix: str) -> None:
@@ -102,9 +130,8 @@ def _add_options_and_limits(group: argparse._ArgumentGroup, prefix: str) -> None
         metavar="NAME=VALUE",
         help="set a UHP option; may be repeated",
     )
-    limits = group.add_mutually_exclusive_group()
     for name, (read, metavar, meaning) in LIMITS.items():
-        limits.add_argument(prefix + name, type=read, metavar=metavar, help=meaning)
+        group.add_argument(prefix + name, type=read, metavar=metavar, help=meaning)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -114,6 +141,7 @@ def run(arguments: argparse.Namespace) -> int:
         match.Player(
             given[seat],
             name=given[f"{seat}_name"],
+            scale=given[f"{seat}_scale"],
             options=dict(arguments.option + given[f"{seat}_option"]),
             **{limit: given[f"{seat}_{limit}"] for limit in LIMITS},
         )
@@ -132,6 +160,8 @@ def play_and_report(
     settings |= {name: getattr(arguments, name) for name in (*_SETTINGS, *LIMITS)}
     if all(settings[limit] is None for limit in LIMITS):
         settings["time"] = _DEFAULT_SECONDS
+    rule = {name: value for name in _ADJUDICATION if (value := vars(arguments)[name]) is not None}
+    settings["adjudication"] = match.Adjudication(**rule) if rule else None
     latest = None
 
     def remember(result: object) -> None:

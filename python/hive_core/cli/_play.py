@@ -4,7 +4,7 @@ import argparse
 from random import Random
 
 from hive_core import Color, HiveError
-from hive_core._play import Opponent, Session, converse
+from hive_core._play import TerminalGame, converse
 from hive_core.cli._game import add_game_argument, load_game
 
 
@@ -24,11 +24,12 @@ def run(arguments: argparse.Namespace) -> int:
         raise HiveError("play reads your moves from standard input, so GAME can't be -")
     board, random = load_game(arguments), Random(arguments.seed)
     side = random.choice(list(Color)) if arguments.side == "random" else arguments.side
-    opponent = Opponent(arguments.level, random)
-    session = Session(board, Color(side or board.turn), opponent, arguments.save)
+    game = TerminalGame(
+        board, Color(side or board.turn), arguments.level, random.getrandbits(64), arguments.save
+    )
     try:
-        session.begin()
-        return 0 if converse(session) else 1
+        game.begin()
+        return 0 if converse(game) else 1
     finally:
         if board.ply:
             print(f"\n{board.game_string()}")

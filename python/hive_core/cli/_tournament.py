@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from hive_core import match
-from hive_core.cli._match import LIMITS, add_shared_arguments, option, play_and_report
+from hive_core.cli._match import LIMITS, SCALE, add_shared_arguments, option, play_and_report
 
 _OWN_SETTINGS: dict[str, tuple[Callable[[str], Any], str, str]] = {
     "name": (str, "NAME", "its name in the report (default: its id)"),
     "option": (option, "NAME=VALUE", "set a UHP option"),
+    "scale": SCALE,
     **LIMITS,
 }
 

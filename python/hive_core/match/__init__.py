@@ -1,9 +1,21 @@
 """Matches and tournaments between UHP engines, Python functions and `Engine`s."""
 
+from hive_core.match._adjudication import Adjudication
 from hive_core.match._match import play
 from hive_core.match._players import Player
-from hive_core.match._results import Game, Result, Timing
+from hive_core.match._results import Game, MoveStats, Result, Timing
 from hive_core.match._statistics import Sprt
 from hive_core.match._tournament import Tournament, tournament
 
-__all__ = ["Game", "Player", "Result", "Sprt", "Timing", "Tournament", "play", "tournament"]
+__all__ = [
+    "Adjudication",
+    "Game",
+    "MoveStats",
+    "Player",
+    "Result",
+    "Sprt",
+    "Timing",
+    "Tournament",
+    "play",
+    "tournament",
+]

@@ -8,6 +8,7 @@ The first line also has the players' fingerprints. When they change, the ledger 
 """
 
 import json
+import math
 import os
 import warnings
 from collections.abc import Mapping, Sequence
@@ -20,12 +21,12 @@ from hive_core._system.files import append, check_writable, drafting
 from hive_core.match._fingerprint import Watch
 from hive_core.match._old_identity import old_difference
 from hive_core.match._players import Player, identity_of, own_limit
-from hive_core.match._results import Game, Reason, Timing, pgn_of
+from hive_core.match._results import Game, MoveStats, Reason, Timing, pgn_of
 
 _VERSION = 2
 _START = b'{"version": '
-# Some ledgers of version 1 lack these settings, which then count as null.
-_OPTIONAL = ("nodes", "clock", "openings", "own_settings")
+# Some ledgers lack these settings, which then count as null.
+_OPTIONAL = ("nodes", "clock", "openings", "own_settings", "time_margin", "adjudication")
 
 
 class Archive:
@@ -69,13 +70,21 @@ class Archive:
             raise self._refusal(f"{self._ledger} isn't a ledger")
         self._read_ledger(contents[: self._whole_bytes])
 
+    @property
+    def earlier_players(self) -> int:
+        """How many of the players aren't being added to a saved tournament."""
+        return len(self._saved_players() if self.settings else self._players)
+
     def open(self, settings: Mapping[str, object], accept_changes: bool) -> None:
         """Create the files. If they exist, check their players and settings, and repair them."""
         own = [_own_settings(player) for player in self._players]
         settings = {**settings, "own_settings": own if any(own) else None}
         if self.settings:
             self._check_players(accept_changes)
-            self._check_settings(json.loads(json.dumps(settings)))
+            earlier = own[: self.earlier_players]
+            expected_settings = {**settings, "own_settings": earlier if any(earlier) else None}
+            self._check_settings(json.loads(json.dumps(expected_settings)))
+            self.settings["own_settings"] = json.loads(json.dumps(settings["own_settings"]))
         expected = "".join(self._texts).encode(errors="replace")
         written = self._path.read_bytes() if self._path.exists() else b""
         written = written.replace(b"\r\n", b"\n")  # An editor or Git may have changed these.
@@ -99,6 +108,7 @@ class Archive:
         """Save a game."""
         timings = [(timing.moves, timing.total, timing.worst) for timing in game.timings]
         fields = {**vars(game), "timings": timings, **self._extra_fields(pairing)}
+        fields["move_stats"] = [*map(_stats_row, game.move_stats)]
         if self._format == "pgn":
             # A later release might write the same game differently.
             fields["pgn"] = pgn_of(game, names) + "\n"
@@ -197,7 +207,7 @@ class Archive:
             saved = [None] * len(names)
         if not isinstance(saved, list) or len(saved) != len(names):
             raise self._refusal(f"{self._ledger} lacks a fingerprint for each player")
-        for index, watch in enumerate(self._watches):
+        for index, watch in enumerate(self._watches[: len(names)]):
             if is_old:
                 change = old_difference(watch.player, names[index], saved[index])
             elif _is_fingerprint(saved[index]):
@@ -251,9 +261,10 @@ class TournamentArchive(Archive):
 
     def _saved_players(self) -> list[Any]:
         names = self._saved("players")
-        if not isinstance(names, list) or len(names) != len(self._players):
+        if not isinstance(names, list) or not 2 <= len(names) <= len(self._players):
             raise self._refusal(f"its players were {names!r}")
-        if self._saved("pairings") != [list(pairing) for pairing in self._pairings]:
+        earlier = [list(pairing) for pairing in self._pairings if max(pairing) < len(names)]
+        if self._saved("pairings") != earlier:
             raise self._refusal("one is a gauntlet and the other a round robin")
         if any(pairing not in self._pairings for pairing, _ in self.games):
             raise self._refusal(f"{self._ledger} has a game between players who don't meet")
@@ -272,8 +283,10 @@ def _is_fingerprint(saved: object) -> bool:
 
 
 def _own_settings(player: Player) -> dict[str, object]:
-    """A player's own limit, and a function's options. An engine's are in its fingerprint."""
+    """A player's limit and scale, and a function's options. An engine's are in its fingerprint."""
     settings = own_limit(player).given()
+    if player.scale is not None:
+        settings["scale"] = player.scale
     if callable(player.engine) and player.options:
         settings["options"] = {name: str(value) for name, value in player.options.items()}
     return settings
@@ -302,17 +315,32 @@ def _read_settings(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
+def _stats_row(stats: MoveStats) -> list[object]:
+    # JSON has no infinity.
+    score = str(stats.score) if stats.score and math.isinf(stats.score) else stats.score
+    return [stats.time, score, stats.win_in, stats.depth, stats.nodes]
+
+
+def _checked_stats(row: list[Any]) -> MoveStats:
+    time, score, *counts = row
+    win_in, depth, nodes = (None if count is None else int(count) for count in counts)
+    score = None if score is None else float(score)
+    return MoveStats(time=float(time), score=score, win_in=win_in, depth=depth, nodes=nodes)
+
+
 def _checked_game(fields: dict[str, Any]) -> Game:
     first, second = (
         Timing(moves=int(moves), total=float(total), worst=float(worst))
         for moves, total, worst in fields["timings"]
     )
-    game = Game(**{**fields, "timings": (first, second)})
+    stats = tuple(map(_checked_stats, fields.get("move_stats", ())))
+    game = Game(**{**fields, "timings": (first, second), "move_stats": stats})
     if not isinstance(game.number, int) or game.number < 1:
         raise ValueError(f"{game.number!r} is no game's number")
     if game.score not in (0, 0.5, 1) or game.reason not in get_args(Reason):
         raise ValueError(f"{game.score!r} by {game.reason!r} is no result")
     if not isinstance(game.detail, str) or not isinstance(game.game_string, str):
         raise ValueError("its detail or its game string isn't text")
-    Board(game.game_string)
+    if len(stats) > len(Board(game.game_string).history):
+        raise ValueError("it has statistics for more moves than were played")
     return game

@@ -6,6 +6,7 @@ played.
 """
 
 import contextlib
+import logging
 import math
 import os
 import queue
@@ -15,6 +16,8 @@ import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from time import monotonic
 from typing import Literal, TypeAlias, TypeVar
 
@@ -24,13 +27,13 @@ from hive_core._errors import HiveError, printable
 from hive_core._players.limits import Limit
 from hive_core._system.arguments import real, whole
 from hive_core._system.files import exclusive
+from hive_core.match._adjudication import Adjudication
 from hive_core.match._archive import Archive
 from hive_core.match._fingerprint import Watch
 from hive_core.match._openings import Book, choose_openings
-from hive_core.match._players import Player, command_of
-from hive_core.match._referee import Fixture, Table
+from hive_core.match._players import Player, command_of, own_limit, seated
+from hive_core.match._referee import Fixture, PlayerCodeError, Rules, Seat, Table
 from hive_core.match._results import Game, Tally, partner_of
-from hive_core.match._seats import PlayerCodeError, seat_for
 from hive_core.match._statistics import Sprt
 
 Tallies: TypeAlias = dict[tuple[int, int], Tally]
@@ -38,6 +41,7 @@ OnError: TypeAlias = Literal["raise", "forfeit"]
 _Summary = TypeVar("_Summary")
 
 _WAKE_SECONDS = 0.2
+_MOST_SECONDS = 10**9
 
 
 @dataclass(kw_only=True)
@@ -55,6 +59,9 @@ class Event:
     seed: int | None
     concurrency: int
     timeout: float | None
+    time_margin: float | None
+    adjudication: Adjudication | None
+    log: str | os.PathLike[str] | None
     stop_after: float | None
     output: str | os.PathLike[str] | None
     resume: bool
@@ -70,6 +77,17 @@ class Event:
             self.seed = whole("seed", self.seed, -(2**63), 2**64 - 1)
         if self.timeout is not None:
             self.timeout = real("the time-out", self.timeout, infinite=True)
+        if self.time_margin is not None:
+            self.time_margin = real("the time margin", self.time_margin, 0, _MOST_SECONDS)
+        if not isinstance(self.adjudication, Adjudication | None):
+            kind = type(self.adjudication).__name__
+            raise TypeError(f"adjudication must be a match.Adjudication, not {kind}")
+        if self.log is not None and self.output is not None:
+            kept = (f"{os.fspath(self.output)}{end}" for end in ("", ".match", ".tournament"))
+            if Path(self.log).resolve() in (Path(name).resolve() for name in kept):
+                raise HiveError("the log needs a file of its own, not the output or its ledger")
+        # This logger has no parent, so the protocol stays out of the application's own logs.
+        self._logger = logging.Logger("uhp")
         if self.resume and self.output is None:
             raise HiveError("to resume, name the output file")
         if self.on_error not in ("raise", "forfeit"):
@@ -123,6 +141,8 @@ class Event:
         tables = [self._table(watches) for _ in range(count)]
         with contextlib.ExitStack() as stack:
             archive = None
+            if self.log is not None:
+                stack.enter_context(_logging_to(self.log, self._logger))
             if self.output is not None:
                 stack.enter_context(exclusive(self.output))
                 archive = archive_class(
@@ -153,11 +173,23 @@ class Event:
                 yield
 
     def _table(self, watches: dict[int, Watch]) -> Table:
-        seats = [
-            seat_for(player, self.limit, self.timeout, watches[i].started if i in watches else None)
-            for i, player in enumerate(self.players)
-        ]
-        return Table(seats, self.max_plies, errors_forfeit=self.on_error == "forfeit")
+        seats = []
+        for index, player in enumerate(self.players):
+            limit = own_limit(player) if own_limit(player).given() else self.limit
+            at_table = seated(
+                player,
+                limit,
+                timeout=self.timeout,
+                margin=self.time_margin,
+                on_start=watches[index].started if index in watches else None,
+                log=None if self.log is None else partial(self._log_line, index + 1),
+            )
+            seats.append(Seat(at_table, limit, player.scale))
+        forfeits = self.on_error == "forfeit"
+        return Table(seats, Rules(self.max_plies, self.time_margin, self.adjudication, forfeits))
+
+    def _log_line(self, place: int, line: str) -> None:
+        self._logger.info("player %d %s", place, line)
 
     def _opened(
         self, archive: Archive | None, table: Table, distinct: Callable[[list[str]], list[str]]
@@ -168,13 +200,20 @@ class Event:
             saved_settings = archive.settings if archive else {}
             seed = saved_settings.get("seed", secrets.randbits(32))
         self._openings.seed(seed)
-        names = distinct(self._prepared_names(table))
+        own_names = self._prepared_names(table)
+        names = distinct(own_names)
+        if archive and (earlier := archive.earlier_players) < len(names):
+            for was, now in zip(distinct(own_names[:earlier]), names, strict=False):
+                if was != now:
+                    raise HiveError(f"a new player would share the name {was!r}: give it another")
         tallies = {
             (one, other): Tally((names[one], names[other]), seed, self.sprt)
             for one, other in self.pairings
         }
         if archive:
             settings = self.limit._asdict() | self._openings.settings()
+            settings["time_margin"] = self.time_margin
+            settings["adjudication"] = self.adjudication and vars(self.adjudication)
             archive.open(
                 settings | {"max_plies": self.max_plies, "seed": seed}, self.accept_changes
             )
@@ -186,11 +225,17 @@ class Event:
         """Try each player on each kind of opening, so that a bad setting fails before game 1."""
         for seat in table.seats:
             for board in self._openings.samples():
-                seat.prepare(board)
-            seat.check_limit(self._openings[0])
+                seat.player.prepare(board)
+            seat.player.check_limit(self._openings[0], seat.limit)
+            if self.adjudication and seat.scale is None:
+                warnings.warn(
+                    f"the scale of {seat.player.name}'s scores is unknown, so only proven wins "
+                    "adjudicate its games: give it a scale",
+                    stacklevel=6,
+                )
             if len(table.seats) > 2:
-                seat.release()
-        return [seat.name for seat in table.seats]
+                seat.player.release()
+        return [seat.player.name for seat in table.seats]
 
     def _fixtures(self, tallies: Tallies) -> Iterator[Fixture]:
         """The games to play, opening by opening. After a stop, only those that complete a pair."""
@@ -211,6 +256,17 @@ class Event:
         for pairing, number in sorted(partners - begun):
             if number <= self.games:
                 yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+
+
+@contextlib.contextmanager
+def _logging_to(path: str | os.PathLike[str], logger: logging.Logger) -> Iterator[None]:
+    with contextlib.closing(logging.FileHandler(path, encoding="utf-8")) as handler:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+        logger.addHandler(handler)
+        try:
+            yield
+        finally:
+            logger.removeHandler(handler)
 
 
 def _close(tables: Sequence[Table]) -> None:

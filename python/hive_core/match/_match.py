@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from hive_core.match._adjudication import Adjudication
 from hive_core.match._archive import MatchArchive
 from hive_core.match._event import Event, OnError
 from hive_core.match._openings import Book
@@ -29,6 +30,9 @@ def play(
     seed: int | None = None,
     concurrency: int = 1,
     timeout: float | None = None,
+    time_margin: float | None = None,
+    adjudication: Adjudication | None = None,
+    log: str | os.PathLike[str] | None = None,
     sprt: Sprt | None = None,
     stop_after: float | None = None,
     output: str | os.PathLike[str] | None = None,
@@ -48,7 +52,8 @@ def play(
       `Player`, which can have a limit of its own.
     - `games`: The number of games, including any that `resume` finds.
     - `game`: A game type, or a game string or position string from which the openings start.
-    - `time`, `depth`, `nodes`: Seconds, plies or nodes for each move. Engines need one limit.
+    - `time`, `depth`, `nodes`: Seconds, plies or nodes for each move. Engines need a limit.
+      Of several, and `clock`, the first that is reached ends the search.
     - `clock`: The seconds that a player has for a game, and those that it gains after each move. A
       player whose move takes longer than it has left loses.
     - `openings`: Game strings, position strings, boards or recorded games, or the path of a file of
@@ -58,8 +63,12 @@ def play(
     - `max_plies`: A game this long is a draw.
     - `seed`: Fixes the random openings. Without one, the saved match's is taken, or a random one.
     - `concurrency`: Games side by side, each on a thread with engine processes of its own.
-    - `timeout`: Seconds beyond `time` after which a silent engine forfeits: 10, or 120 with `depth`
-      or `nodes`. A function can't be timed out.
+    - `timeout`: Seconds beyond `time` after which a silent engine forfeits: 10, or 120 with only
+      `depth` or `nodes`. A function can't be timed out.
+    - `time_margin`: A player loses if it overruns `time` or its clock by more seconds than this.
+      Without it, a clock has no margin, and an overrun of `time` isn't punished.
+    - `adjudication`: End a game once both players' scores agree on its result.
+    - `log`: A file, to which each line to and from a UHP engine is added.
     - `sprt`: Start no more pairs once this test is decided.
     - `stop_after`: Start no more pairs after this many seconds.
     - `output`: A new file for the games: PGN if it ends in `.pgn`, and else game strings. A ledger
@@ -91,6 +100,9 @@ def play(
         seed=seed,
         concurrency=concurrency,
         timeout=timeout,
+        time_margin=time_margin,
+        adjudication=adjudication,
+        log=log,
         sprt=sprt,
         stop_after=stop_after,
         output=output,

@@ -1,17 +1,26 @@
 """A player of a match or a tournament, with its settings."""
 
+import copy
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
 from os import PathLike
 from typing import Any, TypeAlias
 
-from hive_core._errors import HiveError
+from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core._native import Engine
+from hive_core._players.base import BasePlayer
+from hive_core._players.engine import EnginePlayer
 from hive_core._players.external import Command, command_text
 from hive_core._players.function import FunctionPlayer, MoveFunction, function_name
 from hive_core._players.limits import Limit
+from hive_core._players.program import ProgramPlayer
+from hive_core._system.arguments import real
+
+_TIMEOUT_WITH_TIME = 10.0
+_TIMEOUT_WITHOUT_TIME = 120.0
 
 
 @dataclass(frozen=True)
@@ -19,8 +28,11 @@ class Player(Versioned):
     """A player with its own name, options and limit, for a match or a tournament.
 
     `engine` is a UHP engine's command, a function from a board to a move, or an `Engine`. `options`
-    are UHP options, which a function gets as it does from `uhp.serve`. If you give one of `time`,
-    `depth`, `nodes` and `clock`, it replaces the match's limit for this player.
+    are UHP options, which a function gets as it does from `uhp.serve`. If you give any of `time`,
+    `depth`, `nodes` and `clock`, they replace the match's limit for this player.
+
+    `scale` is the score at which the player expects 73% of the points. Adjudication needs it for
+    any player but hive-core's engine with its own evaluation, whose scale is 200.
 
     >>> from hive_core import match
     >>> match.Player("hive-core-uhp", name="quick", depth=2, options={"TableSizeMiB": 4}).depth
@@ -37,16 +49,21 @@ class Player(Versioned):
     depth: int | None = None
     nodes: int | None = None
     clock: tuple[float, float] | None = None
+    scale: float | None = None
 
     def __post_init__(self) -> None:
         limit = match_limit(*own_limit(self))
         vars(self).update(limit._asdict())
+        if self.scale is not None:
+            vars(self)["scale"] = scale = real("the scale", self.scale)
+            if scale <= 0:
+                raise HiveError(f"the scale must be more than 0, not {scale:g}")
         if callable(self.engine):
             function = FunctionPlayer(self.engine, self.options)
-            if limit.given() and not limit.clock and not function.takes(limit):
-                (kind,) = limit.given()
-                message = f"{function.name} won't get its {kind}: it has no such unbound parameter"
-                warnings.warn(message, stacklevel=3)
+            for kind, value in limit.given().items():
+                if kind != "clock" and not function.takes(Limit(**{kind: value})):
+                    cause = "it has no such unbound parameter"
+                    warnings.warn(f"{function.name} won't get its {kind}: {cause}", stacklevel=3)
         elif isinstance(self.engine, Engine):
             if self.options:
                 raise HiveError("an Engine has no UHP options: give its settings to Engine(...)")
@@ -92,3 +109,34 @@ def identity_of(player: Player) -> str:
         return player.name or function_name(player.engine)
     options = (f"{name}={value}" for name, value in sorted(player.options.items()))
     return " ".join([command_text(player.engine), *options])
+
+
+def seated(
+    player: Player,
+    limit: Limit,
+    *,
+    timeout: float | None,
+    margin: float | None,
+    on_start: Callable[[str], None] | None,
+    log: Callable[[str], object] | None,
+) -> BasePlayer:
+    """The player for one table, where it has `limit`. Nothing is started."""
+    name = printable(player.name or identity_of(player))
+    if isinstance(player.engine, Engine):
+        return EnginePlayer(partial(copy.copy, player.engine), name)
+    if callable(player.engine):
+        function = FunctionPlayer(player.engine, player.options)
+        function.name = name
+        return function
+    if timeout is None:
+        is_timed = limit.checked().time is not None or limit.clock
+        timeout = _TIMEOUT_WITH_TIME if is_timed else _TIMEOUT_WITHOUT_TIME
+    return ProgramPlayer(
+        player.engine,
+        player.options,
+        timeout=timeout,
+        margin=margin or 0.0,
+        name=player.name,
+        on_start=on_start,
+        log=log,
+    )

@@ -1,6 +1,7 @@
 """One game between two seats, judged by our board."""
 
 import contextlib
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
@@ -9,11 +10,42 @@ from typing import NamedTuple
 
 from hive_core._errors import EngineError
 from hive_core._native import Board
+from hive_core._players.base import OUR_SCALE, BadMoveError, BasePlayer, Choice
 from hive_core._players.external import loose_occurrences
-from hive_core._players.function import checked_move, failure_of
+from hive_core._players.function import failure_of
+from hive_core._players.limits import Limit
 from hive_core._values import Color
-from hive_core.match._results import Game, Reason, Timing, total_timing
-from hive_core.match._seats import PlayerCodeError, Seat
+from hive_core.match._adjudication import Adjudication, adjudicated
+from hive_core.match._results import Game, MoveStats, Reason, Timing, total_timing
+
+
+class PlayerCodeError(Exception):
+    """The user's code in this process raised `error`."""
+
+    def __init__(self, error: Exception) -> None:
+        self.error = error
+
+
+class Seat(NamedTuple):
+    """A player at one table, with its limit and any scale that the user gave it."""
+
+    player: BasePlayer
+    limit: Limit
+    given_scale: float | None
+
+    @property
+    def scale(self) -> float | None:
+        """The scale of the player's scores, if it is known."""
+        return self.given_scale or self.player.scale
+
+
+class Rules(NamedTuple):
+    """What ends a game, beside the rules of Hive."""
+
+    max_plies: int
+    time_margin: float | None
+    adjudication: Adjudication | None
+    errors_forfeit: bool
 
 
 class Fixture(NamedTuple):
@@ -27,10 +59,9 @@ class Fixture(NamedTuple):
 class Table:
     """Plays one game at a time. Only the two players in that game keep their processes."""
 
-    def __init__(self, seats: Sequence[Seat], max_plies: int, *, errors_forfeit: bool) -> None:
+    def __init__(self, seats: Sequence[Seat], rules: Rules) -> None:
         self.seats = seats
-        self._errors_forfeit = errors_forfeit
-        self._max_plies = max_plies
+        self._rules = rules
         self._closed = threading.Event()
 
     def close(self) -> None:
@@ -38,28 +69,29 @@ class Table:
         self._closed.set()
         with contextlib.ExitStack() as stack:
             for seat in self.seats:
-                stack.callback(seat.close)
+                stack.callback(seat.player.close)
 
     def play(self, fixture: Fixture) -> Game:
         """Play a game on from its opening. Raises `PlayerCodeError`, unless errors forfeit."""
         pairing, number, board = fixture
         for index, seat in enumerate(self.seats):
             if index not in pairing:
-                seat.release()
-        first, second = (_Side(self.seats[index], self._errors_forfeit) for index in pairing)
+                seat.player.release()
+        first, second = (_Side(self.seats[index], self._rules) for index in pairing)
         first_color = Color.WHITE if number % 2 else Color.BLACK
+        sides = {first_color: first, first_color.other: second}
+        stats: list[MoveStats] = []
         try:
-            reason, detail = self._play_out(board, {first_color: first, first_color.other: second})
-            winner = board.outcome.winner if board.outcome else None
-            score = 0.5 if winner is None else float(winner == first_color)
+            reason, detail, points = self._play_out(board, sides, stats)
+            score = points if first_color is Color.WHITE else 1 - points
         except _LossError as loss:
             if loss.reason == "forfeit":
-                loss.side.seat.release()
+                loss.side.seat.player.release()
             reason, detail, score = loss.reason, str(loss), float(loss.side is second)
             # Some engines can't go on after their own draw: nokamute crashes if asked to.
             if reason == "forfeit" and loss.side.has_claim:
                 reason, score = "claimed_repetition", 0.5
-                detail = f"{loss.side.seat.name} called the game drawn, and couldn't play on"
+                detail = f"{loss.side.seat.player.name} called the game drawn, and couldn't play on"
         return Game(
             number=number,
             score=score,
@@ -67,35 +99,57 @@ class Table:
             detail=detail,
             game_string=board.game_string(),
             timings=(first.timing, second.timing),
+            move_stats=tuple(stats),
         )
 
-    def _play_out(self, board: Board, sides: dict[Color, "_Side"]) -> tuple[Reason, str]:
+    def _play_out(
+        self, board: Board, sides: dict[Color, "_Side"], stats: list[MoveStats]
+    ) -> tuple[Reason, str, float]:
+        """How the game ended, any detail, and White's points. Each move adds to `stats`."""
         # A set-up position may come at any ply, and only the moves made since then count.
-        last_ply = board.ply - len(board.history) + self._max_plies
+        last_ply = board.ply - len(board.history) + self._rules.max_plies
+        rule = self._rules.adjudication
+        scores: list[float | None] = []
         for side in sides.values():
             with side.at_risk():
-                side.seat.begin(board)
+                side.seat.player.new_game(board)
         while not self._closed.is_set():
-            move = sides[board.turn].move(board)
+            mover = sides[board.turn]
+            move, found = mover.move(board)
+            stats.append(found)
+            scores.append(_whites_score(found, mover.seat.scale, board.turn))
             board.push(move)
             if board.outcome is not None:
-                return board.outcome.reason, ""
+                winner = board.outcome.winner
+                return board.outcome.reason, "", float(winner is Color.WHITE) if winner else 0.5
+            if rule and (verdict := adjudicated(rule, scores, len(board.history))):
+                return "adjudication", verdict[1], verdict[0]
             if board.ply >= last_ply:
-                return "ply_cap", ""
+                return "ply_cap", "", 0.5
             for side in sides.values():
                 side.observe(move, board)
         raise CancelledError
 
 
+def _whites_score(found: MoveStats, scale: float | None, mover: Color) -> float | None:
+    """A move's score on our scale. Only a proven result means the same on every scale."""
+    if found.score is None:
+        return None
+    score = found.score if mover is Color.WHITE else -found.score
+    if found.win_in or math.isinf(score):
+        return math.copysign(math.inf, score)
+    return score * OUR_SCALE / scale if scale else None
+
+
 class _Side:
     """A player in one game, with its clock."""
 
-    def __init__(self, seat: Seat, errors_forfeit: bool) -> None:
+    def __init__(self, seat: Seat, rules: Rules) -> None:
         self.seat = seat
         self.timing = Timing()
         self.has_claim = False
         """Whether the player calls the game drawn, by a looser rule of repetition than ours."""
-        self._errors_forfeit = errors_forfeit
+        self._rules = rules
         self._limit = seat.limit
 
     @contextlib.contextmanager
@@ -109,35 +163,51 @@ class _Side:
     def observe(self, move: str, board: Board) -> None:
         """Tell the player of the move that led to `board`."""
         with self.at_risk():
-            calls_draw = self.seat.observe(move)
+            calls_draw = self.seat.player.observe(move, board)
         self.has_claim = calls_draw and (self.has_claim or loose_occurrences(board) >= 3)
 
-    def move(self, board: Board) -> str:
+    def move(self, board: Board) -> tuple[str, MoveStats]:
         """Ask for a move, and check that it is legal and was made in time."""
         with self.at_risk():
             started = perf_counter()
             try:
-                choice = self.seat.choose(board, self._limit)
-            except PlayerCodeError as failure:
-                if not self._errors_forfeit:
-                    raise
-                raise failure_of(self.seat.name, failure.error) from failure.error
+                choice = self._choice(board)
             except EngineError:
                 self._check_flag(perf_counter() - started)
                 raise
             seconds = perf_counter() - started
             self._check_flag(seconds)
-            move = checked_move(board, choice, self.seat.name)
         self.timing = total_timing(self.timing, Timing(moves=1, total=seconds, worst=seconds))
         if self._limit.clock:
             left, increment = self._limit.clock
-            self._limit = self._limit._replace(clock=(left - seconds + increment, increment))
-        return move
+            left = max(0.0, left - seconds) + increment
+            self._limit = self._limit._replace(clock=(left, increment))
+        return board.uhp(choice.move), MoveStats(
+            time=seconds,
+            score=None if choice.score is None else float(choice.score),
+            win_in=choice.win_in,
+            depth=choice.depth,
+            nodes=choice.nodes,
+        )
+
+    def _choice(self, board: Board) -> Choice:
+        player = self.seat.player
+        try:
+            return player.choose(board, self._limit)
+        except Exception as error:
+            if isinstance(error, BadMoveError) or not player.is_local:
+                raise
+            if self._rules.errors_forfeit:
+                raise failure_of(player.name, error) from error
+            raise PlayerCodeError(error) from error
 
     def _check_flag(self, seconds: float) -> None:
-        if self._limit.clock and seconds > (left := self._limit.clock[0]):
-            cause = f"{self.seat.name} took {seconds:.3f} s with {left:.3f} s left"
-            raise _LossError(self, "time", cause)
+        time, clock, margin = self._limit.time, self._limit.clock, self._rules.time_margin
+        took = f"{self.seat.player.name} took {seconds:.3f} s"
+        if clock and seconds > clock[0] + (margin or 0):
+            raise _LossError(self, "time", f"{took} with {clock[0]:.3f} s left")
+        if time is not None and margin is not None and seconds > time + margin:
+            raise _LossError(self, "time", f"{took} for a move of {time:g} s")
 
 
 class _LossError(Exception):

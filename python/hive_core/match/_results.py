@@ -6,7 +6,7 @@ import hashlib
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 
@@ -25,6 +25,7 @@ Reason: TypeAlias = Literal[
     "ply_cap",
     "forfeit",
     "time",
+    "adjudication",
 ]
 
 
@@ -54,6 +55,30 @@ def total_timing(*timings: Timing) -> Timing:
 
 
 @dataclass(frozen=True, kw_only=True)
+class MoveStats(Versioned):
+    """How a move was found. What the player didn't give is None. `str` gives the PGN's comment."""
+
+    __module__ = "hive_core.match"
+
+    time: float
+    """The seconds from the request to the answer."""
+    score: float | None = None
+    """For the mover, on its own scale. It may be infinite."""
+    win_in: int | None = None
+    """The plies to a proven win, or negative to a proven loss."""
+    depth: int | None = None
+    nodes: int | None = None
+
+    def __str__(self) -> str:
+        score = "" if self.score is None else f"{self.score + 0:+.10g}"
+        if self.win_in:
+            score = f"{'+' if self.win_in > 0 else '-'}M{abs(self.win_in)}"
+        depth = "" if self.depth is None else f"/{self.depth}"
+        nodes = "" if self.nodes is None else f", n={self.nodes}"
+        return f"{score}{depth} {self.time:.3f}s{nodes}".lstrip()
+
+
+@dataclass(frozen=True, kw_only=True)
 class Game(Versioned):
     """A finished game of a match. Games 1 and 2 share an opening, then 3 and 4, and so on."""
 
@@ -65,10 +90,12 @@ class Game(Versioned):
     """The first player's score: 1, 0.5 or 0."""
     reason: Reason
     detail: str
-    """The cause of a forfeit or a loss on time, or who claimed a draw."""
+    """The cause of a forfeit or a loss on time or an adjudication, or who claimed a draw."""
     game_string: str
     timings: tuple[Timing, Timing]
     """The first player's thinking time, and the second's."""
+    move_stats: tuple[MoveStats, ...] = field(default=(), repr=False)
+    """One for each move after the opening. A game from a ledger of version 1 has none."""
 
 
 def partner_of(number: int) -> int:
@@ -122,7 +149,10 @@ def pgn_of(game: Game, names: tuple[str, str]) -> str:
         "Termination": game.reason.replace("_", " "),
     }
     board = Board(game.game_string)
-    comments = {len(board.history): game.detail.partition("\n")[0]} if game.detail else {}
+    plies = len(board.history)
+    comments = dict(enumerate(map(str, game.move_stats), plies - len(game.move_stats) + 1))
+    if cause := game.detail.partition("\n")[0]:
+        comments[plies] = f"{comments[plies]}, {cause}" if plies in comments else cause
     return records.dumps(records.Game.from_board(board, tags=tags, comments=comments))
 
 
@@ -271,7 +301,7 @@ class Result(Versioned):
         if self.sprt:
             lower, upper = self.sprt.bounds
             lines.append(
-                f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} Elo: "
+                f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} logistic Elo: "
                 f"{f'{self.verdict} accepted' if self.verdict else 'undecided'}, "
                 f"LLR {self.sprt.llr(self.pairs):.2f} (bounds {lower:.2f}, {upper:.2f})"
             )

@@ -25,7 +25,7 @@ class Sprt(Versioned):
     """A sequential probability ratio test, which stops a match once its result is clear.
 
     It decides between two hypotheses: that the first player leads by `elo0` (H0), or by `elo1`
-    (H1).
+    (H1). These are logistic Elo, as in the report, and not normalised Elo.
 
     `alpha` is the chance of accepting H1 when H0 is true, and `beta` the reverse.
     """

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
+from hive_core.match._adjudication import Adjudication
 from hive_core.match._archive import TournamentArchive
 from hive_core.match._event import Event, OnError, Tallies
 from hive_core.match._openings import Book
@@ -190,6 +191,9 @@ def tournament(
     seed: int | None = None,
     concurrency: int = 1,
     timeout: float | None = None,
+    time_margin: float | None = None,
+    adjudication: Adjudication | None = None,
+    log: str | os.PathLike[str] | None = None,
     stop_after: float | None = None,
     output: str | os.PathLike[str] | None = None,
     resume: bool = False,
@@ -207,6 +211,7 @@ def tournament(
     - `games`: The number of games that each pairing plays.
     - `gauntlet`: The first player meets each of the others, and they don't meet one another.
     - `output`: A new file for the games as PGN. A ledger goes beside it, with `.tournament` added.
+    - `resume`: Go on with the tournament in `output`. New players may follow the saved ones.
     - `on_game`: Called with the tournament so far, after each game is saved.
 
     >>> from hive_core import Engine, match
@@ -229,6 +234,9 @@ def tournament(
         seed=seed,
         concurrency=concurrency,
         timeout=timeout,
+        time_margin=time_margin,
+        adjudication=adjudication,
+        log=log,
         stop_after=stop_after,
         output=output,
         resume=resume,
@@ -236,7 +244,9 @@ def tournament(
         on_error=on_error,
         progress=progress,
     )
-    return event.run(TournamentArchive, lambda names: _distinct(names, field), _so_far, on_game)
+    return event.run(
+        TournamentArchive, lambda names: _distinct(names, field[: len(names)]), _so_far, on_game
+    )
 
 
 def _field(players: Iterable[Entrant] | Mapping[str, Entrant]) -> list[Player]:

@@ -7,17 +7,17 @@ the checks find replaces them.
 """
 
 import os
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from operator import index
-from typing import Any
 
 from tqdm import tqdm
 
 from hive_core import Board, Color, Engine
 from hive_core._native import WIN_SCORE
+from hive_core._players.base import BasePlayer
+from hive_core._players.engine import EnginePlayer
+from hive_core._players.limits import Limit
 from hive_core.records import Game
 from hive_core.review._proofs import losing_line
 from hive_core.review._review import Review
@@ -26,7 +26,6 @@ from hive_core.review._values import Evaluation, ReviewedMove, Verdict
 _DEFAULT_SECONDS = 0.2
 # A suspect move is searched again with this many times the time or nodes, or one more ply.
 _CHECK_EFFORT = 4
-_MOST_PLIES = 96  # The engine's own limit.
 # The least fall in the mover's expected result that earns each verdict.
 _MISTAKE = 0.15
 _BLUNDER = 0.3
@@ -77,6 +76,7 @@ def analyse(
     if time is None and depth is None and nodes is None:
         time = _DEFAULT_SECONDS
     engine = Engine(threads=threads, network=network)
+    player, limit = EnginePlayer(lambda: engine), Limit(time, depth, nodes).checked()
     total, hidden = len(game.moves) + 1, None if progress else True
     with tqdm(total=total, unit=" positions", disable=hidden, leave=False) as bar:
 
@@ -85,10 +85,9 @@ def analyse(
             if on_progress:
                 on_progress(before + since, total)
 
-        limits = {"time": time, "depth": depth, "nodes": nodes}
         moves: tuple[ReviewedMove, ...] = ()
         for board, final in reversed(_stages(game)):
-            reviewer = _Reviewer(board, final, engine, limits, partial(report, len(moves)))
+            reviewer = _Reviewer(board, final, player, limit, partial(report, len(moves)))
             start, earlier = reviewer.run()
             moves = earlier + moves
         report(0, total)
@@ -135,16 +134,16 @@ class _Reviewer:
         self,
         board: Board,
         final: Board,
-        engine: Engine,
-        limits: dict[str, Any],
+        player: BasePlayer,
+        limit: Limit,
         report: Callable[[int], object],
     ) -> None:
         self._final = final
         self._moves = final.history
         self._board = board  # `_at` moves it to any ply.
         self._first = self._ply = len(board.history)
-        self._engine = engine
-        self._limits = limits
+        self._player = player
+        self._limit = limit
         self._report = report
         self._positions: dict[int, _Position] = {}
 
@@ -153,7 +152,7 @@ class _Reviewer:
         for ply in range(last, self._first - 1, -1):
             board = self._at(ply)
             played = board.uhp(self._moves[ply]) if ply < last else None
-            view = self._evaluate(board, self._limits)
+            view = self._evaluate(board, self._limit)
             self._positions[ply] = _Position(board.turn, played, view, view)
             # A check may change the next position's evaluation, and so the next move's loss.
             unsettled = [ply]
@@ -182,7 +181,7 @@ class _Reviewer:
         for at in ply + 1, ply:
             position = self._positions[at]
             if not (position.is_deepened or position.own.winner or not position.own.line):
-                position.own = self._evaluate(self._at(at), self._deeper_limits())
+                position.own = self._evaluate(self._at(at), self._deeper_limit())
                 position.is_deepened = True
                 return at
         if loses_proof:
@@ -198,7 +197,7 @@ class _Reviewer:
             board = self._at(ply).copy()
             board.push(here.own.line[0])
             here.choice = _one_ply_before(
-                here.own.line[0], self._evaluate(board, self._deeper_limits())
+                here.own.line[0], self._evaluate(board, self._deeper_limit())
             )
             return ply
         return None
@@ -256,38 +255,38 @@ class _Reviewer:
             verdict=_verdict(here.turn, here.shown, after),
         )
 
-    def _evaluate(self, board: Board, limits: dict[str, Any]) -> Evaluation:
+    def _evaluate(self, board: Board, limit: Limit) -> Evaluation:
         # The game may end in a repetition that a board without that rule doesn't see.
         if board is self._board and self._ply == len(self._moves) and self._final.outcome:
             board = self._final
         if board.legal_move_count() != 1:
-            return self._searched(board, limits)
+            return self._searched(board, limit)
         # The engine spends little time on a forced move, so the position after it tells more.
         board = board.copy()
         forced = board.uhp(board.legal_moves()[0])
         board.push(forced)
-        return _one_ply_before(forced, self._searched(board, limits))
+        return _one_ply_before(forced, self._searched(board, limit))
 
-    def _searched(self, board: Board, limits: dict[str, Any]) -> Evaluation:
+    def _searched(self, board: Board, limit: Limit) -> Evaluation:
         if board.outcome:
             return (
                 _won(board.outcome.winner, (), 0) if board.outcome.winner else Evaluation(score=0)
             )
         self._tick()
-        result = self._engine.search(board, **limits)
+        result = self._player.choose(board, limit)
+        assert result.score is not None, "a review needs a player that gives scores"
+        depth = result.depth or 0
         line = tuple(board.uhp_line(result.pv or [result.move]))
         if result.win_in is not None:
-            return _won(board.turn if result.win_in > 0 else board.turn.other, line, result.depth)
-        score = result.score if board.turn is Color.WHITE else -result.score
-        return Evaluation(score=score, depth=result.depth, line=line)
+            return _won(board.turn if result.win_in > 0 else board.turn.other, line, depth)
+        score = round(result.score if board.turn is Color.WHITE else -result.score)
+        return Evaluation(score=score, depth=depth, line=line)
 
-    def _deeper_limits(self) -> dict[str, Any]:
-        time, depth, nodes = (self._limits[name] for name in ("time", "depth", "nodes"))
-        return {
-            "time": None if time is None else float(time) * _CHECK_EFFORT,
-            "depth": None if depth is None else min(index(depth) + 1, _MOST_PLIES),
-            "nodes": None if nodes is None else min(index(nodes) * _CHECK_EFFORT, sys.maxsize),
-        }
+    def _deeper_limit(self) -> Limit:
+        time, depth, nodes, _ = self._limit
+        return Limit(
+            time and time * _CHECK_EFFORT, depth and depth + 1, nodes and nodes * _CHECK_EFFORT
+        )
 
     def _at(self, ply: int) -> Board:
         for move in self._moves[self._ply : ply]:

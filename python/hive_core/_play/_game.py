@@ -8,11 +8,12 @@ from datetime import date
 from itertools import groupby
 from pathlib import Path
 
-from hive_core import Board, Color, Hex, HiveError, Move, NotationError, records
+from hive_core import Board, Color, Engine, Hex, HiveError, Move, NotationError, records
 from hive_core._drawing.scene import destinations
 from hive_core._errors import printable
 from hive_core._play._completion import legal_texts, meant_move
-from hive_core._play._opponent import Opponent
+from hive_core._players.engine import EnginePlayer
+from hive_core._players.limits import Limit
 from hive_core._system.files import replacing
 from hive_core._text import terminal
 from hive_core._text.narration import status
@@ -34,18 +35,20 @@ Tab completes a move or a command.
   save [FILE]    write the game as PGN
   resign, quit, help"""
 _HINT_PLIES = 5
+_HINT_LIMIT = Limit(nodes=300_000)
 
 
-class Session:
+class TerminalGame:
     """A game in which the person plays `side`. It is saved to `autosave` after each change."""
 
     def __init__(
-        self, board: Board, side: Color, opponent: Opponent, autosave: str | None = None
+        self, board: Board, side: Color, level: float, seed: int, autosave: str | None = None
     ) -> None:
         self.board = board
         self.side = side
         self.running = True
-        self._opponent = opponent
+        self._seed = seed
+        self._set_level(level)
         self._autosave = autosave
         self._saved: list[Path] = []
         self._resigned = False
@@ -74,7 +77,7 @@ class Session:
         if self._autosave:
             self._write(self._autosave)
         print(
-            f"You play {self.side.title()} against level {self._opponent.level:g}, "
+            f"You play {self.side.title()} against level {self._engine_level:g}, "
             f"in {self.board.game_type}. Type help for the notation and the commands."
         )
         self._go_on()
@@ -114,7 +117,8 @@ class Session:
         if not self.over and self.board.turn is not self.side:
             self._keep()
             sys.stdout.flush()
-            move = self._opponent.move(self.board)
+            moves = self.board.legal_moves()
+            move = moves[0] if len(moves) == 1 else self._opponent.choose(self.board, Limit()).move
             print(f"{self.board.turn.title()} plays {self.board.uhp(move)}")
             self.board.push(move)
         self._draw()
@@ -146,7 +150,7 @@ class Session:
 
     def _hint(self) -> None:
         self._require_play()
-        result = self._opponent.hint(self.board)
+        result = EnginePlayer(Engine).choose(self.board, _HINT_LIMIT)
         if result.win_in is None:
             outlook = f"score {result.score:+}"
         else:
@@ -168,10 +172,14 @@ class Session:
     def _level(self, text: str) -> None:
         if text:
             try:
-                self._opponent.level = float(text)
+                self._set_level(float(text))
             except ValueError:
                 raise HiveError(f"a level is a number from 1 to 5, not '{text}'") from None
-        print(f"The engine plays at level {self._opponent.level:g}.")
+        print(f"The engine plays at level {self._engine_level:g}.")
+
+    def _set_level(self, level: float) -> None:
+        engine = Engine(level=level, seed=self._seed)
+        self._opponent, self._engine_level = EnginePlayer(lambda: engine), level
 
     def _resign(self) -> None:
         self._require_play()
@@ -212,7 +220,7 @@ class Session:
         self._saved = [*(other for other in self._saved if other != path), path]
 
     def _tags(self) -> dict[str, str]:
-        names = {self.side: "Player", self.side.other: f"hive-core level {self._opponent.level:g}"}
+        names = {self.side: "Player", self.side.other: f"hive-core level {self._engine_level:g}"}
         tags = {"Date": f"{date.today():%Y.%m.%d}", **{c.title(): names[c] for c in Color}}
         if self.over:
             winner = self.board.outcome.winner if self.board.outcome else self.side.other

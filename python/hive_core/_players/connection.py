@@ -13,7 +13,7 @@ from typing import IO, cast
 
 from hive_core._errors import EngineError, EngineTimeoutError, printable
 from hive_core._players.external import Command, command_text, command_words
-from hive_core.uhp._process_tree import ProcessTree
+from hive_core._players.process_tree import ProcessTree
 
 _MAX_REPLY_BYTES = 16 << 20
 _STDERR_BYTES = 2000
@@ -38,7 +38,8 @@ class Connection:
     Threads do the reading and the writing: either can block for ever, and Windows can't poll pipes.
     """
 
-    def __init__(self, command: Command) -> None:
+    def __init__(self, command: Command, log: Callable[[str], object] | None = None) -> None:
+        self._log = log
         self.label = printable(command_text(command))
         try:
             arguments = _arguments(command)
@@ -154,11 +155,13 @@ class Connection:
         stdout = cast(IO[bytes], self._process.stdout)
         try:
             with stdout, stdin:
-                self._replies.put(_read_reply(stdout))
+                self._replies.put(self._read_reply(stdout))
                 for request in iter(self._requests.get, None):
+                    self._note("<", request)
                     stdin.write(request)
                     stdin.flush()
-                    self._replies.put(_read_reply(stdout))
+                    self._replies.put(self._read_reply(stdout))
+                self._note("<", b"exit")
                 stdin.write(b"exit\n")
                 stdin.close()
                 stdout.read(_MAX_REPLY_BYTES)  # A farewell must not meet a broken pipe.
@@ -171,18 +174,24 @@ class Connection:
         with cast(IO[bytes], self._process.stderr) as stderr:
             while chunk := os.read(stderr.fileno(), 1 << 16):
                 self._stderr = (self._stderr + chunk)[-_STDERR_BYTES:]
+                self._note("!", chunk)
 
+    def _note(self, direction: str, text: bytes) -> None:
+        if self._log:
+            for line in text.decode(errors="replace").splitlines():
+                self._log(f"[{self.pid}] {direction} {printable(line)}")
 
-def _read_reply(stdout: IO[bytes]) -> list[str]:
-    lines: list[str] = []
-    room = _MAX_REPLY_BYTES
-    while raw := stdout.readline(room):
-        line = raw.decode("utf-8-sig", errors="replace").strip()
-        if line == "ok":
-            return lines
-        if line:
-            lines.append(line)
-        room -= max(len(raw), 64)  # About what a short line costs to keep.
-        if room <= 0:
-            raise OverflowError
-    raise EOFError
+    def _read_reply(self, stdout: IO[bytes]) -> list[str]:
+        lines: list[str] = []
+        room = _MAX_REPLY_BYTES
+        while raw := stdout.readline(room):
+            self._note(">", raw)
+            line = raw.decode("utf-8-sig", errors="replace").strip()
+            if line == "ok":
+                return lines
+            if line:
+                lines.append(line)
+            room -= max(len(raw), 64)  # About what a short line costs to keep.
+            if room <= 0:
+                raise OverflowError
+        raise EOFError

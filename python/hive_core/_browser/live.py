@@ -17,14 +17,16 @@ from hive_core._browser.store import Store
 from hive_core._browser.study import Findings, Study
 from hive_core._errors import HiveError
 from hive_core._native import Board, Engine
-from hive_core._values import SearchResult
+from hive_core._players.base import BasePlayer, Choice
+from hive_core._players.engine import EnginePlayer
+from hive_core._players.limits import Limit
 from hive_core.records import Game
 
 Reviewer = Callable[[Game, Callable[[int, int], None]], Findings]
 """Reviews a game. It reports (done, total) as it goes, and lets that call's exceptions through."""
 
 _LINES = 3
-_ANALYSIS_SECONDS = 60
+_ANALYSIS_LIMIT = Limit(time=60)
 # Analysis waits this long, so that stepping quickly through a game starts no searches.
 _ANALYSIS_DELAY = 0.08
 # The engine waits at least this long, so that the user sees their own move land first.
@@ -44,9 +46,15 @@ class _Task:
     def __init__(self, key: tuple[object, ...]) -> None:
         self.key = key
         self.cancelled = Event()
+        self.player: BasePlayer | None = None
+
+    def cancel(self) -> None:
+        self.cancelled.set()
+        if self.player:
+            self.player.close()
 
 
-class Session:
+class LiveStudy:
     """Keeps the engine, the clock and the store in step with a study, and tells its pages."""
 
     def __init__(self, study: Study, reviewer: Reviewer, store: Store) -> None:
@@ -160,7 +168,7 @@ class Session:
         if key == (self._task.key if self._task else ()):
             return
         if self._task:
-            self._task.cancelled.set()
+            self._task.cancel()
         self._task, self._thought = None, {}
         if work:
             self._task = _Task(key)
@@ -174,6 +182,9 @@ class Session:
                 work(task)
             except (HiveError, MemoryError) as error:
                 self._think(task, {"error": str(error) or "out of memory"})
+            finally:
+                if task.player:
+                    task.player.release()
 
     @contextmanager
     def _still_wanted(self, task: _Task) -> Iterator[None]:
@@ -188,23 +199,22 @@ class Session:
             self._lock.notify_all()
 
     def _analyse(self, node: int, board: Board, task: _Task) -> None:
-        def show(lines: list[SearchResult], done: bool = False) -> None:
+        def show(lines: list[Choice], done: bool = False) -> None:
             self._think(task, {"node": node, "done": done, **view.of_lines(board, lines)})
 
         if not task.cancelled.wait(_ANALYSIS_DELAY):
-            lines = Engine().analyse(
-                board, lines=_LINES, time=_ANALYSIS_SECONDS, on_info=show, stop=task.cancelled
-            )
-            show(lines, done=True)
+            with self._still_wanted(task):
+                task.player = analyst = EnginePlayer(Engine)
+            show(analyst.analyse(board, _ANALYSIS_LIMIT, _LINES, show), done=True)
 
     def _reply(self, contest: Contest, board: Board, task: _Task) -> None:
         with self._still_wanted(task):
-            engine = Engine(level=contest.level, seed=None)
+            task.player = opponent = EnginePlayer(partial(Engine, level=contest.level, seed=None))
             timer = contest.clock
             clock = (timer.left(board.turn), timer.increment) if timer else None
         pause = min(_LEAST_REPLY_SECONDS, clock[0] / 100) if clock else _LEAST_REPLY_SECONDS
         ready = monotonic() + pause
-        move = engine.search(board, clock=clock, stop=task.cancelled).move
+        move = opponent.choose(board, Limit(clock=clock)).move
         task.cancelled.wait(max(0.0, ready - monotonic()))
         with self._still_wanted(task), self.changing() as study:
             if not contest.ending:
