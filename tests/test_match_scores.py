@@ -132,7 +132,18 @@ def test_several_limits_reach_every_kind_of_player(tmp_path):
 
 def test_the_command_adjudicates_and_logs(tmp_path, capsys):
     engine, log, games = command_line(quirky("scores=5|-5")), tmp_path / "log", tmp_path / "g.pgn"
-    flags = "--games 2 --depth 1 --first-scale 1 --second-scale 1 --time-margin 1".split()
+    flags = [
+        "--games",
+        "2",
+        "--depth",
+        "1",
+        "--first-scale",
+        "1",
+        "--second-scale",
+        "1",
+        "--time-margin",
+        "1",
+    ]
     arguments = ["match", engine, engine, *flags, "-o", str(games), "--resume"]
     assert main([*arguments, "--win-score", "900", "--log", str(log)]) == 0
     assert "Endings: adjudication 2" in capsys.readouterr().out
