@@ -291,7 +291,7 @@ def test_an_engine_that_cannot_be_set_up_stops_the_match_before_it_begins(
         ({"opening_plies": -1}, "opening_plies must"),
         ({"max_plies": 4}, "max_plies must"),
         ({"depth": None}, "a time or a depth"),
-        ({"time": 1}, "a time or a depth"),
+        ({"time": 1}, "takes one limit, not time and depth"),
         ({"depth": None, "clock": (0, 1)}, "more than 0 seconds"),
         ({"depth": None, "clock": (1, -1)}, "increment must be 0 or more"),
         ({"depth": None, "nodes": 100}, "faulty 1.0 can't limit its nodes"),

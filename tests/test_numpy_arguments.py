@@ -238,12 +238,32 @@ for own in [
     {"nodes": 9},
     {"clock": (9, 1)},
     {"options": {"width": 9}},
+    {"scale": 100},
 ]:
     case(
         "match.Player",
         lambda **a: saved(match.play, match.Player(limited, **a), wanderer, games=1, **EVENT),
         **own,
     )
+case(
+    "match.play",
+    lambda **a: saved(match.play, wanderer, wanderer, games=1, **EVENT, **a),
+    time_margin=2,
+)
+case(
+    "match.tournament",
+    lambda **a: saved(match.tournament, [wanderer, wanderer], games=1, **EVENT, **a),
+    time_margin=2,
+)
+case(
+    "match.Adjudication",
+    lambda **a: repr(match.Adjudication(**a)),
+    win_score=127,
+    win_moves=127,
+    draw_score=2,
+    draw_moves=127,
+    draw_after=127,
+)
 PAIRS = [100, 100, 120, 127, 127]
 case("match.Sprt", lambda **a: match.Sprt(**a).llr(PAIRS), elo0=1, elo1=127, alpha=0.25, beta=0.125)
 case("match.Sprt.llr", match.Sprt(0, 10).llr, pairs=PAIRS)

@@ -8,9 +8,6 @@ from hive_core._native import Board, Move
 from hive_core._players.limits import Limit
 from hive_core._values import SearchResult
 
-OUR_SCALE = 200.0
-"""The score at which hive-core's engine expects 73% of the points."""
-
 
 class Choice(NamedTuple):
     """A legal move, with as much of a `SearchResult` as the player gave."""

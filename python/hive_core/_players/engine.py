@@ -4,8 +4,9 @@ import threading
 from collections.abc import Callable
 
 from hive_core._native import Board, Engine
-from hive_core._players.base import OUR_SCALE, BasePlayer, Choice
+from hive_core._players.base import BasePlayer, Choice
 from hive_core._players.limits import Limit
+from hive_core._values import SCORE_SCALE
 
 
 class EnginePlayer(BasePlayer):
@@ -20,7 +21,7 @@ class EnginePlayer(BasePlayer):
     def prepare(self, board: Board) -> None:
         """Build the engine. The scale of a user's own evaluation isn't ours."""
         _, _, evaluation = self._built()._identity()
-        self.scale = None if evaluation else OUR_SCALE
+        self.scale = None if evaluation else SCORE_SCALE
 
     def check_limit(self, board: Board, limit: Limit) -> None:
         """Only an engine with a level needs no limit."""

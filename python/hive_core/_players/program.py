@@ -9,11 +9,11 @@ from time import perf_counter
 
 from hive_core._errors import EngineError, HiveError, RefusedError, printable
 from hive_core._native import WIN_SCORE, Board
-from hive_core._players.base import OUR_SCALE, BasePlayer, Choice, bare_choice
+from hive_core._players.base import BasePlayer, Choice, bare_choice
 from hive_core._players.client import Client
 from hive_core._players.external import Command, command_text, command_words
 from hive_core._players.limits import Limit
-from hive_core._values import Bug
+from hive_core._values import SCORE_SCALE, Bug
 
 # An engine that answers within this long after its clock ran out isn't restarted.
 _SECONDS_AFTER_FLAG = 1.0
@@ -137,7 +137,7 @@ class ProgramPlayer(BasePlayer):
         if self._closed.is_set():
             client.close()
         self.name = printable(self._given_name or client.name)
-        self.scale = OUR_SCALE if _OUR_ID.match(client.name) else None
+        self.scale = SCORE_SCALE if _OUR_ID.match(client.name) else None
         if self._on_start:
             self._on_start(
                 "" if client.name == printable(command_text(self._command)) else client.name

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from hive_core._errors import EngineError
 from hive_core._native import Board
-from hive_core._players.base import OUR_SCALE, BadMoveError, BasePlayer, Choice
+from hive_core._players.base import BadMoveError, BasePlayer, Choice
 from hive_core._players.external import loose_occurrences
 from hive_core._players.function import failure_of
 from hive_core._players.limits import Limit
-from hive_core._values import Color
+from hive_core._values import SCORE_SCALE, Color
 from hive_core.match._adjudication import Adjudication, adjudicated
 from hive_core.match._results import Game, MoveStats, Reason, Timing, total_timing
 
@@ -138,7 +138,7 @@ def _whites_score(found: MoveStats, scale: float | None, mover: Color) -> float 
     score = found.score if mover is Color.WHITE else -found.score
     if found.win_in or math.isinf(score):
         return math.copysign(math.inf, score)
-    return score * OUR_SCALE / scale if scale else None
+    return score * SCORE_SCALE / scale if scale else None
 
 
 class _Side:
