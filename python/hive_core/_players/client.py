@@ -6,16 +6,18 @@ import math
 import re
 import warnings
 import weakref
+from collections.abc import Callable
 from typing import Self
 
 from hive_core._errors import EngineError, HiveError, RefusedError, printable
 from hive_core._native import Board
+from hive_core._players.connection import Connection, abridge
 from hive_core._players.external import Command
-from hive_core._players.limits import EXTENSIONS, Limit, share_of, time_text
+from hive_core._players.limits import Limit, share_of, time_text
 from hive_core._system.arguments import real, whole
-from hive_core.uhp._connection import Connection, abridge
-from hive_core.uhp._options import EMPTY_TEXT
 
+_EXTENSIONS = ("clock", "limits", "nodes", "setup")
+_EMPTY_TEXT = "<empty>"
 _REFUSALS = ("err", "invalidmove")
 _TIME_FORMS = 2
 _POSITION_STRING = re.compile(r"\s*hive[0-9]+:", re.IGNORECASE)
@@ -35,6 +37,9 @@ class Client:
 
     Threads that share a client take turns, a command at a time. A forked process needs its own.
 
+    `log` is called, on other threads, with each line: `[PID] < sent`, `[PID] > received`, or
+    `[PID] ! standard error`. It must not raise.
+
     >>> import sys
     >>> from hive_core import uhp
     >>> with uhp.Client([sys.executable, "-m", "hive_core", "uhp"]) as engine:
@@ -51,9 +56,11 @@ class Client:
     capabilities: frozenset[str]
     """The expansions that it plays, out of `Mosquito`, `Ladybug` and `Pillbug`."""
 
-    def __init__(self, command: Command, *, timeout: float = 10.0) -> None:
+    def __init__(
+        self, command: Command, *, timeout: float = 10.0, log: Callable[[str], object] | None = None
+    ) -> None:
         self.timeout = _checked_timeout(timeout)
-        self._connection = Connection(command)
+        self._connection = Connection(command, log)
         weakref.finalize(self, self._connection.close, 0)
         self._refused_time_forms = 0
         self._extensions: frozenset[str] | None = None
@@ -93,10 +100,10 @@ class Client:
         return self._connection.stderr
 
     def extensions(self) -> frozenset[str]:
-        """Which of hive-core's additions to the protocol it has: `clock`, `nodes` and `setup`."""
+        """Which of hive-core's extensions it has: `clock`, `limits`, `nodes` and `setup`."""
         if self._extensions is None:
             listed = "".join(self._query("extensions")[-1:]).split(";")
-            self._extensions = frozenset(map(str.strip, listed)).intersection(EXTENSIONS)
+            self._extensions = frozenset(map(str.strip, listed)).intersection(_EXTENSIONS)
         return self._extensions
 
     def send(self, line: str, *, timeout: float | None = None, check: bool = True) -> list[str]:
@@ -167,63 +174,77 @@ class Client:
         clock: tuple[float, float] | None = None,
         timeout: float | None = None,
     ) -> str:
-        """Ask for the engine's move, within one limit. The move isn't played.
+        """Ask for the engine's move, which isn't played. The first limit reached ends the search.
 
         The protocol has only whole seconds. A fraction is tried as `seconds 0.1`, then as
         `time 00:00:00.100`; if the engine refuses both, it is rounded up with a warning.
 
         `clock` is `(seconds_left, increment)`. An engine without that extension is given a share of
-        the clock as its time. `nodes` raises `RefusedError` if the engine lacks that extension.
+        the clock as its time. `nodes` raises `RefusedError` if the engine lacks that extension, and
+        so do several limits together if it lacks `limits`.
         """
-        time, depth, nodes, clock = Limit(time, depth, nodes, clock).checked()
+        reply = self._search(Limit(time, depth, nodes, clock).checked(), timeout)
+        return reply[-1].partition(";")[0]
+
+    def _check_limit(self, limit: Limit) -> None:
+        if limit.nodes and "nodes" not in self.extensions():
+            raise RefusedError(
+                f"{self.name} can't limit its nodes: it lacks that extension, "
+                "so give it a time or a depth"
+            )
+        if len(limit.given()) > 1 and "limits" not in self.extensions():
+            raise RefusedError(
+                f"{self.name} takes one limit, not {' and '.join(limit.given())}: "
+                "it lacks the extension 'limits'"
+            )
+
+    def _search(self, limit: Limit, timeout: float | None) -> list[str]:
+        """The whole reply to `bestmove`: any reports of progress, and then the move."""
+        self._check_limit(limit)
+        time, depth, nodes, clock = limit
         if timeout is None:
             timeout = self.timeout + math.ceil(clock[0] if clock else time or 0)
-        if depth is not None:
-            return self._last_line(f"bestmove depth {depth}", timeout)
-        if nodes is not None:
-            if "nodes" not in self.extensions():
-                raise RefusedError(f"{self.name} can't limit its nodes: it lacks that extension")
-            return self._last_line(f"bestmove nodes {nodes}", timeout)
+        if depth or nodes or len(limit.given()) > 1 or (clock and "clock" in self.extensions()):
+            if clock and "clock" not in self.extensions():
+                limit = limit.without_clock()
+            return self._lines(f"bestmove {_limit_text(limit)}", timeout)
         if clock is None:
             assert time is not None
             return self._timed_move(time, f"time {time_text(math.ceil(time))}", timeout)
-        left, increment = clock
-        if "clock" in self.extensions():
-            return self._last_line(f"bestmove clock {left:.6f} {increment:.6f}", timeout)
         # Some engines hang when they are given no time, and rounding up could lose the game.
         share = max(share_of(clock), 0.001)
-        seconds = min(max(1, round(share)), math.floor(left / 2))
+        seconds = min(max(1, round(share)), math.floor(clock[0] / 2))
         rounded = f"time {time_text(seconds)}" if seconds else "depth 1"
         return self._timed_move(share, rounded, timeout)
 
-    def _timed_move(self, time: float, rounded: str, timeout: float) -> str:
+    def _timed_move(self, time: float, rounded: str, timeout: float) -> list[str]:
         """Ask with the first spelling of `time` that the engine takes, or else with `rounded`."""
         if time.is_integer():
-            return self._last_line(f"bestmove time {time_text(time)}", timeout)
-        if (move := self._move_in_fraction(time, timeout)) is not None:
-            return move
-        move = self._last_line(f"bestmove {rounded}", timeout)
+            return self._lines(f"bestmove time {time_text(time)}", timeout)
+        if (reply := self._move_in_fraction(time, timeout)) is not None:
+            return reply
+        reply = self._lines(f"bestmove {rounded}", timeout)
         if self._refused_time_forms < _TIME_FORMS:
             self._refused_time_forms = _TIME_FORMS
             message = f"{self.name} takes whole seconds only: it gets '{rounded}' for {time:g} s"
-            warnings.warn(message, stacklevel=3)
-        return move
+            warnings.warn(message, stacklevel=4)
+        return reply
 
-    def _move_in_fraction(self, time: float, timeout: float) -> str | None:
-        """The move, or None if the engine refuses each spelling of a fraction of a second."""
+    def _move_in_fraction(self, time: float, timeout: float) -> list[str] | None:
+        """The reply, or None if the engine refuses each spelling of a fraction of a second."""
         forms = [f"seconds {time:.6f}", f"time {time_text(time)}"]
         for index in range(self._refused_time_forms, _TIME_FORMS):
             try:
-                move = self._last_line(f"bestmove {forms[index]}", timeout)
+                reply = self._lines(f"bestmove {forms[index]}", timeout)
             except RefusedError:
                 continue
             self._refused_time_forms = index
-            return move
+            return reply
         return None
 
     def options(self) -> dict[str, str]:
         """The engine's options and their present values."""
-        return {row[0]: "" if row[2] == EMPTY_TEXT else row[2] for row in self._option_rows()}
+        return {row[0]: "" if row[2] == _EMPTY_TEXT else row[2] for row in self._option_rows()}
 
     def _option_rows(self) -> list[list[str]]:
         """Each option's name, type, value, default, and range or choices."""
@@ -232,17 +253,28 @@ class Client:
 
     def set_option(self, name: str, value: str | float | bool) -> None:
         """Set an option, and check that the engine knows it."""
-        line = f"options set {name} {str(value) or EMPTY_TEXT}"
+        line = f"options set {name} {str(value) or _EMPTY_TEXT}"
         is_heard = self._is_answered.get("options", True)
         if not (is_heard and self.send(line)) and name not in self.options():
             raise RefusedError(f"{self.name} ignored {abridge(line)}: it has no such option")
 
-    def _last_line(self, line: str, timeout: float | None = None) -> str:
-        # Progress reports come before the answer.
+    def _last_line(self, line: str) -> str:
+        return self._lines(line)[-1]
+
+    def _lines(self, line: str, timeout: float | None = None) -> list[str]:
         reply = self.send(line, timeout=timeout)
         if not reply:
             raise EngineError(f"{self.name} gave an empty reply to {abridge(line)}")
-        return reply[-1]
+        return reply
+
+
+def _limit_text(limit: Limit) -> str:
+    texts = limit.given()
+    if limit.time is not None:
+        texts["time"] = time_text(limit.time)
+    if limit.clock:
+        texts["clock"] = "{:.6f} {:.6f}".format(*limit.clock)
+    return " ".join(f"{name} {text}" for name, text in texts.items())
 
 
 def _is_game(reply: list[str]) -> bool:
