@@ -582,7 +582,7 @@ def test_options_that_cannot_be_served(options, message):
     [
         ("1 / 0", "bot raised ZeroDivisionError"),
         ("'bQ'", "bot chose 'bQ': bQ can't be placed"),
-        ("None", "bot chose None"),
+        ("None", "bot raised TypeError('bot must return a Move"),
     ],
 )
 def test_a_served_functions_fault_is_an_err(body, message):

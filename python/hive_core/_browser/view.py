@@ -12,13 +12,12 @@ from hive_core._drawing import marks, tiles
 from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexagon, origin_for
 from hive_core._drawing.scene import arrows_of, scene
 from hive_core._errors import HiveError
-from hive_core._native import Board, Move
+from hive_core._native import SCORE_SCALE, Board, Move
 from hive_core._players.base import Choice
 from hive_core._text.narration import title
 from hive_core._values import Color, Hex, Piece
 
 # The engine's scores are log-odds, times this.
-_SCORE_SCALE = 200
 
 
 def definitions() -> str:
@@ -74,7 +73,7 @@ def of_lines(board: Board, lines: Sequence[Choice]) -> dict[str, Any]:
 
 def _score(turn: Color, line: Choice) -> dict[str, Any]:
     score = (line.score or 0) * (1 if turn is Color.WHITE else -1)
-    expected = round((1 + math.tanh(score / _SCORE_SCALE / 2)) / 2, 4)
+    expected = round((1 + math.tanh(score / SCORE_SCALE / 2)) / 2, 4)
     if line.win_in is None:
         return {"expected": expected, "score": f"{score:+}", "headline": f"{score:+}"}
     winner, plies = turn if line.win_in > 0 else turn.other, abs(line.win_in)

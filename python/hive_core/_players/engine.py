@@ -4,10 +4,9 @@ import threading
 from collections.abc import Callable
 
 from hive_core._engine import Engine
-from hive_core._native import Board
+from hive_core._native import SCORE_SCALE, Board
 from hive_core._players.base import BasePlayer, Choice
 from hive_core._players.limits import Limit
-from hive_core._values import SCORE_SCALE
 
 
 class EnginePlayer(BasePlayer):

@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import inspect
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TypeAlias
 
 from hive_core._errors import EngineError, HiveError, printable
 from hive_core._native import Board, Move
-from hive_core._players.base import BasePlayer, Choice, bare_choice
-from hive_core._players.base import checked_move as checked_move
+from hive_core._players.base import BasePlayer, Choice, bare_choice, checked_move
 from hive_core._players.limits import Limit
 from hive_core._values import SearchResult
 
-MoveFunction: TypeAlias = Callable[..., Move | str]
+MoveFunction: TypeAlias = Callable[..., Move | str | SearchResult]
 
 
 class FunctionPlayer(BasePlayer):
@@ -23,14 +22,12 @@ class FunctionPlayer(BasePlayer):
 
     They are the fields of the limit, `new_game`, each option by its name, and `options` with them
     all. A keyword that the user bound with `functools.partial` is never replaced.
-
-    `options` are the options' names, or for `choose` a mapping that has their values too.
     """
 
-    def __init__(self, function: MoveFunction, options: Iterable[str] = ()) -> None:
+    def __init__(self, function: MoveFunction, options: Mapping[str, object]) -> None:
         self.name = function_name(function)
         self._function = function
-        self._options = dict(options) if isinstance(options, Mapping) else {}
+        self.options = dict(options)
         self._is_new_game = True
         self._bound = _bound_keywords(function)
         try:
@@ -60,34 +57,19 @@ class FunctionPlayer(BasePlayer):
 
     def choose(self, board: Board, limit: Limit) -> Choice:
         """Call the function. It may return a `SearchResult`, to give its score too."""
-        is_new, self._is_new_game = self._is_new_game, False
-        move: object = self._call(board, limit, self._options, new_game=is_new)
+        offered = self._limit_arguments(limit) | {"new_game": self._is_new_game}
+        self._is_new_game = False
+        if self.options:
+            offered["options"] = dict(self.options)
+        arguments = {name: offered[name] for name in self._parameters & offered.keys()}
+        arguments |= {name: self.options[name] for name in self._option_keywords}
+        move: object = self._function(board.copy(), **arguments)
         if isinstance(move, SearchResult):
             checked_move(board, move.move, self.name)
             return Choice.of(move)
         if not isinstance(move, Move | str):
             raise TypeError(f"{self.name} must return a Move or its text, not {move!r:.80}")
         return bare_choice(board, move, self.name)
-
-    def _call(
-        self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
-    ) -> Move | str:
-        """Call the function on a copy of the board."""
-        offered = self._limit_arguments(limit) | {"new_game": new_game}
-        if options:
-            offered["options"] = dict(options)
-        arguments = {name: offered[name] for name in self._parameters & offered.keys()}
-        arguments |= {name: options[name] for name in self._option_keywords}
-        return self._function(board.copy(), **arguments)
-
-    def ask(
-        self, board: Board, limit: Limit, options: Mapping[str, object], *, new_game: bool
-    ) -> Move | str:
-        """What the function returns. What it raises becomes an `EngineError`."""
-        try:
-            return self._call(board, limit, options, new_game=new_game)
-        except Exception as error:
-            raise failure_of(self.name, error) from error
 
     def _limit_arguments(self, limit: Limit) -> dict[str, object]:
         if "clock" not in self._parameters | self._bound:

@@ -1,13 +1,9 @@
 """The limit on a search, as a value and as text."""
 
-import re
 from typing import Any, NamedTuple
 
 from hive_core._errors import HiveError
 from hive_core._system.arguments import real, whole
-
-# What `extensions` may list: two more limits, and `newgame` from a position string.
-EXTENSIONS = ("clock", "nodes", "setup")
 
 _MAX_SECONDS = 10**9 - 1
 _MAX_COUNT = 10**18 - 1
@@ -77,31 +73,3 @@ def time_text(seconds: float) -> str:
     days, rest = divmod(rest, 86400)
     text = f"{days}." * bool(days) + f"{rest // 3600:02}:{rest // 60 % 60:02}:{rest % 60:02}"
     return f"{text}.{milliseconds:03}" if milliseconds else text
-
-
-def read_count(text: str, what: str) -> int:
-    """The whole number that `text` spells in plain digits. `what` names it in the error."""
-    if not re.fullmatch("[0-9]{1,18}", text):
-        raise HiveError(f"{what} must be a whole number, not {text!r}")
-    return int(text)
-
-
-def read_limit(text: str) -> Limit:
-    """The limit in the arguments of `bestmove`."""
-    seconds = r"[0-9]{1,9}(?:\.[0-9]*)?|\.[0-9]+"
-    match text.lower().split():
-        case ["depth", plies]:
-            return Limit(depth=read_count(plies, "the depth")).checked()
-        case ["nodes", nodes]:
-            return Limit(nodes=read_count(nodes, "nodes")).checked()
-        case ["seconds", number] if re.fullmatch(seconds, number):
-            return Limit(time=float(number))
-        case ["time", span] if re.fullmatch(f"([0-9]{{1,9}}:){{2}}({seconds})", span):
-            hours, minutes, rest = map(float, span.split(":"))
-            return Limit(time=hours * 3600 + minutes * 60 + rest)
-        case ["clock", left, added] if re.fullmatch(seconds, left) and re.fullmatch(seconds, added):
-            return Limit(clock=(float(left), float(added))).checked()
-    raise HiveError(
-        "bestmove takes 'time hh:mm:ss', 'seconds S', 'depth N', 'nodes N' or "
-        f"'clock SECONDS INCREMENT', not {text!r}"
-    )

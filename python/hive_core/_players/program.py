@@ -8,12 +8,12 @@ from collections.abc import Callable, Mapping
 from time import perf_counter
 
 from hive_core._errors import EngineError, HiveError, RefusedError, printable
-from hive_core._native import WIN_SCORE, Board
+from hive_core._native import SCORE_SCALE, WIN_SCORE, Board
 from hive_core._players.base import BasePlayer, Choice, bare_choice
 from hive_core._players.client import Client
 from hive_core._players.external import Command, command_text, command_words
 from hive_core._players.limits import Limit
-from hive_core._values import SCORE_SCALE, Bug
+from hive_core._values import Bug
 
 # An engine that answers within this long after its clock ran out isn't restarted.
 _SECONDS_AFTER_FLAG = 1.0

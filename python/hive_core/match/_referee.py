@@ -9,12 +9,12 @@ from time import perf_counter
 from typing import NamedTuple
 
 from hive_core._errors import EngineError
-from hive_core._native import Board
+from hive_core._native import SCORE_SCALE, Board
 from hive_core._players.base import BadMoveError, BasePlayer, Choice
 from hive_core._players.external import loose_occurrences
 from hive_core._players.function import failure_of
 from hive_core._players.limits import Limit
-from hive_core._values import SCORE_SCALE, Color
+from hive_core._values import Color
 from hive_core.match._adjudication import Adjudication, adjudicated
 from hive_core.match._results import Game, MoveStats, Reason, Timing, total_timing
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hive_core._frozen import Versioned
+from hive_core._native import SCORE_SCALE
 from hive_core._values import Color
 from hive_core.records import Game
 
 Verdict = Literal["mistake", "blunder", "missed_win"]
 
 # The engine's scores are log-odds, times this.
-_SCORE_SCALE = 200
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +33,7 @@ class Evaluation(Versioned):
 
     def expected(self, color: Color | str) -> float:
         """That side's expected result, from 0 for a loss to 1 for a win."""
-        for_white = (1 + math.tanh(self.score / _SCORE_SCALE / 2)) / 2
+        for_white = (1 + math.tanh(self.score / SCORE_SCALE / 2)) / 2
         return for_white if Color(color) is Color.WHITE else 1 - for_white
 
     def __str__(self) -> str:

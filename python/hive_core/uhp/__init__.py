@@ -9,16 +9,16 @@ __all__ = ["Client", "EngineError", "EngineTimeoutError", "RefusedError", "serve
 
 # These are imported on first use. Some hosts start an engine for each move, so its start mustn't
 # wait for `subprocess` to be imported.
-_HOMES = {"Client": "_client", "serve": "_serve"}
+_HOMES = {"Client": "_players.client", "serve": "uhp._serve"}
 
 if TYPE_CHECKING:
-    from hive_core.uhp._client import Client
+    from hive_core._players.client import Client
     from hive_core.uhp._serve import serve
 else:
 
     def __getattr__(name: str) -> object:
         if name in _HOMES:
-            return getattr(import_module(f"hive_core.uhp.{_HOMES[name]}"), name)
+            return getattr(import_module(f"hive_core.{_HOMES[name]}"), name)
         raise AttributeError(f"module 'hive_core.uhp' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -8,8 +8,9 @@ from typing import Any
 
 from hive_core._engine import Engine
 from hive_core._errors import EngineError, HiveError
-from hive_core._native import Board, Server
-from hive_core._players.function import FunctionPlayer, MoveFunction, checked_move
+from hive_core._native import Board, Move, Server
+from hive_core._players.base import BadMoveError
+from hive_core._players.function import FunctionPlayer, MoveFunction, failure_of, function_name
 from hive_core._players.limits import Limit
 from hive_core._system.arguments import plain
 from hive_core.uhp._stdio import run
@@ -62,6 +63,9 @@ def serve(
     if isinstance(player, Engine):
         if options:
             raise HiveError("options are for a function: an Engine has its own")
+        # Hosts take our name to mean our scale of scores.
+        if (evaluate := player._settings["evaluate"]) is not None:
+            name = name or function_name(evaluate)
         return run(Server(player._searcher, name, [], *rules), prepare)
     declared = [_declared(*option) for option in (options or {}).items()]
     served = _Served(player, name, list(options or {}))
@@ -92,28 +96,32 @@ class _Served:
     """A function that SIGINT can interrupt."""
 
     def __init__(self, function: MoveFunction, name: str | None, options: list[str]) -> None:
-        self._player, self._options = FunctionPlayer(function, options), options
-        self.name = name or self._player.name
+        self._player = FunctionPlayer(function, dict.fromkeys(options))
+        self.name = self._player.name = name or self._player.name
         self._is_thinking = False
 
     def choose(
         self, board: Board, limit: Any, values: list[object], new_game: bool, is_cancelled: bool
-    ) -> str:
-        options = dict(zip(self._options, values, strict=True))
+    ) -> Move:
+        player = self._player
+        player.options = dict(zip(player.options, values, strict=True))
+        if new_game:
+            player.new_game(board)
         try:
             try:
                 self._is_thinking = True
                 if is_cancelled:
                     raise KeyboardInterrupt
-                move = self._player.ask(board, Limit(*limit), options, new_game=new_game)
+                return player.choose(board, Limit(*limit)).move
             finally:
                 self._is_thinking = False
         except KeyboardInterrupt:
             raise EngineError(f"{self.name} was interrupted before it had a move") from None
-        except EngineError as error:
-            traceback.print_exception(error.__cause__)
+        except BadMoveError:
             raise
-        return checked_move(board, move, self.name)
+        except Exception as error:
+            traceback.print_exception(error)
+            raise failure_of(self.name, error) from None
 
     def interrupt(self) -> None:
         if self._is_thinking:
