@@ -2,14 +2,18 @@
 
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use crate::bitboard::BackendKind;
+use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::eval::{Network, SCORE_SCALE};
 use crate::game::Game;
-use crate::parallel::Interrupt;
+use crate::parallel::{Interrupt, with_stack_for};
 use crate::position::Move;
-use crate::search::{Evaluation, Level, Limits, Line, Parameters, Request, Workspace, score};
+use crate::search::{
+    self, Evaluation, Level, Limits, Line, MAX_PLIES, Parameters, Request, Workspace, score,
+};
 
 pub const MAX_THREADS: usize = 1024;
 /// An opponent who has gone away mustn't keep a core busy for ever.
@@ -98,6 +102,18 @@ impl SearchResult {
 /// An alpha-beta searcher that keeps its table from search to search.
 ///
 /// With one thread and no time limit, a new or cleared engine always gives the same result.
+///
+/// ```
+/// use hive_core::{Engine, Game, Limits, Query, Settings};
+///
+/// let game: Game = "Base;InProgress;White[2];wS1;bG1 wS1-".parse()?;
+/// let mut engine = Engine::new(Settings { table_mb: 1, ..Settings::default() })?;
+/// assert!(game.is_legal(engine.search(&game, Limits::nodes(500))?.best_move()));
+///
+/// let best = engine.analyse(&game, Query { lines: 2, ..Limits::depth(2).into() })?;
+/// assert!(best[0].score >= best[1].score);
+/// # Ok::<(), hive_core::Error>(())
+/// ```
 pub struct Engine {
     style: Style,
     workspace: Workspace,
@@ -245,6 +261,37 @@ impl Style {
         })?;
         Ok(results(&found.lines, found.nodes, found.is_stopped))
     }
+}
+
+/// The moves that force a win within `plies` plies, of which there may be 64. The answer is exact.
+///
+/// ```
+/// use hive_core::{Color, Game, Outcome, solve};
+///
+/// let mut game: Game = "Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-;wA1 -wQ;bG1 bQ/;wA2 /wQ;bG2 bQ-;\
+///     wA1 bS1/;bB1 bQ\\;wB1 -wQ;bB2 bG2-".parse()?;
+/// let wins = solve(&game, 1)?;
+/// game.push(wins[0])?;
+/// # assert_eq!(solve(&Game::default(), 3)?, []);
+/// assert_eq!(game.outcome(), Some(Outcome::Won(Color::White)));
+/// # Ok::<(), hive_core::Error>(())
+/// ```
+pub fn solve(game: &Game, plies: usize) -> Result<Vec<Move>> {
+    if plies > MAX_PLIES {
+        return Err(Error::Invalid(format!("plies must be {MAX_PLIES} at most, not {plies}")));
+    }
+    if game.outcome().is_some() {
+        return Err(Error::Invalid("the game is over, so there is nothing to solve".into()));
+    }
+    Ok(with_stack_for(plies, &Interrupt::never(), || search::solve(game, plies, &|| false)))
+}
+
+/// The vector instructions in use: `avx512`, `avx2`, `neon` or `portable`.
+///
+/// They are the fastest that the processor has, unless the variable `HIVE_CORE_BACKEND` names
+/// others. If it names none that run here, this fails, and the crate uses `portable`.
+pub fn backend() -> Result<&'static str> {
+    BackendKind::from_environment().map(|_| BackendKind::active().name())
 }
 
 /// Ends a job at the first error of one of the caller's functions.

@@ -3,14 +3,20 @@
 use std::fmt;
 use std::sync::Arc;
 
+/// Why a call was refused. It displays as a message that names the cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {
     /// A value outside its range.
     Invalid(String),
     /// Text that can't be read.
     Notation(String),
-    /// A move that the rules forbid. `context` says where in a game string it stands.
-    IllegalMove { context: String, reason: String },
+    /// A move that the rules forbid.
+    IllegalMove {
+        /// Where in a game string it stands, if it is in one.
+        context: String,
+        /// The rule that it breaks.
+        reason: String,
+    },
     /// Memory that the system refused.
     Memory(String),
     /// An error of one of the caller's own functions.
@@ -29,15 +35,16 @@ impl PartialEq for Cause {
 
 impl Eq for Cause {}
 
+/// A value, or an [`Error`].
 pub type Result<T> = std::result::Result<T, Error>;
 
 impl Error {
-    pub fn illegal(reason: impl Into<String>) -> Self {
+    pub(crate) fn illegal(reason: impl Into<String>) -> Self {
         Self::IllegalMove { context: String::new(), reason: reason.into() }
     }
 
     /// The same error, with `context` before its message.
-    pub fn within(self, context: String) -> Self {
+    pub(crate) fn within(self, context: String) -> Self {
         match self {
             Self::IllegalMove { reason, .. } => Self::IllegalMove { context, reason },
             other => other.reworded(|cause| format!("{context}{cause}")),

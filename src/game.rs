@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use crate::error::{Error, Result};
 use crate::hex::Hex;
-use crate::piece::Piece;
+use crate::piece::{Color, Piece};
 use crate::position::{AnyPosition, GameType, Move, Outcome, PieceSum};
 use crate::repetition::Occurrences;
 use crate::rules::{SetUp, why_illegal};
 
+/// The rules on which players differ. By default only `repetition` is on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Options {
     /// The Queen is banned on each side's first turn.
@@ -34,6 +35,23 @@ struct Record {
     is_null: bool,
 }
 
+/// A position with its history. It parses from, and displays as, a UHP game string.
+///
+/// ```
+/// use hive_core::{Color, Game};
+///
+/// let mut game = Game::default();
+/// game.push_text("wS1")?;
+/// let reply = game.legal_moves()[0];
+/// game.push(reply)?;
+/// assert_eq!(game.turn(), Color::White);
+/// assert!(game.push_text("wS1 wS1-").is_err());
+///
+/// assert_eq!(game.pop(), Some(reply));
+/// assert_eq!(game.to_string(), "Base+MLP;InProgress;Black[1];wS1");
+/// assert_eq!(game.to_string().parse::<Game>()?, game);
+/// # Ok::<(), hive_core::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Game {
     position: AnyPosition,
@@ -50,6 +68,7 @@ pub struct Game {
 }
 
 impl Game {
+    /// A game on the empty board.
     pub fn new(game_type: GameType, options: Options) -> Self {
         Self {
             position: AnyPosition::new(game_type, options.tournament),
@@ -63,7 +82,8 @@ impl Game {
     }
 
     /// A game that starts from a position, or what is impossible about that position.
-    pub fn set_up(set_up: &SetUp, options: Options) -> Result<Self> {
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) fn set_up(set_up: &SetUp, options: Options) -> Result<Self> {
         let position = set_up.position(options.tournament)?;
         let mut game = Self::new(set_up.game_type, options);
         if !position.placed().is_empty() {
@@ -78,7 +98,7 @@ impl Game {
     }
 
     /// A copy, or an error where the system refuses the memory.
-    pub fn try_clone(&self) -> Result<Self> {
+    pub(crate) fn try_clone(&self) -> Result<Self> {
         let mut history = Vec::new();
         history.try_reserve_exact(self.history.len()).map_err(|_| self.too_long())?;
         history.extend_from_slice(&self.history);
@@ -104,36 +124,94 @@ impl Game {
         Error::Memory(format!("there is no memory left for a game of {} plies", self.history.len()))
     }
 
-    pub fn position(&self) -> &AnyPosition {
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) fn position(&self) -> &AnyPosition {
         &self.position
     }
 
+    /// The pieces that it is played with.
+    pub fn game_type(&self) -> GameType {
+        self.position.game_type()
+    }
+
+    /// The side to move.
+    pub fn turn(&self) -> Color {
+        self.position.turn()
+    }
+
+    /// How many moves both sides have made.
+    pub fn ply(&self) -> u32 {
+        self.position.ply()
+    }
+
+    /// A hash of the position, for a transposition table. It ignores where the hive lies on the
+    /// grid and which of two like pieces is where, so a move may not carry over to an equal key.
+    pub fn key(&self) -> u64 {
+        self.position.key()
+    }
+
+    /// A piece's cell, if it is on the board.
+    pub fn location(&self, piece: Piece) -> Option<Hex> {
+        self.position.location(piece)
+    }
+
+    /// The pieces on a cell, from the bottom up.
+    pub fn stack_at(&self, hex: Hex) -> Vec<Piece> {
+        self.position.stack_at(hex)
+    }
+
+    /// Each occupied cell, with its pieces from the bottom up.
+    pub fn stacks(&self) -> impl Iterator<Item = (Hex, Vec<Piece>)> {
+        let placed = self.position.placed().into_iter();
+        placed.filter_map(|piece| {
+            let hex =
+                self.location(piece).filter(|&hex| self.position.top_at(hex) == Some(piece))?;
+            Some((hex, self.stack_at(hex)))
+        })
+    }
+
+    /// The pieces that a side has yet to place.
+    pub fn hand(&self, color: Color) -> impl Iterator<Item = Piece> + use<> {
+        (self.position.in_hand() & color.pieces()).into_iter()
+    }
+
+    /// How many cells around a side's Queen are occupied. It is 0 while she is in hand.
+    pub fn queen_neighbors(&self, color: Color) -> u32 {
+        self.position.queen_neighbors(color)
+    }
+
     /// The position before the first move of the history.
-    pub fn start(&self) -> AnyPosition {
+    pub(crate) fn start(&self) -> AnyPosition {
         let empty = || AnyPosition::new(self.position.game_type(), self.position.tournament());
         self.set_up.as_deref().cloned().unwrap_or_else(empty)
     }
 
     /// Whether the game starts anywhere but on the empty board.
-    pub fn is_set_up(&self) -> bool {
+    pub(crate) fn is_set_up(&self) -> bool {
         self.set_up.is_some()
     }
 
+    /// The rules that it is played by.
     pub fn options(&self) -> Options {
         Options { tournament: self.position.tournament(), repetition: self.occurrences.is_some() }
     }
 
+    /// How the game ended, if it has.
     pub fn outcome(&self) -> Option<Outcome> {
         self.outcome
     }
 
-    /// A null move appears as the pass.
+    /// The moves played, from the first.
+    // A null move appears as the pass.
     pub fn history(&self) -> impl DoubleEndedIterator<Item = Move> + ExactSizeIterator {
         self.history.iter().map(|record| record.played)
     }
 
     /// The legal moves that lead here from an earlier moment of the same game, if there are any.
-    pub fn moves_since(&self, earlier: &Self) -> Option<impl Iterator<Item = Move> + use<'_>> {
+    pub(crate) fn moves_since(
+        &self,
+        earlier: &Self,
+    ) -> Option<impl Iterator<Item = Move> + use<'_>> {
         let later = self.history.strip_prefix(&earlier.history[..])?;
         let leads_here =
             self.starts_like(earlier) && self.before_nulls.len() == earlier.before_nulls.len();
@@ -146,12 +224,12 @@ impl Game {
             && self.set_up == other.set_up
     }
 
-    pub fn has_null_move(&self) -> bool {
+    pub(crate) fn has_null_move(&self) -> bool {
         !self.before_nulls.is_empty()
     }
 
     /// For whatever writes the game out.
-    pub fn check_no_null_move(&self) -> Result<()> {
+    pub(crate) fn check_no_null_move(&self) -> Result<()> {
         if !self.has_null_move() {
             return Ok(());
         }
@@ -164,12 +242,12 @@ impl Game {
     }
 
     /// By repetition key. `None` without the repetition rule.
-    pub fn occurrences(&self) -> Option<&Occurrences> {
+    pub(crate) fn occurrences(&self) -> Option<&Occurrences> {
         self.occurrences.as_ref()
     }
 
     /// What `occurrences` would be under the repetition rule.
-    pub fn count_occurrences(&self) -> Occurrences {
+    pub(crate) fn count_occurrences(&self) -> Occurrences {
         let (mut earlier, mut counts) = (self.clone(), Occurrences::default());
         while earlier.history.last().is_none_or(|record| !record.is_null) {
             *counts.entry(earlier.position.repetition_key()).or_default() += 1;
@@ -180,20 +258,22 @@ impl Game {
         counts
     }
 
+    /// Every legal move, once. That is the pass if there is no other, and none after the end.
     pub fn legal_moves(&self) -> Vec<Move> {
         if self.outcome.is_some() { Vec::new() } else { self.position.legal_moves() }
     }
 
+    /// Whether [`push`](Self::push) would take the move.
     pub fn is_legal(&self, candidate: Move) -> bool {
         self.outcome.is_none() && self.position.is_legal(candidate)
     }
 
-    pub fn check_not_over(&self) -> Result<()> {
+    pub(crate) fn check_not_over(&self) -> Result<()> {
         self.outcome.map_or(Ok(()), |_| Err(Error::illegal("the game is over")))
     }
 
     /// The move, or the rule that it breaks.
-    pub fn checked(&self, candidate: Move) -> Result<Move> {
+    pub(crate) fn checked(&self, candidate: Move) -> Result<Move> {
         self.check_not_over()?;
         if self.position.is_legal(candidate) {
             Ok(candidate)
@@ -202,6 +282,7 @@ impl Game {
         }
     }
 
+    /// Plays a move. An illegal one changes nothing, and its error names the rule that it breaks.
     pub fn push(&mut self, candidate: Move) -> Result<()> {
         let legal = self.checked(candidate)?;
         let has_room = self.history.try_reserve(1).is_ok()
@@ -215,7 +296,7 @@ impl Game {
 
     /// Gives the turn away. No position before a null move, nor the one that it leads to, counts
     /// toward a repetition after it.
-    pub fn push_null(&mut self) -> Result<()> {
+    pub(crate) fn push_null(&mut self) -> Result<()> {
         self.check_not_over()?;
         let turn = self.position.turn();
         if !self.position.placed().contains(turn.queen()) {
@@ -233,7 +314,8 @@ impl Game {
     }
 
     /// Plays a move that is known to be legal.
-    pub fn push_legal(&mut self, played: Move) {
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) fn push_legal(&mut self, played: Move) {
         let back = match played {
             Move::Pass => None,
             Move::To(piece, to) => self.position.location(piece).map(|from| from - to),
@@ -253,6 +335,7 @@ impl Game {
         self.outcome = if is_third { Some(Outcome::Repetition) } else { self.position.outcome() };
     }
 
+    /// Takes back the last move, if there is one.
     pub fn pop(&mut self) -> Option<Move> {
         let Record { played, back, is_null } = self.history.pop()?;
         let sum = self.sum.take();
@@ -292,6 +375,13 @@ impl Game {
             Some(_) => None,
             None => self.set_up.as_ref()?.last_moved(),
         }
+    }
+}
+
+/// A new game with all three expansions.
+impl Default for Game {
+    fn default() -> Self {
+        Self::new(GameType::FULL, Options::default())
     }
 }
 

@@ -2,26 +2,31 @@
 
 use std::ops::{Add, Sub};
 
+/// A cell of the unbounded grid, in axial coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Hex {
+    /// Grows to the east.
     pub q: i32,
+    /// Grows to the south-east.
     pub r: i32,
 }
 
 impl Hex {
+    /// Where the first piece goes.
     pub const ORIGIN: Self = Self::new(0, 0);
 
+    /// The cell with these coordinates.
     pub const fn new(q: i32, r: i32) -> Self {
         Self { q, r }
     }
 
     /// The nearest cell whose coordinates fit in 32 bits.
-    pub fn clamped(q: i64, r: i64) -> Self {
+    pub(crate) fn clamped(q: i64, r: i64) -> Self {
         let [q, r] = [q, r].map(|axis| axis.clamp(i32::MIN.into(), i32::MAX.into()) as i32);
         Self::new(q, r)
     }
 
-    pub fn neighbor(self, direction: Direction) -> Self {
+    pub(crate) fn neighbor(self, direction: Direction) -> Self {
         self + direction.offset()
     }
 
@@ -30,13 +35,14 @@ impl Hex {
         Direction::ALL.map(|direction| self.neighbor(direction))
     }
 
-    pub fn direction_to(self, other: Self) -> Option<Direction> {
+    pub(crate) fn direction_to(self, other: Self) -> Option<Direction> {
         Direction::ALL.into_iter().find(|&direction| self.neighbor(direction) == other)
     }
 
     /// The number of steps from the origin.
     #[inline(always)]
-    pub const fn length(self) -> u32 {
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) const fn length(self) -> u32 {
         (self.q.unsigned_abs() + self.r.unsigned_abs() + (self.q + self.r).unsigned_abs()) / 2
     }
 }

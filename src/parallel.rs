@@ -9,11 +9,12 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Mutex, PoisonError};
 use std::thread::{self, Thread, ThreadId};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{hint, mem, process};
 
 use rayon_core::{ThreadPool, ThreadPoolBuilder, Yield};
 
+use crate::clock::Instant;
 use crate::error::Result;
 use crate::memory;
 
@@ -80,6 +81,17 @@ pub fn on_large_stack<T: Send>(interrupt: &Interrupt, work: impl Fn() -> T + Syn
         }
         worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// Runs work that recurses for `plies` plies, on a large stack if it may need one.
+pub fn with_stack_for<T: Send>(
+    plies: usize,
+    interrupt: &Interrupt,
+    work: impl Fn() -> T + Sync,
+) -> T {
+    /// A ply of a very long hive takes some 50 KB of stack, so this many fit any caller's thread.
+    const MOST_PLIES_IN_PLACE: usize = 10;
+    if plies <= MOST_PLIES_IN_PLACE { work() } else { on_large_stack(interrupt, work) }
 }
 
 /// Runs `work(state, task)` for each task in `0..tasks`, and returns each thread's state.

@@ -1,10 +1,27 @@
 //! Perft: the number of move sequences of a given length. It ignores repetition, and uses no table.
 
 use crate::bitboard::{Backend, Bitboard};
-use crate::parallel::{Interrupt, share_out};
+use crate::error::{Error, Result};
+use crate::game::Game;
+use crate::parallel::{Interrupt, share_out, with_stack_for};
 use crate::position::{AnyPosition, Move, MoveCount, MoveList, Position, PositionJob};
 
 pub const MAX_DEPTH: usize = 64;
+
+/// The number of move sequences of `depth` plies, of which there may be 64. It ignores repetition.
+///
+/// ```
+/// assert_eq!(hive_core::perft(&"Base".parse()?, 2)?, 150);
+/// # Ok::<(), hive_core::Error>(())
+/// ```
+pub fn perft(game: &Game, depth: usize) -> Result<u64> {
+    if depth > MAX_DEPTH {
+        return Err(Error::Invalid(format!("depth must be {MAX_DEPTH} at most, not {depth}")));
+    }
+    let interrupt = &Interrupt::never();
+    let perft = Perft { threads: 1, lists_last_ply: false, interrupt };
+    Ok(with_stack_for(depth, interrupt, || perft.count(game.position(), depth)))
+}
 
 #[derive(Clone, Copy)]
 pub struct Perft<'a> {

@@ -2,25 +2,31 @@
 
 use std::fmt;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Color {
+    /// Moves first.
     White,
+    /// Moves second.
     Black,
 }
 
 impl Color {
+    /// White and Black.
     pub const BOTH: [Self; 2] = [Self::White, Self::Black];
 
+    /// The opponent.
     #[inline(always)]
     pub const fn other(self) -> Self {
         if matches!(self, Self::White) { Self::Black } else { Self::White }
     }
 
     #[inline(always)]
-    pub const fn pieces(self) -> PieceSet {
+    pub(crate) const fn pieces(self) -> PieceSet {
         PieceSet(((1 << Piece::PER_SIDE) - 1) << (BLACK_SHIFT * self as u8))
     }
 
+    /// This side's Queen.
     #[inline(always)]
     pub const fn queen(self) -> Piece {
         Piece::new(self, 0)
@@ -33,26 +39,37 @@ impl fmt::Display for Color {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A kind of piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Bug {
+    /// Slides one step. A side loses when its Queen is surrounded.
     Queen,
+    /// Slides exactly three steps.
     Spider,
+    /// Takes one step, and may climb.
     Beetle,
+    /// Jumps over a line of pieces.
     Grasshopper,
+    /// Slides any distance.
     Ant,
+    /// Moves as any bug that it touches.
     Mosquito,
+    /// Takes two steps on top of the hive, and one down.
     Ladybug,
+    /// Slides one step, or moves a neighbour.
     Pillbug,
 }
 
 impl Bug {
+    /// The five of the base game, and then the three expansions.
     pub const ALL: [Self; 8] = {
         use Bug::*;
         [Queen, Spider, Beetle, Grasshopper, Ant, Mosquito, Ladybug, Pillbug]
     };
-    pub const EXPANSIONS: [Self; 3] = [Self::Mosquito, Self::Ladybug, Self::Pillbug];
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) const EXPANSIONS: [Self; 3] = [Self::Mosquito, Self::Ladybug, Self::Pillbug];
 
-    pub const fn letter(self) -> u8 {
+    pub(crate) const fn letter(self) -> u8 {
         b"QSBGAMLP"[self as usize]
     }
 
@@ -62,13 +79,13 @@ impl Bug {
     }
 
     /// The slot of the first piece of this kind, among a side's 14.
-    pub const fn first_slot(self) -> u8 {
+    pub(crate) const fn first_slot(self) -> u8 {
         [0, 1, 3, 5, 8, 11, 12, 13][self as usize]
     }
 
     /// This bug's pieces, of both sides.
     #[inline(always)]
-    pub const fn pieces(self) -> PieceSet {
+    pub(crate) const fn pieces(self) -> PieceSet {
         PieceSet::of_both_sides(((1 << self.count()) - 1) << self.first_slot())
     }
 }
@@ -76,15 +93,25 @@ impl Bug {
 /// Black's pieces start at a power of two, so that colour and slot are bit fields.
 const BLACK_SHIFT: u8 = 16;
 
+/// One of the 28 pieces. It parses from, and displays as, its UHP name.
+///
+/// ```
+/// use hive_core::{Bug, Color, Piece};
+///
+/// let piece: Piece = "bA2".parse()?;
+/// assert_eq!((piece.color(), piece.bug()), (Color::Black, Bug::Ant));
+/// # Ok::<(), hive_core::Error>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Piece(u8);
 
 impl Piece {
-    pub const PER_SIDE: usize = 14;
-    pub const COUNT: usize = 28;
+    pub(crate) const PER_SIDE: usize = 14;
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) const COUNT: usize = 28;
     /// The length of an array that `index` can address.
-    pub const INDICES: usize = 32;
-    /// In the order of `ordinal`.
+    pub(crate) const INDICES: usize = 32;
+    /// White's and then Black's, each in the order of [`Bug::ALL`].
     pub const ALL: [Self; Self::COUNT] = {
         let (mut all, mut ordinal) = ([Self(0); Self::COUNT], 0);
         while ordinal < Self::COUNT {
@@ -97,36 +124,38 @@ impl Piece {
 
     /// A side's slots are Q, S1, S2, B1, B2, G1, G2, G3, A1, A2, A3, M, L, P.
     #[inline(always)]
-    pub const fn new(color: Color, slot: u8) -> Self {
+    pub(crate) const fn new(color: Color, slot: u8) -> Self {
         Self(BLACK_SHIFT * color as u8 + slot)
     }
 
     #[inline(always)]
-    pub const fn from_index(index: usize) -> Self {
+    pub(crate) const fn from_index(index: usize) -> Self {
         Self(index as u8)
     }
 
     #[inline(always)]
-    pub const fn index(self) -> usize {
+    pub(crate) const fn index(self) -> usize {
         self.0 as usize % Self::INDICES
     }
 
     /// The piece's place among the 28, White's first.
     #[inline(always)]
-    pub const fn ordinal(self) -> usize {
+    pub(crate) const fn ordinal(self) -> usize {
         self.color() as usize * Self::PER_SIDE + self.slot()
     }
 
     #[inline(always)]
-    pub const fn slot(self) -> usize {
+    pub(crate) const fn slot(self) -> usize {
         (self.0 % BLACK_SHIFT) as usize
     }
 
+    /// Its side.
     #[inline(always)]
     pub const fn color(self) -> Color {
         if self.0 & BLACK_SHIFT == 0 { Color::White } else { Color::Black }
     }
 
+    /// Its kind.
     #[inline(always)]
     pub const fn bug(self) -> Bug {
         const BY_SLOT: [u8; BLACK_SHIFT as usize] =
@@ -135,7 +164,7 @@ impl Piece {
     }
 
     #[inline(always)]
-    pub const fn alone(self) -> PieceSet {
+    pub(crate) const fn alone(self) -> PieceSet {
         PieceSet(1 << self.index())
     }
 }

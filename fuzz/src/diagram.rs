@@ -2,12 +2,12 @@
 
 #![no_main]
 
-use hive_core::game::{Game, Options};
-use hive_core::hex::Hex;
-use hive_core::notation::{read_diagram, write_diagram};
-use hive_core::piece::Color;
-use hive_core::position::GameType;
-use hive_core::rules::SetUp;
+use hive_core::Hex;
+use hive_core::internals::notation::{read_diagram, write_diagram};
+use hive_core::internals::piece::Color;
+use hive_core::internals::position::GameType;
+use hive_core::internals::rules::SetUp;
+use hive_core::{Game, Options};
 use hive_core_fuzz::{check_layout, check_set_up, check_set_up_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

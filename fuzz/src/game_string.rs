@@ -2,9 +2,9 @@
 
 #![no_main]
 
-use hive_core::error::Error;
-use hive_core::game::{Game, Options};
-use hive_core::notation::{read_game, write_game, write_start};
+use hive_core::Error;
+use hive_core::internals::notation::{read_game, write_game, write_start};
+use hive_core::{Game, Options};
 use hive_core_fuzz::{check_refusal, check_set_up_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

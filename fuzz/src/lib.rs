@@ -1,18 +1,18 @@
 //! What the fuzzers share: games that are steered by bytes, and each back end's view of them.
 
-use hive_core::bitboard::{BackendKind, Bitboard};
-use hive_core::encoding::{Action, Describe, Observation};
-use hive_core::error::Error;
-use hive_core::eval::Network;
-use hive_core::game::{Game, Options};
-use hive_core::hex::Hex;
-use hive_core::notation::read_piece;
-use hive_core::piece::PieceSet;
-use hive_core::position::{
+use hive_core::Error;
+use hive_core::Hex;
+use hive_core::internals::bitboard::{BackendKind, Bitboard};
+use hive_core::internals::encoding::{Action, Describe, Observation};
+use hive_core::internals::eval::Network;
+use hive_core::internals::notation::read_piece;
+use hive_core::internals::piece::PieceSet;
+use hive_core::internals::position::{
     AnyPosition, GameType, Layout, Move, MoveCount, MoveList, MovePicker, Position, PositionJob,
     WindowMove,
 };
-use hive_core::rules::{Hive, SetUp};
+use hive_core::internals::rules::{Hive, SetUp};
+use hive_core::{Game, Options};
 
 /// Random play seldom leaves a small, flat hive, so a move is chosen among those of a style.
 #[derive(Clone, Copy)]

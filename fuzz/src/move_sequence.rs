@@ -6,15 +6,15 @@
 
 use std::collections::HashSet;
 
-use hive_core::bitboard::{BackendKind, Bitboard, Window};
-use hive_core::encoding;
-use hive_core::eval::Network;
-use hive_core::game::{Game, Options};
-use hive_core::hex::Hex;
-use hive_core::notation::{read_game, write_game};
-use hive_core::piece::{Bug, Piece, PieceSet};
-use hive_core::position::{GameType, Move, Position, PositionJob};
-use hive_core::rules::Hive;
+use hive_core::Hex;
+use hive_core::internals::bitboard::{BackendKind, Bitboard, Window};
+use hive_core::internals::encoding;
+use hive_core::internals::eval::Network;
+use hive_core::internals::notation::{read_game, write_game};
+use hive_core::internals::piece::{Bug, Piece, PieceSet};
+use hive_core::internals::position::{GameType, Move, Position, PositionJob};
+use hive_core::internals::rules::Hive;
+use hive_core::{Game, Options};
 use hive_core_fuzz::{Style, View, agreed_view, check_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -4,8 +4,8 @@
 
 use std::sync::LazyLock;
 
-use hive_core::game::Game;
-use hive_core::notation::MoveText;
+use hive_core::Game;
+use hive_core::internals::notation::MoveText;
 use hive_core_fuzz::{check_refusal, sample_games};
 
 static GAMES: LazyLock<Vec<Game>> = LazyLock::new(sample_games);

@@ -2,8 +2,8 @@
 
 #![no_main]
 
-use hive_core::game::{Game, Options};
-use hive_core::notation::{read_game, read_position, write_game, write_position};
+use hive_core::internals::notation::{read_game, read_position, write_game, write_position};
+use hive_core::{Game, Options};
 use hive_core_fuzz::{check_layout, check_set_up, check_set_up_refusal};
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {

@@ -4,13 +4,12 @@
 
 #![no_main]
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
-use hive_core::error::Error;
-use hive_core::eval::{Network, Weights};
-use hive_core::game::Game;
-use hive_core::parallel::Interrupt;
-use hive_core::search::{Engine, Limits, Request};
+use hive_core::Error;
+use hive_core::Game;
+use hive_core::internals::eval::{Network, Weights};
+use hive_core::{Engine, Limits, Settings};
 use hive_core_fuzz::{agreed_view, sample_games};
 
 static GAMES: LazyLock<Vec<Game>> = LazyLock::new(sample_games);
@@ -40,7 +39,7 @@ fn edited(edits: &[u8]) -> Vec<u8> {
 libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
     let bytes = edited(edits);
     let network = &match Network::from_bytes(&bytes) {
-        Ok(network) => network,
+        Ok(network) => Arc::new(network),
         Err(error) => {
             return assert!(!FILES.contains(&bytes) && matches!(error, Error::Invalid(_)));
         }
@@ -54,9 +53,9 @@ libfuzzer_sys::fuzz_target!(|edits: &[u8]| {
     let game = &GAMES[edits.len() % GAMES.len()];
     if game.outcome().is_none() {
         let limits = Limits { depth: Some(3), nodes: Some(300), ..Limits::default() };
-        let interrupt = &Interrupt::never();
-        let request = Request::new(game, network, limits, interrupt);
-        let lines = Engine::new(1, 1).unwrap().search(&request, |_, _| {}).unwrap().lines;
-        assert!(game.is_legal(lines[0].moves[0]));
+        let settings =
+            Settings { table_mb: 1, network: Some(network.clone()), ..Settings::default() };
+        let found = Engine::new(settings).unwrap().search(game, limits).unwrap();
+        assert!(game.is_legal(found.best_move()));
     }
 });

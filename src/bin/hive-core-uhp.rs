@@ -5,9 +5,8 @@ use std::io::{self, IsTerminal};
 use std::process::{self, ExitCode};
 use std::thread;
 
-use hive_core::engine::{Engine, Settings};
-use hive_core::game::Options;
 use hive_core::uhp::{self, EnginePlayer, Server};
+use hive_core::{Engine, Options, Settings};
 use lexopt::prelude::*;
 
 const USAGE: &str = "\
@@ -52,7 +51,7 @@ fn run() -> Result<(), Failure> {
             _ => return Err(flag.unexpected().into()),
         }
     }
-    hive_core::bitboard::BackendKind::from_environment()?;
+    hive_core::backend()?;
     let mut server = Server::new(EnginePlayer::from(Engine::new(Settings::default())?), rules)?;
     for (name, value) in options {
         server.set_option(name, &value)?;

@@ -10,7 +10,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
 
-use super::weights::{MAX_FILE_BYTES, MAX_HIDDEN, Weights};
+use super::weights::{MAX_FILE_BYTES, MAX_HIDDEN, Weights, decoded, upgraded};
 use super::{Features, Policy, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 use crate::error::{Error, Result};
@@ -26,13 +26,14 @@ pub const WEIGHT_SCALE: i32 = 1024;
 /// Where both ReLUs are clipped: just under 16.
 pub const MAX_ACTIVATION: i16 = 8191;
 
-/// Weights laid out for vectors, and padded with zeros to whole blocks.
+/// An evaluation and a move order for an [`Engine`](crate::Engine), as Python's `training` fits them.
+// The weights are laid out for vectors, and padded with zeros to whole blocks.
 pub struct Network {
-    pub policy: Policy,
+    pub(crate) policy: Policy,
     /// No other network of this process has it.
-    pub id: u64,
+    pub(crate) id: u64,
     /// Equal for networks with equal weights, in any process.
-    pub checksum: u32,
+    pub(crate) checksum: u32,
     /// How many blocks each row has. A block is a cache line of `DENSE_INPUTS` numbers.
     blocks: usize,
     embeddings: Pages<i16>,
@@ -47,9 +48,10 @@ pub(super) fn padded<const N: usize>(numbers: &[i16]) -> [i16; N] {
 }
 
 impl Network {
-    pub const BUILT_IN_FILE: &[u8] = include_bytes!("built-in.network");
+    pub(crate) const BUILT_IN_FILE: &[u8] = include_bytes!("built-in.network");
 
-    pub fn embedded() -> &'static Arc<Self> {
+    #[cfg_attr(feature = "internals", visibility::make(pub))]
+    pub(crate) fn embedded() -> &'static Arc<Self> {
         static NETWORK: LazyLock<Arc<Network>> = LazyLock::new(|| {
             Arc::new(
                 Network::from_bytes(Network::BUILT_IN_FILE).expect("the weights fit the layout"),
@@ -58,10 +60,11 @@ impl Network {
         &NETWORK
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::new(&Weights::from_bytes(bytes)?)
+    pub(crate) fn new(weights: &Weights) -> Result<Self> {
+        Self::from_bytes(&weights.to_bytes())
     }
 
+    /// Reads a network's file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
         let (path, mut bytes) = (path.as_ref(), Vec::new());
         File::open(path)
@@ -71,13 +74,17 @@ impl Network {
             .map_err(|error| error.within(format!("can't use '{}' as a network: ", path.display())))
     }
 
-    pub fn new(weights: &Weights) -> Result<Self> {
+    /// Reads the contents of a network's file.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let bytes = upgraded(bytes)?;
+        let (weights, checksum) = Weights::in_place(&bytes)?;
+        let [dense, biases, output] = [weights.dense, weights.biases, weights.output].map(decoded);
         let may_overflow = |row: &[i16]| {
             let total: i64 = row.iter().map(|&weight| i64::from(weight).abs()).sum();
             total * i64::from(MAX_ACTIVATION) > i32::MAX.into()
         };
-        let units: Vec<_> = weights.dense.chunks(weights.width).collect();
-        if units.iter().copied().chain([&weights.output[..]]).any(may_overflow) {
+        let units: Vec<_> = dense.chunks(weights.width).collect();
+        if units.iter().copied().chain([&output[..]]).any(may_overflow) {
             return Err(Error::Invalid(
                 "its weights are so large that a sum could overflow".into(),
             ));
@@ -87,7 +94,9 @@ impl Network {
         let mut embeddings = Pages::zeroed(rows.len() * blocks * DENSE_INPUTS)?;
         embeddings.prefer_huge_pages();
         for (padded, row) in embeddings.chunks_mut(blocks * DENSE_INPUTS).zip(rows) {
-            padded[..row.len()].copy_from_slice(row);
+            for (number, &pair) in padded.iter_mut().zip(row) {
+                *number = i16::from_le_bytes(pair);
+            }
         }
         let dense_block = |block: usize, units: &[&[i16]]| {
             let weight = |unit: usize, input: usize| {
@@ -101,12 +110,12 @@ impl Network {
                 std::array::from_fn(|unit| [weight(unit, 2 * pair), weight(unit, 2 * pair + 1)])
             }))
         };
-        let layers = weights.biases.chunks(DENSE_OUTPUTS).zip(weights.output.chunks(DENSE_OUTPUTS));
+        let layers = biases.chunks(DENSE_OUTPUTS).zip(output.chunks(DENSE_OUTPUTS));
         static MADE: AtomicU64 = AtomicU64::new(0);
         Ok(Self {
-            policy: Policy::new(weights),
+            policy: Policy::new(&weights),
             id: MADE.fetch_add(1, Relaxed),
-            checksum: weights.checksum(),
+            checksum,
             blocks,
             embeddings,
             dense: (0..blocks)
@@ -119,7 +128,7 @@ impl Network {
 
     /// The score for the side to move.
     #[inline(never)]
-    pub fn evaluate<K: Backend>(&self, features: &Features) -> i32 {
+    pub(crate) fn evaluate<K: Backend>(&self, features: &Features) -> i32 {
         K::enter(
             #[inline(always)]
             move || self.propagate::<K>(features),

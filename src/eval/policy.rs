@@ -11,6 +11,7 @@
 use super::layout::MOVE_ROWS;
 use super::move_features::MAX_LANDINGS;
 use super::network::padded;
+use super::weights::{Stored, decoded};
 use super::{Features, Landings, MAX_ACTIVATION, MoveFeatures, Survey, Weights};
 use crate::bitboard::{Backend, Bitboard, DOT_LANES};
 use crate::piece::Piece;
@@ -86,13 +87,14 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub(super) fn new(weights: &Weights) -> Self {
-        let vector = |numbers: &[i16]| Vector(padded(numbers));
-        let roles = |row: &[i16]| Roles { moving: vector(row), touched: vector(&row[LANES..]) };
+    pub(super) fn new(weights: &Weights<Stored>) -> Self {
+        let vector =
+            |row: Stored| Vector(std::array::from_fn(|lane| i16::from_le_bytes(row[lane])));
+        let roles = |row: Stored| Roles { moving: vector(row), touched: vector(&row[LANES..]) };
         Self {
             roles: weights.roles.chunks_exact(2 * LANES).map(roles).collect(),
             cells: weights.cells.chunks_exact(LANES).map(vector).collect(),
-            moves: Box::new(padded(&weights.priors)),
+            moves: Box::new(padded(&decoded(weights.priors))),
         }
     }
 

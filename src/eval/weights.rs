@@ -11,6 +11,8 @@
 //!
 //! Version 1 has only the line `hive-core weights 1`. It is 32 by 32, and has fewer features.
 
+use std::borrow::Cow;
+
 use super::layout::*;
 use super::policy::{LANES, PRIOR_SCALE};
 use crate::error::{Error, Result, quoted};
@@ -29,21 +31,36 @@ pub const MAX_FILE_BYTES: usize = 32 << 20;
 
 /// `network.rs` and `policy.rs` say what the numbers mean.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Weights {
+pub struct Weights<Field = Vec<i16>> {
     pub width: usize,
     pub hidden: usize,
     /// `width` numbers for each position row.
-    pub embeddings: Vec<i16>,
+    pub embeddings: Field,
     /// `2 * LANES` for each position row.
-    pub roles: Vec<i16>,
+    pub roles: Field,
     /// `LANES` for each cell row.
-    pub cells: Vec<i16>,
+    pub cells: Field,
     /// One for each move row.
-    pub priors: Vec<i16>,
+    pub priors: Field,
     /// `width` numbers for each hidden unit.
-    pub dense: Vec<i16>,
-    pub biases: Vec<i16>,
-    pub output: Vec<i16>,
+    pub dense: Field,
+    pub biases: Field,
+    pub output: Field,
+}
+
+/// A field as it lies in a file. It is read in place, since copies delay the start of an engine.
+pub(super) type Stored<'a> = &'a [[u8; 2]];
+
+pub(super) fn decoded(field: Stored) -> Vec<i16> {
+    field.iter().map(|&pair| i16::from_le_bytes(pair)).collect()
+}
+
+/// The file itself, or the same weights in today's version.
+pub(super) fn upgraded(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    Ok(match bytes.strip_prefix(FIRST_HEADER) {
+        Some(body) => Weights::from_first_version(body)?.to_bytes().into(),
+        None => bytes.into(),
+    })
 }
 
 fn invalid<T>(cause: impl Into<String>) -> Result<T> {
@@ -69,16 +86,13 @@ fn take_line<'a>(bytes: &mut &'a [u8], name: &str) -> Result<&'a str> {
 }
 
 /// Cuts the rest of a file into fields of these lengths.
-fn read_fields<const N: usize>(mut body: &[u8], lengths: [usize; N]) -> Result<[Vec<i16>; N]> {
+fn read_fields<const N: usize>(mut body: &[u8], lengths: [usize; N]) -> Result<[Stored<'_>; N]> {
     let (wanted, found) = (2 * lengths.iter().sum::<usize>(), body.len());
     if found != wanted {
         let fault = if found < wanted { "cut short" } else { "too long" };
         return invalid(format!("it is {fault}: its weights take {wanted} bytes, not {found}"));
     }
-    Ok(lengths.map(|length| {
-        let bytes = body.split_off(..2 * length).unwrap_or_default();
-        bytes.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).collect()
-    }))
+    Ok(lengths.map(|length| body.split_off(..2 * length).unwrap_or_default().as_chunks().0))
 }
 
 /// For each of today's position rows, the one that it had in version 1, unless its group is newer.
@@ -111,18 +125,6 @@ impl Weights {
         [embeddings, roles, cells, priors, dense, biases, output]
     }
 
-    /// The one that the file holds.
-    pub fn checksum(&self) -> u32 {
-        // In small blocks, because a copy of it all would double the time to start an engine.
-        let (mut hasher, mut bytes) = (crc32fast::Hasher::new(), Vec::new());
-        for block in self.fields().into_iter().flat_map(|field| field.chunks(4096)) {
-            bytes.clear();
-            bytes.extend(block.iter().map(|number| number.to_le_bytes()));
-            hasher.update(bytes.as_flattened());
-        }
-        hasher.finalize()
-    }
-
     fn body(&self) -> Vec<u8> {
         self.numbers().into_iter().flat_map(i16::to_le_bytes).collect()
     }
@@ -143,7 +145,8 @@ impl Weights {
         const SIZE: usize = 32;
         let rows: usize = FIRST_GROUPS.iter().sum();
         let [embeddings, piece_priors, priors, dense, biases, output] =
-            read_fields(body, [rows * SIZE, rows, MOVE_ROWS, SIZE * SIZE, SIZE, SIZE])?;
+            read_fields(body, [rows * SIZE, rows, MOVE_ROWS, SIZE * SIZE, SIZE, SIZE])?
+                .map(decoded);
         let embedding = |row: Option<usize>| -> [i16; SIZE] {
             std::array::from_fn(|lane| row.map_or(0, |row| embeddings[row * SIZE + lane]))
         };
@@ -168,10 +171,17 @@ impl Weights {
         })
     }
 
-    pub fn from_bytes(mut bytes: &[u8]) -> Result<Self> {
-        if let Some(body) = bytes.strip_prefix(FIRST_HEADER) {
-            return Self::from_first_version(body);
-        }
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let bytes = upgraded(bytes)?;
+        let Weights { width, hidden, embeddings, roles, cells, priors, dense, biases, output } =
+            Self::in_place(&bytes)?.0;
+        let [embeddings, roles, cells, priors, dense, biases, output] =
+            [embeddings, roles, cells, priors, dense, biases, output].map(decoded);
+        Ok(Self { width, hidden, embeddings, roles, cells, priors, dense, biases, output })
+    }
+
+    /// Checks a file of today's version, and gives its fields and its checksum.
+    pub(super) fn in_place(mut bytes: &[u8]) -> Result<(Weights<Stored<'_>>, u32)> {
         if !bytes.starts_with(NAME.as_bytes()) {
             return invalid(format!("it doesn't begin with '{}'", NAME.trim()));
         }
@@ -202,10 +212,14 @@ impl Weights {
         let checksum = take_line(&mut bytes, "crc32 ")?;
         let [embeddings, roles, cells, priors, dense, biases, output] =
             read_fields(bytes, Self::lengths(width, hidden)?)?;
-        if checksum != format!("{:08x}", crc32fast::hash(bytes)) {
+        let found = crc32fast::hash(bytes);
+        if checksum != format!("{found:08x}") {
             return invalid("it is damaged: its weights don't match its checksum");
         }
-        Ok(Self { width, hidden, embeddings, roles, cells, priors, dense, biases, output })
+        Ok((
+            Weights { width, hidden, embeddings, roles, cells, priors, dense, biases, output },
+            found,
+        ))
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

@@ -2,6 +2,7 @@
 
 mod diagram;
 mod game_string;
+mod methods;
 mod move_text;
 mod names;
 mod position_string;

@@ -4,19 +4,23 @@ use std::fmt;
 
 use crate::piece::{Bug, PieceSet};
 
+/// The pieces of a game. It parses from, and displays as, text such as `Base+MP`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GameType(PieceSet);
 
 impl GameType {
+    /// No expansion.
     pub const BASE: Self = Self(PieceSet::of_both_sides((1 << Bug::Mosquito.first_slot()) - 1));
+    /// With Mosquito, Ladybug and Pillbug.
     pub const FULL: Self = Self(PieceSet::ALL);
 
+    /// The same with one more expansion.
     pub fn with(self, expansion: Bug) -> Self {
         Self(self.0 | expansion.pieces())
     }
 
     #[inline(always)]
-    pub fn pieces(self) -> PieceSet {
+    pub(crate) fn pieces(self) -> PieceSet {
         self.0
     }
 }

@@ -4,10 +4,22 @@ use crate::bitboard::{Cell, Window};
 use crate::hex::Hex;
 use crate::piece::Piece;
 
-/// A move in the user's coordinates.
+/// A piece and its destination, or the pass. A walk and a throw to one cell are one move.
+///
+/// ```
+/// use hive_core::{Game, Hex, Move};
+///
+/// let game: Game = "Base;InProgress;Black[1];wS1".parse()?;
+/// let east = Move::To("bG1".parse()?, Hex::new(1, 0));
+/// assert_eq!(game.move_text(east)?, "bG1 wS1-");
+/// assert_eq!(game.parse_move("bG1 wS1-")?, east);
+/// # Ok::<(), hive_core::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Move {
+    /// Legal only when nothing else is.
     Pass,
+    /// Places or moves the piece.
     To(Piece, Hex),
 }
 

@@ -5,14 +5,19 @@ use crate::bitboard::{Bitboard, Cell, Directions, Locations, Rings, Window};
 use crate::hex::Hex;
 use crate::piece::{Bug, Color, Piece, PieceSet};
 
+/// How a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// This side has surrounded the other's Queen.
     Won(Color),
+    /// A draw: one move surrounded both Queens.
     BothSurrounded,
+    /// A draw: a position came up for the third time.
     Repetition,
 }
 
 impl Outcome {
+    /// `None` for a draw.
     pub fn winner(self) -> Option<Color> {
         if let Self::Won(color) = self { Some(color) } else { None }
     }

@@ -18,7 +18,7 @@ use crate::error::Error;
 use crate::game::{Game, Options};
 use crate::hex::Hex;
 use crate::notation::{self, MoveText, read_game, write_game};
-use crate::parallel::on_large_stack;
+use crate::parallel::with_stack_for;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
 use crate::position::{AnyPosition, GameType, Layout, Move, Outcome};
@@ -104,11 +104,9 @@ fn counting<T: Send>(
     threads: usize,
     count: impl Fn(Perft) -> T + Send + Sync,
 ) -> PyResult<T> {
-    /// A ply of a very long hive takes some 50 KB of stack, so this many fit any caller's thread.
-    const MOST_PLIES_IN_PLACE: usize = 10;
     interruptible(py, |interrupt| {
         let work = || count(Perft { threads, lists_last_ply: false, interrupt });
-        if depth <= MOST_PLIES_IN_PLACE { work() } else { on_large_stack(interrupt, work) }
+        with_stack_for(depth, interrupt, work)
     })
 }
 

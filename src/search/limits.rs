@@ -1,31 +1,41 @@
 //! When a search ends: by time, depth or nodes, or by its share of a clock.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use crate::clock::Instant;
 
 pub const MAX_DEPTH: usize = 96;
 
-/// The search ends at the first that is reached, but always finishes depth 1.
+/// The limits of a search. It ends at the first that is reached, but always finishes depth 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
+    /// The most time to take.
     pub time: Option<Duration>,
+    /// The greatest depth, in plies.
     pub depth: Option<usize>,
+    /// About how many positions to visit.
     pub nodes: Option<u64>,
+    /// A game clock, of which the search takes a share.
     pub clock: Option<Clock>,
 }
 
 impl Limits {
+    /// Only a limit of time.
     pub fn time(time: Duration) -> Self {
         Self { time: Some(time), ..Self::default() }
     }
 
+    /// Only a limit of depth.
     pub fn depth(plies: usize) -> Self {
         Self { depth: Some(plies), ..Self::default() }
     }
 
+    /// Only a limit of nodes.
     pub fn nodes(nodes: u64) -> Self {
         Self { nodes: Some(nodes), ..Self::default() }
     }
 
+    /// Whether no limit is set.
     pub fn is_unlimited(&self) -> bool {
         self.time.is_none() && self.depth.is_none() && self.nodes.is_none() && self.clock.is_none()
     }
@@ -48,7 +58,9 @@ impl Limits {
 /// The mover's time for the rest of the game, and what each move adds to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Clock {
+    /// The time on the clock.
     pub left: Duration,
+    /// What each move adds.
     pub increment: Duration,
 }
 

@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
 
 use super::busy::Busy;
 use super::level::Level;
@@ -10,6 +9,7 @@ use super::limits::Limits;
 use super::parameters::Parameters;
 use super::repetition::Repeated;
 use super::table::{self, Table};
+use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::eval::Network;
 use crate::game::Game;

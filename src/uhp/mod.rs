@@ -2,9 +2,34 @@
 //!
 //! A [`Server`] turns a line from the host into the lines of its reply, for any [`Player`]. It does
 //! no I/O of its own: [`serve`] connects it to streams.
+//!
+//! ```
+//! use hive_core::uhp::{self, Player, Server};
+//! use hive_core::{Game, Move, Options, Query, Result};
+//!
+//! struct First;
+//!
+//! impl Player for First {
+//!     fn name(&self) -> String {
+//!         "first 1.0".into()
+//!     }
+//!
+//!     fn choose(&mut self, game: &Game, _: Query) -> Result<Move> {
+//!         Ok(game.legal_moves()[0])
+//!     }
+//! }
+//!
+//! let mut server = Server::new(First, Options::default())?;
+//! let (commands, mut replies) = ("newgame Base\nbestmove depth 1\n", Vec::new());
+//! uhp::serve(&mut server, commands.as_bytes(), &mut replies)?;
+//! assert!(replies.ends_with(b"White[1]\nok\nwQ\nok\n"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod cancel;
 mod engine_player;
+#[cfg(any(test, feature = "internals"))]
+pub(crate) mod fuzzing;
 mod host_game;
 mod limit_text;
 mod options;

@@ -165,7 +165,7 @@ impl Server {
         found.ok_or_else(|| Error::Invalid(format!("there is no option {}", quoted(name))))
     }
 
-    fn current(&self) -> Result<&HostGame> {
+    pub(super) fn current(&self) -> Result<&HostGame> {
         let missing = || Error::Invalid("there is no game: send newgame first".into());
         self.current.as_ref().ok_or_else(missing)
     }
