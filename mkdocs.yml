@@ -71,6 +71,7 @@ nav:
       - search.md
       - training.md
       - engines.md
+      - rust-and-javascript.md
       - matches.md
       - verify.md
   - Learning:

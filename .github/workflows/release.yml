@@ -1,4 +1,5 @@
-# Builds every wheel on Linux, and tests each on its own system. On a tag, it then publishes them.
+# Builds the wheels, the program and the WebAssembly package, and tests each on its own system.
+# On a tag, it then publishes them.
 #
 # No job needs a particular runner image. Each takes the latest, but for Linux on Arm, which has no
 # such label: there the repository's variable ARM_RUNNER can name a newer one.
@@ -39,7 +40,7 @@ jobs:
       - run: .ci/wheel ${{ matrix.target }} ${{ matrix.python }} --no-tests
       - uses: actions/upload-artifact@v6
         with:
-          name: ${{ matrix.target }}-${{ matrix.python }}
+          name: python-${{ matrix.target }}-${{ matrix.python }}
           path: dist
 
   test:
@@ -58,7 +59,7 @@ jobs:
           - { target: macos-x86_64, runner: macos-latest, system: macos-x86_64-none }
           - { target: macos-arm64, runner: macos-latest, system: macos-aarch64-none }
           - { target: windows-x86_64, runner: windows-latest, system: windows-x86_64-none }
-    runs-on: ${{ matrix.runner != 'arm' && matrix.runner || vars.ARM_RUNNER || 'ubuntu-24.04-arm' }}
+    runs-on: &runner ${{ matrix.runner != 'arm' && matrix.runner || vars.ARM_RUNNER || 'ubuntu-24.04-arm' }}
     env:
       UV_PYTHON: cpython-${{ matrix.python == 'abi3' && '3.14' || matrix.python }}-${{ matrix.system }}
       TRY: uv run --no-project python .ci/try-install
@@ -66,7 +67,7 @@ jobs:
       - uses: actions/checkout@v6
       - uses: actions/download-artifact@v7
         with:
-          name: ${{ matrix.target }}-${{ matrix.python }}
+          name: python-${{ matrix.target }}-${{ matrix.python }}
           path: dist
       - uses: astral-sh/setup-uv@v7
       - if: ${{ !startsWith(matrix.target, 'musl') }}
@@ -76,6 +77,43 @@ jobs:
           docker run --rm --init --volume "$PWD:/checkout" --workdir /checkout --env UV_PYTHON
           alpine:edge sh -c "apk add procps uv && $TRY dist/*.whl"
 
+  program:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - { name: linux-x86_64, runner: ubuntu-latest, triple: x86_64-unknown-linux-musl }
+          - { name: linux-aarch64, runner: arm, triple: aarch64-unknown-linux-musl }
+          - { name: macos-x86_64, runner: macos-latest, triple: x86_64-apple-darwin }
+          - { name: macos-arm64, runner: macos-latest, triple: aarch64-apple-darwin }
+          - { name: windows-x86_64, runner: windows-latest, triple: x86_64-pc-windows-msvc }
+    runs-on: *runner
+    env:
+      NAME: hive-core-uhp-${{ matrix.name }}
+      TRIPLE: ${{ matrix.triple }}
+      PROGRAM: hive-core-uhp${{ startsWith(matrix.name, 'windows') && '.exe' || '' }}
+      CARGO_PROFILE_RELEASE_STRIP: "true"
+      # Rust links musl statically by itself. Windows has to be asked.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -C target-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup target add "$TRIPLE"
+      - run: cargo build --release --locked --bin hive-core-uhp --target "$TRIPLE"
+      - run: mkdir dist && cp "target/$TRIPLE/release/$PROGRAM" .
+      - name: Check that it finds a win
+        run: |
+          game='Base;;;wS1;bS1 wS1-;wQ -wS1;bQ bS1-;wA1 -wQ;bG1 bQ/;wA2 /wQ;bG2 bQ-;wA1 bS1/;bB1 bQ\;wB1 -wQ;bB2 bG2-'
+          printf '%s\n' "newgame $game" "analyze depth 3" | "./$PROGRAM" | grep "winprob 100.0"
+      - name: Check that it is static
+        if: runner.os == 'Linux'
+        run: file "$PROGRAM" | grep -E "static(ally|-pie) linked"
+      # An archive keeps the permission to run it.
+      - run: tar -czf "dist/$NAME.tar.gz" "$PROGRAM" LICENSE
+      - uses: actions/upload-artifact@v6
+        with:
+          name: program-${{ matrix.name }}
+          path: dist
+
   source:
     runs-on: ubuntu-latest
     steps:
@@ -84,6 +122,13 @@ jobs:
         with:
           python-version: "3.11"
       - run: .ci/run
+      - name: Pack the WebAssembly package, which .ci/run has built and tested
+        run: npm pack ./target/wasm/hive-core
+      - uses: actions/upload-artifact@v6
+        with:
+          name: wasm
+          path: hive-core-*.tgz
+          if-no-files-found: error
       - run: .venv/bin/maturin sdist --out dist
       - name: Check that the tag names the version
         if: github.ref_type == 'tag'
@@ -94,7 +139,7 @@ jobs:
         run: .ci/try-install "git+file://$PWD" --tests
       - uses: actions/upload-artifact@v6
         with:
-          name: source
+          name: python-source
           path: dist
 
   compile-elsewhere:
@@ -112,19 +157,18 @@ jobs:
           python-version: "3.11"
       - uses: actions/download-artifact@v7
         with:
-          name: source
+          name: python-source
           path: dist
       - run: python .ci/try-install dist/*.tar.gz --tests
 
   release:
     if: github.event_name == 'push'
-    needs: [test, compile-elsewhere]
+    needs: [test, program, compile-elsewhere]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - &all-files
-        uses: actions/download-artifact@v7
+      - uses: actions/download-artifact@v7
         with:
           path: dist
           merge-multiple: true
@@ -142,5 +186,9 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - *all-files
+      - uses: actions/download-artifact@v7
+        with:
+          pattern: python-*
+          path: dist
+          merge-multiple: true
       - uses: pypa/gh-action-pypi-publish@release/v1
