@@ -1,7 +1,7 @@
 """The program, the crate and WebAssembly, against the package, a bare Python and nokamute.
 
 Build the program and the WebAssembly package first. Speeds are in processor time, which this reads
-from Linux's /proc. The start is in wall time, so it needs an idle machine.
+as only Linux allows. The start is in wall time, so it needs an idle machine.
 """
 
 import argparse
@@ -51,8 +51,8 @@ class Child(subprocess.Popen):
         return list(iter(lambda: next(self.stdout), "ok\n"))
 
     def seconds(self) -> float:
-        threads = Path(f"/proc/{self.pid}/task").glob("*/schedstat")
-        return sum(int(thread.read_text().split()[0]) for thread in threads) / 1e9
+        """The processor time of all its threads, from the clock that clock_getcpuclockid names."""
+        return time.clock_gettime(~self.pid << 3 | 2)
 
 
 def compare(title: str, rounds: int, sides: dict[str, tuple[Callable, Callable]]) -> None:
@@ -72,8 +72,13 @@ def compare(title: str, rounds: int, sides: dict[str, tuple[Callable, Callable]]
         print(f"{title}, {name}: {median(own[1:]) / 1e6:.2f} M/s, {spread}", flush=True)
 
 
+def positions(arguments: argparse.Namespace) -> list[str]:
+    return [game for _, game, _ in peers.real_positions(arguments.data)]
+
+
 def start(arguments: argparse.Namespace) -> None:
-    commands = {"program": [PROGRAM], "python -c pass": [sys._base_executable, "-c", "pass"]}
+    # Without -S, Python would also run whatever is installed in its site-packages.
+    commands = {"program": [PROGRAM], "bare Python": [sys.executable, "-I", "-S", "-c", "pass"]}
     session = b"newgame Base+MLP\nbestmove depth 1\nexit\n"
     times = {name: [] for name in commands}
     for _ in range(10 * arguments.rounds):
@@ -103,7 +108,7 @@ def build_user() -> Path:
 
 
 def native(arguments: argparse.Namespace) -> None:
-    games, engine = peers.engine_positions(), Engine()
+    games, engine = positions(arguments), Engine()
     with Child(build_user()) as user, Child(PROGRAM, "--no-tournament") as program:
         program.reply()
 
@@ -140,7 +145,7 @@ def native(arguments: argparse.Namespace) -> None:
 
 
 def wasm(arguments: argparse.Namespace) -> None:
-    games = peers.engine_positions()
+    games = positions(arguments)
     with (
         Child("node", "--input-type=module", "-e", NODE_PERFT) as node,
         Child(arguments.nokamute, "uhp") as nokamute,
@@ -166,6 +171,8 @@ def main() -> None:
     for part in (start, native, wasm):
         own = parts.add_parser(part.__name__)
         own.set_defaults(run=part)
+        if part is not start:
+            peers.add_path(own, "--data", *peers.PATHS["--data"])
         if part is wasm:
             peers.add_path(own, "--nokamute", *peers.PATHS["--nokamute"])
     arguments = parser.parse_args()

@@ -13,7 +13,7 @@ mod position_features;
 mod weights;
 
 pub use activity::Survey;
-pub use move_features::{Landing, Landings, MoveFeatures};
+pub use move_features::{Landings, MoveFeatures};
 pub use network::{ACTIVATION_SCALE, MAX_ACTIVATION, Network, SCORE_SCALE, WEIGHT_SCALE};
 pub use policy::{LANES, PRIOR_SCALE, Policy, Scratch};
 pub use position_features::{CONTEXT, Features, MAX_ROWS};
