@@ -20,7 +20,7 @@
 //! | Check a move generator | [`perft()`] |
 //! | Enter a bot in a tournament | [`uhp`] |
 
-#![cfg_attr(feature = "internals", allow(missing_docs))]
+#![cfg_attr(feature = "internals", allow(missing_docs, unnameable_types))]
 // Much of the core serves only the bindings, so unused code is looked for in their build.
 #![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
 

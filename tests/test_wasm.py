@@ -97,8 +97,10 @@ def test_a_mistake_in_javascript_throws_and_leaves_the_server_whole():
             () => server.perft("Chess", 1),
         ];
         const message = (mistake) => { try { mistake() } catch (error) { return error.message } };
-        return [mistakes.map(message), server.send("play wS1")];""")
-    causes = ["a string", "still answering", "not -1", "not 65", "'Chess'"]
+        const [messages, reply] = [mistakes.map(message), server.send("play wS1")];
+        server.send("exit");
+        return [[...messages, message(() => server.send("info"))], reply];""")
+    causes = ["a string", "still answering", "not -1", "not 65", "'Chess'", "has exited"]
     for cause, message in zip(causes, messages, strict=True):
         assert cause in message
     assert reply == ["Base;InProgress;Black[1];wS1", "ok"]

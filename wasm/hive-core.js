@@ -17,6 +17,7 @@ async function readModule() {
  */
 export async function createServer(bytes) {
   let listener = null;
+  let hasExited = false;
   const view = (address, length) => new Uint8Array(core.memory.buffer, address >>> 0, length);
   const say = (address, length) => listener(new TextDecoder().decode(view(address, length)));
   const imports = { hive_core: { say, now: () => performance.now() } };
@@ -55,9 +56,14 @@ export async function createServer(bytes) {
      * Answers one UHP command. It blocks while the engine searches.
      * @param {string} command
      * @param {(line: string) => void} [onLine] Gets each line as soon as it is written.
-     * @returns {string[]} The reply, whose last line is "ok". `exit` has none.
+     * @returns {string[]} The reply, whose last line is "ok". `exit` has none, and ends it.
      */
-    send: (command, onLine) => call(command, core.answer, onLine).lines,
+    send(command, onLine) {
+      if (hasExited) throw new Error("the server has exited");
+      const { lines } = call(command, core.answer, onLine);
+      hasExited = !lines.length;
+      return lines;
+    },
 
     /**
      * Counts the move sequences of `depth` plies.
