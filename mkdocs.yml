@@ -58,6 +58,7 @@ nav:
   - hive-core: index.md
   - Tutorials:
       - tutorials/write-a-bot.md
+      - Enter a tournament: tutorials/enter-a-tournament.md
       - tutorials/train-an-agent.md
       - tutorials/test-your-rules.md
       - tutorials/study-a-game.md

@@ -6,10 +6,7 @@ import json
 import pickle
 from collections.abc import Callable
 
-from hive_core import Board, Engine, HiveError, RecordError, records, reference
-from hive_core._players.limits import Limit
-from hive_core.uhp._searcher import Searcher
-from hive_core.uhp._session import Host, Session
+from hive_core import Board, HiveError, RecordError, records, reference
 
 OPENING = "Base+MLP;;;wL;bP wL-"
 
@@ -69,61 +66,6 @@ class Trickle(io.BytesIO):
         return super().read(self.BYTES)
 
 
-class BriefSearcher(Searcher):
-    """The engine's own thinker, but with one ply of search and the smallest table."""
-
-    engine = Engine(table_mb=1)
-
-    def choose(self, board: Board, limit: Limit, host: Host) -> str:
-        limit.checked()
-        return super().choose(board, Limit(depth=1), host)
-
-    def _new_engine(self) -> Engine:
-        return self.engine
-
-
-class PatientHost:
-    cancelled = False
-
-    def say(self, line: str) -> None:
-        assert line.count(";") == 2
-
-
-def uhp(data: bytes) -> None:
-    """Each line is answered in plain text, truly, and a refused one changes nothing."""
-    session = Session(BriefSearcher(), PatientHost(), tournament=True, repetition=True)
-
-    def state() -> tuple[Board | None, list[int]]:
-        board = session._board
-        return board and board.copy(), [option.value for option in session._options]
-
-    for line in data.decode(errors="replace").split("\n")[:20]:
-        before = state()
-        reply = session.answer(line)
-        board, options = state()
-        assert all(part.isprintable() and part not in ("", "ok") for part in reply.split("\n"))
-        assert reply.isascii()
-        command = "".join(line.lower().split()[:1])
-        if reply.startswith(("err ", "invalidmove ")):
-            assert "\n" not in reply
-            assert (board, options) == before
-            continue
-        reply = session._names.ours(reply)
-        if command in ("newgame", "play", "pass", "undo"):
-            assert board is not None
-            assert Board(reply).history == board.history
-            assert options == before[1]
-        elif command in ("validmoves", "bestmove"):
-            assert board is not None
-            assert (board, options) == before
-            if board.outcome and board.outcome.reason == "repetition":
-                board.decline_draw()
-            moves = [board.parse_uhp(text) for text in reply.split(";")]
-            assert command == "bestmove" or moves == board.legal_moves()
-        else:
-            assert (board and board.history) == (before[0] and before[0].history)
-
-
 def pickled(data: bytes) -> None:
     """A state, given as one value a line, loads as just what it says or changes nothing."""
     state = tuple(map(value_of, data.decode(errors="surrogateescape").split("\n")))
@@ -173,7 +115,6 @@ def set_up(data: bytes) -> None:
 
 
 TARGETS: dict[str, Callable[[bytes], None]] = {
-    "uhp": uhp,
     "pgn": pgn,
     "sgf": record,
     "json": record,

@@ -223,7 +223,7 @@ SEEDS: dict[str, Callable[[], Iterator[str | bytes]]] = {
     "diagram": diagram,
     "weights": weights,
     "move_sequence": move_sequence,
-    "uhp": uhp,
+    "uhp_server": uhp,
     "pgn": lambda: chain(pgn(), annotated_pgn()),
     "sgf": lambda: chain(sgf(), unusual_sgf()),
     "json": lambda: chain(analysis_json(), unusual_json()),

@@ -20,7 +20,9 @@
 //! | Check a move generator | [`perft()`] |
 //! | Enter a bot in a tournament | [`uhp`] |
 
-#![cfg_attr(feature = "internals", allow(missing_docs, unnameable_types))]
+#![cfg_attr(feature = "internals", allow(missing_docs))]
+// PyO3's conversions of public types mention private ones.
+#![cfg_attr(any(feature = "internals", feature = "python"), allow(unnameable_types))]
 // Much of the core serves only the bindings, so unused code is looked for in their build.
 #![cfg_attr(not(feature = "python"), allow(dead_code, unused_imports))]
 

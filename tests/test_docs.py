@@ -148,3 +148,12 @@ def test_the_links_of_a_page_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), file
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
+
+
+def test_a_releases_readme_has_only_links_that_work_on_a_package_index(tmp_path):
+    root, base = Path(__file__).parents[1], "https://example.org/hive"
+    (readme := tmp_path / "README.md").write_bytes((root / "README.md").read_bytes())
+    subprocess.run([sys.executable, root / ".ci/absolute-links", readme, base, "v1"], check=True)
+    links = re.findall(r'(?:\]\(|src=")([^)"#]+)', readme.read_text("utf-8"))
+    assert all(link.startswith("https://") and link.count("https:") == 1 for link in links)
+    assert {f"{base}/raw/v1/docs/board.png", f"{base}/blob/v1/LICENSE"} <= set(links)

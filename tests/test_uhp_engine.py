@@ -182,7 +182,7 @@ def test_a_stun_that_takes_no_move_away_does_not_delay_the_draw(engine):
 
 def test_a_signal_that_overtakes_its_search_stops_that_one_alone():
     server, said = _native.Server(Engine()._searcher, None, [], True, True), []
-    server.set_option("ReportIntermediateBestMoves", "True")
+    server.preset("ReportIntermediateBestMoves", "True")
     server.answer(f"newgame {OPENED}".encode(), said.append)
     # A signal counts only if its command follows soon, which a busy machine may prevent.
     for _ in range(5):
@@ -374,7 +374,7 @@ def test_the_table_is_kept_while_one_game_goes_on():
 
 
 SERVED_ENGINE = """
-import sys
+import os
 from hive_core import Engine, uhp
 
 seen = set()
@@ -382,7 +382,7 @@ seen = set()
 def evaluate(board):
     if board.ply not in seen:
         seen.add(board.ply)
-        print(board.ply, file=sys.stderr, flush=True)
+        os.write(2, b"%d\\n" % board.ply)  # One write, as two threads may be here.
     return 7 // (board.ply != 1)
 
 uhp.serve(Engine(evaluate=evaluate, table_mb=2), name="Mine")

@@ -37,6 +37,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
+      - run: .ci/absolute-links README.md "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - run: .ci/wheel ${{ matrix.target }} ${{ matrix.python }} --no-tests
       - uses: actions/upload-artifact@v6
         with:
@@ -129,6 +130,7 @@ jobs:
           name: wasm
           path: hive-core-*.tgz
           if-no-files-found: error
+      - run: .ci/absolute-links README.md "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_SHA"
       - run: .venv/bin/maturin sdist --out dist
       - name: Check that the tag names the version
         if: github.ref_type == 'tag'

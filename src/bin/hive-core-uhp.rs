@@ -54,7 +54,7 @@ fn run() -> Result<(), Failure> {
     hive_core::backend()?;
     let mut server = Server::new(EnginePlayer::from(Engine::new(Settings::default())?), rules)?;
     for (name, value) in options {
-        server.set_option(name, &value)?;
+        server.preset(name, &value)?;
     }
     let cancel = server.cancel();
     ctrlc::set_handler(move || {

@@ -148,8 +148,8 @@ impl PyServer {
         Ok(py.detach(|| server.ponder_while(|| in_python(|py| wait.call0(py))))?)
     }
 
-    fn set_option(&self, name: &str, value: &str) -> PyResult<()> {
-        Ok(self.lock()?.set_option(name, value).map(drop)?)
+    fn preset(&self, name: &str, value: &str) -> PyResult<()> {
+        Ok(self.lock()?.preset(name, value)?)
     }
 
     fn cancel(&self) {

@@ -111,8 +111,15 @@ impl Server {
         })
     }
 
-    /// Sets an option as a host would, and gives its line.
-    pub fn set_option(&mut self, name: &str, text: &str) -> Result<String> {
+    /// Sets an option before a host speaks. The text's spelling isn't kept, since the host's locale
+    /// may misread it.
+    pub fn preset(&mut self, name: &str, text: &str) -> Result<()> {
+        let value = self.option(name)?.set_to(text)?.value().to_string();
+        self.set_option(name, &value).map(drop)
+    }
+
+    /// Gives the option's new line.
+    fn set_option(&mut self, name: &str, text: &str) -> Result<String> {
         if let Some(line) = self.set_mzinga_option(name, text) {
             return line;
         }

@@ -39,6 +39,6 @@ def run(arguments: argparse.Namespace) -> int:
         "BackgroundPondering": arguments.ponder,
     }.items():
         if value is not None:
-            server.set_option(name, str(value))
+            server.preset(name, str(value))
     run_engine(server)
     return 0
