@@ -3,6 +3,7 @@
 //! with fewer simulations than moves.
 
 use rand::Rng;
+use rand::seq::SliceRandom;
 
 use super::Settings;
 use super::tree::{Node, Proof, ROOT, Tree};
@@ -18,6 +19,9 @@ pub struct Halving {
     noise: Vec<f64>,
     /// The edges that are still in the running.
     contenders: Vec<usize>,
+    /// For a search that is limited only by time, the edges that it began with. It halves them
+    /// again and again, with twice the simulations each time.
+    entrants: Option<Vec<usize>>,
     /// The simulations of one phase, and those that the present phase has had.
     phase_budget: usize,
     spent: usize,
@@ -31,12 +35,14 @@ impl Halving {
         let noise: Vec<_> = logits.iter().map(|_| settings.temperature * gumbel()).collect();
         let mut contenders: Vec<_> =
             (0..logits.len()).filter(|&edge| !is_lost(tree, edge)).collect();
+        contenders.shuffle(random);
         contenders.sort_by(|&a, &b| (logits[b] + noise[b]).total_cmp(&(logits[a] + noise[a])));
         contenders.truncate(considered.min(settings.simulations as usize));
         let phases = contenders.len().max(2).next_power_of_two().ilog2();
         Self {
             logits,
             noise,
+            entrants: settings.is_open_ended.then(|| contenders.clone()),
             contenders,
             phase_budget: (settings.simulations / phases) as usize,
             spent: 0,
@@ -54,6 +60,11 @@ impl Halving {
             self.rank(tree);
             self.contenders.truncate(count.div_ceil(2).max(2));
             self.spent = 0;
+            if let Some(entrants) = self.entrants.as_ref().filter(|_| count <= 2) {
+                self.contenders.clone_from(entrants);
+                self.phase_budget = self.phase_budget.saturating_mul(2);
+                self.drop_lost(tree);
+            }
         }
         Some(self.contenders[self.spent % self.contenders.len()])
     }
@@ -75,6 +86,14 @@ impl Halving {
         scores.iter().map(|score| (score - best).exp()).collect()
     }
 
+    /// The value of following `policy`. The root's own mean would be too low, as it includes the
+    /// bad moves that halving has to try.
+    pub fn value(&self, tree: &Tree, policy: &[f64]) -> f64 {
+        let weighted =
+            self.values(tree).into_iter().zip(policy).map(|(value, weight)| value * weight);
+        weighted.sum::<f64>() / policy.iter().sum::<f64>()
+    }
+
     /// The root isn't proven, so some move isn't lost: the best of those steps in if none is left.
     fn drop_lost(&mut self, tree: &Tree) {
         self.contenders.retain(|&edge| !is_lost(tree, edge));
@@ -90,11 +109,15 @@ impl Halving {
         self.contenders.sort_by(|&a, &b| (scores[b] + noise[b]).total_cmp(&(scores[a] + noise[a])));
     }
 
-    /// Each logit plus its move's scaled value. An untried move gets the mixed value.
-    fn scores(&self, tree: &Tree) -> Vec<f64> {
+    /// Each move's value. An untried move gets the mixed value.
+    fn values(&self, tree: &Tree) -> Vec<f64> {
         let mixed = self.mixed_value(tree);
-        let values: Vec<_> =
-            tried_children(tree).map(|child| child.map_or(mixed, |child| -child.value())).collect();
+        tried_children(tree).map(|child| child.map_or(mixed, |child| -child.value())).collect()
+    }
+
+    /// Each logit plus its move's scaled value.
+    fn scores(&self, tree: &Tree) -> Vec<f64> {
+        let values = self.values(tree);
         let low = values.iter().copied().fold(f64::INFINITY, f64::min);
         let spread = values.iter().map(|value| value - low).fold(LEAST_SPREAD, f64::max);
         let most_visits = tried_children(tree).flatten().map(|child| child.visits).max();
@@ -118,12 +141,12 @@ impl Halving {
             }
         }
         let tried = if visits > 0.0 { visits * sum / weight } else { 0.0 };
-        (tree.root_evaluation() + tried) / (1.0 + visits)
+        (f64::from(tree.states[ROOT].evaluation) + tried) / (1.0 + visits)
     }
 }
 
 /// For each of the root's moves, its child if that has been visited.
-fn tried_children(tree: &Tree) -> impl Iterator<Item = Option<&Node>> {
+pub fn tried_children(tree: &Tree) -> impl Iterator<Item = Option<&Node>> {
     tree.root_children().map(|child| child.filter(|child| child.visits > 0))
 }
 

@@ -4,7 +4,7 @@ use rand::Rng;
 use rand_distr::Gamma;
 
 use super::Settings;
-use super::gumbel::{Halving, is_lost};
+use super::gumbel::{Halving, is_lost, tried_children};
 use super::tree::{Node, Proof, ROOT, Tree};
 use crate::encoding::Action;
 
@@ -25,6 +25,10 @@ pub struct Verdict {
     /// What to train a network's priors on.
     pub policy: Vec<f32>,
     pub value: f64,
+    /// Each move's value for the side that makes it. An untried move has the position's.
+    pub q: Vec<f32>,
+    /// Without noise.
+    pub priors: Vec<f32>,
     pub win_in: Option<i32>,
 }
 
@@ -63,28 +67,35 @@ impl RootRule {
         let (root, actions) = (&tree.nodes[ROOT], tree.actions(ROOT));
         let visits: Vec<_> =
             tree.root_children().map(|child| child.map_or(0, |child| child.visits)).collect();
-        let (choice, policy) = match (root.proof, self) {
+        let (choice, policy, value) = match (root.proof, &mut *self) {
             (Some(proof), _) => {
                 let policy = proven_policy(tree, proof);
-                (policy.iter().position(|&weight| weight > 0.0).unwrap_or(0), policy)
+                (greatest(policy.iter(), random), policy, proof.value())
             }
-            (None, Self::Gumbel(halving)) => (halving.choice(tree), halving.policy(tree)),
+            (None, Self::Gumbel(halving)) => {
+                let policy = halving.policy(tree);
+                let value = halving.value(tree, &policy);
+                (halving.choice(tree), policy, value)
+            }
             (None, Self::Puct(_)) => {
                 let priors = tree.root_priors();
                 let policy = visit_policy(tree, &visits, &priors);
-                let by_weight_and_prior = |&a: &usize, &b: &usize| {
-                    policy[b].total_cmp(&policy[a]).then(priors[b].total_cmp(&priors[a]))
-                };
-                let best = (0..actions.len()).min_by(by_weight_and_prior).unwrap_or(0);
-                (sample(&policy, best, settings.temperature, random), policy)
+                let best = greatest(policy.iter().zip(&priors), random);
+                (sample(&policy, best, settings.temperature, random), policy, root.value())
             }
         };
+        let q = |child: Option<&Node>| child.map_or(value, |child| -child.value()) as f32;
         Verdict {
             choice: actions[choice],
             actions: actions.to_vec(),
             visits,
             policy: normalised(policy).into_iter().map(|share| share as f32).collect(),
-            value: root.value(),
+            value,
+            q: tried_children(tree).map(q).collect(),
+            priors: match self {
+                Self::Puct(priors) => priors.clone(),
+                Self::Gumbel(_) => tree.root_priors(),
+            },
             win_in: match root.proof {
                 Some(Proof::Win(plies)) => Some(plies.into()),
                 Some(Proof::Loss(plies)) => Some(-i32::from(plies)),
@@ -92,6 +103,17 @@ impl RootRule {
             },
         }
     }
+}
+
+/// The index of the greatest item, drawn at random among equals.
+fn greatest<T: PartialOrd + Copy>(
+    items: impl Iterator<Item = T> + Clone,
+    random: &mut impl Rng,
+) -> usize {
+    let best = items.clone().reduce(|best, item| if item > best { item } else { best });
+    let mut equals = items.enumerate().filter(|&(_, item)| Some(item) == best);
+    let drawn = random.random_range(0..equals.clone().count().max(1) as u32);
+    equals.nth(drawn as usize).map_or(0, |(index, _)| index)
 }
 
 /// The visits of the moves that aren't lost, or their priors if none of them has a visit.
@@ -108,12 +130,7 @@ fn visit_policy(tree: &Tree, visits: &[u32], priors: &[f32]) -> Vec<f64> {
 
 /// Equal weight on the quickest wins, the slowest losses, or the draws.
 fn proven_policy(tree: &Tree, proof: Proof) -> Vec<f64> {
-    let wanted = match proof {
-        Proof::Win(plies) => Proof::Loss(plies - 1),
-        Proof::Loss(plies) => Proof::Win(plies - 1),
-        Proof::Draw => Proof::Draw,
-    };
-    let is_wanted = |child: &Node| child.proof == Some(wanted);
+    let is_wanted = |child: &Node| child.proof == Some(proof.after_best_move());
     tree.root_children().map(|child| f64::from(child.is_some_and(is_wanted))).collect()
 }
 

@@ -20,6 +20,14 @@ pub enum Proof {
 }
 
 impl Proof {
+    pub fn after_best_move(self) -> Self {
+        match self {
+            Self::Win(plies) => Self::Loss(plies.saturating_sub(1)),
+            Self::Loss(plies) => Self::Win(plies.saturating_sub(1)),
+            Self::Draw => Self::Draw,
+        }
+    }
+
     pub fn value(self) -> f64 {
         match self {
             Self::Win(_) => 1.0,
@@ -76,6 +84,8 @@ impl Node {
 pub struct State {
     pub position: AnyPosition,
     pub sum: PieceSum,
+    /// The value that the network gave it, once it is expanded.
+    pub evaluation: f32,
 }
 
 /// Where a simulation goes next.
@@ -96,13 +106,18 @@ pub struct Tree {
     actions: Vec<Action>,
     /// By the root's edge.
     root_children: Vec<u32>,
+    /// A random number, which decides between moves of equal priors.
+    pub salt: u64,
 }
 
-/// The first of the greatest priors whose sign isn't set. Their bits sort as they do.
+/// The greatest prior whose sign isn't set. Their bits sort as they do. Of equals it is the first
+/// from a place that `random` picks.
 #[inline(always)]
-fn most_promising(priors: &[f32]) -> Option<Edge> {
+fn most_promising(priors: &[f32], random: u64) -> Option<Edge> {
     let best = priors.iter().map(|prior| prior.to_bits() as i32).max().filter(|&bits| bits >= 0)?;
-    let index = priors.iter().position(|prior| prior.to_bits() as i32 == best)?;
+    let start = (((random >> 32) * priors.len() as u64) >> 32) as usize;
+    let find = |part: &[f32]| part.iter().position(|prior| prior.to_bits() as i32 == best);
+    let index = find(&priors[start..]).map(|index| start + index).or_else(|| find(priors))?;
     Some(Edge { index: index as u16, prior: priors[index] })
 }
 
@@ -115,7 +130,8 @@ impl Tree {
         memory::reserve(&mut self.nodes, 1)?;
         memory::reserve(&mut self.states, 1)?;
         self.nodes.push(Node::default());
-        self.states.push(State { position: position.centered(), sum: position.piece_sum() });
+        let (position, sum) = (position.centered(), position.piece_sum());
+        self.states.push(State { position, sum, evaluation: 0.0 });
         Ok(())
     }
 
@@ -135,12 +151,7 @@ impl Tree {
                 self.nodes[child as usize].edge.prior = new;
             }
         }
-        self.nodes[ROOT].untried = most_promising(priors);
-    }
-
-    /// The value that the network gave the root. Every later simulation went through a child.
-    pub fn root_evaluation(&self) -> f64 {
-        self.nodes[ROOT].total + self.children(ROOT).map(|(_, child)| child.total).sum::<f64>()
+        self.nodes[ROOT].untried = most_promising(priors, self.salt);
     }
 
     pub fn root_step(&self, edge: usize) -> Step {
@@ -160,7 +171,7 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn children(&self, node: usize) -> impl Iterator<Item = (usize, &Node)> {
+    pub fn children(&self, node: usize) -> impl Iterator<Item = (usize, &Node)> {
         let mut next = self.nodes[node].last_child as usize;
         std::iter::from_fn(move || {
             let (index, child) = (next != ROOT).then(|| (next, &self.nodes[next]))?;
@@ -190,7 +201,7 @@ impl Tree {
             ..Node::default()
         };
         priors[edge] = -priors[edge];
-        parent.untried = most_promising(priors);
+        parent.untried = most_promising(priors, self.salt ^ parent.key);
         self.nodes.push(new);
         self.states.extend_from_within(node..=node);
         if node == ROOT {
@@ -205,7 +216,7 @@ impl Tree {
         memory::reserve(&mut self.priors, priors.len())?;
         self.nodes[node].first_edge = self.actions.len().try_into().map_err(memory::refused)?;
         self.nodes[node].edge_count = actions.len() as u16;
-        self.nodes[node].untried = most_promising(priors);
+        self.nodes[node].untried = most_promising(priors, self.salt ^ self.nodes[node].key);
         self.actions.extend_from_slice(actions);
         self.priors.extend_from_slice(priors);
         if node == ROOT {
@@ -223,7 +234,7 @@ impl Tree {
         Ok(())
     }
 
-    /// The move with the greatest `Q + c_puct * P * sqrt(N) / (1 + n)`, and the first of equals.
+    /// The move with the greatest `Q + c_puct * P * sqrt(N) / (1 + n)`, and of equals the first tried.
     /// Moves that are proven to lose are passed over.
     #[inline(always)]
     pub fn best_step(&self, node: usize, settings: &Settings) -> Step {
@@ -231,9 +242,9 @@ impl Tree {
         let exploration = settings.c_puct * f64::from(parent.visits + parent.pending).sqrt();
         let bonus = |edge: Edge| exploration * f64::from(edge.prior);
         let unvisited = parent.value() - settings.fpu_reduction;
-        let (mut best, mut best_index, mut best_score) = match parent.untried {
-            Some(edge) => (Step::Untried(edge.index.into()), edge.index, unvisited + bonus(edge)),
-            None => (Step::Child(parent.last_child as usize), 0, f64::NEG_INFINITY),
+        let (mut best, mut best_score) = match parent.untried {
+            Some(edge) => (Step::Untried(edge.index.into()), unvisited + bonus(edge)),
+            None => (Step::Child(parent.last_child as usize), f64::NEG_INFINITY),
         };
         for (index, child) in self.children(node) {
             let (visits, edge) = (f64::from(child.visits + child.pending), child.edge);
@@ -245,8 +256,8 @@ impl Tree {
                         + bonus(edge) / (1.0 + visits)
                 }
             };
-            if score > best_score || (score == best_score && edge.index < best_index) {
-                (best, best_index, best_score) = (Step::Child(index), edge.index, score);
+            if score >= best_score {
+                (best, best_score) = (Step::Child(index), score);
             }
         }
         best
@@ -287,6 +298,19 @@ impl Tree {
         }
     }
 
+    /// The move that is expected from a node, and its child: the one that keeps to the node's
+    /// proof, or else the most visited that doesn't lose.
+    pub fn expected(&self, node: usize) -> Option<(Action, usize)> {
+        let wanted = self.nodes[node].proof.map(Proof::after_best_move);
+        let is_fit = |child: &Node| match wanted {
+            Some(_) => child.proof == wanted,
+            None => !matches!(child.proof, Some(Proof::Win(_))),
+        };
+        let fit = self.children(node).filter(|(_, child)| is_fit(child));
+        let (index, child) = fit.max_by_key(|(_, child)| child.visits)?;
+        Some((self.actions(node)[usize::from(child.edge.index)], index))
+    }
+
     /// Keeps only what lies below a node, which becomes the root. Simulations under way are dropped.
     ///
     /// A node comes after its parent, so each moves toward the front, and no more memory is needed.
@@ -318,6 +342,8 @@ impl Tree {
             node.earlier_sibling = places[node.earlier_sibling as usize];
         }
         self.pack_edges(expanded);
+        // The solver proves a node without its children, but a root's move has to come from them.
+        self.nodes[ROOT].proof = self.proof_from_children(ROOT);
         self.index_root_children()
     }
 

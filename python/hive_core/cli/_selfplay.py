@@ -19,9 +19,13 @@ _NUMBERS = {
     "temperature": (float, "how freely the first moves are drawn (default: 1)"),
     "temperature_plies": (int, "after these, play the best move (default: 30)"),
     "max_plies": (int, "then stop the game (default: 200)"),
-    "shard_games": (int, "games in a shard, searched side by side (default: 64)"),
+    "resign": (float, "resign at a value below this, such as -0.9 (default: never)"),
+    "play_out": (float, "the share of games in which nobody resigns (default: 0.1)"),
+    "shard_games": (int, "games in a shard (default: 64)"),
+    "concurrency": (int, "games that are searched in one batch (default: those of a shard)"),
+    "cache_mb": (int, "megabytes for the answers of --evaluate (default: 32)"),
     "seed": (int, "fixes the games (default: random, or the resumed run's)"),
-    "workers": (int, "threads, or shards at a time on Ray (default: all cores)"),
+    "workers": (int, "threads, or tasks at a time on Ray (default: all cores)"),
 }
 _SWITCHES = {
     "gumbel": "choose moves by Gumbel halving, for few simulations",
@@ -36,9 +40,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folder", metavar="FOLDER", help="where the shards go")
     add("--games", type=int, default=256, metavar="N", help="games in all (default: 256)")
-    add("--game", default="Base+MLP", metavar="TYPE", help="or a game string (default: Base+MLP)")
+    add(
+        "--game",
+        action="append",
+        metavar="TYPE",
+        help="or a game string; repeat it for several starts (default: Base+MLP)",
+    )
     add("--evaluate", metavar="MODULE:NAME", help="your function (default: the engine's network)")
-    add("--network", metavar="FILE", help="a network file; beside --evaluate, a name for --resume")
+    add("--network", metavar="FILE", help="a network file for the engine")
+    add("--name", help="by which --resume knows the network (default: by its answers)")
     for name, (kind, help) in _NUMBERS.items():
         add(
             f"--{name.replace('_', '-')}", type=kind, metavar="N" if kind is int else "X", help=help
@@ -61,7 +71,8 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.games,
             evaluate=evaluate,
             network=arguments.network,
-            game=arguments.game,
+            name=arguments.name,
+            game=arguments.game or "Base+MLP",
             repetition=not arguments.no_repetition,
             ray=arguments.ray if arguments.ray_address is None else arguments.ray_address,
             progress=True,

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from dataclasses import astuple, dataclass
 from operator import add
 from pathlib import Path
+from typing import Any
 
 from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
@@ -81,9 +82,9 @@ class Folder:
         if self._saved and not self._resume:
             raise HiveError(f"{self._shown} holds shards: resume that run, or name another folder")
 
-    def saved_seed(self) -> int | None:
-        """The seed of the run that is being resumed."""
-        return _read_saved(self._saved[0]).settings.get("seed") if self._saved else None
+    def saved_settings(self) -> dict[str, Any]:
+        """The settings of the run that is being resumed, if there is one."""
+        return _read_saved(self._saved[0]).settings if self._saved else {}
 
     def open(self, settings: Settings) -> Iterator[int]:
         """Check the saved shards against `settings`. Returns the numbers of those still to play."""

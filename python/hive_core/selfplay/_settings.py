@@ -1,18 +1,18 @@
 """The settings that decide a run's games. Each shard stores a copy."""
 
+import hashlib
 import inspect
 import math
 import os
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from operator import index
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hive_core._mcts import MCTS, Evaluate
+from hive_core._errors import HiveError
+from hive_core._mcts import MCTS, Evaluate, MCTSResult
 from hive_core._native import Board
 
 # The defaults of `MCTS` are for strong play, and would give the same game again and again.
@@ -36,29 +36,33 @@ class Guide:
 
 
 def guide_and_name(
-    evaluate: Evaluate | None, network: str | os.PathLike[str] | None
+    evaluate: Evaluate | None, network: str | os.PathLike[str] | None, name: str | None
 ) -> tuple[Guide, str | None]:
-    """Interpret `network`: with `evaluate` it is a name, and without it a file."""
+    """Check the three. Beside `evaluate`, text in `network` can't be a file, and is the name."""
     if not isinstance(network, str | os.PathLike | None):
-        kind = type(network).__name__
-        raise TypeError(f"network must be a name or a path, not {kind}: see evaluate")
-    MCTS(evaluate)  # Refuses what isn't a function.
-    if network is None or network == "":
-        return Guide(evaluate), None
-    if isinstance(network, str) and evaluate is not None:
-        return Guide(evaluate), network
-    if isinstance(network, str) and _is_only_a_name(network):
-        message = f"there is no file {network!r}, so that is a name for the built-in network"
-        warnings.warn(message, stacklevel=3)
-        return Guide(), network
-    MCTS(evaluate, network=network)  # Its errors name the file.
-    return Guide(weights=bytearray(Path(network).read_bytes())), None
+        raise TypeError(f"network must be a path, not {type(network).__name__}: see evaluate")
+    if not isinstance(name, str | None):
+        raise TypeError(f"name must be a str, not {type(name).__name__}")
+    if isinstance(network, str) and evaluate is not None and name is None:
+        network, name = None, network
+    file = MCTS(evaluate, network=network or None)._forest.network_file()
+    return Guide(evaluate, None if file is None else bytearray(file)), name or None
 
 
-def _is_only_a_name(text: str) -> bool:
-    """Whether the text is a name for the built-in network, rather than the path of a file."""
-    path = Path(text)
-    return not (os.path.isfile(text) or path.name != text or path.suffix[1:2].isalpha())
+def described(starts: list[Board]) -> str:
+    """The setting `game`. Several starts are a digest, as every shard would repeat them all."""
+    if not starts:
+        raise HiveError("game is an empty list, so there is nothing to play")
+    for number, start in enumerate(starts):
+        which = f"game[{number}]" if len(starts) > 1 else "the game"
+        if start.outcome:
+            raise HiveError(f"{which} is over, so there is nothing to play")
+        if (start.tournament, start.repetition) != (starts[0].tournament, starts[0].repetition):
+            raise HiveError(f"{which} has other rule options than game[0]: a run has one set")
+    if len(starts) == 1:
+        return starts[0].game_string() if starts[0].ply else starts[0].game_type
+    digest = hashlib.sha256("\n".join(start.game_string() for start in starts).encode())
+    return f"{len(starts)} starts, {digest.hexdigest()[:16]}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +74,9 @@ class Settings:
     shard_games: int
     max_plies: int
     temperature_plies: int
+    resign: float | None
+    play_out: float | None
+    """None without `resign`, as it then decides nothing."""
     seed: int
     search: dict[str, Any]
     network: str | list[float]
@@ -99,7 +106,8 @@ def search_options(given: Mapping[str, Any]) -> dict[str, Any]:
     """All options of `MCTS` that affect a game, checked, with the defaults filled in."""
     parameters = inspect.signature(MCTS).parameters
     options = {name: parameter.default for name, parameter in parameters.items()}
-    del options["evaluate"], options["seed"], options["threads"], options["network"]
+    for name in "evaluate", "seed", "threads", "network", "cache_mb":
+        del options[name]
     for name in given:
         if name not in options:
             raise TypeError(f"run() has no option {name!r}: the search has {', '.join(options)}")
@@ -125,9 +133,25 @@ def fingerprint(guide: Guide, game_type: str, sparse: bool) -> list[float]:
             boards.append(board.copy())
         moves = board.legal_moves()
         board.push(moves[7 * board.ply % len(moves)])
-    results = guide.search(simulations=1, gumbel=True, sparse=sparse, seed=0).search(boards)
-    figures = [(r.value, r.policy @ np.cos(r.actions.astype(float))) for r in results]
-    return [round(float(figure), 6) for pair in figures for figure in pair]
+    search = guide.search(simulations=1, sparse=sparse, seed=0)
+    search._prior_floor = 0.0
+    results = search.search(boards)
+    for board, result in zip(boards, results, strict=True):
+        board.push(board.legal_moves()[result.priors.argmax()])
+    search.clear()
+    figures = map(_figures, results, search.search(boards))
+    return [round(figure, 6) for pair in figures for figure in pair]
+
+
+def _figures(root: MCTSResult, reply: MCTSResult) -> tuple[float, float]:
+    """A position's value and policy after one Gumbel simulation, of its likeliest move.
+
+    Shards store these figures, so they are computed here, where no change to the search moves them.
+    """
+    value, after = (2 * r.value - float(r.q[r.visits.argmax()]) for r in (root, reply))
+    policy = root.priors.astype(float)
+    policy[policy.argmax()] *= math.exp(5.1 * np.clip((-after - value) / 2e-8, -1, 1))
+    return (value - after) / 2, float(policy @ np.cos(root.actions.astype(float)) / policy.sum())
 
 
 def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
