@@ -3,10 +3,12 @@
 //! With the mover lifted, an occupied destination has its top piece as the anchor and direction 6.
 //! An empty one has the neighbouring top piece of lowest slot, and the direction from there.
 
+use std::sync::LazyLock;
+
 use super::{piece_in, slot};
 use crate::error::{Error, Result};
 use crate::game::Game;
-use crate::hex::{Direction, Hex};
+use crate::hex::{Direction, Hex, Symmetry};
 use crate::piece::Piece;
 use crate::position::{AnyPosition, Move};
 
@@ -74,6 +76,26 @@ pub fn checked(game: &Game, action: i64) -> Result<Move> {
             Err(Error::illegal(format!("it has the wrong anchor: that move is action {proper}")))
         }
     }
+}
+
+/// For each symmetry and action, the action of the same move in the turned or mirrored position.
+/// Anchors are chosen by slot, so only the direction changes.
+pub fn action_images() -> &'static [[Action; ACTIONS]] {
+    static IMAGES: LazyLock<Vec<[Action; ACTIONS]>> = LazyLock::new(|| {
+        let steps = Direction::ALL.map(|side| Hex::ORIGIN.neighbor(side));
+        let images = |symmetry: Symmetry| {
+            let turned = steps.map(|step| {
+                let image = symmetry.apply(step);
+                steps.iter().position(|&other| other == image).expect("a step stays a step")
+            });
+            std::array::from_fn(|action| match action % DIRECTIONS {
+                side if side == ON_TOP || action == usize::from(PASS) => action as Action,
+                side => (action - side + turned[side]) as Action,
+            })
+        };
+        Symmetry::all().map(images).collect()
+    });
+    &IMAGES
 }
 
 #[inline]

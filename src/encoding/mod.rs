@@ -8,7 +8,7 @@ mod legal;
 mod observation;
 pub mod views;
 
-pub use action::{ACTIONS, Action, PASS, checked, decode, encode, write_mask};
+pub use action::{ACTIONS, Action, PASS, action_images, checked, decode, encode, write_mask};
 use legal::write_legal_actions;
 use observation::observe;
 pub use observation::{COLUMNS, Observation, Observe, column, from_other_side};

@@ -1,5 +1,7 @@
 //! The native half of `hive_core.encoding`. The Python half checks the types of arguments.
 
+use std::ops::Range;
+
 use numpy::ndarray::IxDyn;
 use numpy::{
     PyArray1, PyArray2, PyArray3, PyArrayDyn, PyReadonlyArray1, PyReadonlyArrayDyn,
@@ -39,6 +41,10 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(action_mask, module)?)?;
     module.add_function(wrap_pyfunction!(action_mask_many, module)?)?;
     module.add_function(wrap_pyfunction!(children, module)?)?;
+    module.add_function(wrap_pyfunction!(children_many, module)?)?;
+    module.add_function(wrap_pyfunction!(action_images, module)?)?;
+    module.add_function(wrap_pyfunction!(transform_sparse, module)?)?;
+    module.add_function(wrap_pyfunction!(gather_sparse, module)?)?;
     module.add_function(wrap_pyfunction!(observed_stacks, module)?)?;
     module.add_function(wrap_pyfunction!(observed_board, module)?)?;
     module.add_function(wrap_pyfunction!(planes, module)?)?;
@@ -48,7 +54,6 @@ pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(transform_observation, module)?)
 }
 
-/// The action of a legal move.
 #[pyfunction]
 fn encode_move(board: &Bound<'_, Board>, r#move: &Bound<'_, PyAny>) -> PyResult<Action> {
     let given = GivenMove::read(r#move)?;
@@ -56,7 +61,6 @@ fn encode_move(board: &Bound<'_, Board>, r#move: &Bound<'_, PyAny>) -> PyResult<
     Ok(encoding::encode(game.position(), given.checked(&game)?))
 }
 
-/// The legal move of an action. Any other action raises `IllegalMoveError`.
 #[pyfunction]
 fn decode_move(board: &Bound<'_, Board>, action: Integer) -> PyResult<Move> {
     let action = action.within("action", i64::MIN..=i64::MAX)?;
@@ -161,6 +165,114 @@ fn children<'py>(board: &Bound<'py, Board>) -> PyResult<Children<'py>> {
     Ok((arrays::copied(py, bytemuck::cast_slice(&actions))?, observations))
 }
 
+#[pyfunction]
+fn children_many<'py>(
+    boards: &Bound<'py, PyList>,
+) -> PyResult<(Sparse<'py>, Bound<'py, PyArray3<i8>>)> {
+    let (py, mut actions, mut parents) = (boards.py(), Vec::new(), Vec::new());
+    memory::reserve(&mut parents, boards.len())?;
+    let offsets = arrays::filled(py, boards.len() + 1, |offsets| {
+        for (end, board) in offsets[1..].iter_mut().zip(boards) {
+            let board = board.cast::<Board>()?;
+            let (game, start) = (board.get().game(), actions.len());
+            push_actions(&game, &mut actions)?;
+            *end = actions.len() as i64;
+            if actions.len() > start {
+                parents.push((game.position().clone(), start..actions.len()));
+            }
+        }
+        Ok(())
+    })?;
+    let observations = arrays::filled(py, (actions.len(), Piece::COUNT, COLUMNS), |numbers| {
+        let tables: &mut [Observation] = bytemuck::cast_slice_mut(numbers);
+        for (position, span) in parents {
+            position.run(ObserveChildren(&mut tables[span]));
+        }
+        Ok(())
+    })?;
+    Ok(((offsets, arrays::copied(py, bytemuck::cast_slice(&actions))?), observations))
+}
+
+/// Where a row lies in sparse arrays of `length` entries.
+fn span(offsets: &[i64], row: usize, length: usize) -> PyResult<Range<usize>> {
+    match offsets.get(row..) {
+        Some(&[start, end, ..]) if 0 <= start && start <= end && end as u64 <= length as u64 => {
+            Ok(start as usize..end as usize)
+        }
+        _ => Err(HiveError::new_err(format!("row {row} has no offsets within {length} actions"))),
+    }
+}
+
+#[pyfunction]
+fn action_images(py: Python<'_>) -> PyResult<Bound<'_, PyArray1<i16>>> {
+    arrays::copied(py, bytemuck::cast_slice(encoding::action_images().as_flattened()))
+}
+
+/// Sparse actions, with each row under its own symmetry.
+#[pyfunction]
+fn transform_sparse<'py>(
+    offsets: PyReadonlyArray1<'py, i64>,
+    actions: PyReadonlyArray1<'py, i16>,
+    symmetries: PyReadonlyArray1<'py, i64>,
+) -> PyResult<Bound<'py, PyArray1<i16>>> {
+    let (py, offsets, actions) = (actions.py(), offsets.as_slice()?, actions.as_slice()?);
+    arrays::filled(py, actions.len(), |turned| {
+        for (row, &symmetry) in symmetries.as_slice()?.iter().enumerate() {
+            let symmetry = Integer::new(symmetry).count("symmetry", 0..=Symmetry::COUNT - 1)?;
+            let images = &encoding::action_images()[symmetry];
+            let span = span(offsets, row, actions.len())?;
+            for (image, &action) in turned[span.clone()].iter_mut().zip(&actions[span]) {
+                *image = *images.get(action as usize).ok_or_else(|| {
+                    let last = encoding::PASS;
+                    HiveError::new_err(format!("actions must be from 0 to {last}, not {action}"))
+                })? as i16;
+            }
+        }
+        Ok(())
+    })
+}
+
+/// The chosen rows of sparse actions, and of the policies that go with them.
+#[pyfunction]
+fn gather_sparse<'py>(
+    offsets: PyReadonlyArray1<'py, i64>,
+    actions: PyReadonlyArray1<'py, i16>,
+    policies: PyReadonlyArray1<'py, f32>,
+    rows: PyReadonlyArray1<'py, i64>,
+) -> PyResult<(Sparse<'py>, Bound<'py, PyArray1<f32>>)> {
+    arrays::check_shape("policies", policies.shape(), actions.shape())?;
+    let (py, offsets, rows) = (rows.py(), offsets.as_slice()?, rows.as_slice()?);
+    let (actions, policies) = (actions.as_slice()?, policies.as_slice()?);
+    let (mut spans, mut total) = (Vec::new(), 0);
+    memory::reserve(&mut spans, rows.len())?;
+    let ends = arrays::filled(py, rows.len() + 1, |ends| {
+        for (end, &row) in ends[1..].iter_mut().zip(rows) {
+            let span = span(offsets, row as usize, actions.len())?;
+            total += span.len();
+            *end = total as i64;
+            spans.push(span);
+        }
+        Ok(())
+    })?;
+    Ok(((ends, joined(py, actions, &spans, total)?), joined(py, policies, &spans, total)?))
+}
+
+fn joined<'py, T: numpy::Element + Copy>(
+    py: Python<'py>,
+    items: &[T],
+    spans: &[Range<usize>],
+    total: usize,
+) -> PyResult<Bound<'py, PyArray1<T>>> {
+    arrays::filled(py, total, |joined| {
+        let mut start = 0;
+        for span in spans {
+            joined[start..][..span.len()].copy_from_slice(&items[span.clone()]);
+            start += span.len();
+        }
+        Ok(())
+    })
+}
+
 /// A board's observation, or a contiguous array of observations with any leading axes.
 #[expect(clippy::large_enum_variant, reason = "one board must not allocate")]
 enum Tables<'py> {
@@ -192,16 +304,8 @@ impl Tables<'_> {
         Ok(tables.iter().copied())
     }
 
-    fn only(&self, caller: &str) -> PyResult<Observation> {
-        match self {
-            Self::Many(array) if array.ndim() > 2 => {
-                let shape = arrays::as_tuple(array.shape());
-                let message =
-                    format!("{caller} takes one observation, not a batch of shape {shape}");
-                Err(HiveError::new_err(message))
-            }
-            _ => Ok(self.each()?.next().expect("there is one")),
-        }
+    fn first(&self) -> PyResult<Observation> {
+        self.each()?.next().ok_or_else(|| HiveError::new_err("there is no observation"))
     }
 
     /// The shape of a result that has these axes for each observation.
@@ -215,7 +319,7 @@ impl Tables<'_> {
 
 #[pyfunction]
 fn observed_stacks<'py>(py: Python<'py>, table: Tables<'py>) -> PyResult<Bound<'py, PyDict>> {
-    (&views::layout(&table.only("stacks")?)).into_pyobject(py)
+    (&views::layout(&table.first()?)).into_pyobject(py)
 }
 
 #[pyfunction]
@@ -226,7 +330,7 @@ fn observed_board(
     repetition: bool,
 ) -> PyResult<Board> {
     let ply = ply.map(|ply| ply.within("ply", 0..=i64::MAX)).transpose()?;
-    Ok(views::to_game(&table.only("to_board")?, ply, Options { tournament, repetition })?.into())
+    Ok(views::to_game(&table.first()?, ply, Options { tournament, repetition })?.into())
 }
 
 fn plane_size(size: Integer) -> PyResult<usize> {

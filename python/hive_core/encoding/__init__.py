@@ -7,8 +7,15 @@ number changes its meaning. The manual's page "Positions as arrays" has the layo
 """
 
 from hive_core._arrays import Column
-from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, decode_move, encode_move
-from hive_core.encoding._actions import PASS_ACTION, action_mask, children, legal_actions
+from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE
+from hive_core.encoding._actions import (
+    PASS_ACTION,
+    action_mask,
+    children,
+    decode_move,
+    encode_move,
+    legal_actions,
+)
 from hive_core.encoding._symmetry import (
     NUM_SYMMETRIES,
     inverse_symmetry,

@@ -8,22 +8,19 @@ symmetry changes only offsets and directions.
 """
 
 from functools import lru_cache
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from hive_core import _native
+from hive_core._arrays import SparseActions
 from hive_core._errors import HiveError
 from hive_core._native import NUM_ACTIONS, Board
-from hive_core._values import Hex
-from hive_core.encoding._actions import PASS_ACTION
 from hive_core.encoding._table import Positions, as_tables
 
 NUM_SYMMETRIES = 12
 
-# From an action's anchor to its destination, by direction. The last is onto the anchor.
-_STEPS = np.array([*Hex(0, 0).neighbors(), (0, 0)])
 # Each acts on the column vector (q, r).
 _MATRICES = np.array(
     [
@@ -34,14 +31,7 @@ _MATRICES = np.array(
     np.int8,
 )
 _INVERSES = np.array([0, 5, 4, 3, 2, 1, *range(6, NUM_SYMMETRIES)])
-
-
-def _action_images(matrix: NDArray[np.int8]) -> NDArray[np.intp]:
-    directions = [_STEPS.tolist().index(step) for step in (_STEPS @ matrix.T).tolist()]
-    return np.append(np.arange(PASS_ACTION).reshape(-1, len(_STEPS))[:, directions], PASS_ACTION)
-
-
-_ACTION_IMAGES = np.array([_action_images(matrix) for matrix in _MATRICES])
+_ACTION_IMAGES = _native.action_images().reshape(NUM_SYMMETRIES, NUM_ACTIONS).astype(np.int64)
 _ACTION_SOURCES = _ACTION_IMAGES[_INVERSES]
 
 
@@ -66,8 +56,19 @@ def transform_observation(observation: Positions, symmetry: ArrayLike) -> NDArra
     return _native.transform_observation(tables, symmetries.astype(np.int64).ravel())
 
 
-def transform_action(actions: ArrayLike, symmetry: ArrayLike) -> NDArray[np.int64]:
-    """The actions of the same moves in the rotated or mirrored position, in the same shape."""
+@overload
+def transform_action(actions: SparseActions, symmetry: ArrayLike) -> SparseActions: ...  # type: ignore[overload-overlap]
+@overload
+def transform_action(actions: ArrayLike, symmetry: ArrayLike) -> NDArray[np.int64]: ...
+def transform_action(
+    actions: SparseActions | ArrayLike, symmetry: ArrayLike
+) -> SparseActions | NDArray[np.int64]:
+    """The actions of the same moves in the rotated or mirrored position, in the same shape.
+
+    `SparseActions` take one symmetry for all rows or one for each, and keep their order.
+    """
+    if isinstance(actions, SparseActions):
+        return _transform_sparse(actions, symmetry)
     given = _numbers("actions", actions, NUM_ACTIONS)
     return _ACTION_IMAGES[_symmetries(symmetry, given.shape), given]
 
@@ -94,6 +95,18 @@ def transform_planes(planes: ArrayLike, symmetry: ArrayLike) -> NDArray[Any]:
     size, symmetries = given.shape[-1], _symmetries(symmetry, given.shape[:-3])
     flat = given.reshape(*given.shape[:-2], size * size)
     return _permuted(flat, _cell_sources(size), symmetries).reshape(given.shape)
+
+
+def _transform_sparse(sparse: SparseActions, symmetry: ArrayLike) -> SparseActions:
+    actions = _numbers("actions", sparse.actions, NUM_ACTIONS).astype(np.int16)
+    offsets = _numbers("offsets", sparse.offsets, actions.size + 1).astype(np.int64)
+    if (offsets.ndim, actions.ndim) != (1, 1):
+        raise HiveError("offsets and actions must each have one axis")
+    if not offsets.size or offsets[0] != 0 or offsets[-1] != actions.size:
+        raise HiveError(f"offsets must rise from 0 to {actions.size}")
+    rows = (len(offsets) - 1,)
+    symmetries = np.broadcast_to(_symmetries(symmetry, rows), rows).astype(np.int64)
+    return SparseActions(offsets, _native.transform_sparse(offsets, actions, symmetries))
 
 
 @lru_cache(maxsize=16)

@@ -44,8 +44,30 @@ class LaterVersionError(Exception):
     """Marks a `ShardError` for a file from a later release, which the user shouldn't delete."""
 
 
+class SparsePolicies:
+    """The dense forms of the legal actions and policies that a `Shard` or a `Batch` holds."""
+
+    legal_offsets: NDArray[np.int64]
+    legal_actions: NDArray[np.int16]
+    policies: NDArray[np.float32]
+
+    def masks(self) -> NDArray[np.bool_]:
+        """The legal actions as `(positions, NUM_ACTIONS)`: 5.5 kB a position."""
+        return self._spread(np.ones(len(self.legal_actions), np.bool_))
+
+    def dense_policies(self) -> NDArray[np.float32]:
+        """The policies as `(positions, NUM_ACTIONS)`: 22 kB a position."""
+        return self._spread(self.policies)
+
+    def _spread(self, sparse: NDArray[Any]) -> NDArray[Any]:
+        counts = np.diff(self.legal_offsets)
+        dense = np.zeros((len(counts), NUM_ACTIONS), sparse.dtype)
+        dense[np.arange(len(counts)).repeat(counts), self.legal_actions] = sparse
+        return dense
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Shard(Versioned):
+class Shard(SparsePolicies, Versioned):
     """The games of one file. `len` counts its positions: those from which a move was played."""
 
     __module__ = "hive_core.selfplay"
@@ -59,7 +81,7 @@ class Shard(Versioned):
     results: NDArray[np.int8] = field(metadata={"dtype": "i1"})
     """For each game, 1 if White won, -1 if Black won, and otherwise 0."""
     truncated: NDArray[np.bool_] = field(metadata={"dtype": "b1"})
-    """For each game, whether `max_plies` stopped it."""
+    """For each game, whether it has no result: `max_plies` stopped it, or its record gave none."""
     game_offsets: NDArray[np.int64] = field(metadata={"dtype": "i8"})
     """Game `g` has the positions from `game_offsets[g]` up to `game_offsets[g + 1]`."""
     observations: NDArray[np.int8] = field(metadata={"dtype": "i1"})
@@ -89,23 +111,15 @@ class Shard(Versioned):
     def __repr__(self) -> str:
         return f"<Shard of {len(self.game_numbers)} games, {len(self)} positions>"
 
-    def masks(self) -> NDArray[np.bool_]:
-        """The legal actions as `(positions, NUM_ACTIONS)`: 5.5 kB a position."""
-        return self._spread(np.ones(len(self.legal_actions), np.bool_))
-
-    def dense_policies(self) -> NDArray[np.float32]:
-        """The policies as `(positions, NUM_ACTIONS)`: 22 kB a position."""
-        return self._spread(self.policies)
+    @property
+    def has_outcome(self) -> NDArray[np.bool_]:
+        """For each position, whether its game has a result. If not, its outcome of 0 is no draw."""
+        return (~self.truncated).repeat(np.diff(self.game_offsets))
 
     def boards(self) -> list[Board]:
         """Each game's last position, with its history."""
         rules = {name: self.settings[name] for name in ("tournament", "repetition")}
         return [Board(text.decode(), **rules) for text in self.game_strings]
-
-    def _spread(self, sparse: NDArray[Any]) -> NDArray[Any]:
-        dense = np.zeros((len(self), NUM_ACTIONS), sparse.dtype)
-        dense[np.arange(len(self)).repeat(np.diff(self.legal_offsets)), self.legal_actions] = sparse
-        return dense
 
 
 _DTYPES: dict[str, str] = {f.name: f.metadata["dtype"] for f in fields(Shard) if f.metadata}
@@ -141,15 +155,19 @@ def load(
     >>> [shard.observations.shape for shard in selfplay.load("games")]
     [(10, 28, 10)]
     """
-    source = Path(path)
+    return read_each(shard_files(Path(path)), on_error)
+
+
+def shard_files(source: Path) -> list[Path]:
+    """The file `source`, or the shards under that folder. There is at least one."""
     source.stat()
-    files = list(_shard_files(source)) if source.is_dir() else [source]
+    files = list(_files_in(source)) if source.is_dir() else [source]
     if not files:
         raise HiveError(f"there are no shards in {printable(str(source))}")
-    return _read_each(files, on_error)
+    return files
 
 
-def _shard_files(folder: Path) -> Iterator[Path]:
+def _files_in(folder: Path) -> Iterator[Path]:
     for found in files_under(folder):
         if isinstance(found, OSError):
             raise found
@@ -157,7 +175,7 @@ def _shard_files(folder: Path) -> Iterator[Path]:
             yield Path(found)
 
 
-def _read_each(
+def read_each(
     files: list[Path], on_error: Callable[[ShardError], object] | None
 ) -> Iterator[Shard]:
     for file in files:
