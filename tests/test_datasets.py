@@ -99,7 +99,8 @@ def test_set_ups_rules_repetitions_and_empty_games(tmp_path):
         drawn.push(drawn.moves_of("bQ" if drawn.ply % 2 else "wQ")[0])
     declined = drawn.copy()
     declined.decline_draw()
-    declined.push(declined.legal_moves()[0])
+    declined.push(declined.moves_of("bA1" if declined.ply % 2 else "wA1")[0])
+    assert not declined.outcome
     won = records.Game.from_board(set_up, tags={"Result": "0-1"})
     strict = random_game(2, 4, tournament=True)
     selfplay.from_records([won, Board(), drawn, declined, strict], tmp_path, nodes=20)

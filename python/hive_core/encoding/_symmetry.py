@@ -57,7 +57,7 @@ def transform_observation(observation: Positions, symmetry: ArrayLike) -> NDArra
 
 
 @overload
-def transform_action(actions: SparseActions, symmetry: ArrayLike) -> SparseActions: ...  # type: ignore[overload-overlap]
+def transform_action(actions: SparseActions, symmetry: ArrayLike) -> SparseActions: ...
 @overload
 def transform_action(actions: ArrayLike, symmetry: ArrayLike) -> NDArray[np.int64]: ...
 def transform_action(
