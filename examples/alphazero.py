@@ -1,6 +1,6 @@
-"""AlphaZero for Hive on one core: a small network learns from its own games, starting from nothing.
+"""AlphaZero for Hive: a small network learns from its own games, starting from nothing.
 
-    python examples/alphazero.py
+    python examples/alphazero.py [--device cuda]
 
 It needs PyTorch. The engine's evaluation takes no part.
 """
@@ -11,7 +11,6 @@ import io
 import random
 import tempfile
 import time
-from collections import deque
 from pathlib import Path
 
 import numpy as np
@@ -19,18 +18,26 @@ import torch
 from torch import nn
 from tqdm import trange
 
-from hive_core import MCTS, Board, Color, Hex, SparseActions, encoding, selfplay
+from hive_core import MCTS, Board, Color, Hex, encoding, selfplay
 
 PIECES, ON_BOARD, Q, R, COVERED = 28, 1, 2, 3, 5  # The observation's rows, and some columns.
 FLAGS = [0, 1, 4, 5, 6, 7, 8]  # The columns that no rotation changes.
 ROW = 64  # The cell (q, r) is the number q * ROW + r.
-STEPS = np.array([q * ROW + r for q, r in Hex(0, 0).neighbors()] + [0], np.int16)
+STEPS = [q * ROW + r for q, r in Hex(0, 0).neighbors()] + [0]
 VERSIONS = {"version": 1, "encoding_version": encoding.VERSION}  # Of a saved network.
 
 
 def touching(cells, others):
-    gap = np.abs(cells - others)
-    return torch.from_numpy((gap == 1) | (gap == ROW) | (gap == ROW - 1)).float()
+    gap = (cells - others).abs()
+    return ((gap == 1) | (gap == ROW) | (gap == ROW - 1)).float()
+
+
+def layout(table):
+    """Each piece's cell, and for each pair of pieces whether the second is on top beside it."""
+    cells = table[..., Q].short() * ROW + table[..., R]
+    cells = cells.masked_fill(table[..., ON_BOARD] == 0, ROW * ROW)
+    tops = cells.masked_fill(table[..., COVERED] == 1, ROW * ROW)
+    return cells, touching(cells[:, :, None], tops[:, None, :])
 
 
 class Network(nn.Module):
@@ -45,13 +52,14 @@ class Network(nn.Module):
         self.query = nn.Linear(width, 3 * width)
         self.value = nn.Sequential(nn.Linear(4 * width, 64), nn.ReLU(), nn.Linear(64, 1), nn.Tanh())
 
-    def forward(self, observations, legal):
+    def tensor(self, array):
+        return torch.as_tensor(array, device=self.identity.device)
+
+    def forward(self, observations, offsets, actions):
         """The log-probability of each legal action, and the value of each position."""
-        cells = observations[..., Q].astype(np.int16) * ROW + observations[..., R]
-        cells = np.where(observations[..., ON_BOARD], cells, ROW * ROW)
-        tops = np.where(observations[..., COVERED], ROW * ROW, cells)
-        neighbours = touching(cells[:, :, None], tops[:, None, :])
-        x = self.identity + self.flags(torch.from_numpy(observations[..., FLAGS]).float())
+        table, actions = self.tensor(observations), self.tensor(actions).long()
+        cells, neighbours = layout(table)
+        x = self.identity + self.flags(table[..., FLAGS].float())
         for own, near in zip(self.own, self.near, strict=True):
             x = x + torch.relu(own(x) + near(neighbours @ x))
         ours, theirs = x[:, :14], x[:, 14:]  # Each side's Queen comes first.
@@ -60,24 +68,27 @@ class Network(nn.Module):
 
         # An action is (mover * 28 + anchor) * 7 + direction. A pass is always the only legal
         # action, so any logit will do for it.
-        position = np.arange(len(x)).repeat(np.diff(legal.offsets))
-        mover, anchor = legal.actions // (7 * PIECES) % PIECES, legal.actions // 7 % PIECES
-        around = cells[position]
-        target = (cells[position, anchor] + STEPS[legal.actions % 7])[:, None]
+        position = self.tensor(np.arange(len(x)).repeat(np.diff(offsets)))
+        mover, anchor, direction = (
+            actions // (7 * PIECES) % PIECES,
+            actions // 7 % PIECES,
+            actions % 7,
+        )
+        target = cells[position, anchor] + cells.new_tensor(STEPS)[direction]
         # For each pair of pieces, a score for moving beside the other, onto it, and away from it.
         queries = self.query(x).view(len(x), 3 * PIECES, -1) / x.shape[2]
         beside, above, away = (queries @ x.mT).view(-1, PIECES, 3, PIECES).unbind(2)
-        leaving = (away * (neighbours + torch.eye(PIECES))).sum(2)
-        logits = (beside[position, mover] * touching(target, around)).sum(1)
-        logits += above[position, mover, anchor] * torch.from_numpy(legal.actions % 7 == 6)
+        leaving = (away * (neighbours + torch.eye(PIECES, device=x.device))).sum(2)
+        logits = (beside[position, mover] * touching(target[:, None], cells[position])).sum(1)
+        logits += above[position, mover, anchor] * (direction == 6)
         logits = (logits + leaving[position, mover]).clamp(-30, 30)
-        totals = torch.zeros(len(x)).index_add(0, torch.from_numpy(position), logits.exp())
+        totals = x.new_zeros(len(x)).index_add(0, position, logits.exp())
         return logits - totals.log()[position], values
 
     @torch.inference_mode()
     def evaluate(self, observations, legal):
-        log_priors, values = self(observations, legal)
-        return log_priors.exp().numpy(), values.numpy()
+        log_priors, values = self(observations, *legal)
+        return log_priors.exp().cpu().numpy(), values.cpu().numpy()
 
 
 def save(network, path):
@@ -95,7 +106,7 @@ def save(network, path):
 
 
 def load(path):
-    saved = torch.load(path, weights_only=True)
+    saved = torch.load(path, "cpu", weights_only=True)
     for name, known in VERSIONS.items():
         if saved.get(name) != known:
             raise ValueError(f"its {name} is {saved.get(name)}; this example reads {known}")
@@ -104,53 +115,35 @@ def load(path):
     return network
 
 
-def samples(shard, trace=0.8):
-    """Each position with its targets: the search's policy, and a TD(λ) return."""
-    legal = np.split(shard.legal_actions, shard.legal_offsets[1:-1])
-    policies = np.split(shard.policies, shard.legal_offsets[1:-1])
-    for game, board in enumerate(shard.boards()):
-        start, end = shard.game_offsets[game : game + 2]
-        target = float(shard.outcomes[end - 1])
-        if shard.truncated[game]:
-            # Few early games end. An unfinished one counts for the side that is nearer to winning.
-            lead = board.queen_neighbors(board.turn) - board.queen_neighbors(board.turn.other)
-            target = lead / 6
-        for index in reversed(range(start, end)):
-            yield shard.observations[index], legal[index], policies[index], target
-            target = -(trace * target + (1 - trace) * float(shard.values[index]))
+def value_targets(network, batch):
+    """Halfway between the search's value and the game's result."""
+    # Few early games end. In the others, the side whose Queen has fewer neighbours is ahead.
+    crowds = layout(network.tensor(batch.observations))[1].sum(2)
+    lead = (crowds[:, 14] - crowds[:, 0]) / 6
+    results = torch.where(network.tensor(batch.has_outcome), network.tensor(batch.outcomes), lead)
+    return (results + network.tensor(batch.values)) / 2
 
 
 def train(network, optimizer, batch):
-    observations, actions, policies, targets = zip(*batch, strict=True)
-    legal = SparseActions(np.cumsum([0, *map(len, actions)]), np.concatenate(actions))
-    log_priors, values = network(np.array(observations), legal)
-    policy_loss = -(torch.from_numpy(np.concatenate(policies)) @ log_priors) / len(batch)
-    value_loss = nn.functional.mse_loss(values, torch.tensor(targets))
+    log_priors, values = network(batch.observations, batch.legal_offsets, batch.legal_actions)
+    policy_loss = -(network.tensor(batch.policies) @ log_priors) / len(batch)
+    value_loss = nn.functional.mse_loss(values, value_targets(network, batch))
     optimizer.zero_grad()
     (policy_loss + 4 * value_loss).backward()
     optimizer.step()
 
 
-def searcher(network, seed):
-    search = MCTS(network.evaluate, simulations=32, gumbel=True, sparse=True, seed=seed)
-    return lambda boards: [result.move for result in search.search(boards)]
-
-
-def random_player(boards):
-    return [random.choice(board.legal_moves()) for board in boards]
-
-
-def contest(first, second, games, max_plies):
+def contest(networks, games, max_plies):
     """Games from four random plies, half with each colour. One that doesn't end is a draw."""
+    players = [MCTS(n.evaluate, simulations=32, gumbel=True, sparse=True, seed=0) for n in networks]
     winners = []
     for color in Color:
         boards = [Board() for _ in range(games // 2)]
         for ply in range(max_plies):
             if running := [board for board in boards if not board.outcome]:
-                player = first if running[0].turn == color else second
-                moves = (random_player if ply < 4 else player)(running)
-                for board, move in zip(running, moves, strict=True):
-                    board.push(move)
+                found = players[running[0].turn != color].search(running)
+                for board, result in zip(running, found, strict=True):
+                    board.push(random.choice(board.legal_moves()) if ply < 4 else result.move)
         winners += [b.outcome.winner == color for b in boards if b.outcome and b.outcome.winner]
     wins, losses = winners.count(True), winners.count(False)
     draws = games // 2 * 2 - wins - losses
@@ -161,9 +154,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=20, help="of self-play and training")
     parser.add_argument("--games", type=int, default=96, help="of self-play in a round")
-    parser.add_argument("--steps", type=int, default=60, help="of training in a round")
-    parser.add_argument("--test-games", type=int, default=200, help="in each contest at the end")
+    parser.add_argument("--test-games", type=int, default=200, help="in the match at the end")
     parser.add_argument("--test-plies", type=int, default=200, help="after which one is a draw")
+    parser.add_argument("--device", default="cpu", help="PyTorch's, such as cuda")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--save", metavar="FILE", help="keep the network, after each round")
     parser.add_argument("--load", metavar="FILE", help="start from a network that --save kept")
@@ -172,45 +165,29 @@ def main():
     torch.set_num_threads(1)
     torch.manual_seed(options.seed)
     random.seed(options.seed)
-    network = Network()
+    network = Network().to(options.device)
     untrained = copy.deepcopy(network)
     if options.load:
         try:
-            network = load(options.load)
+            network = load(options.load).to(options.device)
         except Exception as error:  # PyTorch has several classes for a damaged file.
             parser.exit(1, f"can't load {options.load}: {error}\n")
     optimizer = torch.optim.AdamW(network.parameters(), lr=3e-3)
-    recent = deque(maxlen=25_000)
+    play = {"evaluate": network.evaluate, "sparse": True, "workers": 1, "max_plies": 60}
+    play |= {"gumbel": True, "simulations": 16, "considered": 8, "shard_games": options.games}
     started = time.perf_counter()
-    for _ in trange(options.rounds, unit="round", disable=None, leave=False):
-        with tempfile.TemporaryDirectory() as folder:
-            selfplay.run(
-                folder,
-                options.games,
-                shard_games=options.games,
-                evaluate=network.evaluate,
-                sparse=True,
-                gumbel=True,
-                simulations=16,
-                considered=8,
-                max_plies=60,
-                seed=random.getrandbits(32),
-                workers=1,
-            )
-            for shard in selfplay.load(folder):
-                recent.extend(samples(shard))
-        pool = list(recent)
-        for _ in range(options.steps):
-            train(network, optimizer, random.choices(pool, k=256))
-        if options.save:
-            save(network, options.save)
+    with tempfile.TemporaryDirectory() as replay:
+        for number in trange(options.rounds, unit="round", disable=None, leave=False):
+            seed = random.getrandbits(32)
+            selfplay.run(Path(replay, f"round-{number}"), options.games, seed=seed, **play)
+            # This network sees only what touches what, so symmetries would teach it nothing.
+            for batch in selfplay.batches(replay, 256, window=3, symmetries=False, seed=seed):
+                train(network, optimizer, batch)
+            if options.save:
+                save(network, options.save)
     print(f"Trained in {time.perf_counter() - started:.0f} s")
-
-    after, before = searcher(network, options.seed), searcher(untrained, options.seed)
-    length = options.test_games, options.test_plies
-    print("Trained against random:", contest(after, random_player, *length))
-    print("Trained against untrained:", contest(after, before, *length))
-    print("Untrained against random:", contest(before, random_player, *length))
+    score = contest([network, untrained], options.test_games, options.test_plies)
+    print("Trained against untrained:", score)
 
 
 if __name__ == "__main__":

@@ -86,8 +86,9 @@ def _results():
 def _arrays():
     actions = np.array([6, 203], np.int16)
     visits, policy = np.array([1, 3], np.int32), np.array([0.25, 0.75], np.float32)
+    none = np.empty(0, np.float32)
     return [
-        MCTSResult(Move("wS1", (0, 0)), 203, actions, visits, policy, -0.5, None),
+        MCTSResult(Move("wS1", (0, 0)), 203, actions, visits, policy, -0.5, None, none, none, []),
         *selfplay.load(FOLDER / "selfplay-1"),
         SparseActions(np.array([2], np.int64), actions[:1]),
     ]
@@ -172,8 +173,16 @@ def uniform(observations, masks):
 
 
 def play_selfplay(path):
-    settings = {"network": "uniform", "simulations": 4, "max_plies": 3, "seed": 7, "workers": 1}
+    settings = {"name": "uniform", "simulations": 4, "max_plies": 3, "seed": 7, "workers": 1}
     return selfplay.run(path, 2, evaluate=uniform, game="Base", resume=True, **settings)
+
+
+def tree_search():
+    return hive_core.MCTS(simulations=9, gumbel=True, temperature=0.5, cache_mb=3, seed=4)
+
+
+def _save_tree_search(path):
+    path.write_bytes(pickle.dumps(tree_search(), protocol=4))
 
 
 def _save_network(path):
@@ -184,6 +193,7 @@ def _save_network(path):
 def main():
     writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
     writers |= {"match-2.pgn": play_match, "tournament-2": play_tournament}
+    writers["mcts-1.pickle"] = _save_tree_search
     for name, write in writers.items():
         if not (FOLDER / name).exists():
             write(FOLDER / name)

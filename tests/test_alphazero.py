@@ -21,10 +21,10 @@ def example():
 
 
 def test_a_tiny_setting_trains_and_reports(example, tmp_path, capsys, monkeypatch):
-    flags = ["--rounds=1", "--games=4", "--steps=2", "--test-games=2", "--test-plies=12"]
+    flags = ["--rounds=1", "--games=4", "--device=cpu", "--test-games=2", "--test-plies=12"]
     monkeypatch.setattr(sys, "argv", [EXAMPLE, *flags, f"--save={tmp_path / 'weights'}"])
     example["main"]()
-    assert len(re.findall(r"against \w+: [\d.]+% \(", capsys.readouterr().out)) == 3
+    assert len(re.findall(r"against \w+: [\d.]+% \(", capsys.readouterr().out)) == 1
     torch.manual_seed(0)
     untrained = example["Network"]().state_dict()
     trained = example["load"](tmp_path / "weights").state_dict()
@@ -46,13 +46,24 @@ def test_value_targets_are_for_the_side_to_move(example, tmp_path):
     selfplay.run(tmp_path, 12, simulations=16, max_plies=36, seed=0)
     (shard,) = selfplay.load(tmp_path)
     assert 0 < shard.truncated.sum() < 12
-    samples = example["samples"](shard, trace=1)
-    for board, plies in zip(shard.boards(), np.diff(shard.game_offsets), strict=True):
-        for_white = (board.queen_neighbors("black") - board.queen_neighbors("white")) / 6
-        if board.outcome:
-            for_white = {"white": 1, "black": -1, None: 0}[board.outcome.winner]
-        for ply in reversed(range(plies)):
-            assert next(samples)[3] == pytest.approx(for_white * (-1) ** ply)
+    expected = []
+    for final in shard.boards():
+        board, winner = Board(), final.outcome and final.outcome.winner
+        for move in final.history:
+            us, them = board.turn, board.turn.other
+            lead = (board.queen_neighbors(them) - board.queen_neighbors(us)) / 6
+            expected.append({us: 1, them: -1, None: 0}[winner] if final.outcome else lead)
+            board.push(move)
+    targets = example["value_targets"](example["Network"](), shard).numpy()
+    assert 2 * targets - shard.values == pytest.approx(expected, abs=1e-5)
+
+
+def test_every_tensor_is_on_the_networks_device(example, tmp_path):
+    selfplay.run(tmp_path, 2, simulations=2, max_plies=4, seed=0)
+    network = example["Network"]().to("meta")
+    optimizer = torch.optim.SGD(network.parameters())
+    example["train"](network, optimizer, next(selfplay.batches(tmp_path, 8)))
+    assert {weights.grad.device.type for weights in network.parameters()} == {"meta"}
 
 
 def test_a_stored_network_gives_the_answers_that_it_gave(example):

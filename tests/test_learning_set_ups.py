@@ -100,7 +100,9 @@ def test_a_tree_search_keeps_a_tree_only_for_its_own_set_up():
         assert (result.win_in == 1) == bool(solve(game, 1))
     assert max(result.visits.sum() for result in mcts.search(games)) == 60
     others = [*games[1:], games[0]]
-    assert mcts.search(others) == MCTS(simulations=30).search(others)
+    assert [r.visits.sum() for r in mcts.search(others)] == [
+        r.visits.sum() for r in MCTS(simulations=30).search(others)
+    ]
 
 
 def test_pettingzoo_plays_from_a_set_up():

@@ -1,4 +1,7 @@
+import copy
 import math
+import pickle
+import time
 from random import Random
 
 import numpy as np
@@ -7,6 +10,7 @@ from claims import finished_game
 from other_network import BUILT_IN, write_other_network
 from short_games import MUST_PASS, REPEATED, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 from steered_games import games, positions
+from stored_samples import FOLDER, tree_search
 
 from hive_core import MCTS, Board, Color, HiveError, Move, encoding, solve
 
@@ -17,7 +21,7 @@ WEIGHTS = np.random.default_rng(0).integers(1, 1000, encoding.OBSERVATION_SHAPE)
 def scrambled(observations, masks):
     """Priors and values that look random, but depend on the position alone."""
     hashes = (observations * WEIGHTS).sum((1, 2))
-    priors = (hashes[:, None] + ACTIONS * 7919) % 1009 + 1
+    priors = (hashes[:, None] + ACTIONS * 7919) % 5503 + 1  # No two are equal.
     return priors.astype(np.float32), (hashes % 129 - 64) / 128
 
 
@@ -134,6 +138,15 @@ def test_visit_counts_match_plain_puct(options):
         assert result.actions.tolist() == encoding.legal_actions(board).tolist()
         assert result.visits[board.legal_moves().index(result.move)] == result.visits.max()
         assert result.action == encoding.encode_move(board, result.move)
+        q = [-c.total / c.visits if c.visits else result.value for c in root.children]
+        assert result.q == pytest.approx(q, abs=1e-6)
+        assert result.priors == pytest.approx([child.prior for child in root.children])
+        assert result.pv[0] == result.move
+        for move in result.pv:
+            most = max(child.visits for child in root.children)
+            root = root.children[root.board.legal_moves().index(move)]
+            assert root.visits == most
+        assert root.visits == 1
     assert compared[:2] == boards[:2]
     assert len(compared) >= 8
 
@@ -180,7 +193,9 @@ def test_a_tree_is_forgotten_on_request_and_for_another_game():
 
 def test_virtual_loss_fills_batches_with_different_positions():
     recorder = Recorder(uniform)
-    MCTS(recorder, simulations=64, leaves=16).search([Board(STACKED), Board(TALLEST)])
+    MCTS(recorder, simulations=64, leaves=16, cache_mb=0, seed=0).search(
+        [Board(STACKED), Board(TALLEST)]
+    )
     assert recorder.sizes() == [2, 32, 32, 32, 32]
     assert len(np.unique(recorder.batches[1], axis=0)) == 32
 
@@ -365,11 +380,13 @@ def test_gumbel_halves_its_contenders_and_finds_the_best_of_them(leaves):
     board = after(board, *Board(STACKED).history[:4])
     best = board.legal_moves()[11]
     moved = encoding.observe(after(board, best))
+    priors = np.ones(len(ACTIONS))
+    priors[encoding.legal_actions(board)[:16]] = 1.01
 
     def evaluate(observations, masks):
-        return masks, np.where((observations == moved).all((1, 2)), -1, 0)
+        return masks * priors, np.where((observations == moved).all((1, 2)), -1, 0)
 
-    result = MCTS(evaluate, simulations=64, gumbel=True, leaves=leaves).search(board)
+    result = MCTS(evaluate, simulations=64, gumbel=True, considered=16, leaves=leaves).search(board)
     assert sorted(result.visits[:16]) == [1] * 8 + [3] * 4 + [7] * 2 + [15] * 2
     assert result.move == best == board.legal_moves()[result.policy.argmax()]
     assert result.policy.min() > 0
@@ -405,6 +422,7 @@ def test_gumbels_policy_follows_the_papers_formula(simulations, considered):
             q[~tried] = (value + visits.sum() * by_prior) / (1 + visits.sum())
             weights = priors * np.exp((50 + visits.max()) * 0.1 * (q - q.min()) / np.ptp(q))
             assert result.policy == pytest.approx(weights / weights.sum(), rel=1e-4)
+            assert result.value == pytest.approx(np.average(q, weights=weights), abs=1e-4)
 
 
 def test_gumbel_draws_from_the_priors_when_the_values_say_nothing():
@@ -434,7 +452,7 @@ def test_without_evaluate_it_beats_a_random_player():
 
 def test_a_network_file_guides_the_search(tmp_path):
     def found(**options):
-        return summary(MCTS(simulations=20, **options).search(quiet_positions(2)))
+        return summary(MCTS(simulations=20, seed=0, **options).search(quiet_positions(2)))
 
     write_other_network(tmp_path / "other")
     assert found() == found(network=BUILT_IN) != found(network=str(tmp_path / "other"))
@@ -536,3 +554,160 @@ def test_a_refused_call_keeps_the_trees():
         mcts.search(board, temperature=math.nan)
     assert mcts.search(board).visits.sum() == 20
     assert mcts.search([]) == []
+
+
+@pytest.mark.parametrize("options", [{}, {"leaves": 8}, {"gumbel": True, "threads": 2}])
+def test_no_leaf_is_sent_twice_and_the_cache_changes_no_result(options):
+    boards = [Board(), Board("Base"), *quiet_positions(10)] * 3
+    found, repeats = [], []
+    for cache_mb in 0, 256:
+        recorder = Recorder()
+        mcts = MCTS(recorder, simulations=100, noise=0.3, seed=0, cache_mb=cache_mb, **options)
+        found.append(mcts.search(boards))
+        sent = [leaf.tobytes() for batch in recorder.batches for leaf in batch]
+        repeats.append(len(sent) - len(set(sent)))
+    assert found[0] == found[1]
+    assert repeats[0] > 100
+    assert repeats[1] == 0
+
+
+def test_a_full_cache_starts_again():
+    def search(cache_mb):
+        def evaluate(observations, legal):
+            sent.append(len(observations))
+            return legal.actions + 1, scrambled(observations, None)[1]
+
+        sent, boards = [], quiet_positions(20) * 2
+        mcts = MCTS(evaluate, sparse=True, leaves=4, noise=0.3, seed=0, cache_mb=cache_mb)
+        return mcts.search(boards), sum(sent)
+
+    (small, more), (large, fewer) = search(1), search(256)
+    assert small == large
+    assert more > fewer
+
+
+@pytest.mark.parametrize("part", ["priors", "values"])
+@pytest.mark.parametrize("plies", [0, 1])
+def test_training_between_searches_needs_no_clear(part, plies):
+    def evaluate(observations, masks):
+        priors, values = scrambled(observations, masks)
+        # The first board's answer stays as it was, so only the other can show the change.
+        step = learnt * (observations != encoding.observe(boards[0])).any((1, 2))
+        return (
+            (priors + step[:, None] * 1e3, values)
+            if part == "priors"
+            else (priors, values + step / 1e4)
+        )
+
+    learnt, boards = 0, quiet_positions(0)
+    mcts = MCTS(evaluate, simulations=40)
+    results = mcts.search(boards)
+    boards = [after(board, *r.pv[:plies]) for board, r in zip(boards, results, strict=True)]
+    learnt = 1
+    assert mcts.search(boards) == MCTS(evaluate, simulations=40).search(boards)
+    assert [result.visits.sum() for result in mcts.search(boards)] == [80, 80]
+
+
+@pytest.mark.parametrize("evaluate", [None, uniform])
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_with_seeds_and_its_own_settings_a_board_depends_on_nothing_else(evaluate, gumbel):
+    boards = [Board(), Board(), *quiet_positions(1)]
+    each = {
+        "simulations": np.arange(5, 55, 10),
+        "temperature": (1, 0, 2, 0, 1),
+        "noise": [0.5, 0, 0, 1, 0],
+    }
+    mcts = MCTS(evaluate, gumbel=gumbel, leaves=3)
+    together = mcts.search(boards, seeds=range(5), **each)
+    assert together == mcts.search(boards, seeds=np.arange(5), **each)
+    assert together != mcts.search(boards, seeds=range(1, 6), **each)
+    for i, board in enumerate(boards):
+        alone = MCTS(evaluate, gumbel=gumbel, leaves=3, **{k: v[i] for k, v in each.items()})
+        assert alone.search(board, seeds=[i]) == together[i]
+        assert together[i].visits.sum() == each["simulations"][i]
+
+
+@pytest.mark.parametrize(
+    ("change", "error", "words"),
+    [
+        *(
+            ({name: [1] * 3}, HiveError, f"{name} .* each board: 2, not 3")
+            for name in ("simulations", "temperature", "noise", "seeds")
+        ),
+        ({"noise": [0, 2]}, HiveError, "noise must be from 0 to 1, not 2"),
+        ({"simulations": "12"}, TypeError, "simulations must be an int"),
+        ({"seeds": 1}, TypeError, "seeds must have a value for each board"),
+        ({"seeds": [1, -1]}, HiveError, "a seed must be 0 or more"),
+        ({"time": math.nan}, HiveError, "time must be"),
+        ({"time": 1e300}, HiveError, "time must be"),
+    ],
+)
+def test_a_bad_keyword_of_search_is_named(change, error, words):
+    with pytest.raises(error, match=words):
+        MCTS().search([Board(), Board()], **change)
+
+
+@pytest.mark.parametrize("evaluate", [None, uniform])
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_time_takes_the_place_of_simulations(evaluate, gumbel):
+    mcts, boards = MCTS(evaluate, simulations=4, gumbel=gumbel, reuse_trees=False), [Board()] * 2
+    start = time.monotonic()
+    assert all(result.visits.sum() > 4 for result in mcts.search(boards, time=0.25))
+    assert time.monotonic() - start >= 0.25
+    assert mcts.search(Board(), time=1000, simulations=7).visits.sum() == 7
+    assert Board().is_legal(mcts.search(Board(), time=0).move)
+
+
+@pytest.mark.parametrize("gumbel", [False, True])
+def test_a_win_in_three_plies_is_taken_and_played_out(gumbel):
+    boards = [b for b in positions() if not b.outcome and solve(b, 3) and not solve(b, 1)]
+    assert len(boards) > 5
+    for board in boards[:20]:
+        mcts = MCTS(uniform, simulations=3, gumbel=gumbel, temperature=1, seed=0)
+        result = mcts.search(board)
+        assert (result.win_in, result.value, len(result.pv)) == (3, 1, 3)
+        assert [board.legal_moves()[i] for i in result.policy.nonzero()[0]] == solve(board, 3)
+        assert after(board, *result.pv).outcome.winner == board.turn
+        line = after(board, result.move)
+        while not line.outcome:
+            line.push(mcts.search(line).move)
+        assert line.outcome.winner == board.turn
+
+
+def test_the_built_in_priors_have_a_floor():
+    for result in MCTS(simulations=1).search(quiet_positions(20)):
+        assert result.priors.min() * len(result.priors) >= 0.0999
+        assert result.priors.sum() == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize("options", [{"simulations": 2}, {"simulations": 8}, {"gumbel": True}])
+def test_the_seed_breaks_ties(options):
+    results = MCTS(uniform, seed=0, **{"simulations": 4} | options).search([Board()] * 800)
+    drawn = np.mean([result.actions == result.action for result in results], 0)
+    assert drawn == pytest.approx(1 / 8, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_a_copy_has_the_settings_and_the_network_but_no_trees(clone, tmp_path):
+    write_other_network(tmp_path / "other")
+    originals = [
+        MCTS(simulations=9, noise=0.5, seed=1, **guide)
+        for guide in ({}, {"evaluate": scrambled}, {"network": tmp_path / "other"})
+    ]
+    (tmp_path / "other").unlink()
+    for mcts in originals:
+        first = mcts.search(Board(STACKED))
+        assert clone(mcts).search(Board(STACKED)) == first
+        assert clone(mcts)._network == mcts._network
+
+
+def test_a_stored_pickle_opens_and_a_later_one_is_refused():
+    stored = pickle.loads((FOLDER / "mcts-1.pickle").read_bytes())
+    assert stored.__getstate__() == tree_search().__getstate__()
+    assert stored.search(Board()) == tree_search().search(Board())
+    with pytest.raises(HiveError, match="from a later release"):
+        stored.__setstate__((2, {}))
+    with pytest.raises(HiveError, match="damaged"):
+        stored.__setstate__((1, {}))

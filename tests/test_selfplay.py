@@ -3,6 +3,7 @@ import json
 import os
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 import time
@@ -12,7 +13,8 @@ from functools import partial
 import numpy as np
 import pytest
 from other_network import BUILT_IN, write_other_network
-from short_games import WIN_IN_ONE
+from short_games import WIN_IN_ONE, WON
+from stored_samples import FOLDER
 
 from hive_core import Board, Color, HiveError, encoding, selfplay
 from hive_core.cli import main
@@ -203,10 +205,11 @@ def test_a_shard_of_another_run_is_not_replaced(tmp_path):
         ({"game": "Base"}, r"game was 'Base\+MLP', not 'Base'"),
         ({"tournament": True}, "tournament was False"),
         ({"evaluate": uniform}, "another network"),
-        ({"network": "v2"}, "network was unnamed, not 'v2'"),
+        ({"resign": -0.9}, "resign was None"),
+        ({"game": ["Base+MLP", "Base"]}, "not '2 starts"),
+        ({"name": "v2"}, "network was unnamed, not 'v2'"),
     ],
 )
-@pytest.mark.filterwarnings("ignore:there is no file 'v2'")
 def test_other_settings_dont_resume(folder, change, message):
     (folder / "shard-00000001.npz").unlink()
     before = contents(folder)
@@ -223,7 +226,7 @@ def test_a_network_is_known_by_its_answers_or_by_its_name(tmp_path):
         return masks, observations[:, :, 1].sum(1) / 100
 
     small_run(tmp_path / "unnamed", evaluate=uniform)
-    small_run(tmp_path / "named", evaluate=uniform, network="v1")
+    small_run(tmp_path / "named", evaluate=uniform, name="v1")
     for other in tilted, hopeful:
         with pytest.raises(HiveError, match="another network"):
             small_run(tmp_path / "unnamed", evaluate=other, resume=True)
@@ -250,14 +253,12 @@ def test_a_network_file_guides_the_games_and_is_read_once(tmp_path, folder, monk
 
 
 def test_a_missing_network_file_never_passes_unseen(tmp_path):
-    for missing in "net.bin", "nets/best", tmp_path / "net":
-        with pytest.raises(FileNotFoundError, match="net"):
+    for missing in "net.bin", "nets/best", "best", "v1.2", tmp_path / "net":
+        with pytest.raises(FileNotFoundError, match=os.path.basename(missing)):
             small_run(tmp_path / "run", network=missing)
     with pytest.raises(HiveError, match="not both"):
         small_run(tmp_path / "run", network=BUILT_IN, evaluate=uniform)
-    with pytest.warns(UserWarning, match=r"no file 'v1\.2'"):
-        small_run(tmp_path / "run", network="v1.2")
-    assert next(selfplay.load(tmp_path / "run")).settings["network"] == "v1.2"
+    assert not contents(tmp_path)
 
 
 @pytest.mark.parametrize("is_new", [True, False])
@@ -278,11 +279,11 @@ def test_a_second_job_in_a_folder_is_refused(tmp_path, is_new):
 
 
 def test_the_default_workers_are_the_cores_that_the_quota_allows(tmp_path, monkeypatch):
-    def play_shard(number, settings, guide, threads, on_games):
+    def play_shards(numbers, job, threads, on_games):
         raise KeyError(threads)
 
     monkeypatch.setattr("hive_core.selfplay._run.usable_cores", lambda: 37)
-    monkeypatch.setattr("hive_core.selfplay._run.play_shard", play_shard)
+    monkeypatch.setattr("hive_core.selfplay._run.play_shards", play_shards)
     with pytest.raises(KeyError, match="37"):
         small_run(tmp_path)
 
@@ -388,7 +389,15 @@ def test_load_reads_nested_runs_and_refuses_to_find_nothing(folder, tmp_path):
         ({"game": "Chess"}, HiveError, "Chess"),
         ({"evaluate": "net"}, TypeError, "evaluate must be a function"),
         ({"evaluate": lambda _, masks: (masks, [np.nan] * len(masks))}, HiveError, "NaN"),
-        ({"network": uniform}, TypeError, "network must be a name"),
+        ({"network": uniform}, TypeError, "network must be a path"),
+        ({"name": 7}, TypeError, "name must be a str"),
+        ({"game": []}, HiveError, "empty list"),
+        ({"game": ["Base", WON]}, HiveError, r"game\[1\] is over"),
+        ({"game": ["Base", Board(tournament=True)]}, HiveError, "other rule options"),
+        ({"resign": 0.9}, HiveError, "resign must be 0 or less"),
+        ({"play_out": 2}, HiveError, "play_out"),
+        ({"concurrency": 0}, HiveError, "concurrency"),
+        ({"cache_mb": -1}, HiveError, "cache_mb"),
         ({"ray": 2}, TypeError, "ray must be"),
         ({"ray_options": {"num_gpus": 1}}, HiveError, "without ray"),
     ],
@@ -434,3 +443,62 @@ def test_the_command_names_a_wrong_evaluate(tmp_path, name, message):
     assert done.stderr.startswith("hive-core: ")
     assert name in done.stderr
     assert message in done.stderr
+
+
+@pytest.mark.parametrize("evaluate", [None, uniform])
+def test_a_game_doesnt_depend_on_those_beside_it(tmp_path, evaluate):
+    options = {"evaluate": evaluate, "game": ["Base", WIN_IN_ONE, SET_UP], "leaves": 3}
+    small_run(tmp_path / "one", concurrency=1, cache_mb=0, **options)
+    small_run(tmp_path / "all", concurrency=50, workers=2, **options)
+    assert contents(tmp_path / "one") == contents(tmp_path / "all")
+    small_run(tmp_path / "large", shard_games=8, **options)
+    (large,) = selfplay.load(tmp_path / "large")
+    assert large.boards() == [
+        b for shard in selfplay.load(tmp_path / "one") for b in shard.boards()
+    ]
+    for number, board in enumerate(large.boards()):
+        for _ in range(np.diff(large.game_offsets)[number]):
+            board.pop()
+        assert board == Board(options["game"][number % 3])
+
+
+def test_a_finished_game_is_replaced_at_once_across_shards(tmp_path):
+    def evaluate(observations, masks):
+        sizes.append(len(masks))
+        return uniform(observations, masks)
+
+    sizes, starts = [], ["Base", WIN_IN_ONE, WIN_IN_ONE, WIN_IN_ONE]
+    options = {"shard_games": 4, "cache_mb": 0, "name": "uniform"}
+    small_run(tmp_path, games=64, game=starts, evaluate=evaluate, **options)
+    assert sizes == sorted(sizes, reverse=True)
+    assert np.mean(sizes) > 0.95 * 4
+
+
+def test_a_side_resigns_except_in_the_games_that_are_played_out(tmp_path):
+    def black_wins(observations, masks):
+        return masks, np.where(observations[:, 0, encoding.Column.WHITE], -0.8, 0.8)
+
+    options = {"games": 200, "shard_games": 200, "max_plies": 3, "evaluate": black_wins}
+    summary = small_run(tmp_path / "some", resign=-0.7, play_out=0.25, **options)
+    assert 30 < summary.truncated < 70
+    assert summary.black_wins == 200 - summary.truncated
+    (shard,) = selfplay.load(tmp_path / "some")
+    assert np.array_equal(np.diff(shard.game_offsets), np.where(shard.truncated, 3, 1))
+    assert set(shard.outcomes[shard.has_outcome]) == {-1}
+    assert small_run(tmp_path / "none", resign=-0.9, play_out=0, **options).truncated == 200
+
+
+def tilted(observations, masks):
+    return masks * (1.0 + np.arange(masks.shape[1]) % 3), observations[:, :, 2].sum(1) % 7 / 10
+
+
+@pytest.mark.parametrize(("name", "evaluate"), [("tilted", tilted), ("file", None)])
+def test_an_unfinished_run_of_the_first_release_resumes(tmp_path, name, evaluate):
+    folder = shutil.copytree(FOLDER / "selfplay-1-unfinished" / name, tmp_path / name)
+    before = contents(folder)
+    options = {"simulations": 4, "gumbel": True, "max_plies": 3, "shard_games": 1, "resume": True}
+    with pytest.raises(HiveError, match="another network"):
+        selfplay.run(folder, 2, evaluate=uniform, **options)
+    guide = {"evaluate": evaluate} if evaluate else {"network": FOLDER / "network-2.network"}
+    assert selfplay.run(folder, 2, **guide, **options).games == 2
+    assert before.items() < contents(folder).items()

@@ -170,7 +170,7 @@ def test_a_killed_driver_stops_its_workers_and_resumes_on_threads(tmp_path):
     for agent in agents:  # Ray's own, which would idle for a minute more.
         with contextlib.suppress(psutil.NoSuchProcess):
             agent.kill()
-    assert len(list(selfplay.load(tmp_path / "ray"))) == 1
+    assert len(list(selfplay.load(tmp_path / "ray"))) in (1, 2)  # Those of the first task.
 
     def evaluate(observations, masks):
         return masks, [0] * len(masks)

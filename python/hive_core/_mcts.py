@@ -86,7 +86,7 @@ class MCTS:
 
     The move is drawn in proportion to `visits ** (1 / temperature)`; at 0 it is the most visited.
     With `gumbel=True` the root uses sequential halving among `considered` moves, and `temperature`
-    scales its Gumbel noise. By default it considers an eighth of `simulations`, from 4 to 16.
+    scales its Gumbel noise. By default it considers a quarter of `simulations`, from 4 to 16.
 
     Within a search, the games share a cache of up to `cache_mb` megabytes, so `evaluate` sees no
     position twice. You may train between searches: each starts with an empty cache, and reuses
@@ -101,9 +101,6 @@ class MCTS:
     """
 
     __module__ = "hive_core"
-
-    # The share of the engine's priors that is spread evenly over the legal moves.
-    _prior_floor = 0.1
 
     def __init__(
         self,
@@ -214,7 +211,7 @@ class MCTS:
     def _run(self) -> None:
         """Search until every game's search has ended, or a game of self-play has."""
         if self._evaluate is None:
-            self._forest.run_alone(self._prior_floor)
+            self._forest.run_alone()
         else:
             while rows := self._forest.next_batch():
                 self._evaluate_batch(self._evaluate, rows)

@@ -259,12 +259,7 @@ impl Forest {
 
     /// Runs with the engine's own network until it `is_paused`. That network is too quick to gain
     /// from a cache that threads share.
-    pub fn run_alone(
-        &mut self,
-        network: &Network,
-        floor: f32,
-        interrupt: &Interrupt,
-    ) -> Result<()> {
+    pub fn run_alone(&mut self, network: &Network, interrupt: &Interrupt) -> Result<()> {
         let rounds = match self.settings.deadline {
             Some(_) => TIMED_ROUNDS,
             None if self.searches.iter().any(|search| search.trail.is_some()) => SELF_PLAY_ROUNDS,
@@ -275,7 +270,7 @@ impl Forest {
                 if search.is_done() || interrupt.is_raised() {
                     break;
                 }
-                search.advance_alone(network, floor)?;
+                search.advance_alone(network)?;
             }
             Ok(())
         };

@@ -35,7 +35,9 @@ impl Halving {
         let noise: Vec<_> = logits.iter().map(|_| settings.temperature * gumbel()).collect();
         let mut contenders: Vec<_> =
             (0..logits.len()).filter(|&edge| !is_lost(tree, edge)).collect();
-        contenders.shuffle(random);
+        if !settings.is_plain {
+            contenders.shuffle(random);
+        }
         contenders.sort_by(|&a, &b| (logits[b] + noise[b]).total_cmp(&(logits[a] + noise[a])));
         contenders.truncate(considered.min(settings.simulations as usize));
         let phases = contenders.len().max(2).next_power_of_two().ilog2();

@@ -37,12 +37,15 @@ pub struct Settings {
     /// How many moves Gumbel root selection considers; `None` for PUCT.
     pub gumbel: Option<usize>,
     pub reuses_trees: bool,
+    /// For the fingerprint of a network, which shards store and so must never change: no floor
+    /// under the priors, no random ties, wins in one only, and the root's mean as its value.
+    pub is_plain: bool,
 }
 
 impl Settings {
     /// How many moves Gumbel selection considers by default. With few simulations, it is better to
     /// look deeper at few moves.
     pub fn considered_for(simulations: usize) -> usize {
-        (simulations / 8).clamp(4, 16)
+        (simulations / 4).clamp(4, 16)
     }
 }

@@ -74,7 +74,8 @@ impl RootRule {
             }
             (None, Self::Gumbel(halving)) => {
                 let policy = halving.policy(tree);
-                let value = halving.value(tree, &policy);
+                let value =
+                    if settings.is_plain { root.value() } else { halving.value(tree, &policy) };
                 (halving.choice(tree), policy, value)
             }
             (None, Self::Puct(_)) => {

@@ -25,6 +25,8 @@ use crate::search::{WinningMove, winning_lines};
 
 /// The solver looks this far from the root, which takes about as long as a few simulations.
 const SOLVED_PLIES: usize = 3;
+/// The share of the engine's priors that is spread evenly, so that no move is ruled out.
+const PRIOR_FLOOR: f32 = 0.1;
 /// How far a network's answers may differ by rounding, which can depend on the size of the batch.
 const ROUNDING: f32 = 2e-6;
 /// A round of proven leaves needs no evaluation, but must end so that Ctrl-C is seen.
@@ -190,9 +192,9 @@ impl Search {
         )
     }
 
-    /// Runs a round with the engine's network. `floor` is the share of the priors that is spread
-    /// evenly, so that no move is ruled out.
-    pub fn advance_alone(&mut self, network: &Network, floor: f32) -> Result<()> {
+    /// Runs a round with the engine's network.
+    pub fn advance_alone(&mut self, network: &Network) -> Result<()> {
+        let floor = if self.settings.is_plain { 0.0 } else { PRIOR_FLOOR };
         BackendKind::active().enter(
             #[inline(always)]
             || {
@@ -265,7 +267,8 @@ impl Search {
     }
 
     fn take_short_wins(&mut self) -> Result<()> {
-        self.wins = winning_lines(&self.game, SOLVED_PLIES, &|| false);
+        let depth = if self.settings.is_plain { 1 } else { SOLVED_PLIES };
+        self.wins = winning_lines(&self.game, depth, &|| false);
         let Some(plies) = self.wins.iter().map(Vec::len).min() else { return Ok(()) };
         self.wins.retain(|line| line.len() == plies);
         let proof = Some(Proof::Loss(plies as u16 - 1));

@@ -67,6 +67,7 @@ impl<'py> Options<'_, 'py> {
             is_open_ended: self.has("open_ended"),
             deadline: time
                 .and_then(|time| Instant::now().checked_add(Duration::from_secs_f64(time))),
+            is_plain: self.has("plain"),
             leaves: self.count("leaves", 1024)?,
             c_puct: self.real("c_puct", 0.0, 1000.0)?,
             fpu_reduction: self.real("fpu_reduction", -2.0, 2.0)?,
@@ -278,8 +279,8 @@ impl Forest {
         })?)
     }
 
-    fn run_alone(&mut self, py: Python<'_>, floor: f32) -> PyResult<()> {
-        Ok(interruptible(py, |interrupt| self.forest.run_alone(&self.network, floor, interrupt))??)
+    fn run_alone(&mut self, py: Python<'_>) -> PyResult<()> {
+        Ok(interruptible(py, |interrupt| self.forest.run_alone(&self.network, interrupt))??)
     }
 
     /// For each game, the fields of an `MCTSResult`.

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from hive_core._errors import HiveError
-from hive_core._mcts import MCTS, Evaluate, MCTSResult
+from hive_core._mcts import MCTS, Evaluate
 from hive_core._native import Board
 
 # The defaults of `MCTS` are for strong play, and would give the same game again and again.
@@ -133,25 +133,10 @@ def fingerprint(guide: Guide, game_type: str, sparse: bool) -> list[float]:
             boards.append(board.copy())
         moves = board.legal_moves()
         board.push(moves[7 * board.ply % len(moves)])
-    search = guide.search(simulations=1, sparse=sparse, seed=0)
-    search._prior_floor = 0.0
-    results = search.search(boards)
-    for board, result in zip(boards, results, strict=True):
-        board.push(board.legal_moves()[result.priors.argmax()])
-    search.clear()
-    figures = map(_figures, results, search.search(boards))
-    return [round(figure, 6) for pair in figures for figure in pair]
-
-
-def _figures(root: MCTSResult, reply: MCTSResult) -> tuple[float, float]:
-    """A position's value and policy after one Gumbel simulation, of its likeliest move.
-
-    Shards store these figures, so they are computed here, where no change to the search moves them.
-    """
-    value, after = (2 * r.value - float(r.q[r.visits.argmax()]) for r in (root, reply))
-    policy = root.priors.astype(float)
-    policy[policy.argmax()] *= math.exp(5.1 * np.clip((-after - value) / 2e-8, -1, 1))
-    return (value - after) / 2, float(policy @ np.cos(root.actions.astype(float)) / policy.sum())
+    search = guide.search(simulations=1, gumbel=True, sparse=sparse, seed=0)
+    search._options["plain"] = True
+    figures = [(r.value, r.policy @ np.cos(r.actions.astype(float))) for r in search.search(boards)]
+    return [round(float(figure), 6) for pair in figures for figure in pair]
 
 
 def _flat(settings: Mapping[str, Any]) -> dict[str, Any]:
