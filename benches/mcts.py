@@ -134,7 +134,7 @@ def leaves(games: int) -> None:
 
 
 def engine(games: int) -> None:
-    """The engine's nodes follow the processor time that each side has spent, so load can't skew it."""
+    """The engine's nodes follow the processor time that each side has spent."""
     tree, opponent = searcher(simulations=1000), Engine(threads=1)
     spent, nodes = {"MCTS": 1e-9, "Engine": 1e-9}, 0
 

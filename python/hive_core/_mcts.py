@@ -150,7 +150,7 @@ class MCTS:
     def search(self, boards: Board, **changes: Unpack[_Changes]) -> MCTSResult: ...
     @overload
     def search(self, boards: Iterable[Board], **changes: Unpack[_Changes]) -> list[MCTSResult]: ...
-    def search(  # type: ignore[misc]
+    def search(
         self,
         boards: Board | Iterable[Board],
         *,
@@ -202,9 +202,8 @@ class MCTS:
 
     def __setstate__(self, state: object) -> None:
         match unpickled("MCTS", state, _PICKLE_VERSION):
-            case [{"network": bytes() | None as file, **settings}]:
-                network: Any = None if file is None else bytearray(file)
-                MCTS.__init__(self, network=network, **settings)
+            case [dict(saved)] if isinstance(file := saved.get("network", ""), bytes | None):
+                MCTS.__init__(self, **saved | {"network": file and bytearray(file)})
             case _:
                 raise damaged("MCTS")
 
