@@ -203,7 +203,8 @@ class MCTS:
     def __setstate__(self, state: object) -> None:
         match unpickled("MCTS", state, _PICKLE_VERSION):
             case [dict(saved)] if isinstance(file := saved.get("network", ""), bytes | None):
-                MCTS.__init__(self, **saved | {"network": file and bytearray(file)})
+                settings: Any = saved | {"network": None if file is None else bytearray(file)}
+                MCTS.__init__(self, **settings)
             case _:
                 raise damaged("MCTS")
 
