@@ -228,8 +228,8 @@ def test_sparse_priors_give_the_same_search():
         return priors[rows, legal.actions], values
 
     boards = [game for game in games() if not game.outcome]
-    expected = MCTS(scrambled, simulations=20, leaves=4).search(boards)
-    results = MCTS(sparse, simulations=20, leaves=4, sparse=True).search(boards)
+    expected = MCTS(scrambled, simulations=20, leaves=4, seed=0).search(boards)
+    results = MCTS(sparse, simulations=20, leaves=4, sparse=True, seed=0).search(boards)
     assert summary(results) == summary(expected)
 
 
