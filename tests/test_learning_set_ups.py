@@ -93,7 +93,7 @@ def test_the_set_up_counts_once_toward_a_repetition():
 
 
 def test_a_tree_search_keeps_a_tree_only_for_its_own_set_up():
-    mcts, games = MCTS(simulations=30), boards()[:60]
+    mcts, games = MCTS(simulations=30, seed=0), boards()[:60]
     results = mcts.search(games)
     for game, result in zip(games, results, strict=True):
         assert np.array_equal(result.actions, encoding.legal_actions(game))
@@ -101,7 +101,7 @@ def test_a_tree_search_keeps_a_tree_only_for_its_own_set_up():
     assert max(result.visits.sum() for result in mcts.search(games)) == 60
     others = [*games[1:], games[0]]
     assert [r.visits.sum() for r in mcts.search(others)] == [
-        r.visits.sum() for r in MCTS(simulations=30).search(others)
+        r.visits.sum() for r in MCTS(simulations=30, seed=0).search(others)
     ]
 
 
