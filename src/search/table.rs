@@ -1,6 +1,7 @@
 //! The transposition table, and the cache of evaluations. Threads share both without locks. An entry
 //! of the table is stored as its data and its key XOR its data, so a torn one matches no key.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::repetition::Repeated;
@@ -50,6 +51,10 @@ const MOST_GLANCES: usize = 1 << 18;
 
 const NODES_FOR_A_HUGE_MEBIBYTE: u64 = 256;
 
+/// A short search in an empty table keeps to its first buckets, eight for each node within these
+/// bounds. Spread over the whole table, each entry would cost a page fault or a cache miss.
+const SHORT_SEARCH_BUCKETS: RangeInclusive<u64> = 1 << 14..=1 << 16;
+
 type Slot = [AtomicU64; 2];
 
 const DEPTH_MASK: u64 = (1 << 11) - 1;
@@ -80,6 +85,8 @@ pub struct Table {
     /// A glance lies under the high bits of its key. No result depends on the glances.
     memory: Pages<AtomicU64>,
     buckets: usize,
+    /// All of them, except in a short search that began with an empty table.
+    used_buckets: usize,
     /// How many glances are in use: a power of two. A short search is quicker with few.
     used_glances: usize,
     /// Counts the searches. Each entry holds that of the search that wrote it.
@@ -97,6 +104,7 @@ impl Table {
         Ok(Self {
             memory: Pages::zeroed(bytes / size_of::<AtomicU64>()).map_err(|_| refused())?,
             buckets,
+            used_buckets: buckets,
             used_glances: glances,
             generation: 0,
             first_generation: 1,
@@ -123,13 +131,39 @@ impl Table {
             bytemuck::fill_zeroes(&mut self.memory);
             (self.generation, self.first_generation) = (0, 1);
         }
+        let wanted = most_nodes.saturating_mul(8).max(*SHORT_SEARCH_BUCKETS.start());
+        if self.first_generation <= self.generation {
+            self.spread();
+        } else if SHORT_SEARCH_BUCKETS.contains(&wanted) {
+            self.used_buckets = self.buckets.min(wanted as usize);
+        } else {
+            self.used_buckets = self.buckets;
+        }
         self.generation += 1;
+    }
+
+    /// Moves a short search's entries to their places in the whole table.
+    fn spread(&mut self) {
+        let used = std::mem::replace(&mut self.used_buckets, self.buckets);
+        if used == self.buckets {
+            return;
+        }
+        // No entry moves to an earlier bucket, so going backwards moves each once.
+        for (index, [check, data]) in self.memory.as_chunks().0[..2 * used].iter().enumerate().rev()
+        {
+            if data.load(Relaxed) >> GENERATION_SHIFT >= self.first_generation {
+                let (check, data) = (check.swap(0, Relaxed), data.swap(0, Relaxed));
+                let [new_check, new_data] = &self.bucket(check ^ data)[index % 2];
+                new_check.store(check, Relaxed);
+                new_data.store(data, Relaxed);
+            }
+        }
     }
 
     #[inline(always)]
     fn bucket(&self, key: u64) -> &[Slot; 2] {
         &self.memory.as_chunks().0.as_chunks().0
-            [((u128::from(key) * self.buckets as u128) >> 64) as usize]
+            [((u128::from(key) * self.used_buckets as u128) >> 64) as usize]
     }
 
     #[inline(always)]
@@ -228,4 +262,21 @@ fn a_cleared_entry_stays_gone_when_the_generations_start_again() {
     table.generation = LAST_GENERATION;
     table.begin_search(1);
     assert!(table.get(42).is_none());
+}
+
+#[test]
+fn a_short_search_keeps_to_few_buckets_and_the_next_finds_its_entries() {
+    let entry = |score| Entry { best: WindowMove::PASS, score, depth: 1, bound: Bound::Exact };
+    let key = |number: i32| (number as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    let mut table = Table::new(32).unwrap();
+    for _ in 0..2 {
+        table.begin_search(300);
+        assert_eq!(table.used_buckets, 1 << 14);
+        assert!((1..300).all(|number| table.get(key(number)).is_none()));
+        (1..300).for_each(|number| table.put(key(number), entry(number)));
+        table.begin_search(300);
+        assert_eq!(table.used_buckets, table.buckets);
+        assert!((1..300).all(|n| table.get(key(n)).is_some_and(|found| found.score == n)));
+        table.clear();
+    }
 }
