@@ -225,6 +225,20 @@ class TestWithoutStartingRay:
         with pytest.raises(KeyError, match="local, patched"):
             run(tmp_path, ray=argument)
 
+    @pytest.mark.skipif(sys.platform == "win32", reason="there Ray takes SIGBREAK")
+    @pytest.mark.parametrize("own", [signal.SIG_DFL, print])
+    def test_the_handler_of_sigterm_is_restored(self, init, own):
+        from hive_core._system.ray import session
+
+        init.side_effect = lambda *_, **__: ray._private.utils.set_sigterm_handler(sys.exit)
+        before = signal.signal(signal.SIGTERM, own)
+        try:
+            with session(None, 1):
+                assert signal.getsignal(signal.SIGTERM) is (print if own is print else sys.exit)
+            assert signal.getsignal(signal.SIGTERM) is own
+        finally:
+            signal.signal(signal.SIGTERM, before)
+
     def test_another_scheme_is_refused(self, tmp_path):
         with (
             socket.create_server(("127.0.0.1", 0)) as server,

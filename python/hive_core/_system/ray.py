@@ -2,7 +2,9 @@
 
 import logging
 import os
+import signal
 import socket
+import sys
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import islice
@@ -28,6 +30,11 @@ _T = TypeVar("_T")
 
 _LOOPBACK = {"localhost", "127.0.0.1", "::1"}
 _CONNECT_SECONDS = 10
+# `ray.init` replaces the handler of this signal, and `ray.shutdown` leaves it so.
+if sys.platform == "win32":
+    _END_SIGNAL = signal.SIGBREAK
+else:
+    _END_SIGNAL = signal.SIGTERM
 # Enough to keep each core busy and to show an autoscaler the demand; few enough for flat memory.
 _TASKS_PER_CPU = 2
 # The releases in which the patches below are known to do their job. Another may have the same
@@ -88,6 +95,8 @@ def session(address: str | None, cpus: int) -> Iterator[None]:
         address = os.environ.get("RAY_ADDRESS") or address
     with ExitStack() as stack:
         stack.enter_context(patch.dict(os.environ, RAY_USAGE_STATS_ENABLED="0"))
+        own_handler = signal.getsignal(_END_SIGNAL)
+        stack.callback(_restore, own_handler)
         stack.callback(ray.shutdown)
         if address is None or address == "local":
             stack.enter_context(_on_loopback())
@@ -96,7 +105,16 @@ def session(address: str | None, cpus: int) -> Iterator[None]:
             if address != "auto" and _reachable_host(address) in _LOOPBACK:
                 stack.enter_context(_on_loopback())
             _join(address)
+        # Ray's handler exits cleanly, so meanwhile it may stand in for the system's default.
+        if own_handler != signal.SIG_DFL:
+            _restore(own_handler)
         yield
+
+
+def _restore(handler: Any) -> None:
+    # Off the main thread, Ray can't have changed it. None stands for a handler outside Python.
+    if handler is not None and signal.getsignal(_END_SIGNAL) != handler:
+        signal.signal(_END_SIGNAL, handler)
 
 
 def _start(cpus: int) -> None:
@@ -127,7 +145,8 @@ def _on_loopback() -> Iterator[None]:
     """Ray's one-machine mode, its default on macOS and Windows.
 
     Otherwise Ray swaps a loopback address for the one that has a route to a public DNS server, and
-    listens there. It reads the variable on import, so this process needs the constant as well.
+    listens there. It reads the variable only on import, which the user may have done already, and
+    a later session may join a real cluster. So this process needs the constant patched as well.
     """
     with (
         patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"),
