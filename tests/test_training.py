@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -234,3 +235,59 @@ def test_bad_runs_are_refused(tmp_path):
         (tmp_path / "run.json").write_text(text)
         with pytest.raises(HiveError, match=f"run.json.*{words}"):
             train(tmp_path)
+
+
+def test_a_run_refuses_a_network_that_it_would_ignore(tmp_path):
+    train(tmp_path, generations=0, network=FIRST_VERSION)
+    shutil.copy(STORED / "network-2.network", tmp_path / "best.network")  # As if it were kept.
+    for same in (FIRST_VERSION, tmp_path / "best.network", None):
+        assert train(tmp_path, generations=0, network=same) == []
+    with pytest.raises(HiveError, match="another network"):
+        train(tmp_path, generations=0, network=Model.load())
+    with pytest.raises(FileNotFoundError, match="missing"):
+        train(tmp_path, generations=0, network=tmp_path / "missing")
+
+
+def test_the_built_in_network_is_refined_and_a_rate_changes_only_the_rate(tmp_path, monkeypatch):
+    plans = []
+    monkeypatch.setattr(
+        _run, "fit", lambda *given, **plan: plans.append(plan) or fit(*given, **plan)
+    )
+    state = torch.get_rng_state()
+    train(tmp_path, generations=1, network=Model.load(), learning_rate=0, **SMALL)
+    assert (tmp_path / "candidate.network").read_bytes() == BUILT_IN
+    assert (plans[0]["learning_rate"], plans[0]["weight_decay"]) == (0, 3.2)
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+def test_a_run_from_nothing_leaves_the_callers_generators_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "manual_seed_all", pytest.fail)
+    state = torch.get_rng_state()
+    train(tmp_path, generations=1, **SMALL)
+    assert torch.equal(torch.get_rng_state(), state)
+
+
+@pytest.mark.parametrize(("elo", "passes", "mean_games"), [(-18, 0, 750), (100, 200, 300)])
+def test_the_match_is_a_sequential_test(tmp_path, monkeypatch, elo, passes, mean_games):
+    random, played = np.random.default_rng(0), []
+
+    def play(*engines, games, **options):
+        won = random.binomial(2, 1 / (1 + 10 ** (-elo / 400)), games // 2)
+        played.append(games)
+        return SimpleNamespace(pairs=np.bincount(2 * won, minlength=5), wins=won.sum(), draws=0)
+
+    monkeypatch.setattr(_run.match, "play", play)
+    monkeypatch.setattr(_run, "Engine", dict)
+    run = _run._Run(tmp_path, nodes=1, seed=0, threads=1, progress=False)
+    run.state["generation"] = 0
+    most = train.__kwdefaults__["match_games"]
+    assert sum(run._test(most)[1] for _ in range(200)) == pytest.approx(passes, abs=4)
+    assert sum(played) / 200 < mean_games
+
+
+def test_a_model_can_be_exported_by_pytorch(boards):
+    model, examples = Model.load(FIRST_VERSION), tuple(training.features(boards[:5]))
+    sizes = [{0: torch.export.Dim(name)} for name in ("features", "positions")]
+    program = torch.export.export(model, examples, dynamic_shapes=sizes)
+    others = training.features(boards[5:])
+    assert torch.allclose(program.module()(*others), model(*others), atol=1e-5)

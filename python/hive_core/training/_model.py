@@ -64,7 +64,8 @@ class _RowSums(torch.autograd.Function):
 
 
 def _row_sums(table: Tensor, indices: Tensor, offsets: Tensor) -> Tensor:
-    if table.device.type != "cpu" or indices.dtype != torch.int32:
+    # `torch.export` and `torch.compile` can't follow the quick gradient into the core.
+    if table.device.type != "cpu" or indices.dtype != torch.int32 or torch.compiler.is_compiling():
         return functional.embedding_bag(indices, table, offsets, mode="sum")
     sums: Tensor = _RowSums.apply(table, indices.contiguous(), offsets.int().contiguous())
     return sums
@@ -131,10 +132,17 @@ class Model(nn.Module):
         self._output = nn.Linear(hidden, 1, bias=False)
 
     @classmethod
+    def _seeded(cls, width: int, hidden: int, seed: int = 0) -> Self:
+        """A new model that leaves the caller's generators as they were."""
+        with torch.random.fork_rng(devices=[]):
+            torch.default_generator.manual_seed(seed)  # `torch.manual_seed` would seed GPUs too.
+            return cls(width=width, hidden=hidden)
+
+    @classmethod
     def load(cls, path: str | os.PathLike[str] | None = None) -> Self:
         """The model of a network file, or of the built-in network."""
         width, hidden, numbers = _native.read_network(path)
-        model = cls(width=width, hidden=hidden)
+        model = cls._seeded(width, hidden)
         with torch.no_grad():
             shapes = model._exported()
             parts = torch.split(torch.from_numpy(numbers), [part.numel() for part, _ in shapes])
@@ -149,9 +157,9 @@ class Model(nn.Module):
         return model
 
     @torch.no_grad()
-    def _grown(self, width: int, hidden: int) -> Self:
-        """A model with the same scores and sizes at least as large. Its new units are unheard."""
-        model = type(self)(width=width, hidden=hidden)
+    def _grown(self, width: int, hidden: int, seed: int = 0) -> Self:
+        """A model at least as large. Added units don't affect the scores until they are trained."""
+        model = self._seeded(width, hidden, seed)
         old_hidden, old_width = self._hidden.weight.shape
         model._embeddings.base[:, :old_width] = self._embeddings()
         model._embeddings.factors[:, :old_width] = 0

@@ -1,5 +1,6 @@
 """A run of generations in a folder: play games, fit a candidate to them, and match it."""
 
+import hashlib
 import json
 import os
 import re
@@ -30,7 +31,11 @@ _STATE, _BEST, _CANDIDATE = "run.json", "best.network", "candidate.network"
 # What the first trainer, in Rust, called its network.
 _OLD_WEIGHTS = "weights.bin"
 _GAMES_IN_A_SHARD = 250
+_USUAL_SIZE = 32
 _MATCH_PLIES = 160
+_TEST = match.Sprt(0, 20)
+# The test is checked between rounds, so that its verdict doesn't depend on the order of the games.
+_GAMES_IN_A_ROUND = 100
 # A network that already knows much is refined in smaller steps, and held closer to its start.
 _REFINING: dict[str, Any] = {"learning_rate": 0.0005, "weight_decay": 3.2}
 
@@ -52,7 +57,7 @@ class Generation(Versioned):
     score: float
     """The candidate's share of the points against the best network before it."""
     is_kept: bool
-    """Whether it won, and so became `best.network`."""
+    """Whether it passed the sequential test, and so became `best.network`."""
 
     def __str__(self) -> str:
         return (
@@ -69,12 +74,12 @@ def train(
     games: int = 1000,
     nodes: int = 300,
     network: str | os.PathLike[str] | Model | None = None,
-    width: int = 32,
-    hidden: int = 32,
+    width: int | None = None,
+    hidden: int | None = None,
     positions: int = 3_000_000,
     epochs: int = 4,
     learning_rate: float | None = None,
-    match_games: int = 100,
+    match_games: int = 1000,
     learn_from: Iterable[str | os.PathLike[str]] = (),
     seed: int = 0,
     threads: int | None = None,
@@ -89,11 +94,13 @@ def train(
     - `games`, `nodes`: Each generation's games of the best network against itself, and the nodes
       for each move. The match has the same nodes.
     - `network`: A file or a `Model` to start a new folder from. Without one it starts from nothing.
-    - `width`, `hidden`: The sizes of the candidates.
+      A folder that holds a run refuses any but the network that it started from, or its best one.
+    - `width`, `hidden`: The sizes of the candidates: 32, or those of a larger network that the run
+      refines.
     - `positions`: A candidate is fitted to about so many of the latest.
     - `epochs`: How often it sees each.
     - `learning_rate`: That of `fit`. By default it is smaller in a run that refines a network.
-    - `match_games`: The length of the match that a candidate must win.
+    - `match_games`: The most games of the sequential test that a candidate must pass.
     - `learn_from`: Game records. The best network labels them, and the next generation adds them.
     - `threads`: For games and matches; by default, all cores.
     - `ray`: Make the games on Ray, as `selfplay.run` does: True, or a cluster's address.
@@ -113,7 +120,8 @@ def train(
     match_games = whole("match_games", match_games, 2)
     if learning_rate is not None:
         learning_rate = real("learning_rate", learning_rate, 0)
-    Model(width=width, hidden=hidden)  # So that bad sizes are refused before any game is played.
+    # So that bad sizes are refused before any game is played.
+    Model._seeded(1 if width is None else width, 1 if hidden is None else hidden)
     run.folder.mkdir(parents=True, exist_ok=True)
     with exclusive(run.folder), ExitStack() as stack:
         run.open(network)
@@ -147,20 +155,18 @@ class _Run:
     def open(self, network: str | os.PathLike[str] | Model | None) -> None:
         """Read the state, or start the run. The first trainer's folder starts from its weights."""
         path = self.folder / _STATE
+        if network is None and not path.exists():
+            network = next(filter(Path.exists, [self.best, self.folder / _OLD_WEIGHTS]), None)
+        elif network is not None:
+            self._check_start(network, path)
         if path.exists():
             return self._read_state(path)
         if network is None:
-            network = next(filter(Path.exists, [self.best, self.folder / _OLD_WEIGHTS]), None)
-        elif self.best.exists():
-            raise HiveError(
-                f"won't replace {str(self.best)!r}: leave out the network to start from"
-            )
-        if network is None:
-            model = Model(width=1, hidden=1)
+            model = Model._seeded(1, 1)
             for weights in model.parameters():
                 torch.nn.init.zeros_(weights)  # With no weights, the core plays at random.
         else:
-            model = network if isinstance(network, Model) else Model.load(network)
+            model = _model_of(network)
         export(model, self.best)
         numbers = [
             int(found[0]) for file in self._shards() if (found := re.match(r"\d+", file.name))
@@ -169,9 +175,26 @@ class _Run:
             "version": _VERSION,
             "generation": max(numbers, default=-1) + 1,
             "refines": network is not None,
+            "start": _digest(model),
             "candidate": None,
         }
         return self._save()
+
+    def _check_start(self, network: str | os.PathLike[str] | Model, state: Path) -> None:
+        """Refuse a network that the run would ignore. The command that began it may be repeated."""
+        given = _digest(_model_of(network))
+        if state.exists():
+            self._read_state(state)
+        is_begun = state.exists() or self.best.exists()
+        if (
+            is_begun
+            and given != self.state.get("start")
+            and given != _digest(Model.load(self.best))
+        ):
+            raise HiveError(
+                f"won't replace {str(self.best)!r} with another network: leave out the network "
+                "to go on with this run, or start a new folder from it"
+            )
 
     def _read_state(self, path: Path) -> None:
         try:
@@ -182,7 +205,7 @@ class _Run:
                 whole("generation", state["generation"], 0)
                 self.state = {
                     name: state[name] for name in ("version", "generation", "refines", "candidate")
-                }
+                } | {"start": state.get("start")}
         except (ValueError, LookupError, TypeError) as error:
             raise HiveError(f"{str(path)!r} is damaged: {error!r}") from None
         if version != _VERSION:
@@ -232,7 +255,12 @@ class _Run:
                 bar.update(len(batch))
 
     def fit(
-        self, width: int, hidden: int, positions: int, epochs: int, learning_rate: float | None
+        self,
+        width: int | None,
+        hidden: int | None,
+        positions: int,
+        epochs: int,
+        learning_rate: float | None,
     ) -> None:
         """Fit a candidate to the latest games, on a GPU if there is one."""
         files = []
@@ -242,14 +270,16 @@ class _Run:
                 positions -= count_positions(path)
         model, seed = Model.load(self.best), self._seed_of("fit")
         old_hidden, old_width = model._hidden.weight.shape
+        if width is None:
+            width = max(_USUAL_SIZE, old_width if self.state["refines"] else 0)
+        if hidden is None:
+            hidden = max(_USUAL_SIZE, old_hidden if self.state["refines"] else 0)
         refines = self.state["refines"] and old_hidden <= hidden and old_width <= width
-        with torch.random.fork_rng(devices=[]):
-            torch.manual_seed(seed)
-            model = model._grown(width, hidden) if refines else Model(width=width, hidden=hidden)
+        model = model._grown(width, hidden, seed) if refines else Model._seeded(width, hidden, seed)
         model.to("cuda" if torch.cuda.is_available() else "cpu")
         plan = _REFINING if refines else {}
         if learning_rate is not None:
-            plan = {"learning_rate": learning_rate}
+            plan = plan | {"learning_rate": learning_rate}
         losses = fit(model, files, epochs=epochs, seed=seed, progress=self.progress, **plan)
         _write(self.candidate, file_contents(model))
         self.state["candidate"] = [losses.positions, losses.value, losses.order]
@@ -259,20 +289,11 @@ class _Run:
         """Match the candidate against the best network, and end the generation."""
         contents = self.candidate.read_bytes()
         if len(self.state["candidate"]) == 3:
-            result = match.play(
-                *(Engine(table_mb=2, network=path) for path in (self.candidate, self.best)),
-                games=games,
-                nodes=self.nodes,
-                max_plies=_MATCH_PLIES,
-                seed=self._seed_of("match") >> 1,
-                concurrency=self.threads,
-                progress=self.progress,
-            )
             # Saved first: once the best network is replaced, the match can't be played again.
-            self.state["candidate"].append((result.wins + result.draws / 2) / len(result.games))
+            self.state["candidate"] += self._test(games)
             self._save()
-        positions, value, order, score = self.state["candidate"]
-        is_kept = score > 0.5
+        positions, value, order, score, *verdict = self.state["candidate"]
+        is_kept = verdict[0] if verdict else score > 0.5  # Earlier releases saved only the score.
         if is_kept:
             _write(self.best, contents)
         self.history.append(
@@ -282,6 +303,33 @@ class _Run:
         self._save()
         if self.progress:
             print(self.history[-1], file=sys.stderr)
+
+    def _test(self, most_games: int) -> tuple[float, bool]:
+        """The candidate's score, and whether it passes. At the limit, the likelier case decides."""
+        engines = [Engine(table_mb=2, network=path) for path in (self.candidate, self.best)]
+        pairs, points, games = [0] * 5, 0.0, 0
+        with self._bar("match", most_games) as bar:
+            while games < most_games and _TEST.verdict(pairs) is None:
+                result = match.play(
+                    *engines,
+                    games=(count := min(_GAMES_IN_A_ROUND, most_games - games)),
+                    nodes=self.nodes,
+                    max_plies=_MATCH_PLIES,
+                    seed=self._seed_of(f"match {games}") >> 1,
+                    concurrency=self.threads,
+                )
+                pairs = [old + new for old, new in zip(pairs, result.pairs, strict=True)]
+                points, games = points + result.wins + result.draws / 2, games + count
+                bar.update(count)
+        return points / games, _TEST.llr(pairs) > 0
+
+
+def _model_of(network: str | os.PathLike[str] | Model) -> Model:
+    return network if isinstance(network, Model) else Model.load(network)
+
+
+def _digest(model: Model) -> str:
+    return hashlib.sha256(file_contents(model)).hexdigest()
 
 
 def _write(path: Path, contents: bytes) -> None:
