@@ -106,6 +106,29 @@ PICKLES = {
 }
 
 
+def _after_some_steps(env):
+    env.reset(seed=7)
+    for _ in range(5):
+        env.step(env.sample_actions())
+    return env
+
+
+def _gymnasium_games():
+    games = _after_some_steps(hive_core.gymnasium.vector_env(2, ["Base", THROWN], max_plies=7))
+    games._np_random = None  # NumPy 1 can't open a generator that NumPy 2 pickled.
+    return games
+
+
+# These have no `==`. See `test_pickled_learners.py`.
+STATEFUL_PICKLES = {
+    "engine-1.pickle": lambda: hive_core.Engine(table_mb=2, threads=2, level=2.5, seed=7),
+    "vector-env-1.pickle": lambda: _after_some_steps(
+        hive_core.VectorEnv(2, ["Base", THROWN], max_plies=7)
+    ),
+    "gymnasium-1.pickle": _gymnasium_games,
+}
+
+
 def _digest(array):
     return f"{array.dtype} {array.shape} {hashlib.sha256(array.tobytes()).hexdigest()[:16]}"
 
@@ -187,7 +210,7 @@ def main():
     for name, write in writers.items():
         if not (FOLDER / name).exists():
             write(FOLDER / name)
-    for name, make in (TEXTS | PICKLES).items():
+    for name, make in (TEXTS | PICKLES | STATEFUL_PICKLES).items():
         if not (FOLDER / name).exists():
             contents = make().encode() if name in TEXTS else pickle.dumps(make(), protocol=4)
             (FOLDER / name).write_bytes(contents)

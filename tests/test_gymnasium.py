@@ -1,4 +1,6 @@
+import copy
 import os
+import pickle
 import re
 import subprocess
 import sys
@@ -9,7 +11,7 @@ import numpy as np
 import pytest
 from short_games import REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
-from hive_core import Board, Color, HiveError, IllegalMoveError, encoding, reference
+from hive_core import MCTS, Board, Color, HiveError, IllegalMoveError, encoding, reference
 
 gym = pytest.importorskip("gymnasium")
 
@@ -226,12 +228,12 @@ def test_it_works_under_gymnasiums_vector_wrappers():
 @pytest.mark.parametrize(
     ("call", "error", "words"),
     [
-        (lambda: env(opponent="strong"), HiveError, "'random', a level or a function"),
+        (lambda: env(opponent="strong"), HiveError, "'random', a level, a function or an MCTS"),
         (lambda: env(opponent=6), HiveError, "level must be 5 or less"),
         (lambda: env(opponent=None), TypeError, "level must be a number"),
         (lambda: env(color="red"), HiveError, "color must be one of"),
         (lambda: env(on_illegal=True), HiveError, "on_illegal must be one of"),
-        (lambda: env(render_mode="rgb_array"), HiveError, "render_mode"),
+        (lambda: env(render_mode="video"), HiveError, "render_mode"),
         (lambda: env(WON), HiveError, "over"),
         (lambda: env().step(6), ResetNeeded, "before the first step"),
         (lambda: env().reset(seed=-1), HiveError, "seed"),
@@ -255,7 +257,13 @@ def test_without_gymnasium_the_message_says_what_to_install():
     assert "run `pip install gymnasium`" in done.stderr
 
 
-@pytest.mark.parametrize("make", [env, lambda **options: sb3_env(4, **options)])
+def by_name(**options):
+    from stable_baselines3.common.env_util import make_vec_env
+
+    return make_vec_env("hive_core/Hive-v1", 2, env_kwargs=options)
+
+
+@pytest.mark.parametrize("make", [env, lambda **options: sb3_env(4, **options), by_name])
 def test_maskable_ppo_trains_with_no_glue(make):
     sb3_contrib = pytest.importorskip("sb3_contrib")
     options = {"n_steps": 16, "batch_size": 16, "n_epochs": 1, "policy_kwargs": {"net_arch": [8]}}
@@ -264,12 +272,31 @@ def test_maskable_ppo_trains_with_no_glue(make):
     before = model.policy.parameters_to_vector()
     model.learn(32)
     assert not np.array_equal(model.policy.parameters_to_vector(), before)
+    assert {episode["l"] for episode in model.ep_info_buffer} == {5}
+
+
+def test_stable_baselines_takes_the_name_and_gets_images():
+    sb3_contrib = pytest.importorskip("sb3_contrib")
+    model = sb3_contrib.MaskablePPO("MlpPolicy", "hive_core/Hive-v1", n_steps=8, batch_size=8)
+    for games in model.learn(8).env, sb3_env(1, STACKED, render_mode="rgb_array"):
+        assert games.render().shape == (384, 384, 3)
+
+
+def test_an_image_shows_each_position_differently():
+    game, images = env(render_mode="rgb_array", color="white"), set()
+    _, info = game.reset(seed=0)
+    game.action_space.seed(0)
+    for _ in range(12):
+        images.add(game.render().tobytes())
+        *_, info = game.step(game.action_space.sample(info["action_mask"]))
+    assert len(images) == 12
 
 
 def test_the_form_for_stable_baselines_is_its_own_vector_of_single_environments():
     vec_env = pytest.importorskip("stable_baselines3.common.vec_env")
     ours = sb3_env(4, WIN_IN_ONE, max_plies=7)
     theirs = vec_env.DummyVecEnv([lambda: env(WIN_IN_ONE, max_plies=7)] * 4)
+    ours = ours.venv
     assert ours.seed(5) == theirs.seed(5)
     assert np.array_equal(ours.reset(), theirs.reset())
     random = np.random.default_rng(0)
@@ -289,3 +316,103 @@ def test_the_example_learns_to_beat_the_random_opponent():
     before, after = map(int, re.findall(r"\+(\d+)", report))
     assert before < 15
     assert after > 40
+
+
+def first_moves(games, steps=4):
+    """The boards after the agent has played its first legal action a few times."""
+    for _ in range(steps):
+        games.step(games.action_masks().argmax(axis=-1))
+    return [games.board(i) for i in range(3)] if hasattr(games, "num_envs") else games.board()
+
+
+@pytest.mark.parametrize("make", [lambda: env(repetition=False), lambda: vector_env(3)])
+def test_seeding_is_as_in_gymnasiums_own_environments(make):
+    games = make()
+    games.reset()
+    unseeded = first_moves(games)
+    games.reset(seed=games.np_random_seed)
+    assert first_moves(games) == unseeded
+
+    played = []
+    for seed, each in (1, games), (1, make()), (2, make()):
+        each.np_random = generator = np.random.default_rng(seed)
+        each.reset()
+        assert (each.np_random, each.np_random_seed) == (generator, -1)
+        played.append(first_moves(each))
+    assert played[0] == played[1] != played[2]
+
+
+@pytest.mark.parametrize("opponent", ["random", 1, MCTS(simulations=4, temperature=1)])
+def test_a_wrapped_environment_can_be_pickled_and_copied(opponent):
+    game = gym.make("hive_core/Hive-v1", opponent=opponent, repetition=False)
+    game.reset(seed=1)
+    first_moves(game.unwrapped)
+    twins = [game, copy.deepcopy(game), pickle.loads(pickle.dumps(game))]
+    one, *others = (first_moves(each.unwrapped) for each in twins)
+    assert others == [one, one]
+    assert one.ply > 15
+
+
+@pytest.mark.parametrize("mode", ["vector_entry_point", "sync"])
+def test_max_episode_steps_counts_the_agents_steps(mode):
+    games = gym.make_vec("hive_core/Hive-v1", 8, mode, max_episode_steps=3)
+    _, info = games.reset(seed=0)
+    assert set(info["color"]) == {0, 1}
+    for step in range(1, 8):
+        *_, truncated, info = games.step(info["action_mask"].argmax(axis=1))
+        assert truncated.tolist() == [step in (3, 7)] * 8
+
+
+def test_a_batched_opponent_is_asked_once_a_step_from_its_own_side():
+    calls = []
+
+    def batched(observations, masks):
+        calls.append(len(masks))
+        return [choose(*row) for row in zip(observations, masks, strict=True)]
+
+    def choose(observation, mask):
+        return np.flatnonzero(mask)[observation[:14].sum() % mask.sum()]
+
+    def single(board):
+        action = choose(encoding.observe(board), encoding.action_mask(board))
+        return encoding.decode_move(board, action)
+
+    ours, theirs = vector_env(3, opponent=batched, batched=True), vector_env(3, opponent=single)
+    assert data_equivalence(ours.reset(seed=2), theirs.reset(seed=2))
+    calls.clear()
+    assert first_moves(ours) == first_moves(theirs)
+    assert calls == [3] * 4
+
+
+def test_an_mcts_opponent_searches_the_games_together():
+    sizes = []
+
+    def evaluate(observations, masks):
+        sizes.append(len(masks))
+        return masks, np.zeros(len(masks))
+
+    mcts = MCTS(evaluate, simulations=3, temperature=1)
+    games = vector_env(3, ["Base", "Base+L", STACKED], opponent=mcts, repetition=False)
+    game = env("Base+L", opponent=mcts, repetition=False)
+    games.reset(seed=4)
+    game.reset(seed=5)
+    assert first_moves(games)[1] == first_moves(game)
+    assert max(sizes) == 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "error", "words"),
+    [
+        (lambda legal: legal[:1], HiveError, r"opponent's actions: .* shape \(2,\)"),
+        (lambda legal: legal / 1, TypeError, "opponent's actions: .* integers"),
+        (lambda legal: [legal[0], 5488], IllegalMoveError, "game 1, the opponent's"),
+    ],
+)
+def test_a_batched_opponents_bad_reply_changes_no_game(reply, error, words):
+    games = vector_env(
+        2, color="white", opponent=lambda _, masks: reply(masks.argmax(axis=1)), batched=True
+    )
+    games.reset()
+    with pytest.raises(error, match=words):
+        games.step(games.sample_actions())
+    assert games.board(0).ply == games.board(1).ply == 0

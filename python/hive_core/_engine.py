@@ -6,6 +6,7 @@ import os
 from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from hive_core._errors import HiveError
+from hive_core._frozen import damaged, unpickled
 from hive_core._native import Board, Limits, Move, Network, Searcher
 from hive_core._values import SearchResult
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from threading import Event
 
 _DEFAULTS = {"table_mb": 32, "threads": 1, "seed": 0}
+_PICKLE_VERSION = 1
 
 
 class Engine:
@@ -28,6 +30,9 @@ class Engine:
     level overlooks.
 
     With one thread and no time limit, a new or cleared engine always gives the same result.
+
+    A pickle holds the settings, and not the table. It names the network file, which must still be
+    there, unchanged, when the pickle is loaded.
 
     >>> from hive_core import Board, Engine
     >>> Engine().search(Board(), depth=3).depth
@@ -49,6 +54,7 @@ class Engine:
         seed: int | None = 0,
     ) -> None:
         self._network = None if network is None else Network(network)
+        self._network_path = None if network is None else os.path.abspath(os.fsdecode(network))
         self._evaluation = None
         if evaluate is not None:
             from hive_core._evaluation import prepared  # It imports `inspect`, which is slow.
@@ -151,6 +157,28 @@ class Engine:
     def __copy__(self) -> Engine:
         """A new engine with the same settings, and an empty table."""
         return self._with_margins(self._margins)
+
+    def __getstate__(self) -> tuple[object, ...]:
+        settings = self._settings | {"network": self._network_path}
+        checksum = self._network.checksum if self._network else None
+        own = ("_network", "_network_path", "_evaluation", "_settings", "_searcher", "_margins")
+        # A subclass may have attributes of its own.
+        others = {name: value for name, value in vars(self).items() if name not in own}
+        return _PICKLE_VERSION, settings, checksum, list(self._margins), others
+
+    def __setstate__(self, state: object) -> None:
+        match unpickled("Engine", state, _PICKLE_VERSION):
+            case [dict(settings), checksum, list(margins), dict(others)]:
+                needs = f"the pickled Engine needs the network file {settings.get('network')!r}"
+            case _:
+                raise damaged("Engine")
+        try:
+            Engine.__init__(self, **settings)
+        except OSError as error:
+            raise HiveError(f"{needs}: {error.strerror}") from error
+        if checksum != (self._network.checksum if self._network else None):
+            raise HiveError(f"{needs}, which has changed since")
+        vars(self).update(vars(self._with_margins(margins)) if margins else {}, **others)
 
     def __repr__(self) -> str:
         shown = [

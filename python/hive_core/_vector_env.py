@@ -1,6 +1,7 @@
 """`VectorEnv`: many games, stepped together in Rust."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from operator import index
 from threading import Lock
 from typing import Any
@@ -10,9 +11,11 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from hive_core._arrays import SparseActions, Starts, as_actions, game_number, starting_boards
 from hive_core._errors import HiveError
+from hive_core._frozen import damaged, unpickled
 from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes
 
 _Info = dict[str, NDArray[np.int8]]
+_PICKLE_VERSION = 1
 
 
 class VectorEnv:
@@ -115,6 +118,21 @@ class VectorEnv:
     def close(self) -> None:
         """Do nothing. The method exists because Gymnasium's users expect it."""
 
+    def __getstate__(self) -> tuple[object, ...]:
+        own = ("_episodes", "_buffers", "_lock")
+        others = {name: value for name, value in vars(self).items() if name not in own}
+        with self._lock:
+            return _PICKLE_VERSION, self._episodes.save(), self._buffers is None, others
+
+    def __setstate__(self, state: object) -> None:
+        match unpickled("VectorEnv", state, _PICKLE_VERSION):
+            case [tuple(episodes), bool(copy), dict(others)]:
+                vars(self).update(others, _buffers=None if copy else {}, _lock=Lock())
+                with restoring("VectorEnv"):
+                    self._episodes = Episodes.restored(episodes)
+            case _:
+                raise damaged("VectorEnv")
+
     def _array(self, name: str, shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
         if self._buffers is None:
             return np.empty((self._n, *shape), dtype)
@@ -122,3 +140,12 @@ class VectorEnv:
             self._buffers[name] = np.empty((self._n, *shape), dtype)
         # A view, so that a caller who reshapes or freezes it doesn't harm the next step.
         return self._buffers[name].view()
+
+
+@contextmanager
+def restoring(what: str) -> Iterator[None]:
+    """Report the core's refusal of a saved state as a damaged pickle."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, OverflowError) as error:
+        raise HiveError(f"the pickled {what} is damaged: {error}") from None

@@ -53,6 +53,10 @@ impl Episode {
         self.played.len()
     }
 
+    pub fn played(&self) -> &[Action] {
+        &self.played
+    }
+
     /// Plays a legal action.
     pub fn play(&mut self, action: Action, start: &Game) {
         let legal = encoding::decode(&self.position, action).expect("it is legal");

@@ -4,6 +4,7 @@
 
 mod episode;
 mod opponent;
+mod stream;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -14,7 +15,9 @@ use crate::game::Game;
 use crate::memory;
 use crate::parallel::{for_each, parts, try_for_each};
 use episode::Episode;
-pub use opponent::{EnginePlayer, Opponents, Order};
+pub use opponent::{EnginePlayer, Opponents, Order, SavedSeat};
+pub use stream::SavedStream;
+use stream::Stream;
 
 /// Fewer games than this aren't worth a thread.
 const GAMES_PER_THREAD: usize = 64;
@@ -81,13 +84,23 @@ impl Starts {
     }
 }
 
+/// All that is needed to make a `VectorEnv` again.
+pub struct Saved {
+    pub starts: Vec<Game>,
+    /// Each game's actions since its start, and whether it is over.
+    pub episodes: Vec<(Vec<Action>, bool)>,
+    pub max_plies: usize,
+    pub threads: usize,
+    pub random: SavedStream,
+}
+
 pub struct VectorEnv {
     starts: Starts,
     blocks: Vec<Block>,
     games: usize,
     max_plies: usize,
     threads: usize,
-    random: Xoshiro256PlusPlus,
+    random: Stream,
 }
 
 impl VectorEnv {
@@ -119,7 +132,7 @@ impl VectorEnv {
         };
         let blocks = memory::try_collect((0..games).step_by(BLOCK).map(block))
             .map_err(|error| error.within(format!("can't hold {games} games: ")))?;
-        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let random = Stream::new(seed);
         Ok(Self { starts, blocks, games, max_plies, threads, random })
     }
 
@@ -128,7 +141,43 @@ impl VectorEnv {
     }
 
     pub fn reseed(&mut self, seed: u64) {
-        self.random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        self.random = Stream::new(seed);
+    }
+
+    pub fn save(&self) -> Result<Saved> {
+        let episode = |index| {
+            let episode = self.episode(index);
+            Ok((memory::collect(episode.played().iter().copied())?, episode.is_over))
+        };
+        Ok(Saved {
+            starts: memory::try_collect(self.starts.0.iter().map(Game::try_clone))?,
+            episodes: memory::try_collect((0..self.games).map(episode))?,
+            max_plies: self.max_plies,
+            threads: self.threads,
+            random: self.random.save(),
+        })
+    }
+
+    /// Replays the saved games, and checks each action.
+    pub fn restored(saved: Saved) -> Result<Self> {
+        let Saved { starts, episodes, max_plies, threads, random } = saved;
+        let mut env = Self::new(starts, episodes.len(), max_plies, 0, threads)?;
+        env.random = Stream::restored(random);
+        for (index, (actions, is_over)) in episodes.iter().enumerate() {
+            let start = env.starts.of(index);
+            let episode = &mut env.blocks[index / BLOCK].episodes[index % BLOCK];
+            let mut game = start.try_clone()?;
+            episode.reserve(actions.len())?;
+            for &action in actions {
+                game.push(encoding::checked(&game, action.into())?)?;
+                episode.play(action, start);
+            }
+            episode.is_over |= is_over;
+        }
+        for block in &mut env.blocks {
+            block.update(&mut [Observation::default(); BLOCK], |_, _| {});
+        }
+        Ok(env)
     }
 
     pub fn reset(&mut self, observations: &mut [Observation]) -> Result<Vec<Report>> {
@@ -255,7 +304,7 @@ impl VectorEnv {
 
     /// Writes one legal action for each game, uniformly at random.
     pub fn sample_actions(&mut self, chosen: &mut [i64]) {
-        let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.random.random());
+        let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.random.draw());
         for (block, chosen) in self.blocks.iter().zip(chosen.chunks_mut(BLOCK)) {
             for (legal, chosen) in block.lists().zip(chosen) {
                 *chosen = legal[random.random_range(..legal.len())].into();

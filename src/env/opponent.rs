@@ -5,10 +5,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use rand::{Rng, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
-
-use super::{Episode, Report, VectorEnv, is_among, refusal};
+use super::{Episode, Report, SavedStream, Stream, VectorEnv, is_among, refusal};
 use crate::bitboard::Bitboard;
 use crate::encoding::{self, Action, Observation, PASS};
 use crate::error::{Error, Result};
@@ -35,12 +32,16 @@ pub enum Order {
 
 /// The agent's side in one game, with that game's random generator and last report.
 struct Seat {
-    random: Xoshiro256PlusPlus,
+    random: Stream,
     side: Color,
     /// Drawn in advance, so that planning changes nothing.
     next_side: Color,
     report: Report,
 }
+
+/// A seat's generator, whether the agent is Black in this game and in the next, and the reward,
+/// `terminated` and `truncated` of its last report.
+pub type SavedSeat = (SavedStream, bool, bool, i8, bool, bool);
 
 pub struct Opponents {
     seats: Vec<Seat>,
@@ -54,7 +55,7 @@ impl Opponents {
     /// Game `i` gets the seed `seed + i`.
     pub fn new(games: usize, side: Option<Color>, forfeits: bool, seed: u64) -> Result<Self> {
         let seat = |index| {
-            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed.wrapping_add(index as u64));
+            let mut random = Stream::new(seed.wrapping_add(index as u64));
             let side = draw_side(side, &mut random);
             Seat { random, side, next_side: side, report: Report::default() }
         };
@@ -68,8 +69,33 @@ impl Opponents {
     /// Seeds a game's random choices, from its next restart on.
     pub fn reseed(&mut self, index: usize, seed: u64) {
         let seat = &mut self.seats[index];
-        seat.random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        seat.random = Stream::new(seed);
         seat.next_side = draw_side(self.side, &mut seat.random);
+    }
+
+    /// The seed for the opponent's next reply in a game. It draws from a clone, since planning must
+    /// change nothing. `carry_out` advances the generator.
+    pub fn reply_seed(&self, index: usize) -> u64 {
+        self.seats[index].random.clone().draw()
+    }
+
+    pub fn save(&self) -> Result<Vec<SavedSeat>> {
+        memory::collect(self.seats.iter().map(|Seat { random, side, next_side, report }| {
+            let [is_black, is_black_next] = [side, next_side].map(|&side| side == Color::Black);
+            let Report { reward, terminated, truncated, .. } = *report;
+            (random.save(), is_black, is_black_next, reward, terminated, truncated)
+        }))
+    }
+
+    /// Takes a saved seat for each game of `env`.
+    pub fn restore(&mut self, env: &VectorEnv, saved: &[SavedSeat]) {
+        for (index, (seat, &saved)) in self.seats.iter_mut().zip(saved).enumerate() {
+            let (random, is_black, is_black_next, reward, terminated, truncated) = saved;
+            let [side, next_side] = [is_black, is_black_next].map(|b| Color::BOTH[usize::from(b)]);
+            let (mover, turn) = (side as u8, env.episode(index).position.turn() as u8);
+            let report = Report { reward, terminated, truncated, mover, turn };
+            *seat = Seat { random: Stream::restored(random), side, next_side, report };
+        }
     }
 
     /// Restarts the games that are chosen.
@@ -142,7 +168,7 @@ impl Opponents {
                 Order::Announce => {}
             }
             if !episode.is_over && episode.position.turn() != seat.side {
-                let random = RandomMove(seat.random.random());
+                let random = RandomMove(seat.random.draw());
                 let reply = replies.map_or_else(|| episode.position.run(random), |all| all[index]);
                 episode.play(encoding::encode(&episode.position, reply), start);
             }
@@ -176,8 +202,8 @@ fn conclude(episode: &mut Episode, order: Order, side: Color, max_plies: usize) 
     report
 }
 
-fn draw_side(fixed: Option<Color>, random: &mut impl Rng) -> Color {
-    fixed.unwrap_or_else(|| Color::BOTH[usize::from(random.random::<bool>())])
+fn draw_side(fixed: Option<Color>, random: &mut Stream) -> Color {
+    fixed.unwrap_or_else(|| Color::BOTH[(random.draw() >> 63) as usize])
 }
 
 /// The engine as the opponent.
@@ -206,10 +232,7 @@ impl EnginePlayer {
         let replies = Mutex::new(memory::collect(orders.iter().map(|_| Move::Pass))?);
         let reply = |index: usize| {
             if let Some(game) = opponents.question(env, index, orders[index])? {
-                // Use a clone, since planning must change nothing. `carry_out` advances the
-                // generator.
-                let seed = opponents.seats[index].random.clone().random();
-                let chosen = self.choose(&game, seed, interrupt)?;
+                let chosen = self.choose(&game, opponents.reply_seed(index), interrupt)?;
                 replies.lock().unwrap_or_else(PoisonError::into_inner)[index] = chosen;
             }
             Ok(())

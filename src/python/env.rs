@@ -13,7 +13,9 @@ use super::arrays::{self, Sparse};
 use super::board::Board;
 use super::errors::interruptible;
 use super::moves::GivenMove;
-use crate::env::{self, EnginePlayer, Order, Report, VectorEnv};
+use crate::encoding::Action;
+use crate::env::{self, EnginePlayer, Order, Report, Saved, SavedSeat, SavedStream, VectorEnv};
+use crate::error::Error;
 use crate::memory;
 use crate::position::Move;
 use crate::search::Level;
@@ -50,6 +52,9 @@ fn one_for_each<T: numpy::Element + Copy>(
     Ok(memory::collect(numbers.as_slice()?.iter().copied())?)
 }
 
+/// The fields of `Saved`, in order. Pickles hold this.
+type SavedEpisodes<Starts, Count> = (Starts, Vec<(Vec<Action>, bool)>, Count, Count, SavedStream);
+
 #[pyclass(module = "hive_core._native")]
 pub struct Episodes(VectorEnv);
 
@@ -67,6 +72,23 @@ impl Episodes {
         let max_plies = max_plies.count("max_plies", 1..=arguments::MAX_GAME_PLIES)?;
         let (seed, threads) = (arguments::seed(starts.py(), seed)?, threads.threads()?);
         Ok(Self(VectorEnv::new(arrays::games(starts)?, games, max_plies, seed, threads)?))
+    }
+
+    fn save(&self) -> PyResult<SavedEpisodes<Vec<Board>, usize>> {
+        let Saved { starts, episodes, max_plies, threads, random } = self.0.save()?;
+        let starts = memory::collect(starts.into_iter().map(Board::from))?;
+        Ok((starts, episodes, max_plies, threads, random))
+    }
+
+    #[staticmethod]
+    fn restored(saved: SavedEpisodes<Bound<'_, PyList>, Integer>) -> PyResult<Self> {
+        let (starts, episodes, max_plies, threads, random) = saved;
+        let (starts, threads) = (arrays::games(&starts)?, threads.threads()?);
+        let max_plies = max_plies.count("max_plies", 1..=arguments::MAX_GAME_PLIES)?;
+        if episodes.is_empty() {
+            return Err(Error::Invalid("it has no games".into()).into());
+        }
+        Ok(Self(VectorEnv::restored(Saved { starts, episodes, max_plies, threads, random })?))
     }
 
     fn reseed(&mut self, seed: &Bound<'_, PyAny>) -> PyResult<()> {
@@ -122,6 +144,7 @@ impl Episodes {
 enum Player {
     Random,
     Engine(EnginePlayer),
+    /// From lists of the games' numbers, boards and seeds to a list with a move for each.
     Function(Py<PyAny>),
 }
 
@@ -157,13 +180,24 @@ impl Opponents {
             Player::Function(function) => function,
         };
         let mut replies = memory::collect(orders.iter().map(|_| Move::Pass))?;
+        let (mut asked, boards, seeds) = (Vec::new(), PyList::empty(py), PyList::empty(py));
+        memory::reserve(&mut asked, orders.len())?;
         for (index, &order) in orders.iter().enumerate() {
             if let Some(game) = self.opponents.question(env, index, order)? {
-                let reply = function.call1(py, (Board::from(game.try_clone()?),))?;
-                let context = || format!("game {index}, the opponent's move: ");
-                let reply = GivenMove::read(reply.bind(py))?.checked(&game);
-                replies[index] = reply.map_err(|error| error.within(context()))?;
+                boards.append(Board::from(game.try_clone()?))?;
+                seeds.append(self.opponents.reply_seed(index))?;
+                asked.push((index, game));
             }
+        }
+        if asked.is_empty() {
+            return Ok(Some(replies));
+        }
+        let numbers = PyList::new(py, asked.iter().map(|&(index, _)| index))?;
+        let moves = function.bind(py).call1((numbers, boards, seeds))?;
+        for (place, (index, game)) in asked.iter().enumerate() {
+            let context = || format!("game {index}, the opponent's move: ");
+            let reply = GivenMove::read(&moves.get_item(place)?)?.checked(game);
+            replies[*index] = reply.map_err(|error| error.within(context()))?;
         }
         Ok(Some(replies))
     }
@@ -204,6 +238,16 @@ impl Opponents {
             opponents: env::Opponents::new(episodes.0.games(), side, forfeits, seed)?,
             player,
         })
+    }
+
+    fn save(&self) -> PyResult<Vec<SavedSeat>> {
+        Ok(self.opponents.save()?)
+    }
+
+    fn restore(&mut self, episodes: PyRef<'_, Episodes>, seats: Vec<SavedSeat>) -> PyResult<()> {
+        arrays::check_shape("the seats", &[seats.len()], &[self.games(&episodes.0)?])?;
+        self.opponents.restore(&episodes.0, &seats);
+        Ok(())
     }
 
     fn reseed(&mut self, index: Integer, seed: u64) -> PyResult<()> {

@@ -18,7 +18,8 @@ except ModuleNotFoundError as error:
 from hive_core import encoding
 from hive_core._arrays import Starts
 from hive_core._native import Board
-from hive_core.gymnasium._environments import HiveEnv, HiveVectorEnv, Opponent
+from hive_core.gymnasium._environments import HiveEnv, HiveVectorEnv
+from hive_core.gymnasium._opponents import Opponent
 
 if TYPE_CHECKING:
     from stable_baselines3.common.vec_env import VecEnv
@@ -34,8 +35,8 @@ def env(
 ) -> HiveEnv:
     """A `gymnasium.Env` in which one agent plays against `opponent`.
 
-    The opponent is "random", an engine level from 1 to 5, or a function that takes a `Board` and
-    returns a move. `options` are the keywords of `HiveEnv`.
+    The opponent is "random", an engine level from 1 to 5, an `MCTS`, or a function that takes a
+    `Board` and returns a move. `options` are the keywords of `HiveEnv`.
 
     >>> import hive_core.gymnasium
     >>> env = hive_core.gymnasium.env("Base", color="white")
@@ -69,7 +70,13 @@ def vector_env(
 def sb3_env(
     n: int, game: Starts = "Base+MLP", *, opponent: Opponent = "random", **options: Any
 ) -> "VecEnv":
-    """`vector_env` as a `VecEnv` of Stable-Baselines3, which can't use Gymnasium's vectors."""
+    """`vector_env` as a `VecEnv` of Stable-Baselines3, which can't use Gymnasium's vectors.
+
+    It is wrapped in a `VecMonitor`, so that training logs the episodes.
+    """
+    from stable_baselines3.common.vec_env import VecMonitor
+
     from hive_core.gymnasium._sb3 import HiveVecEnv
 
-    return HiveVecEnv(vector_env(n, game, opponent=opponent, autoreset_mode="SameStep", **options))
+    games = vector_env(n, game, opponent=opponent, autoreset_mode="SameStep", **options)
+    return VecMonitor(HiveVecEnv(games))

@@ -1,7 +1,7 @@
 """The single and the vector environment. The first wraps the second, so they always agree."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, SupportsIndex
 
 import numpy as np
@@ -21,31 +21,36 @@ from hive_core._arrays import (
     starting_boards,
 )
 from hive_core._errors import HiveError, IllegalMoveError
-from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes, Move, Opponents
-from hive_core._system.arguments import real, whole
+from hive_core._frozen import damaged, unpickled
+from hive_core._native import NUM_ACTIONS, OBSERVATION_SHAPE, Board, Episodes, Opponents
+from hive_core._system.arguments import whole
 from hive_core._values import Color
+from hive_core._vector_env import restoring
+from hive_core.gymnasium._frames import frame
+from hive_core.gymnasium._opponents import Opponent, native_player
 
-Opponent = Literal["random"] | float | Callable[[Board], Move | str]
 _Observations = NDArray[np.int8]
 _Flags = NDArray[np.bool_]
 _Info = dict[str, Any]
 
-_LAST_SEED = 2**64 - 1
+# The seeds that Gymnasium draws by itself have 128 bits.
+_LAST_SEED = 2**128 - 1
+_PICKLE_VERSION = 1
 
 
 class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
     """`num_envs` games, each of one agent against `opponent`.
 
     `game` is a `Board` or its text, or a list with one for each game. `threads` is the number of
-    threads that step the games, and `autoreset_mode` is any of Gymnasium's three modes. The other
-    arguments are those of `HiveEnv`. If an action or the opponent raises an error, the step changes
-    no game.
+    threads that step the games, and `autoreset_mode` is any of Gymnasium's three modes.
+    `max_episode_steps` truncates a game after so many of the agent's steps. The other arguments are
+    those of `HiveEnv`. If an action or the opponent raises an error, the step changes no game.
     """
 
     __module__ = "hive_core.gymnasium"
 
     metadata: dict[str, Any] = {  # noqa: RUF012 (Gymnasium reads it from class and instance.)
-        "render_modes": ["ansi"],
+        "render_modes": ["ansi", "rgb_array"],
         "render_fps": 1,
         "autoreset_mode": AutoresetMode.NEXT_STEP,
     }
@@ -56,8 +61,10 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
         game: Starts = "Base+MLP",
         *,
         opponent: Opponent = "random",
+        batched: bool = False,
         color: Color | str = "random",
         max_plies: int = 200,
+        max_episode_steps: int | None = None,
         on_illegal: Literal["lose", "raise"] = "lose",
         tournament: bool = False,
         repetition: bool = True,
@@ -67,12 +74,16 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
     ) -> None:
         _check_choice("color", color, "white", "black", "random")
         _check_choice("on_illegal", on_illegal, "lose", "raise")
-        _check_choice("render_mode", render_mode, None, "ansi")
+        _check_choice("render_mode", render_mode, None, *self.metadata["render_modes"])
         self._mode = AutoresetMode(autoreset_mode)
         starts = starting_boards(game, tournament, repetition)
+        if max_episode_steps is not None:
+            steps = whole("max_episode_steps", max_episode_steps, 1)
+            max_plies = min(whole("max_plies", max_plies, 1), 2 * steps)
         self._episodes = Episodes(starts, num_envs, max_plies, None, threads)
-        side = None if color == "random" else color
-        self._opponents = Opponents(self._episodes, _player(opponent), side, on_illegal == "lose")
+        side = None if color == "random" else str(color)
+        self._rules = opponent, batched, side, on_illegal == "lose"
+        self._opponents = self._new_opponents()
         self.num_envs = whole("num_envs", num_envs, 1)
         self.render_mode = render_mode
         self.metadata = self.metadata | {"autoreset_mode": self._mode}
@@ -94,6 +105,8 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
         The seed decides the agent's colours, the opponent's random choices, and `sample_actions`.
         """
         chosen = self._reset_mask(options or {})
+        if seed is None and not self._has_begun and self.np_random_seed != -1:
+            seed = self.np_random_seed
         if seed is not None:
             self._seed(seed, chosen)
         observations, info = self._restart(chosen)
@@ -138,9 +151,40 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
         return self._episodes.board(game_number(i, self.num_envs))
 
     def render(self) -> tuple[Any, ...] | None:
-        """Each game's text diagram, if `render_mode` is "ansi"."""
+        """Each game's text diagram in the mode "ansi", or its image in the mode "rgb_array"."""
+        draw = frame if self.render_mode == "rgb_array" else str
         games = range(self.num_envs)
-        return tuple(str(self.board(i)) for i in games) if self.render_mode else None
+        return tuple(draw(self.board(i)) for i in games) if self.render_mode else None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the games from it."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._seed(int(value.integers(2**63)), np.ones(self.num_envs, np.bool_))
+        self._np_random, self._np_random_seed = value, -1
+
+    def __getstate__(self) -> tuple[object, ...]:
+        fields = vars(self).copy()
+        episodes, opponents = fields.pop("_episodes"), fields.pop("_opponents")
+        return _PICKLE_VERSION, episodes.save(), opponents.save(), fields
+
+    def __setstate__(self, state: object) -> None:
+        match unpickled("environment", state, _PICKLE_VERSION):
+            case [tuple(episodes), list(seats), dict(fields)]:
+                vars(self).update(fields)
+                with restoring("environment"):
+                    self._episodes = Episodes.restored(episodes)
+                    self._opponents = self._new_opponents()
+                    self._opponents.restore(self._episodes, seats)
+            case _:
+                raise damaged("environment")
+
+    def _new_opponents(self) -> Opponents:
+        opponent, batched, side, forfeits = self._rules
+        return Opponents(self._episodes, native_player(opponent, batched), side, forfeits)
 
     def _reset_mask(self, options: dict[str, Any]) -> _Flags:
         if unknown := options.keys() - {"reset_mask"}:
@@ -163,10 +207,10 @@ class HiveVectorEnv(VectorEnv[_Observations, ArrayLike, NDArray[Any]]):
             seeds = range(first, first + self.num_envs)
         if seeds[0] is not None:
             super().reset(seed=seeds[0])
-            self._episodes.reseed(seeds[0])
+            self._episodes.reseed(_in_64_bits(seeds[0]))
         for i in np.flatnonzero(chosen).tolist():
             if (each := seeds[i]) is not None:
-                self._opponents.reseed(i, each & _LAST_SEED)
+                self._opponents.reseed(i, _in_64_bits(each))
 
     def _restart(self, chosen: _Flags) -> tuple[_Observations, _Info]:
         observations = self._new_observations()
@@ -217,17 +261,24 @@ class HiveEnv(Env[_Observations, SupportsIndex]):
     `encoding.observe`, with its own pieces first, and gets 1 for a win and -1 for a loss. A game is
     truncated at the agent's first turn once `max_plies` have been played. An illegal action loses
     the game; with `on_illegal="raise"` it raises `IllegalMoveError` and changes nothing.
+
+    With `batched=True`, the opponent is called as `opponent(observations, masks)` for all the games
+    in which it must move, and returns an action for each.
     """
 
     __module__ = "hive_core.gymnasium"
 
-    metadata: dict[str, Any] = {"render_modes": ["ansi", "human"], "render_fps": 1}  # noqa: RUF012
+    metadata: dict[str, Any] = {  # noqa: RUF012
+        "render_modes": ["ansi", "human", "rgb_array"],
+        "render_fps": 1,
+    }
 
     def __init__(
         self,
         game: str | Board = "Base+MLP",
         *,
         opponent: Opponent = "random",
+        batched: bool = False,
         color: Color | str = "random",
         max_plies: int = 200,
         on_illegal: Literal["lose", "raise"] = "lose",
@@ -240,6 +291,7 @@ class HiveEnv(Env[_Observations, SupportsIndex]):
             1,
             [game],
             opponent=opponent,
+            batched=batched,
             color=color,
             max_plies=max_plies,
             on_illegal=on_illegal,
@@ -255,6 +307,8 @@ class HiveEnv(Env[_Observations, SupportsIndex]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[_Observations, _Info]:
         """Start a game. If the opponent is to move first, it does."""
+        if seed is None and not self._games._has_begun and self.np_random_seed != -1:
+            seed = self.np_random_seed
         seed = None if seed is None else whole("seed", seed, 0, _LAST_SEED)
         observations, info = self._games.reset(seed=seed, options=options)
         super().reset(seed=seed)
@@ -279,9 +333,21 @@ class HiveEnv(Env[_Observations, SupportsIndex]):
         return self._games.board(0)
 
     def render(self) -> Any:
-        """The text diagram: returned in the mode "ansi", and printed in the mode "human"."""
+        """The text diagram for "ansi", or an image for "rgb_array". "human" prints the diagram."""
         self._show()
+        if self.render_mode == "rgb_array":
+            return frame(self.board())
         return str(self.board()) if self.render_mode == "ansi" else None
+
+    @property
+    def np_random(self) -> np.random.Generator:
+        """Gymnasium's generator. Setting it seeds the game from it."""
+        return super().np_random
+
+    @np_random.setter
+    def np_random(self, value: np.random.Generator) -> None:
+        self._games.np_random = value
+        self._np_random, self._np_random_seed = value, -1
 
     def _show(self) -> None:
         if self.render_mode == "human":
@@ -297,12 +363,10 @@ def info_of_game(info: _Info, i: int) -> _Info:
     }
 
 
-def _player(opponent: Opponent) -> float | Callable[[Board], Move | str] | None:
-    if isinstance(opponent, str):
-        if opponent != "random":
-            raise HiveError(f"opponent must be 'random', a level or a function, not {opponent!r}")
-        return None
-    return opponent if callable(opponent) else real("the opponent's level", opponent, 1, 5)
+def _in_64_bits(seed: int) -> int:
+    if seed < 2**64:
+        return seed
+    return int(np.random.SeedSequence(seed).generate_state(1, np.uint64)[0])
 
 
 def _check_choice(name: str, value: object, *choices: str | None) -> None:

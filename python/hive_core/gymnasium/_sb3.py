@@ -52,6 +52,9 @@ class HiveVecEnv(VecEnv):
         results = getattr(self._games, method_name)(*arguments, **keywords)
         return [None if results is None else results[i] for i in chosen]
 
+    def get_images(self) -> list[Any]:
+        return self.env_method("render")
+
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         return [getattr(self._games, attr_name) for _ in self._get_indices(indices)]
 
