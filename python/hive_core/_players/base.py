@@ -38,6 +38,8 @@ class BasePlayer:
     """The score at which the player expects 73% of the points, if that is known."""
     is_local = True
     """Whether it runs in this process, so that what it raises comes from the user's code."""
+    waited = 0.0
+    """The seconds for which the last `choose` waited for other games. No clock counts them."""
 
     def prepare(self, board: Board) -> None:
         """Get ready to play games like this one, or raise the reason why it can't."""
@@ -47,6 +49,9 @@ class BasePlayer:
 
     def new_game(self, board: Board) -> None:
         """Forget earlier games, and start one from this position."""
+
+    def reseed(self, seed: str) -> None:
+        """Take the seed of the next game, if the player's random choices are ours to fix."""
 
     def observe(self, move: str, board: Board) -> bool:
         """Take note of the move that led to `board`. Returns whether the player calls it a draw."""

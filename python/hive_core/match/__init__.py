@@ -1,4 +1,4 @@
-"""Matches and tournaments between UHP engines, Python functions and `Engine`s."""
+"""Matches and tournaments between UHP engines, Python functions, `Engine`s and `MCTS`."""
 
 from hive_core.match._adjudication import Adjudication
 from hive_core.match._match import play

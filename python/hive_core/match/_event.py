@@ -6,6 +6,7 @@ played.
 """
 
 import contextlib
+import copy
 import logging
 import math
 import os
@@ -15,7 +16,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -29,6 +30,7 @@ from hive_core._system.arguments import real, whole
 from hive_core._system.files import exclusive
 from hive_core.match._adjudication import Adjudication
 from hive_core.match._archive import Archive
+from hive_core.match._batches import Request, answer, answer_or_fail, is_mcts
 from hive_core.match._fingerprint import Watch
 from hive_core.match._openings import Book, choose_openings
 from hive_core.match._players import Player, command_of, own_limit, seated
@@ -38,6 +40,7 @@ from hive_core.match._statistics import Sprt
 
 Tallies: TypeAlias = dict[tuple[int, int], Tally]
 OnError: TypeAlias = Literal["raise", "forfeit"]
+_Inbox: TypeAlias = "queue.SimpleQueue[Request | tuple[Table, Fixture, Game | BaseException]]"
 _Summary = TypeVar("_Summary")
 
 _WAKE_SECONDS = 0.2
@@ -138,7 +141,14 @@ class Event:
             if self.output is not None or command_of(player) is not None
         }
         count = min(self.concurrency, self.games * len(self.pairings))
-        tables = [self._table(watches) for _ in range(count)]
+        # All tables share one copy of each MCTS, so the user's own keeps its trees.
+        players = [
+            replace(player, engine=copy.copy(player.engine)) if is_mcts(player.engine) else player
+            for player in self.players
+        ]
+        inbox: _Inbox = queue.SimpleQueue()
+        ask = inbox.put if count > 1 else lambda request: answer([request])
+        tables = [self._table(players, watches, ask) for _ in range(count)]
         with contextlib.ExitStack() as stack:
             archive = None
             if self.log is not None:
@@ -153,7 +163,9 @@ class Event:
                 stack.callback(_close, tables)
             self._tallies = tallies = self._opened(archive, tables[0], distinct)
             show = stack.enter_context(_progress(tallies, self.games)) if self.progress else None
-            played = contextlib.closing(_side_by_side(tables, self._fixtures(tallies)))
+            played = contextlib.closing(
+                _side_by_side(tables, self._fixtures(tallies), inbox, self._answer)
+            )
             has_warned = self.progress or self.on_error == "forfeit"
             for pairing, ended in stack.enter_context(played):
                 tally = tallies[pairing]
@@ -172,9 +184,17 @@ class Event:
                     warnings.warn(_mishap(tally, ended, len(tallies) > 1), stacklevel=4)
                 yield
 
-    def _table(self, watches: dict[int, Watch]) -> Table:
+    def _answer(self, batch: Sequence[Request]) -> None:
+        try:
+            (answer_or_fail if self.on_error == "forfeit" else answer)(batch)
+        except Exception as error:
+            raise PlayerCodeError(error) from error
+
+    def _table(
+        self, players: Sequence[Player], watches: dict[int, Watch], ask: Callable[[Request], object]
+    ) -> Table:
         seats = []
-        for index, player in enumerate(self.players):
+        for index, player in enumerate(players):
             limit = own_limit(player) if own_limit(player).given() else self.limit
             at_table = seated(
                 player,
@@ -183,6 +203,7 @@ class Event:
                 margin=self.time_margin,
                 on_start=watches[index].started if index in watches else None,
                 log=None if self.log is None else partial(self._log_line, index + 1),
+                ask=ask,
             )
             seats.append(Seat(at_table, limit, player.scale))
         forfeits = self.on_error == "forfeit"
@@ -199,6 +220,7 @@ class Event:
         if seed is None:
             saved_settings = archive.settings if archive else {}
             seed = saved_settings.get("seed", secrets.randbits(32))
+        self.seed = seed
         self._openings.seed(seed)
         own_names = self._prepared_names(table)
         names = distinct(own_names)
@@ -239,6 +261,11 @@ class Event:
 
     def _fixtures(self, tallies: Tallies) -> Iterator[Fixture]:
         """The games to play, opening by opening. After a stop, only those that complete a pair."""
+
+        def fixture(pairing: tuple[int, int], number: int) -> Fixture:
+            seed = f"{self.seed} {pairing} {number}"
+            return Fixture(pairing, number, self._openings[(number - 1) // 2], seed)
+
         begun = {(pairing, game.number) for pairing in tallies for game in tallies[pairing].games}
         order = (
             (pairing, number)
@@ -251,11 +278,11 @@ class Event:
                 break
             if (pairing, number) not in begun:
                 begun.add((pairing, number))
-                yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+                yield fixture(pairing, number)
         partners = {(pairing, partner_of(number)) for pairing, number in begun}
         for pairing, number in sorted(partners - begun):
             if number <= self.games:
-                yield Fixture(pairing, number, self._openings[(number - 1) // 2])
+                yield fixture(pairing, number)
 
 
 @contextlib.contextmanager
@@ -287,22 +314,30 @@ def _close_watching(tables: Sequence[Table], watches: Sequence[Watch], archive: 
 
 
 def _side_by_side(
-    tables: Sequence[Table], fixtures: Iterator[Fixture]
+    tables: Sequence[Table],
+    fixtures: Iterator[Fixture],
+    inbox: _Inbox,
+    search: Callable[[Sequence[Request]], None],
 ) -> Generator[tuple[tuple[int, int], Game], None, None]:
-    """Yield the games as they end. A fixture is drawn only when a table is free for it."""
+    """Yield the games as they end. A fixture is drawn only when a table is free for it.
+
+    The tables' requests to an `MCTS` arrive in `inbox`. Once every table is waiting, the player
+    that was asked first searches all of its own. That is on the caller's thread, so an evaluator
+    needn't be thread-safe, and sees settings such as `torch.no_grad`.
+    """
     if len(tables) == 1:
         # Stay on the caller's thread, so that debuggers and thread-local state work in a player.
         yield from ((fixture.pairing, tables[0].play(fixture)) for fixture in fixtures)
         return
 
-    ended = queue.SimpleQueue[tuple[Table, Fixture, Game | BaseException]]()
+    waiting: list[Request] = []
     busy: dict[Table, threading.Thread] = {}
 
     def play(table: Table, fixture: Fixture) -> None:
         try:
-            ended.put((table, fixture, table.play(fixture)))
+            inbox.put((table, fixture, table.play(fixture)))
         except BaseException as error:
-            ended.put((table, fixture, error))
+            inbox.put((table, fixture, error))
 
     def fill(table: Table) -> None:
         if fixture := next(fixtures, None):
@@ -315,16 +350,24 @@ def _side_by_side(
         for table in tables:
             fill(table)
         while busy:
+            if len(waiting) == len(busy):
+                mcts = waiting[0].mcts
+                search([request for request in waiting if request.mcts is mcts])
+                waiting = [request for request in waiting if request.mcts is not mcts]
             try:
-                table, fixture, game = ended.get(timeout=_WAKE_SECONDS)
+                message = inbox.get(timeout=_WAKE_SECONDS)
             except queue.Empty:  # Windows sees Ctrl-C only between waits.
                 continue
+            if isinstance(message, Request):
+                waiting.append(message)
+                continue
+            table, fixture, game = message
             del busy[table]
             if isinstance(game, BaseException):
-                while not ended.empty():
-                    _, fixture, other = ended.get()
-                    if isinstance(other, Game):
-                        yield fixture.pairing, other
+                while not inbox.empty():
+                    match inbox.get():
+                        case (_, Fixture(pairing), Game() as other):
+                            yield pairing, other
                 raise game
             yield fixture.pairing, game
             fill(table)

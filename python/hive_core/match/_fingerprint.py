@@ -9,7 +9,9 @@ import contextlib
 from typing import TypeAlias
 
 from hive_core._errors import HiveError, printable
+from hive_core._native import __version__
 from hive_core._players.external import command_words
+from hive_core.match._batches import is_mcts
 from hive_core.match._fingerprint_files import Parts
 from hive_core.match._fingerprint_objects import CODE, add_object, is_same_code
 from hive_core.match._players import Player, command_of
@@ -43,7 +45,13 @@ class Watch:
                 parts.add_command(command_words(command), player.options)
         else:
             parts.add("the name", repr(player.name))
-            add_object(parts, player.engine)
+            if is_mcts(mcts := player.engine):
+                parts.add("the settings", f"MCTS({sorted(mcts._options.items())}) {__version__}")
+                parts.add("the network", str(mcts._network), is_code=True)
+                if mcts._evaluate is not None:
+                    add_object(parts, mcts._evaluate)
+            else:
+                add_object(parts, player.engine)
         return parts
 
     def started(self, uhp_id: str) -> None:

@@ -48,8 +48,8 @@ def play(
     that game, as does any player that moves illegally. An engine that can't be set up at all raises
     `EngineError`. An exception that ends the match has the finished games as `result_so_far`.
 
-    - `first`, `second`: A UHP engine's command, a function as `uhp.serve` takes, an `Engine`, or a
-      `Player`, which can have a limit of its own.
+    - `first`, `second`: A UHP engine's command, a function as `uhp.serve` takes, an `Engine`, an
+      `MCTS`, or a `Player`, which can have a limit of its own.
     - `games`: The number of games, including any that `resume` finds.
     - `game`: A game type, or a game string or position string from which the openings start.
     - `time`, `depth`, `nodes`: Seconds, plies or nodes for each move. Engines need a limit.
@@ -61,8 +61,10 @@ def play(
     - `opening_plies`: The number of random moves that start a game, 4 by default. With `openings`,
       each is cut after this many moves.
     - `max_plies`: A game this long is a draw.
-    - `seed`: Fixes the random openings. Without one, the saved match's is taken, or a random one.
-    - `concurrency`: Games side by side, each on a thread with engine processes of its own.
+    - `seed`: Fixes the random openings, and an `MCTS`'s random choices. Without one, the saved
+      match's is taken, or a random one.
+    - `concurrency`: Games side by side, each on a thread with engine processes of its own. They
+      share the batches of an `MCTS`.
     - `timeout`: Seconds beyond `time` after which a silent engine forfeits: 10, or 120 with only
       `depth` or `nodes`. A function can't be timed out.
     - `time_margin`: A player loses if it overruns `time` or its clock by more seconds than this.
@@ -76,8 +78,8 @@ def play(
     - `resume`: Go on with the match in `output`, if there is one. The settings and the players
       must be the same.
     - `accept_changes`: Resume even if a player's code, files or network have changed.
-    - `on_error`: With "raise", an exception in a function or an `Engine`'s evaluation ends the
-      match. With "forfeit", it loses that game.
+    - `on_error`: With "raise", an exception in a function or an evaluator ends the match.
+      With "forfeit", it loses that game.
     - `progress`: Show forfeits on standard error, and a bar if that is a terminal.
     - `on_game`: Called with the result so far, after each game is saved.
 

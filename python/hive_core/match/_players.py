@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import partial
 from os import PathLike
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from hive_core._engine import Engine
 from hive_core._errors import HiveError, printable
@@ -18,6 +18,10 @@ from hive_core._players.function import FunctionPlayer, MoveFunction, function_n
 from hive_core._players.limits import Limit
 from hive_core._players.program import ProgramPlayer
 from hive_core._system.arguments import real
+from hive_core.match._batches import MCTSPlayer, Request, is_mcts
+
+if TYPE_CHECKING:
+    from hive_core._mcts import MCTS
 
 _TIMEOUT_WITH_TIME = 10.0
 _TIMEOUT_WITHOUT_TIME = 120.0
@@ -27,12 +31,12 @@ _TIMEOUT_WITHOUT_TIME = 120.0
 class Player(Versioned):
     """A player with its own name, options and limit, for a match or a tournament.
 
-    `engine` is a UHP engine's command, a function from a board to a move, or an `Engine`. `options`
-    are UHP options, which a function gets as it does from `uhp.serve`. If you give any of `time`,
-    `depth`, `nodes` and `clock`, they replace the match's limit for this player.
+    `engine` is a UHP engine's command, a function from a board to a move, an `Engine` or an `MCTS`.
+    `options` are UHP options, which a function gets as it does from `uhp.serve`. If you give any of
+    `time`, `depth`, `nodes` and `clock`, they replace the match's limit for this player.
 
     `scale` is the score at which the player expects 73% of the points. Adjudication needs it for
-    any player but hive-core's engine with its own evaluation, whose scale is 200.
+    any player but an `MCTS` and hive-core's engine with its own evaluation, whose scale is 200.
 
     >>> from hive_core import match
     >>> match.Player("hive-core-uhp", name="quick", depth=2, options={"TableSizeMiB": 4}).depth
@@ -41,7 +45,7 @@ class Player(Versioned):
 
     __module__ = "hive_core.match"
 
-    engine: Command | MoveFunction | Engine
+    engine: "Command | MoveFunction | Engine | MCTS"
     _: KW_ONLY
     name: str | None = None
     options: Mapping[str, str | float | bool] = field(default_factory=dict)
@@ -67,14 +71,19 @@ class Player(Versioned):
         elif isinstance(self.engine, Engine):
             if self.options:
                 raise HiveError("an Engine has no UHP options: give its settings to Engine(...)")
+        elif is_mcts(self.engine):
+            if self.options:
+                raise HiveError("an MCTS has no UHP options: give its settings to MCTS(...)")
+            if self.depth is not None:
+                raise HiveError("an MCTS has no depth: give it nodes, which are its simulations")
         elif not isinstance(self.engine, str | PathLike | Sequence):
             raise TypeError(
-                "a player is a UHP command, an Engine, or a function from board to move, "
+                "a player is a UHP command, an Engine, an MCTS, or a function from board to move, "
                 f"not {type(self.engine).__name__}"
             )
 
 
-Entrant: TypeAlias = Player | Command | MoveFunction | Engine
+Entrant: TypeAlias = "Player | Command | MoveFunction | Engine | MCTS"
 
 
 def as_player(entrant: Entrant) -> Player:
@@ -98,7 +107,10 @@ def own_limit(player: Player) -> Limit:
 
 def command_of(player: Player) -> Command | None:
     """A UHP engine's command, or None for a player in this process."""
-    return None if callable(player.engine) or isinstance(player.engine, Engine) else player.engine
+    engine = player.engine
+    return (
+        engine if isinstance(engine, str | PathLike | Sequence) and not callable(engine) else None
+    )
 
 
 def identity_of(player: Player) -> str:
@@ -107,6 +119,9 @@ def identity_of(player: Player) -> str:
         return player.name or repr(player.engine)
     if callable(player.engine):
         return player.name or function_name(player.engine)
+    if is_mcts(player.engine):
+        evaluate = player.engine._evaluate
+        return player.name or f"MCTS({function_name(evaluate) if evaluate else ''})"
     options = (f"{name}={value}" for name, value in sorted(player.options.items()))
     return " ".join([command_text(player.engine), *options])
 
@@ -119,11 +134,14 @@ def seated(
     margin: float | None,
     on_start: Callable[[str], None] | None,
     log: Callable[[str], object] | None,
+    ask: Callable[[Request], object],
 ) -> BasePlayer:
     """The player for one table, where it has `limit`. Nothing is started."""
     name = printable(player.name or identity_of(player))
     if isinstance(player.engine, Engine):
         return EnginePlayer(partial(copy.copy, player.engine), name)
+    if is_mcts(player.engine):
+        return MCTSPlayer(player.engine, name, ask)
     if callable(player.engine):
         function = FunctionPlayer(player.engine, player.options)
         function.name = name

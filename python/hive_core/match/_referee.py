@@ -49,11 +49,12 @@ class Rules(NamedTuple):
 
 
 class Fixture(NamedTuple):
-    """A game to be played: its two players by index, its number between them, and its opening."""
+    """A game to be played: its two players by index, its number between them, opening and seed."""
 
     pairing: tuple[int, int]
     number: int
     board: Board
+    seed: str
 
 
 class Table:
@@ -73,10 +74,12 @@ class Table:
 
     def play(self, fixture: Fixture) -> Game:
         """Play a game on from its opening. Raises `PlayerCodeError`, unless errors forfeit."""
-        pairing, number, board = fixture
+        pairing, number, board, seed = fixture
         for index, seat in enumerate(self.seats):
             if index not in pairing:
                 seat.player.release()
+        for index in pairing:
+            self.seats[index].player.reseed(f"{seed} {index}")
         first, second = (_Side(self.seats[index], self._rules) for index in pairing)
         first_color = Color.WHITE if number % 2 else Color.BLACK
         sides = {first_color: first, first_color.other: second}
@@ -173,9 +176,9 @@ class _Side:
             try:
                 choice = self._choice(board)
             except EngineError:
-                self._check_flag(perf_counter() - started)
+                self._check_flag(perf_counter() - started - self.seat.player.waited)
                 raise
-            seconds = perf_counter() - started
+            seconds = perf_counter() - started - self.seat.player.waited
             self._check_flag(seconds)
         self.timing = total_timing(self.timing, Timing(moves=1, total=seconds, worst=seconds))
         if self._limit.clock:
