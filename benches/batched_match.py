@@ -4,6 +4,7 @@
     PYTHONPATH=RELEASE python benches/batched_match.py --unbatched --games 8 --concurrency 1
 
 Release 3ab41e9 has no batched players, so there each player is a function that searches one board.
+Moves are drawn at temperature 1: at 0, its games soon end by repetition, and can't be compared.
 """
 
 import argparse
@@ -32,7 +33,7 @@ def unbatched(simulations: int) -> Any:
 
     def choose(board: Board) -> Move:
         if not hasattr(own, "mcts"):
-            own.mcts = MCTS(evaluate, simulations=simulations)
+            own.mcts = MCTS(evaluate, simulations=simulations, temperature=1)
         return own.mcts.search(board).move
 
     return choose
@@ -44,9 +45,9 @@ def main() -> None:
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--unbatched", action="store_true")
     given = parser.parse_args()
-    make = unbatched if given.unbatched else lambda n: MCTS(evaluate, simulations=n)
+    make = unbatched if given.unbatched else lambda n: MCTS(evaluate, simulations=n, temperature=1)
     started, processor = time.perf_counter(), time.process_time()
-    match.play(
+    result = match.play(
         make(given.simulations),
         make(given.simulations),
         games=given.games,
@@ -56,6 +57,8 @@ def main() -> None:
     )
     seconds, processor = time.perf_counter() - started, time.process_time() - processor
     print(f"{given.games / seconds:.2f} games a second; {processor:.1f} s of processor time")
+    moves = sum(timing.moves for timing in result.timings)
+    print(f"{moves / seconds:.0f} moves a second, and {moves / given.games:.1f} a game")
     print(f"{len(batch_sizes) / given.games:.1f} calls a game, of {np.mean(batch_sizes):.1f} rows")
 
 
