@@ -123,6 +123,8 @@ case(
 )
 case("MCTS", lambda **a: visits(MCTS(gumbel=True, seed=1, simulations=9, **a)), considered=127)
 case("MCTS.search", lambda **a: visits(MCTS(seed=1), **a), simulations=127, temperature=0.5)
+case("MCTS", lambda **a: visits(MCTS(seed=1, simulations=9, **a)), cache_mb=127)
+case("MCTS.search", lambda **a: visits(MCTS(), simulations=9, **a), time=127, seeds=[127])
 case("VectorEnv", lambda **a: stepped(VectorEnv(**a)), n=127, max_plies=127, seed=127, threads=2)
 case("VectorEnv.board", lambda i: VectorEnv(200).board(i).game_string(), i=127)
 
@@ -177,7 +179,14 @@ case("gymnasium.HiveEnv", partial(gym_game, "HiveEnv", color="black"), **GYM)
 case("gymnasium.HiveEnv.reset", partial(gym_game, "HiveEnv"), seed=127)
 case("gymnasium.vector_env", partial(gym_game, "vector_env"), n=127, **GYM)
 case("gymnasium.sb3_env", sb3_game, n=3, **GYM)
-case("gymnasium.HiveVectorEnv", partial(gym_game, "HiveVectorEnv"), num_envs=127, threads=2, **GYM)
+case(
+    "gymnasium.HiveVectorEnv",
+    partial(gym_game, "HiveVectorEnv"),
+    num_envs=127,
+    threads=2,
+    max_episode_steps=127,
+    **GYM,
+)
 case("gymnasium.HiveVectorEnv.board", partial(gym_game, "vector_env", n=200), i=127)
 for seed in (127, [127, 126, 125]):
     case("gymnasium.HiveVectorEnv.reset", partial(gym_game, "vector_env", n=3), seed=seed)
@@ -191,6 +200,25 @@ def shards(**arguments):
 
 SELFPLAY = {"max_plies": 2, "temperature_plies": 127, "shard_games": 100, "seed": 127, "workers": 1}
 case("selfplay.run", shards, games=127, **SELFPLAY, **TREE | {"simulations": 2})
+case(
+    "selfplay.run",
+    partial(shards, games=2, simulations=2, seed=1, max_plies=9),
+    cache_mb=127,
+    concurrency=127,
+    resign=-0.5,
+    play_out=0.5,
+)
+
+
+def data_set(size=8, seed=0, window=1, buffer=9, part=(0, 1), **arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        summary = selfplay.from_records(board(), folder, **arguments)
+        found = selfplay.batches(folder, size, seed=seed, window=window, buffer=buffer, part=part)
+        return summary, [batch.actions.tolist() for batch in found]
+
+
+case("selfplay.from_records", data_set, nodes=127, shard_games=127, workers=1)
+case("selfplay.batches", data_set, size=127, seed=127, window=127, buffer=127, part=(0, 1))
 
 
 def annotated(variation=None, **notes):
