@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use crate::bitboard::BackendKind;
+use crate::book::Book;
 use crate::clock::Instant;
 use crate::error::{Error, Result};
 use crate::eval::{Network, SCORE_SCALE};
@@ -18,6 +19,8 @@ use crate::search::{
 pub const MAX_THREADS: usize = 1024;
 /// An opponent who has gone away mustn't keep a core busy for ever.
 const MOST_PONDERING: Duration = Duration::from_secs(120);
+/// Enough for a fair score of a book's move, in about a hundredth of a second.
+const BOOK_NODES: u64 = 10_000;
 
 /// How an [`Engine`] plays.
 #[derive(Clone)]
@@ -28,15 +31,17 @@ pub struct Settings {
     pub threads: usize,
     /// `None` is the built-in network.
     pub network: Option<Arc<Network>>,
+    /// The opening book of [`Engine::search`] and [`Engine::choose`].
+    pub book: Option<Arc<Book>>,
     /// From 1, a beginner's opponent, to 5, full strength. With a level, a search needs no limit.
     pub level: Option<f64>,
-    /// Decides which moves a weak level overlooks.
+    /// Decides which moves a weak level overlooks, and which of a book's moves is played.
     pub seed: u64,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { table_mb: 32, threads: 1, network: None, level: None, seed: 0 }
+        Self { table_mb: 32, threads: 1, network: None, book: None, level: None, seed: 0 }
     }
 }
 
@@ -166,12 +171,36 @@ impl Engine {
         self.workspace.clear();
     }
 
-    /// The best move of a game that isn't over.
+    /// The move to play in a game that isn't over: the book's, or else the best that it finds.
     pub fn search(&mut self, game: &Game, limits: Limits) -> Result<SearchResult> {
-        Ok(self.analyse(game, limits.into())?.swap_remove(0))
+        self.choose(game, limits.into())
     }
 
-    /// A result for each line that the query asks for, the best first.
+    /// Like [`search`](Self::search), for a whole query, whose `lines` it ignores.
+    ///
+    /// A book's move gets its score and line from a short search of that move alone.
+    pub fn choose(&mut self, game: &Game, query: Query) -> Result<SearchResult> {
+        self.style.check(query.limits)?;
+        let (from_book, mut query) =
+            (self.book_move(game, query.moves)?, Query { lines: 1, ..query });
+        if let Some(chosen) = &from_book {
+            query.moves = Some(std::slice::from_ref(chosen));
+            query.limits.nodes = Some(query.limits.nodes.unwrap_or(u64::MAX).min(BOOK_NODES));
+        }
+        Ok(self.analyse(game, query)?.swap_remove(0))
+    }
+
+    fn book_move(&self, game: &Game, allowed: Option<&[Move]>) -> Result<Option<Move>> {
+        let Settings { book: Some(book), seed, .. } = self.settings() else { return Ok(None) };
+        let mut legal = game.legal_moves();
+        if let Some(allowed) = allowed.filter(|_| !legal.is_empty()) {
+            allowed.iter().try_for_each(|&candidate| game.checked(candidate).map(drop))?;
+            legal.retain(|candidate| allowed.contains(candidate));
+        }
+        Ok(book.choose(game, &legal, *seed))
+    }
+
+    /// A result for each line that the query asks for, the best first. It ignores the book.
     pub fn analyse(&mut self, game: &Game, query: Query) -> Result<Vec<SearchResult>> {
         self.style.check(query.limits)?;
         if self.style.evaluation.as_ref().is_some_and(|evaluation| evaluation.may_change()) {
@@ -183,7 +212,7 @@ impl Engine {
     /// The best move of each of `count` games, which the engine's threads share out.
     ///
     /// Each is searched as by a new engine with one thread. Of the query, only the limits, `stop`
-    /// and `poll` count.
+    /// and `poll` count. It ignores the book.
     pub fn search_many(
         &mut self,
         count: usize,

@@ -117,12 +117,28 @@ pub struct Symmetry(u8);
 impl Symmetry {
     pub const COUNT: usize = 12;
 
+    pub const ALL: [Self; Self::COUNT] = {
+        let (mut all, mut index) = ([Self(0); Self::COUNT], 0);
+        while index < Self::COUNT {
+            all[index] = Self(index as u8);
+            index += 1;
+        }
+        all
+    };
+
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..Self::COUNT as u8).map(Self)
+        Self::ALL.into_iter()
     }
 
+    #[inline(always)]
     pub fn apply(self, hex: Hex) -> Hex {
-        let mirrored = if self.0 >= 6 { Hex::new(hex.r, hex.q) } else { hex };
-        (0..self.0 % 6).fold(mirrored, |Hex { q, r }, _| Hex::new(-r, q + r))
+        let Hex { q, r } = if self.0 >= 6 { Hex::new(hex.r, hex.q) } else { hex };
+        let sum = q.wrapping_add(r);
+        let turned = match self.0 % 3 {
+            0 => Hex::new(q, r),
+            1 => Hex::new(r.wrapping_neg(), sum),
+            _ => Hex::new(sum.wrapping_neg(), q),
+        };
+        if self.0 % 6 < 3 { turned } else { Hex::ORIGIN - turned }
     }
 }

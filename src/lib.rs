@@ -15,7 +15,7 @@
 //! | To | Use |
 //! | --- | --- |
 //! | Play, read and write games | [`Game`], [`Move`] |
-//! | Find a good move | [`Engine`] |
+//! | Find a good move | [`Engine`], [`Book`] |
 //! | Prove a win | [`solve`] |
 //! | Check a move generator | [`perft()`] |
 //! | Enter a bot in a tournament | [`uhp`] |
@@ -31,6 +31,7 @@ mod set_operators;
 
 #[allow(unsafe_code)]
 mod bitboard;
+mod book;
 mod clock;
 #[cfg(any(feature = "python", feature = "internals", test))]
 mod encoding;
@@ -62,6 +63,7 @@ mod tests;
 mod training;
 pub mod uhp;
 
+pub use book::Book;
 pub use engine::{Engine, Query, SearchResult, Settings, backend, solve};
 pub use error::{Cause, Error, Result};
 pub use eval::Network;

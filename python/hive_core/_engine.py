@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, SupportsIndex
 
 from hive_core._errors import HiveError
 from hive_core._frozen import damaged, unpickled
-from hive_core._native import Board, Limits, Move, Network, Searcher
+from hive_core._native import Board, Book, Limits, Move, Network, Searcher
 from hive_core._values import SearchResult
 
 if TYPE_CHECKING:
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from threading import Event
 
 _DEFAULTS = {"table_mb": 32, "threads": 1, "seed": 0}
-_PICKLE_VERSION = 1
+_PICKLE_VERSION = 2
+_ATTRIBUTES = {"_settings", "_searcher", "_evaluation", "_margins"}
+_ATTRIBUTES |= {"_network", "_network_path", "_book", "_book_path"}
 
 
 class Engine:
@@ -29,10 +31,13 @@ class Engine:
     5, full strength; an engine with a level needs no limit, and `seed` decides which moves a weak
     level overlooks.
 
+    `book` is the path of an opening book. Where it has moves, `search` draws one by weight, and
+    `seed` decides which. `analyse` and `search_many` ignore it.
+
     With one thread and no time limit, a new or cleared engine always gives the same result.
 
-    A pickle holds the settings, and not the table. It names the network file, which must still be
-    there, unchanged, when the pickle is loaded.
+    A pickle holds the settings, and not the table. It names the files of the network and the book,
+    which must still be there, unchanged, when the pickle is loaded.
 
     >>> from hive_core import Board, Engine
     >>> Engine().search(Board(), depth=3).depth
@@ -50,11 +55,14 @@ class Engine:
         arguments: tuple[Any, ...] | list[Any] | None = None,
         scale: float | None = None,
         network: str | os.PathLike[str] | None = None,
+        book: str | os.PathLike[str] | None = None,
         level: float | None = None,
         seed: int | None = 0,
     ) -> None:
         self._network = None if network is None else Network(network)
         self._network_path = None if network is None else os.path.abspath(os.fsdecode(network))
+        self._book = None if book is None else Book(book)
+        self._book_path = None if book is None else os.path.abspath(os.fsdecode(book))
         self._evaluation = None
         if evaluate is not None:
             from hive_core._evaluation import prepared  # It imports `inspect`, which is slow.
@@ -69,6 +77,7 @@ class Engine:
             "arguments": tuple(arguments) if arguments else None,
             "scale": scale,
             "network": None if network is None else os.fsdecode(network),
+            "book": None if book is None else os.fsdecode(book),
             "level": level,
             "seed": int.from_bytes(os.urandom(8)) if seed is None else seed,
         }
@@ -99,11 +108,14 @@ class Engine:
         `SearchResult` after each depth, and an exception in it ends the search. `stop` is a
         `threading.Event`: once it is set, even before the search begins, the search returns its
         best move so far.
+
+        A move from the book gets its score and line from a short search of that move alone.
         """
         _check_callback(on_info)
         report = None if on_info is None else lambda results: on_info(results[0])
         limits = Limits(time, depth, nodes, clock)
-        return self._searcher.analyse(board, limits, 1, _listed(moves), report, _is_set(stop))[0]
+        found = self._searcher.analyse(board, limits, 1, True, _listed(moves), report, _is_set(stop))
+        return found[0]
 
     def analyse(
         self,
@@ -123,7 +135,7 @@ class Engine:
         """
         _check_callback(on_info)
         limits = Limits(time, depth, nodes)
-        return self._searcher.analyse(board, limits, lines, _listed(moves), on_info, _is_set(stop))
+        return self._searcher.analyse(board, limits, lines, False, _listed(moves), on_info, _is_set(stop))
 
     def search_many(
         self,
@@ -159,25 +171,31 @@ class Engine:
         return self._with_margins(self._margins)
 
     def __getstate__(self) -> tuple[object, ...]:
-        settings = self._settings | {"network": self._network_path}
-        checksum = self._network.checksum if self._network else None
-        own = ("_network", "_network_path", "_evaluation", "_settings", "_searcher", "_margins")
+        settings = self._settings | {"network": self._network_path, "book": self._book_path}
         # A subclass may have attributes of its own.
-        others = {name: value for name, value in vars(self).items() if name not in own}
-        return _PICKLE_VERSION, settings, checksum, list(self._margins), others
+        others = {name: value for name, value in vars(self).items() if name not in _ATTRIBUTES}
+        return _PICKLE_VERSION, settings, self._checksums(), list(self._margins), others
 
     def __setstate__(self, state: object) -> None:
+        match state:
+            case (1, settings, checksum, margins, others):
+                state = 2, settings, {"network": checksum}, margins, others
         match unpickled("Engine", state, _PICKLE_VERSION):
-            case [dict(settings), checksum, list(margins), dict(others)]:
-                needs = f"the pickled Engine needs the network file {settings.get('network')!r}"
+            case [dict(settings), dict(checksums), list(margins), dict(others)]:
+                needs = {
+                    kind: f"the pickled Engine needs the {kind} file {settings.get(kind)!r}"
+                    for kind in ("network", "book")
+                }
             case _:
                 raise damaged("Engine")
         try:
             Engine.__init__(self, **settings)
         except OSError as error:
-            raise HiveError(f"{needs}: {error.strerror}") from error
-        if checksum != (self._network.checksum if self._network else None):
-            raise HiveError(f"{needs}, which has changed since")
+            kind = "book" if error.filename == settings.get("book") else "network"
+            raise HiveError(f"{needs[kind]}: {error.strerror}") from error
+        for kind, checksum in self._checksums().items():
+            if checksums.get(kind) != checksum:
+                raise HiveError(f"{needs[kind]}, which has changed since")
         vars(self).update(vars(self._with_margins(margins)) if margins else {}, **others)
 
     def __repr__(self) -> str:
@@ -188,12 +206,16 @@ class Engine:
         ]
         return f"Engine({', '.join(shown)})"
 
+    def _checksums(self) -> dict[str, int | None]:
+        files: dict[str, Network | Book | None] = {"network": self._network, "book": self._book}
+        return {kind: file.checksum if file else None for kind, file in files.items()}
+
     def _new_searcher(self) -> Searcher:
         table_mb, threads, level, seed = (
             self._settings[name] for name in ("table_mb", "threads", "level", "seed")
         )
         return Searcher(
-            table_mb, threads, self._network, level, seed, self._evaluation, self._margins
+            table_mb, threads, self._network, self._book, level, seed, self._evaluation, self._margins
         )
 
     def _with_margins(self, margins: Sequence[tuple[str, int]]) -> Engine:
@@ -207,6 +229,8 @@ class Engine:
         """Its settings but the seed, its network's checksum, and its evaluation with arguments."""
         own = self._settings
         text = ", ".join(f"{key}={own[key]}" for key in ("table_mb", "threads", "level", "scale"))
+        if self._book:
+            text += f", book={self._book.checksum:08x}"
         held = [] if own["evaluate"] is None else [own["evaluate"], *(own["arguments"] or ())]
         return text, (self._network or Network(None)).checksum, held
 

@@ -14,6 +14,7 @@ __all__ = [
     "SCORE_SCALE",
     "WIN_SCORE",
     "Board",
+    "Book",
     "Episodes",
     "Forest",
     "JitBoard",
@@ -49,12 +50,14 @@ __all__ = [
     "planes",
     "play_games",
     "playouts",
+    "position_rows",
     "read_network",
     "solve",
     "transform_observation",
     "transposed",
     "usable_cores",
     "winning_lines",
+    "write_book",
     "write_network",
 ]
 
@@ -121,11 +124,12 @@ class Board:
     def uhp(self, move: Move | str) -> str: ...
     def parse_uhp(self, text: str) -> Move: ...
     def uhp_line(self, moves: Iterable[Move | str]) -> list[str]: ...
-    def pack_move(self, move: Move | str) -> int: ...
-    def unpack_move(self, code: int) -> Move | None: ...
+    def pack_move(self, move: Move | str, *, canonical: bool = False) -> int: ...
+    def unpack_move(self, code: int, *, canonical: bool = False) -> Move | None: ...
     def game_string(self) -> str: ...
     def _check_no_null_move(self) -> None: ...
     def position_string(self) -> str: ...
+    def hop(self) -> str: ...
     @property
     def start(self) -> str: ...
     @property
@@ -246,12 +250,19 @@ class Network:
     def checksum(self) -> int: ...
 
 @final
+class Book:
+    def __new__(cls, path: str | PathLike[str]) -> Self: ...
+    @property
+    def checksum(self) -> int: ...
+
+@final
 class Searcher:
     def __new__(
         cls,
         table_mb: int,
         threads: int,
         network: Network | None,
+        book: Book | None,
         level: float | None,
         seed: int,
         evaluation: object,
@@ -262,6 +273,7 @@ class Searcher:
         board: Board,
         limits: Limits,
         lines: int,
+        chooses: bool,
         moves: list[Move | str] | None,
         on_info: Callable[[list[SearchResult]], object] | None,
         is_stopped: Callable[[], bool] | None,
@@ -300,6 +312,15 @@ class Renumbering:
     def move(self, board: Board, written: str) -> str: ...
     def text(self, written: str) -> str: ...
 
+def position_rows(
+    boards: Iterable[Board],
+) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]: ...
+def write_book(
+    game_types: Sequence[str] | NDArray[Any],
+    keys: Sequence[int] | NDArray[np.int64],
+    moves: Sequence[int] | NDArray[np.integer[Any]],
+    weights: Sequence[int] | NDArray[np.integer[Any]],
+) -> bytes: ...
 def usable_cores() -> int: ...
 def solve(board: Board, plies: int) -> list[Move]: ...
 def winning_lines(board: Board, plies: int) -> list[list[Move]]: ...

@@ -18,6 +18,8 @@ A Hive engine that speaks UHP on standard input and output. Each flag sets one o
   --table-mb N     TableSizeMiB (default: 32)
   --level X        Level, from 1 to 5 (default: 5)
   --network FILE   NetworkFile (default: the built-in one)
+  --book FILE      BookFile: an opening book (default: none)
+  --seed N         Seed: varies the moves of a book or a weak level (default: 0)
   --ponder         BackgroundPondering: think on the opponent's time
   --no-tournament  TournamentRule: allow the Queen on a side's first turn
   --no-repetition  RepetitionDraw: no draw at the third occurrence of a position";
@@ -37,6 +39,8 @@ fn run() -> Result<(), Failure> {
             Long("table-mb") => options.push(("TableSizeMiB", flags.value()?.string()?)),
             Long("level") => options.push(("Level", flags.value()?.string()?)),
             Long("network") => options.push(("NetworkFile", flags.value()?.string()?)),
+            Long("book") => options.push(("BookFile", flags.value()?.string()?)),
+            Long("seed") => options.push(("Seed", flags.value()?.string()?)),
             Long("ponder") => options.push(("BackgroundPondering", "True".into())),
             Long(name @ ("tournament" | "no-tournament")) => {
                 rules.tournament = name == "tournament"

@@ -1,12 +1,13 @@
 //! Whole games as text: `Start;State;Turn;move;move;...`. The start is a game type, or for a game
-//! that was set up, a position string.
+//! that was set up, a position string. A HOP is read there too.
 
 use std::fmt::Write;
 
+use super::hop::is_hop;
 use super::position_string::is_position_string;
 use super::{
-    MoveText, as_it_looks, read_game_type, read_position, strip_prefix_in_any_case, unreadable,
-    write_any_position,
+    MoveText, as_it_looks, read_game_type, read_hop, read_position, strip_prefix_in_any_case,
+    unreadable, write_any_position,
 };
 use crate::error::{Result, quoted};
 use crate::game::{Game, Options};
@@ -22,7 +23,7 @@ fn is_turn(text: &str) -> bool {
     SIDES.into_iter().filter_map(number).any(is_number)
 }
 
-/// Reads a game type, a position string or a game string, and checks every move.
+/// Reads a game type, a position string, a HOP or a game string, and checks every move.
 ///
 /// State and Turn are often stale, so they only have to be readable. A game that plays on after a
 /// third occurrence, or says `InProgress` at one, loads with that draw unclaimed.
@@ -33,6 +34,8 @@ pub fn read_game(text: &str, options: Options) -> Result<Game> {
     let [start, state, turn] = std::array::from_fn(|_| fields.next().unwrap_or(""));
     let mut game = if is_position_string(start) {
         Game::set_up(&read_position(start)?, options)?
+    } else if is_hop(start) {
+        Game::set_up(&read_hop(start)?, options)?
     } else {
         Game::new(read_game_type(start)?, options)
     };

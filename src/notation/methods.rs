@@ -3,14 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::{MoveText, read_game, read_game_type, read_piece, write_game, write_position};
+use super::{
+    MoveText, read_game, read_game_type, read_piece, write_game, write_hop, write_position,
+};
 use crate::error::{Error, Result};
 use crate::game::{Game, Options};
 use crate::piece::Piece;
 use crate::position::{GameType, Move};
 
 impl Game {
-    /// Reads a game type, a position string or a game string, and checks every move.
+    /// Reads a game type, a position string, a HOP or a game string, and checks every move.
     /// [`str::parse`] does the same under the default rules.
     pub fn parse_with(text: &str, options: Options) -> Result<Self> {
         read_game(text, options)
@@ -34,6 +36,12 @@ impl Game {
     /// The position without its history, as text that parses as a game.
     pub fn position_string(&self) -> Result<String> {
         write_position(self.position())
+    }
+
+    /// The position as a HOP, hivegame.com's position string, which also parses as a game. It leaves
+    /// out the ply, the place on the grid and the numbers of like pieces.
+    pub fn hop(&self) -> String {
+        write_hop(self.position())
     }
 }
 

@@ -1,7 +1,9 @@
-//! Text: the moves and game strings of the Universal Hive Protocol, position strings and diagrams.
+//! Text: the moves and game strings of the Universal Hive Protocol, position strings, HOP and
+//! diagrams.
 
 mod diagram;
 mod game_string;
+mod hop;
 mod methods;
 mod move_text;
 mod names;
@@ -10,6 +12,7 @@ mod renumbering;
 
 pub use diagram::{draw_diagram, read_diagram, write_diagram};
 pub use game_string::{read_game, write_game, write_start};
+pub use hop::{read_hop, write_hop};
 pub use move_text::MoveText;
 use names::{as_it_looks, strip_prefix_in_any_case, unreadable};
 pub use names::{read_color, read_game_type, read_piece};

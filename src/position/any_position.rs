@@ -283,10 +283,6 @@ impl AnyPosition {
         either!(self, |position| position.piece_sum())
     }
 
-    pub fn canonical_key(&self) -> u64 {
-        either!(self, |position| position.canonical_key())
-    }
-
     pub fn queen_neighbors(&self, color: Color) -> u32 {
         either!(self, |position| position.queen_ring(color).len())
     }

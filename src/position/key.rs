@@ -6,7 +6,7 @@
 
 use super::{Position, WindowMove};
 use crate::bitboard::{Bitboard, Window};
-use crate::hex::{Hex, Symmetry};
+use crate::hex::Hex;
 use crate::piece::{Color, Piece};
 
 /// SplitMix64's output function.
@@ -53,7 +53,7 @@ const BLACK_TO_MOVE: u64 = random(2 * SPAN * SPAN + 1);
 /// A number that grows in reading order. Within one hive, a difference of two such numbers
 /// identifies the offset between the cells.
 #[inline(always)]
-fn reading_order(hex: Hex) -> i32 {
+pub(super) fn reading_order(hex: Hex) -> i32 {
     hex.r.wrapping_mul(SPAN as i32).wrapping_add(hex.q)
 }
 
@@ -70,6 +70,29 @@ impl PieceSum {
     #[inline(always)]
     pub fn bits(self) -> u64 {
         self.sum
+    }
+
+    /// The sum of no pieces, which counts cells from this place.
+    #[inline(always)]
+    pub(super) fn empty(anchor: i32) -> Self {
+        Self { sum: 0, anchor }
+    }
+
+    #[inline(always)]
+    pub(super) fn add(&mut self, piece: Piece, level: u8, place: i32) {
+        self.sum = self.sum.wrapping_add(self.term(piece, level, place));
+    }
+
+    #[inline(always)]
+    pub(super) fn remove(&mut self, piece: Piece, level: u8, place: i32) {
+        self.sum = self.sum.wrapping_sub(self.term(piece, level, place));
+    }
+
+    #[inline(always)]
+    pub(super) fn key(self, turn: Color, stunned_place: Option<i32>) -> u64 {
+        let turn = if turn == Color::Black { BLACK_TO_MOVE } else { 0 };
+        let stunned = stunned_place.map_or(0, |place| self.cell_number(place));
+        mix(self.sum.wrapping_add(turn).wrapping_add(STUNNED.wrapping_mul(stunned)))
     }
 
     #[inline(always)]
@@ -89,15 +112,6 @@ impl<W: Window> Position<W> {
     #[inline(always)]
     pub fn key(&self) -> u64 {
         self.key_from(self.piece_sum())
-    }
-
-    /// Also equal for rotations and mirror images.
-    pub fn canonical_key(&self) -> u64 {
-        let key_under = |symmetry: Symmetry| {
-            let place = |piece| reading_order(symmetry.apply(self.cell_of(piece).offset()));
-            self.finish(self.sum_by(place), self.stunned().map(place))
-        };
-        Symmetry::all().map(key_under).fold(u64::MAX, u64::min)
     }
 
     #[inline(always)]
@@ -138,7 +152,7 @@ impl<W: Window> Position<W> {
     /// The key that the position would have if this were its stunned piece.
     #[inline(always)]
     pub fn key_with_stun(&self, sum: PieceSum, stunned: Option<Piece>) -> u64 {
-        self.finish(sum, stunned.map(|piece| self.place(piece)))
+        sum.key(self.turn(), stunned.map(|piece| self.place(piece)))
     }
 
     #[inline(always)]
@@ -158,17 +172,10 @@ impl<W: Window> Position<W> {
             let differences = self.placed.into_iter().map(|piece| place(piece).wrapping_sub(base));
             base.wrapping_add(differences.min().unwrap_or(0))
         };
-        let mut sum = PieceSum { sum: 0, anchor };
+        let mut sum = PieceSum::empty(anchor);
         for piece in self.placed {
-            sum.sum = sum.sum.wrapping_add(sum.term(piece, self.level(piece), place(piece)));
+            sum.add(piece, self.level(piece), place(piece));
         }
         sum
-    }
-
-    #[inline(always)]
-    fn finish(&self, sum: PieceSum, stunned_place: Option<i32>) -> u64 {
-        let turn = if self.turn() == Color::Black { BLACK_TO_MOVE } else { 0 };
-        let stunned = stunned_place.map_or(0, |place| sum.cell_number(place));
-        mix(sum.sum.wrapping_add(turn).wrapping_add(STUNNED.wrapping_mul(stunned)))
     }
 }

@@ -3,6 +3,7 @@
 
 #[macro_use]
 mod any_position;
+mod canonical;
 mod frame;
 mod game_type;
 mod key;
@@ -13,6 +14,7 @@ mod sinks;
 mod state;
 
 pub use any_position::{AnyPosition, PositionJob};
+pub use canonical::Orientations;
 pub use frame::OrderedMoves;
 pub use game_type::GameType;
 pub use key::PieceSum;

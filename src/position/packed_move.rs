@@ -20,7 +20,7 @@ const KIND_SHIFT: u32 = BUG_SHIFT + 3;
 // No kind is 0, so that a table of zeros holds no moves.
 const PLACEMENT: u32 = 1;
 const MOVEMENT: u32 = 2;
-const PASS: u32 = 3;
+pub(super) const PACKED_PASS: u32 = 3 << KIND_SHIFT;
 
 #[inline(always)]
 fn pack_offset(Hex { q, r }: Hex) -> u32 {
@@ -33,27 +33,27 @@ fn unpack_offset(bits: u32) -> Hex {
     Hex::new(axis(bits), axis(bits >> AXIS_BITS))
 }
 
+/// A move whose cells are counted from the anchor. A placement has no start.
+#[inline(always)]
+pub(super) fn pack_offsets(bug: Bug, from: Option<Hex>, to: Hex) -> u32 {
+    let (kind, from) = from.map_or((PLACEMENT, 0), |from| (MOVEMENT, pack_offset(from)));
+    kind << KIND_SHIFT | (bug as u32) << BUG_SHIFT | from << CELL_BITS | pack_offset(to)
+}
+
 impl<W: Window> Position<W> {
     /// A legal move as a number from 1 to 2^29 - 1.
     #[inline(always)]
     pub fn pack_move(&self, legal: WindowMove) -> u32 {
-        let Some((piece, to)) = legal.parts::<W>() else { return PASS << KIND_SHIFT };
+        let Some((piece, to)) = legal.parts::<W>() else { return PACKED_PASS };
         let anchor = self.anchor();
-        let (kind, from) = if self.placed.contains(piece) {
-            (MOVEMENT, pack_offset(self.cell_of(piece).offset() - anchor))
-        } else {
-            (PLACEMENT, 0)
-        };
-        kind << KIND_SHIFT
-            | (piece.bug() as u32) << BUG_SHIFT
-            | from << CELL_BITS
-            | pack_offset(to.offset() - anchor)
+        let from = self.placed.contains(piece).then(|| self.cell_of(piece).offset() - anchor);
+        pack_offsets(piece.bug(), from, to.offset() - anchor)
     }
 
     /// The move that a packed number means here, if any. It may be illegal.
     #[inline(always)]
     pub fn unpack_move(&self, packed: u32) -> Option<WindowMove> {
-        if packed == PASS << KIND_SHIFT {
+        if packed == PACKED_PASS {
             return Some(WindowMove::PASS);
         }
         let anchor = self.anchor();

@@ -21,10 +21,10 @@ use crate::notation::{self, MoveText, read_game, write_game};
 use crate::parallel::with_stack_for;
 use crate::perft::{MAX_DEPTH, Perft};
 use crate::piece::{Color, Piece};
-use crate::position::{AnyPosition, GameType, Layout, Move, Outcome};
+use crate::position::{AnyPosition, GameType, Layout, Move, Orientations, Outcome};
 use crate::rules::SetUp;
 
-/// A game of Hive, from a game type, a whole UHP game string or a position string.
+/// A game of Hive, from a game type, a whole UHP game string, a position string or a HOP.
 ///
 /// `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
 /// occurrence of a position.
@@ -319,22 +319,38 @@ impl Board {
 
     /// A legal move as a number from 1 to 2**29 - 1, to keep in a table under `key`.
     ///
+    /// With `canonical`, it is to keep under `canonical_key()`: it means the same in every rotation
+    /// and mirror image, and moves that are twins in a symmetric position get one number.
+    ///
     /// >>> first = Board("Base;InProgress;White[2];wQ;bQ wQ-")
     /// >>> drifted = Board.from_stacks({(5, 5): ["wQ"], (6, 5): ["bQ"]}, turn="white", game="Base")
     /// >>> table = {first.key: first.pack_move(Move("wQ", (0, 1)))}
     /// >>> drifted.unpack_move(table[drifted.key])
     /// Move('wQ', (5, 6))
-    fn pack_move(&self, r#move: &Bound<'_, PyAny>) -> PyResult<u32> {
+    #[pyo3(signature = (r#move, *, canonical = false))]
+    fn pack_move(&self, r#move: &Bound<'_, PyAny>, canonical: bool) -> PyResult<u32> {
         let given = GivenMove::read(r#move)?;
         let game = self.game();
-        Ok(game.position().pack_move(given.checked(&game)?))
+        let (position, legal) = (game.position(), given.checked(&game)?);
+        Ok(if canonical {
+            Orientations::of(position).pack(position, legal)
+        } else {
+            position.pack_move(legal)
+        })
     }
 
     /// The legal move that a number from `pack_move` means here, or None. It takes any integer.
-    fn unpack_move(&self, code: Integer) -> Option<Move> {
-        let game = self.game();
-        let meant = game.position().unpack_move(code.get().try_into().ok()?);
-        meant.filter(|&candidate| game.is_legal(candidate))
+    ///
+    /// Give `canonical` as it was given to `pack_move`. Of symmetric twins, this returns the first
+    /// in `legal_moves()`.
+    #[pyo3(signature = (code, *, canonical = false))]
+    fn unpack_move(&self, code: Integer, canonical: bool) -> Option<Move> {
+        let (game, packed) = (self.game(), code.get().try_into().ok()?);
+        let position = game.position();
+        if canonical {
+            return Orientations::of(position).find(position, &game.legal_moves(), packed);
+        }
+        position.unpack_move(packed).filter(|&candidate| game.is_legal(candidate))
     }
 
     /// The game as `Start;State;Turn;move;move;...`, where `Start` is `board.start`.
@@ -357,6 +373,16 @@ impl Board {
     /// 'hive1:Base:1,wS1,bG1/wQ:black:ply=3:at=-1,0'
     fn position_string(&self) -> PyResult<String> {
         Ok(notation::write_position(&self.position())?)
+    }
+
+    /// The position as a HOP, hivegame.com's position string. `Board(text)` reads it back.
+    ///
+    /// A HOP leaves out the ply, the place on the grid and the numbers of like pieces.
+    ///
+    /// >>> Board("Base;InProgress;Black[2];wS1;bG1 wS1-;wQ /wS1").hop()
+    /// 'base,Q+S-g,b'
+    fn hop(&self) -> String {
+        notation::write_hop(&self.position())
     }
 
     /// What `history` starts from: the game type, or the position string of a set-up.

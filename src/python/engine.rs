@@ -10,6 +10,7 @@ use pyo3::{PyTraverseError, PyVisit};
 
 use super::arguments::{self, Integer};
 use super::board::Board;
+use super::book::PyBook;
 use super::errors::{HiveError, in_python};
 use super::evaluation::UserFunction;
 use super::moves::GivenMove;
@@ -118,10 +119,12 @@ impl PyEngine {
 #[pymethods]
 impl PyEngine {
     #[new]
+    #[expect(clippy::too_many_arguments, reason = "they are the arguments of `Engine`")]
     fn new(
         table_mb: Integer,
         threads: Integer,
         network: Option<&PyNetwork>,
+        book: Option<&PyBook>,
         level: Option<f64>,
         seed: &Bound<'_, PyAny>,
         evaluation: Option<UserFunction>,
@@ -131,6 +134,7 @@ impl PyEngine {
             table_mb: table_mb.count("table_mb", 1..=HUGE)?,
             threads: threads.threads()?,
             network: network.map(|network| network.0.clone()),
+            book: book.map(|book| book.0.clone()),
             level,
             seed: arguments::seed(seed.py(), Some(seed))?,
         };
@@ -140,11 +144,14 @@ impl PyEngine {
         Ok(Self { engine: Mutex::new(engine), function, stop: AtomicBool::new(false) })
     }
 
+    /// With `chooses`, it gives one move to play, which may be the book's.
+    #[expect(clippy::too_many_arguments, reason = "they are the arguments of a search")]
     fn analyse<'py>(
         &self,
         board: &Bound<'py, Board>,
         limits: &Bound<'py, PyLimits>,
         lines: Integer,
+        chooses: bool,
         moves: Option<Vec<Bound<'py, PyAny>>>,
         on_info: Option<Py<PyAny>>,
         is_stopped: Option<Py<PyAny>>,
@@ -162,7 +169,12 @@ impl PyEngine {
                 query.poll.map_or(Ok(()), |poll| poll())
             };
             let on_info = on_info.as_ref().map(|_| &report as _);
-            engine.analyse(&game, Query { lines, moves: moves.as_deref(), on_info, ..query })
+            let query = Query { lines, moves: moves.as_deref(), on_info, ..query };
+            if chooses {
+                Ok(vec![engine.choose(&game, query)?])
+            } else {
+                engine.analyse(&game, query)
+            }
         })
     }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod arrays;
 mod board;
+mod book;
 #[allow(unsafe_code)]
 mod c_functions;
 mod claims;
@@ -60,6 +61,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<engine::PyEngine>()?;
     module.add_class::<engine::PyLimits>()?;
     module.add_class::<network::PyNetwork>()?;
+    module.add_class::<book::PyBook>()?;
+    module.add_function(wrap_pyfunction!(book::position_rows, module)?)?;
+    module.add_function(wrap_pyfunction!(book::write_book, module)?)?;
     module.add_class::<uhp::PyServer>()?;
     module.add("MAX_LINE_BYTES", crate::uhp::MAX_LINE_BYTES)?;
     module.add("SCORE_SCALE", crate::eval::SCORE_SCALE)?;

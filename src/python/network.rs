@@ -40,18 +40,25 @@ pub fn load(path: Option<&Bound<'_, PyAny>>) -> PyResult<Arc<Network>> {
 }
 
 pub fn read<T>(path: &Bound<'_, PyAny>, parse: fn(&[u8]) -> Result<T>) -> PyResult<T> {
-    let (py, name) = (path.py(), file_name(path)?);
-    // Python opens it, so that a failure is the usual OSError, with the file's name.
-    let file = py.import("io")?.call_method1("open", (&name, "rb"))?;
-    let bytes = file.call_method1("read", (MAX_FILE_BYTES,));
-    file.call_method0("close")?;
-    let context = format!("can't use {} as a network: ", name.repr()?);
-    Ok(parse(bytes?.cast::<PyBytes>()?.as_bytes()).map_err(|error| error.within(context))?)
+    read_as("network", MAX_FILE_BYTES, path, parse)
 }
 
-pub fn file_name<'py>(path: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
-    let name = path.py().import("os")?.call_method1("fsdecode", (path,));
-    name.map_err(|_| arguments::wrong_type("network", "a path", path))
+/// Parses the first `most_bytes` of a file. `kind` is the argument's name, for errors.
+pub fn read_as<T>(
+    kind: &str,
+    most_bytes: usize,
+    path: &Bound<'_, PyAny>,
+    parse: fn(&[u8]) -> Result<T>,
+) -> PyResult<T> {
+    let py = path.py();
+    let name = py.import("os")?.call_method1("fsdecode", (path,));
+    let name = name.map_err(|_| arguments::wrong_type(kind, "a path", path))?;
+    // Python opens it, so that a failure is the usual OSError, with the file's name.
+    let file = py.import("io")?.call_method1("open", (&name, "rb"))?;
+    let bytes = file.call_method1("read", (most_bytes,));
+    file.call_method0("close")?;
+    let context = format!("can't use {} as a {kind}: ", name.repr()?);
+    Ok(parse(bytes?.cast::<PyBytes>()?.as_bytes()).map_err(|error| error.within(context))?)
 }
 
 /// The boards of a list, or of any other iterable.

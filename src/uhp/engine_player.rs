@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::Value::{Bool, Double, Int, Text};
 use super::{EngineOption, Player};
+use crate::book::Book;
 use crate::engine::{Engine, MAX_THREADS, Query, SearchResult, Settings};
 use crate::error::Result;
 use crate::eval::Network;
@@ -15,6 +16,8 @@ use crate::search::Level;
 
 const REPORTS: &str = "ReportIntermediateBestMoves";
 const PONDERS: &str = "BackgroundPondering";
+/// Hosts read an `int` option into 32 bits.
+const MAX_SEED: i64 = i32::MAX as i64;
 
 /// An [`Engine`] as a [`Player`]. Its settings are the defaults of the options.
 pub struct EnginePlayer {
@@ -23,12 +26,14 @@ pub struct EnginePlayer {
     engine: Engine,
     /// The one that an empty `NetworkFile` stands for.
     first_network: Option<Arc<Network>>,
+    /// The one that an empty `BookFile` stands for.
+    first_book: Option<Arc<Book>>,
     options: Vec<EngineOption>,
 }
 
 impl From<Engine> for EnginePlayer {
     fn from(engine: Engine) -> Self {
-        let Settings { table_mb, threads, level, network, .. } = engine.settings().clone();
+        let Settings { table_mb, threads, level, network, book, seed } = engine.settings().clone();
         let whole = |number: usize| Int(number as i64);
         let options = [
             ("NumThreads", whole(threads), vec![Int(1), whole(MAX_THREADS)]),
@@ -37,12 +42,14 @@ impl From<Engine> for EnginePlayer {
             ("Level", Double(level.unwrap_or(Level::MOST)), vec![Double(1.0), Double(Level::MOST)]),
             ("NetworkFile", Text(String::new()), vec![]),
             (PONDERS, Bool(false), vec![]),
+            ("BookFile", Text(String::new()), vec![]),
+            ("Seed", Int(seed as i64 & MAX_SEED), vec![Int(0), Int(MAX_SEED)]),
         ];
         let options = options.map(|(name, default, allowed)| {
             EngineOption::new(name, default, &allowed).expect("the engine has checked its settings")
         });
         let name = concat!("hive-core ", env!("CARGO_PKG_VERSION")).into();
-        Self { name, engine, first_network: network, options: options.into() }
+        Self { name, engine, first_network: network, first_book: book, options: options.into() }
     }
 }
 
@@ -59,7 +66,7 @@ impl Player for EnginePlayer {
 
     fn choose(&mut self, game: &Game, query: Query) -> Result<Move> {
         let Some(on_info) = query.on_info.filter(|_| self.is_on(REPORTS)) else {
-            return Ok(self.analyse(game, query)?.best_move());
+            return Ok(self.engine.choose(game, Query { on_info: None, ..query })?.best_move());
         };
         // Hosts take the last report for the score of the move, which may change within a depth.
         let last = RefCell::new(None);
@@ -68,7 +75,7 @@ impl Player for EnginePlayer {
             let summary = Some((pv[0], *score, *depth));
             if last.replace(summary) == summary { Ok(()) } else { on_info(results) }
         };
-        let results = self.engine.analyse(game, Query { on_info: Some(&report), ..query })?;
+        let results = [self.engine.choose(game, Query { on_info: Some(&report), ..query })?];
         report(&results)?;
         Ok(results[0].best_move())
     }
@@ -93,6 +100,13 @@ impl Player for EnginePlayer {
             ("NetworkFile", Text(path)) => {
                 Some(Settings { network: Some(Arc::new(Network::from_file(path)?)), ..old })
             }
+            ("BookFile", Text(path)) if path.is_empty() => {
+                Some(Settings { book: self.first_book.clone(), ..old })
+            }
+            ("BookFile", Text(path)) => {
+                Some(Settings { book: Some(Arc::new(Book::from_file(path)?)), ..old })
+            }
+            ("Seed", &Int(seed)) => Some(Settings { seed: seed as u64, ..old }),
             _ => None,
         };
         if let Some(settings) = settings {

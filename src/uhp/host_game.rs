@@ -2,7 +2,7 @@
 
 use crate::error::{Error, Result};
 use crate::game::{Game, Options};
-use crate::notation::{MoveText, Renumbering, read_game};
+use crate::notation::{MoveText, Renumbering, read_game, write_start};
 use crate::piece::PieceSet;
 use crate::position::Move;
 
@@ -26,7 +26,11 @@ impl HostGame {
             result => return Ok(Self { game: result?, names: None }),
         }
         let (mut fields, mut names) = (text.split(';'), Renumbering::default());
-        let mut hand = read(fields.next().unwrap_or(""))?.position().in_hand();
+        let first = fields.next().unwrap_or("");
+        let start = read(first)?;
+        // Parts of a HOP can look like the names of pieces, and mustn't be renumbered.
+        let text = &(write_start(&start) + &text[first.len()..]);
+        let mut hand = start.position().in_hand();
         for field in fields.skip(2) {
             hand = hand - PieceSet::from(names.note_mover(hand, field));
         }

@@ -13,6 +13,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--table-mb", type=int, metavar="N", help="TableSizeMiB (default: 32)")
     parser.add_argument("--level", metavar="X", help="Level, from 1 to 5 (default: 5)")
     parser.add_argument("--network", metavar="FILE", help="NetworkFile (default: the built-in one)")
+    parser.add_argument("--book", metavar="FILE", help="BookFile: an opening book (default: none)")
+    parser.add_argument(
+        "--seed",
+        type=int,
+        metavar="N",
+        help="Seed: varies the moves of a book or a weak level (default: 0)",
+    )
     parser.add_argument(
         "--ponder", action="store_true", help="BackgroundPondering: think on the opponent's time"
     )
@@ -36,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
         "NumThreads": arguments.threads,
         "Level": arguments.level,
         "NetworkFile": arguments.network,
+        "BookFile": arguments.book,
+        "Seed": arguments.seed,
         "BackgroundPondering": arguments.ponder,
     }.items():
         if value is not None:
