@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from itertools import chain, islice, product
+from pathlib import Path
 from random import Random
 
 from hive_core import Board, records
@@ -192,6 +193,15 @@ def position_string() -> Iterator[str]:
     yield "HIVE1 : base : wQ, bQ+wB1 : Black : ply=1000000000 : at=-1000000000,999999999"
 
 
+def hop() -> Iterator[str]:
+    yield from (board.hop() for board in (*boards(), *set_up_boards()))
+    yield "Q3A2B3G2S+q3a2b3g2s+Mm-1M1m, A+Q+B+B3-(g+g1-g-q!), w3m"
+
+
+def book() -> Iterator[bytes]:
+    yield (Path(__file__).parents[1] / "tests" / "stored" / "book-1.book").read_bytes()
+
+
 def diagram() -> Iterator[str]:
     """As printed, and as typed: with no dots, narrower, and with tabs."""
     for board in (Board(), *islice(set_up_boards(), 14)):
@@ -220,6 +230,8 @@ SEEDS: dict[str, Callable[[], Iterator[str | bytes]]] = {
     "move_text": move_text,
     "game_string": game_string,
     "position_string": position_string,
+    "hop": hop,
+    "book": book,
     "diagram": diagram,
     "weights": weights,
     "move_sequence": move_sequence,

@@ -29,6 +29,7 @@ from hive_core import (
     PlayoutResult,
     SearchResult,
     SparseActions,
+    _native,
     encoding,
     match,
     records,
@@ -123,6 +124,7 @@ def _gymnasium_games():
 # These have no `==`. See `test_pickled_learners.py`.
 STATEFUL_PICKLES = {
     "engine-1.pickle": lambda: hive_core.Engine(table_mb=2, threads=2, level=2.5, seed=7),
+    "engine-2.pickle": lambda: hive_core.Engine(table_mb=2, level=2.5, seed=7),
     "vector-env-1.pickle": lambda: _after_some_steps(
         hive_core.VectorEnv(2, ["Base", THROWN], max_plies=7)
     ),
@@ -152,7 +154,29 @@ def numbers(game_string):
     }
 
 
+def canonical_moves(game_string):
+    board = Board(game_string)
+    moves = board.legal_moves()
+    return "; ".join(f"{board.uhp(m)} = {board.pack_move(m, canonical=True)}" for m in moves)
+
+
+def book():
+    """Each move of `THROWN`, with its ply from 1 as its weight."""
+    _, plies, keys, moves = (column[:-1] for column in _native.position_rows([Board(THROWN)]))
+    return _native.write_book(["Base+MLP"] * len(keys), keys, moves, plies + 1)
+
+
+CANONICAL = [
+    *POSITIONS,
+    "Base;;;wS1",
+    "Base;;;wS1;bS1 wS1-",
+    "hive1:Base+P:2,wA1/wQ,wS1+bB1,bP,bQ:white:ply=20:stunned=wA1",
+]
+
 TEXTS = {
+    "canonical-moves-1.json": lambda: (
+        json.dumps({g: canonical_moves(g) for g in CANONICAL}, indent=1) + "\n"
+    ),
     "game.pgn": lambda: records.dumps(game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
     "review-2.json": lambda: reviewed().to_json(),
@@ -217,6 +241,7 @@ def main():
     writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
     writers |= {"match-2.pgn": play_match, "tournament-2": play_tournament}
     writers["mcts-1.pickle"] = _save_tree_search
+    writers["book-1.book"] = lambda path: path.write_bytes(book())
     for name, write in writers.items():
         if not (FOLDER / name).exists():
             write(FOLDER / name)

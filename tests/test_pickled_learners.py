@@ -93,7 +93,7 @@ def test_a_stored_one_opens(name):
     show = repr if isinstance(made, Engine) else trace
     assert show(found) == show(made)
     with pytest.raises(HiveError, match="later release"):
-        found.__setstate__((2, *made.__getstate__()[1:]))
+        found.__setstate__((made.__getstate__()[0] + 1, *made.__getstate__()[1:]))
     with pytest.raises(HiveError, match="damaged"):
         found.__setstate__((1, None))
 

@@ -72,7 +72,7 @@ def test_it_counts_and_searches_as_the_package_does(javascript):
 
 def test_what_webassembly_cannot_do_is_refused_and_the_game_goes_on(javascript):
     options = """NumThreads 2|MaxHelperThreads Auto|BackgroundPondering True|NetworkFile a|\
-PonderDuringIdle MultiThreaded|TableSizeMiB 2048|TableSizeMiB 4096|TableSizeMiB 65536"""
+BookFile a|PonderDuringIdle MultiThreaded|TableSizeMiB 2048|TableSizeMiB 4096|TableSizeMiB 65536"""
     lines = [f"options set {option}" for option in options.split("|")]
     lines += ["", "\0", "play \ud800", "undo 4294967297", "bestmove time 1:2", "newgame é"]
     *refusals, best, undone = javascript(f"""

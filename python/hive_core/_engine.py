@@ -114,7 +114,9 @@ class Engine:
         _check_callback(on_info)
         report = None if on_info is None else lambda results: on_info(results[0])
         limits = Limits(time, depth, nodes, clock)
-        found = self._searcher.analyse(board, limits, 1, True, _listed(moves), report, _is_set(stop))
+        found = self._searcher.analyse(
+            board, limits, 1, True, _listed(moves), report, _is_set(stop)
+        )
         return found[0]
 
     def analyse(
@@ -135,7 +137,9 @@ class Engine:
         """
         _check_callback(on_info)
         limits = Limits(time, depth, nodes)
-        return self._searcher.analyse(board, limits, lines, False, _listed(moves), on_info, _is_set(stop))
+        return self._searcher.analyse(
+            board, limits, lines, False, _listed(moves), on_info, _is_set(stop)
+        )
 
     def search_many(
         self,
@@ -215,7 +219,14 @@ class Engine:
             self._settings[name] for name in ("table_mb", "threads", "level", "seed")
         )
         return Searcher(
-            table_mb, threads, self._network, self._book, level, seed, self._evaluation, self._margins
+            table_mb,
+            threads,
+            self._network,
+            self._book,
+            level,
+            seed,
+            self._evaluation,
+            self._margins,
         )
 
     def _with_margins(self, margins: Sequence[tuple[str, int]]) -> Engine:
@@ -226,7 +237,10 @@ class Engine:
         return copy
 
     def _identity(self) -> tuple[str, int, list[object]]:
-        """Its settings but the seed, its network's checksum, and its evaluation with arguments."""
+        """Its settings but the seed, its network's checksum, and its evaluation with arguments.
+
+        Among the settings, a book stands as its checksum.
+        """
         own = self._settings
         text = ", ".join(f"{key}={own[key]}" for key in ("table_mb", "threads", "level", "scale"))
         if self._book:

@@ -2,7 +2,7 @@
 //!
 //! `base,QSs+q2=B,b`
 
-use super::{strip_prefix_in_any_case, unreadable};
+use super::unreadable;
 use crate::error::{Error, Result, quoted};
 use crate::hex::{Direction, Hex};
 use crate::piece::{Bug, Color, Piece, PieceSet};
@@ -42,21 +42,53 @@ type Reading<T> = std::result::Result<T, String>;
 
 const DRAGONFLY: &str = "the Dragonfly isn't supported";
 
+/// How many of each bug White and Black have.
+type Inventory = [[i64; Bug::ALL.len()]; 2];
+
+fn inventory_of(game_type: GameType) -> Inventory {
+    [Bug::ALL.map(|bug| if game_type.pieces().has(bug) { bug.count().into() } else { 0 }); 2]
+}
+
+/// The field is a name or a list of pieces, and then lists to add or take away, as in
+/// `ultimate-Pp`. The game type is the one with just the pieces that result.
 fn read_game(text: &str) -> Reading<GameType> {
-    if text.is_empty() || text.eq_ignore_ascii_case("ultimate") {
-        return Ok(GameType::FULL);
+    let unknown = || {
+        if text.contains(['d', 'D']) {
+            return DRAGONFLY.into();
+        }
+        format!("{} isn't one of the eight game types", quoted(text))
+    };
+    // An older form, such as `base+ml`, names only Black's additions.
+    let is_old = |added: &&str| added.chars().all(|letter| "mlp".contains(letter));
+    let implied = text.strip_prefix("base+").filter(is_old).unwrap_or("").to_ascii_uppercase();
+    let whole = format!("{text}{implied}");
+    let mut lists = whole.split(['+', '-']);
+    let mut inventory = Inventory::default();
+    match lists.next().unwrap_or("") {
+        name if name.eq_ignore_ascii_case("base") => inventory = inventory_of(GameType::BASE),
+        name if name.eq_ignore_ascii_case("ultimate") || text.is_empty() => {
+            inventory = inventory_of(GameType::FULL);
+        }
+        list => add_pieces(&mut inventory, 1, list).ok_or_else(unknown)?,
     }
-    let unknown = || format!("the game is ultimate, base or such as base+Mm, not {}", quoted(text));
-    let additions = strip_prefix_in_any_case(text, "base").ok_or_else(unknown)?;
-    additions.chars().filter(|&c| c != '+').try_fold(GameType::BASE, |so_far, letter| match bug_of(
-        letter,
-    )
-    .filter(|bug| Bug::EXPANSIONS.contains(bug))
-    {
-        Some(bug) => Ok(so_far.with(bug)),
-        None if letter.eq_ignore_ascii_case(&'d') => Err(DRAGONFLY.into()),
-        None => Err(unknown()),
-    })
+    for (sign, list) in whole.matches(['+', '-']).zip(lists) {
+        add_pieces(&mut inventory, if sign == "+" { 1 } else { -1 }, list).ok_or_else(unknown)?;
+    }
+    let added = Bug::EXPANSIONS.into_iter().filter(|&bug| inventory[0][bug as usize] != 0);
+    let game_type = added.fold(GameType::BASE, GameType::with);
+    if inventory == inventory_of(game_type) { Ok(game_type) } else { Err(unknown()) }
+}
+
+/// Adds a list such as `3AQq`, or gives `None` if it is none.
+fn add_pieces(inventory: &mut Inventory, sign: i64, list: &str) -> Option<()> {
+    for item in list.split_inclusive(|c: char| !c.is_ascii_digit()) {
+        let letter = item.chars().next_back()?;
+        let digits = item.strip_suffix(letter)?;
+        let count: u32 = if digits.is_empty() { 1 } else { digits.parse().ok()? };
+        let total = &mut inventory[color_of(letter) as usize][bug_of(letter)? as usize];
+        *total = total.checked_add(sign * i64::from(count))?;
+    }
+    (!list.is_empty()).then_some(())
 }
 
 /// What follows the side only turns and mirrors the site's picture.
@@ -73,6 +105,10 @@ fn bug_of(letter: char) -> Option<Bug> {
     Bug::ALL.into_iter().find(|bug| char::from(bug.letter()).eq_ignore_ascii_case(&letter))
 }
 
+fn color_of(letter: char) -> Color {
+    if letter.is_ascii_uppercase() { Color::White } else { Color::Black }
+}
+
 fn turn_of(sign: char) -> Option<usize> {
     TURNS.into_iter().find(|&(known, _)| known == sign).map(|(_, sixths)| sixths)
 }
@@ -86,6 +122,8 @@ struct Walk {
     /// parentheses.
     stops: Vec<(usize, Hex, Direction)>,
     depth: usize,
+    /// It has gone back and turned, and put no piece since.
+    is_branching: bool,
     latest: Option<Piece>,
     marked: Option<Piece>,
 }
@@ -99,6 +137,7 @@ impl Walk {
             heading: Direction::East,
             stops: Vec::new(),
             depth: 0,
+            is_branching: false,
             latest: None,
             marked: None,
         };
@@ -114,8 +153,8 @@ impl Walk {
         if walk.depth > 0 {
             return Err("a parenthesis isn't closed".into());
         }
-        if walk.latest.is_none() && !steps.is_empty() {
-            return Err("it has no piece".into());
+        if walk.is_branching || (walk.latest.is_none() && !steps.is_empty()) {
+            return Err("a turn leads to no piece".into());
         }
         Ok(walk)
     }
@@ -123,16 +162,20 @@ impl Walk {
     fn follow(&mut self, sign: char) -> Reading<()> {
         match (sign, turn_of(sign)) {
             (_, Some(sixths)) => self.heading = self.heading.turned(sixths),
-            ('!', _) => self.marked = self.latest,
+            ('!', _) => self.marked = Some(self.latest.ok_or("! must follow a piece")?),
             ('(', _) => self.depth += 1,
             (')', _) => {
-                self.depth = self.depth.checked_sub(1).ok_or("a parenthesis isn't opened")?;
+                if self.depth == 0 || self.stops.last().is_none_or(|stop| stop.0 != self.depth) {
+                    return Err("a parenthesis closes no pieces".into());
+                }
+                self.depth -= 1;
                 self.stops.retain(|&(depth, ..)| depth <= self.depth);
             }
             _ => {
                 if self.latest.is_some() {
                     self.cell = self.cell.neighbor(self.heading);
                 }
+                self.is_branching = false;
                 self.put(sign)?;
             }
         }
@@ -152,7 +195,10 @@ impl Walk {
         self.cell = cell;
         match signs.next().ok_or_else(unfinished)? {
             '=' => self.put(signs.next().ok_or_else(unfinished)?)?,
-            sign => self.heading = heading.turned(turn_of(sign).ok_or_else(unfinished)?),
+            sign => {
+                self.heading = heading.turned(turn_of(sign).ok_or_else(unfinished)?);
+                self.is_branching = true;
+            }
         }
         Ok(signs.as_str())
     }
@@ -162,11 +208,10 @@ impl Walk {
             'd' | 'D' => DRAGONFLY.into(),
             _ => format!("{} is no piece", quoted(&letter.to_string())),
         })?;
-        let color = if letter.is_ascii_uppercase() { Color::White } else { Color::Black };
-        let like = self.game_type.pieces() & color.pieces() & bug.pieces();
-        let piece = (like - self.layout.placed()).first().ok_or_else(|| {
-            format!("it has more of '{letter}' than the {} of {}", like.len(), self.game_type)
-        })?;
+        let like = self.game_type.pieces() & color_of(letter).pieces() & bug.pieces();
+        let piece = (like - self.layout.placed())
+            .first()
+            .ok_or_else(|| format!("{} has no piece left for '{letter}'", self.game_type))?;
         self.layout.add(piece, self.cell).map_err(|error: Error| error.to_string())?;
         self.stops.push((self.depth, self.cell, self.heading));
         self.latest = Some(piece);
@@ -179,9 +224,9 @@ pub fn write_hop(position: &AnyPosition) -> String {
     let (mut text, game_type) = (String::new(), position.game_type());
     if game_type != GameType::FULL {
         text.push_str(if game_type == GameType::BASE { "base" } else { "base+" });
-        for bug in Bug::EXPANSIONS.into_iter().filter(|&bug| game_type.pieces().has(bug)) {
-            text.extend([bug.letter(), bug.letter().to_ascii_lowercase()].map(char::from));
-        }
+        let added = Bug::EXPANSIONS.into_iter().filter(|&bug| game_type.pieces().has(bug));
+        let letters: String = added.map(|bug| char::from(bug.letter())).collect();
+        text.extend([letters.clone(), letters.to_ascii_lowercase()]);
         text.push(',');
     }
     // All neighbours of the westmost cell are ahead of it, and those behind any later cell touch
@@ -258,7 +303,7 @@ fn any_text_is_refused_or_read_as_a_position_that_is_written_back() {
     let (mut random, mut read) = (rand_xoshiro::SplitMix64::seed_from_u64(1), 0);
     let signs: Vec<char> = "QSBGAMLPqsbgamlpd++--==!()0123456,é ".chars().collect();
     for _ in 0..20_000 {
-        let mut text: Vec<char> = "QP+p!-qA-a2=B3=m4-(gG1+s),w".chars().collect();
+        let mut text: Vec<char> = "base+MPmp,QP+p-qA-a!2=B3=m4-(gG1+s),w".chars().collect();
         for _ in 0..random.random_range(1..4) {
             let (place, sign) =
                 (random.random_range(..text.len()), random.random_range(..signs.len()));
@@ -272,7 +317,6 @@ fn any_text_is_refused_or_read_as_a_position_that_is_written_back() {
         read += 1;
         let again: Game = game.hop().parse().expect("what is written can be read");
         assert_eq!((again.hop(), again.ply()), (game.hop(), game.ply()));
-        // Two pieces are never stunned, and any other stun is written.
         assert_eq!(again.key(), game.key());
     }
     assert!(read > 500, "{read}");

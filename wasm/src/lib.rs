@@ -36,7 +36,7 @@ impl Player for Sandboxed {
     }
 
     fn options(&self) -> Vec<EngineOption> {
-        let lacking = ["NumThreads", "BackgroundPondering", "NetworkFile"];
+        let lacking = ["NumThreads", "BackgroundPondering", "NetworkFile", "BookFile"];
         self.0.options().into_iter().filter(|option| !lacking.contains(&option.name())).collect()
     }
 

@@ -1,7 +1,8 @@
 """The board: a game's positions in order, behind the interface of `hive_core.Board`."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
+from functools import partial
 from itertools import islice
 from operator import index
 from typing import ClassVar
@@ -13,7 +14,9 @@ from hive_core._native import Move
 from hive_core._values import Color, Hex, Outcome, Piece
 from hive_core.reference import _legal
 from hive_core.reference._arguments import as_cell, as_color, as_hive, as_piece, checked, in_range
+from hive_core.reference._canonical import canonical_packer
 from hive_core.reference._explain import why_illegal
+from hive_core.reference._hop import is_hop, read_hop, write_hop
 from hive_core.reference._notation import read_expansions, read_game, read_move, resolve, write_move
 from hive_core.reference._position import Position, Rules, pack
 from hive_core.reference._position_string import is_position_string, read_position, write_position
@@ -25,7 +28,7 @@ _PICKLE_VERSION = 1
 
 
 class Board:
-    """A game of Hive, from a game type, a whole UHP game string or a position string.
+    """A game of Hive, from a game type, a whole UHP game string, a position string or a HOP.
 
     `tournament` bans the Queen on each side's first turn. `repetition` draws the game at the third
     occurrence of a position.
@@ -45,6 +48,8 @@ class Board:
         checked("tournament", tournament, bool)
         if is_position_string(text.start):
             self._begin(read_position(text.start, tournament), repetition)
+        elif is_hop(text.start):
+            self._begin(read_hop(text.start, tournament), repetition)
         else:
             self._begin(Position(Rules(read_expansions(text.start), tournament), {}), repetition)
         for ply, move in enumerate(text.moves, 1):
@@ -232,13 +237,22 @@ class Board:
             board.push(move)
         return texts
 
-    def pack_move(self, move: Move | str) -> int:
-        """A legal move as a number that ignores drift and the numbers of like pieces."""
-        return pack(self._now, self._validated(move))
+    def pack_move(self, move: Move | str, *, canonical: bool = False) -> int:
+        """A legal move as a number that ignores drift and the numbers of like pieces.
 
-    def unpack_move(self, code: int) -> Move | None:
-        """The legal move that a number from `pack_move` means here, or None."""
-        return {pack(self._now, move): move for move in self.legal_moves()}.get(index(code))
+        With `canonical` it also ignores rotations and mirror images.
+        """
+        return self._packer(canonical)(self._validated(move))
+
+    def unpack_move(self, code: int, *, canonical: bool = False) -> Move | None:
+        """The first legal move that a number from `pack_move` means here, or None."""
+        code, packed = index(code), self._packer(canonical)
+        return next((move for move in self.legal_moves() if packed(move) == code), None)
+
+    def _packer(self, canonical: bool) -> Callable[[Move], int]:
+        if checked("canonical", canonical, bool):
+            return canonical_packer(self._now)
+        return partial(pack, self._now)
 
     def game_string(self) -> str:
         """The game as `Start;State;Turn;move;move;...`, where `Start` is `board.start`."""
@@ -264,6 +278,10 @@ class Board:
                 f"{MAX_PLY}: this game has gone further"
             )
         return write_position(self._now)
+
+    def hop(self) -> str:
+        """The position as a HOP, hivegame.com's position string. `Board(text)` reads it back."""
+        return write_hop(self._now)
 
     @property
     def start(self) -> str:

@@ -148,8 +148,12 @@ def pack(position: Position, move: Move) -> int:
     return kind << 27 | bug << 24 | source << 12 | _cell_code(position, move.to)
 
 
-def _cell_code(position: Position, cell: Hex) -> int:
+def anchor_of(position: Position) -> Hex:
     """Cells are counted from the white Queen, or without her from the first in reading order."""
     first = min(position.hive, key=lambda cell: (cell.r, cell.q), default=ORIGIN)
-    anchor = position.locations.get(Piece.wQ, first)
+    return position.locations.get(Piece.wQ, first)
+
+
+def _cell_code(position: Position, cell: Hex) -> int:
+    anchor = anchor_of(position)
     return (cell.r - anchor.r + 32) * 64 + cell.q - anchor.q + 32
