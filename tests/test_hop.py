@@ -118,7 +118,7 @@ def test_both_boards_read_edited_text_alike():
 
     chance, positions = Random(0), 0
     for _ in range(3000):
-        text = list("base+MPmp,QP+p-qA-a!2=B3=m4-(gG1+s),w3")
+        text = list("base+MPmp,QP+p-qA-a2=B3=m4+(gG1+s!),w3")
         for _ in range(chance.randint(1, 3)):
             place = chance.randrange(len(text))
             text[place : place + chance.randint(0, 2)] = chance.choice([*"QBbmad+-=!()012, é", ""])

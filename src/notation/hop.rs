@@ -303,7 +303,7 @@ fn any_text_is_refused_or_read_as_a_position_that_is_written_back() {
     let (mut random, mut read) = (rand_xoshiro::SplitMix64::seed_from_u64(1), 0);
     let signs: Vec<char> = "QSBGAMLPqsbgamlpd++--==!()0123456,é ".chars().collect();
     for _ in 0..20_000 {
-        let mut text: Vec<char> = "base+MPmp,QP+p-qA-a!2=B3=m4-(gG1+s),w".chars().collect();
+        let mut text: Vec<char> = "base+MPmp,QP+p-qA-a2=B3=m4+(gG1+s!),w".chars().collect();
         for _ in 0..random.random_range(1..4) {
             let (place, sign) =
                 (random.random_range(..text.len()), random.random_range(..signs.len()));
