@@ -1,13 +1,12 @@
 //! Opening books. Users store them: this is version 1, which `docs/search.md` describes.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
 use crate::error::{Error, Result};
+use crate::file;
 use crate::game::Game;
 use crate::memory;
 use crate::piece::Bug;
@@ -108,12 +107,7 @@ pub struct Book {
 impl Book {
     /// Reads a book's file. An error names the file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
-            .map_err(|error| Error::Invalid(error.to_string()))
-            .and_then(|_| Self::from_bytes(&bytes))
-            .map_err(|error| error.within(format!("can't use '{}' as a book: ", path.display())))
+        file::read_as("book", MAX_FILE_BYTES, path.as_ref(), Self::from_bytes)
     }
 
     /// Reads the contents of a book's file.

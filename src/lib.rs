@@ -40,6 +40,7 @@ mod engine;
 mod env;
 mod error;
 mod eval;
+mod file;
 mod game;
 mod hex;
 #[cfg(any(feature = "python", test))]

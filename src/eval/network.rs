@@ -4,8 +4,6 @@
 //! All of it is in integers, so every machine gets one result. Nothing can overflow: the first sums
 //! saturate, and `new` checks the other two.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock};
@@ -14,6 +12,7 @@ use super::weights::{MAX_FILE_BYTES, MAX_HIDDEN, Weights, decoded, upgraded};
 use super::{Features, Policy, Survey};
 use crate::bitboard::{Backend, Bitboard, DENSE_INPUTS, DENSE_OUTPUTS, DenseWeights};
 use crate::error::{Error, Result};
+use crate::file;
 use crate::memory::Pages;
 use crate::position::{Position, PositionJob};
 
@@ -66,12 +65,7 @@ impl Network {
 
     /// Reads a network's file.
     pub fn from_file(path: impl AsRef<Path>) -> Result<Self> {
-        let (path, mut bytes) = (path.as_ref(), Vec::new());
-        File::open(path)
-            .and_then(|file| file.take(MAX_FILE_BYTES as u64).read_to_end(&mut bytes))
-            .map_err(|error| Error::Invalid(error.to_string()))
-            .and_then(|_| Self::from_bytes(&bytes))
-            .map_err(|error| error.within(format!("can't use '{}' as a network: ", path.display())))
+        file::read_as("network", MAX_FILE_BYTES, path.as_ref(), Self::from_bytes)
     }
 
     /// Reads the contents of a network's file.
