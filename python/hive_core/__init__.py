@@ -58,6 +58,7 @@ Board._repr_svg_ = _picture  # type: ignore[attr-defined]  # For notebooks.
 
 # Imported on first use, so that `import hive_core` stays quick.
 _SUBMODULES = {
+    "database",
     "encoding",
     "gymnasium",
     "jit",
@@ -81,6 +82,7 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from hive_core import database as database
     from hive_core import encoding as encoding
     from hive_core import gymnasium as gymnasium
     from hive_core import jit as jit

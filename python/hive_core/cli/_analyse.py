@@ -7,8 +7,11 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
+from hashlib import sha256
+from pathlib import Path
 from itertools import chain, islice
 from statistics import fmean
 
@@ -19,7 +22,14 @@ from hive_core._errors import printable
 from hive_core._system.arguments import whole
 from hive_core._system.files import is_stdout_among
 from hive_core._text.narration import title
-from hive_core.cli._game import add_game_argument, load_record, read_records
+from hive_core.cli._game import (
+    add_game_argument,
+    games_in_database,
+    load_record,
+    names_database,
+    read_records,
+)
+from hive_core.database import ConflictError, Database
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output, open_parts
 
 _Writer = Callable[[review.Review], str]
@@ -60,6 +70,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--threads", type=int, default=1, metavar="N", help="(default: 1)")
     add("--network", metavar="FILE", help="the engine's network (default: its own)")
+    add("--player", metavar="NAME", help="review only this player's games of a database")
     add("--puzzles", metavar="FILE", help="also write forced wins with one solution, as PGN")
     add("--puzzle-plies", type=int, default=5, metavar="N", help="the longest win (default: 5)")
 
@@ -68,14 +79,19 @@ def run(arguments: argparse.Namespace) -> int:
     """Review each game up to `--ply`. Among many, a bad one is reported, and makes the status 1."""
     format = chosen_format(arguments)
     whole("--puzzle-plies", arguments.puzzle_plies, 1)
+    if arguments.player is not None and not names_database(arguments.game):
+        raise HiveError("--player chooses among the games of a database")
     found, is_many = _games(arguments)
     if is_many and format not in _WRITERS_OF_MANY:
         raise HiveError("a page shows one game: choose it with --game N")
     write = (_WRITERS_OF_MANY if is_many else _WRITERS)[format]
-    options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
     players, counts = _Players(), Counter[str]()
     # The files are opened first, so that a bad path fails before any time goes into searching.
-    with _open_reviews(arguments) as add_review, _open_puzzles(arguments) as add_puzzle:
+    with (
+        _open_reviews(arguments) as add_review,
+        _open_puzzles(arguments) as add_puzzle,
+        _reviewer(arguments) as review_of,
+    ):
         if is_many and arguments.output in (None, "-") and is_stdout_among([arguments.game]):
             raise HiveError("won't write to standard output: it is also an input")
         for game in found:
@@ -83,7 +99,7 @@ def run(arguments: argparse.Namespace) -> int:
                 counts["errors"] += 1
                 tqdm.write(f"hive-core: {game}", file=sys.stderr)
                 continue
-            reviewed = review.analyse(game, progress=True, **options)
+            reviewed = review_of(game)
             add_review(write(reviewed))
             players.add(reviewed)
             counts["games"] += 1
@@ -103,6 +119,34 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if counts["errors"] else 0
 
 
+@contextmanager
+def _reviewer(arguments: argparse.Namespace) -> Iterator[Callable[[records.Game], review.Review]]:
+    """A function that reviews a game. A database keeps the reviews of its whole games."""
+    options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
+    analyse = partial(review.analyse, progress=True, **options)
+    if arguments.ply is not None or not names_database(arguments.game):
+        yield analyse
+        return
+    settings = options | {
+        "threads": None,
+        "network": arguments.network and sha256(Path(arguments.network).read_bytes()).hexdigest(),
+        "tournament": arguments.tournament or None,
+        "repetition": None if arguments.repetition else False,
+    }
+
+    def stored_or_new(game: records.Game) -> review.Review:
+        assert game.number is not None
+        if stored := database.review(game.number, settings):
+            return replace(stored, game=game)
+        reviewed = analyse(game)
+        with suppress(ConflictError):  # The game was edited meanwhile, so its review is void.
+            database.save_review(game.number, reviewed, settings)
+        return reviewed
+
+    with Database(arguments.game, create=False) as database:
+        yield stored_or_new
+
+
 def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | RecordError], bool]:
     """The games to review, and whether GAME stands for many: a folder, or a file of several."""
     if arguments.game_number is not None or not _is_source(arguments.game):
@@ -110,8 +154,14 @@ def _games(arguments: argparse.Namespace) -> tuple[Iterator[records.Game | Recor
         return iter([game._with_board(game._board_at(arguments.ply))]), False
     if arguments.ply is not None:
         whole("--ply", arguments.ply, 0)
-    found = _recorded(arguments.game, arguments.encoding)
+    found = (
+        _recorded(arguments.game, arguments.encoding)
+        if arguments.player is None
+        else games_in_database(arguments.game, arguments.player)
+    )
     first = list(islice(found, 2))
+    if not first:
+        raise HiveError(f"{printable(arguments.game)} has no such games")
     if len(first) > 1 or os.path.isdir(arguments.game):
         return (_prepared_or_error(item, arguments) for item in chain(first, found)), True
     if isinstance(first[0], RecordError):

@@ -10,14 +10,17 @@ from tqdm import tqdm
 from hive_core import HiveError, RecordError, records
 from hive_core._system.console import document_output
 from hive_core._system.files import is_stdout_among, replacing, with_wildcards_expanded
-from hive_core.cli._game import add_encoding_argument, read_records
-from hive_core.cli._output import open_parts
+from hive_core.cli._game import add_encoding_argument, read_files
+from hive_core.cli._output import counted, open_parts
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     parser.add_argument(
-        "files", nargs="+", metavar="FILE", help="a record file, a folder, a .zip, a .gz, or -"
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a record file, a folder, a .zip, a .gz, a database, or -",
     )
     parser.add_argument(
         "--to",
@@ -49,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
     path = None if arguments.output == "-" else arguments.output
     with _open_output(path, names, all_or_nothing=arguments.stop) as write:
         shows_bar = sys.stderr.isatty() and not (path is None and sys.stdout.isatty())
-        games = _games(names, arguments.encoding, report)
+        games = read_files(names, arguments.encoding, report)
         for game in tqdm(games, unit=" games", delay=1, leave=False, disable=not shows_bar):
             try:
                 text = records.dumps(game, arguments.to)
@@ -61,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
             else:
                 write("\n" + text if converted else text)
             converted += 1
-        summary = f"{_counted(converted, 'game')} converted, {_counted(errors, 'error')}"
+        summary = f"{counted(converted, 'game')} converted, {counted(errors, 'error')}"
         if converted == 0:
             raise HiveError(f"{summary}: nothing was written")
     print(summary, file=sys.stderr)
@@ -83,19 +86,3 @@ def _open_output(
     else:
         with replacing(path, inputs=names) as file:
             yield file.write
-
-
-def _games(
-    names: list[str], encoding: str | None, report: Callable[[RecordError], None]
-) -> Iterator[records.Game]:
-    for name in names:
-        try:
-            games = read_records(name, encoding, report)
-        except OSError as error:
-            report(RecordError(f"can't read it: {error.strerror}", file=name))
-        else:
-            yield from games
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

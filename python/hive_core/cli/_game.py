@@ -16,19 +16,27 @@ _SITE = "hivegame.com/"
 
 
 def add_game_argument(
-    parser: argparse.ArgumentParser, *, tournament: bool = False, default: str | None = None
+    parser: argparse.ArgumentParser,
+    *,
+    tournament: bool = False,
+    default: str | None = None,
+    optional: bool = False,
 ) -> None:
     """Add GAME and the rule options. `tournament` is the command's default for that rule."""
     parser.add_argument(
         "game",
         metavar="GAME",
-        nargs="?" if default else None,
+        nargs="?" if default or optional else None,
         default=default,
         help="a game type, a UHP game string, a position string, a record file, "
         "or - for standard input" + (f" (default: {default})" if default else ""),
     )
     parser.add_argument(
-        "--game", dest="game_number", type=int, metavar="N", help="the Nth game of a file, from 1"
+        "--game",
+        dest="game_number",
+        type=int,
+        metavar="N",
+        help="the Nth game of a file, from 1, or a game's id in a database",
     )
     parser.add_argument("--ply", type=int, metavar="N", help="the position after N plies")
     usual = "on, unless the game opened with a Queen" if tournament else "off"
@@ -79,7 +87,9 @@ def load_record(arguments: argparse.Namespace) -> records.Game:
 def read_records(
     name: str, encoding: str | None, on_error: Callable[[RecordError], object]
 ) -> Iterator[records.Game]:
-    """The games of a file, a folder or an archive, or of standard input for `-`."""
+    """The games of a file, a folder, an archive or a database, or of standard input for `-`."""
+    if names_database(name):
+        return games_in_database(name)
     if name != "-":
         return records.read(name, on_error=on_error, encoding=encoding)
     if sys.stdin is None:
@@ -87,6 +97,36 @@ def read_records(
     # It is read as bytes where it has them, so that the reader finds the encoding.
     stream: IO[bytes] | IO[str] = getattr(sys.stdin, "buffer", sys.stdin)
     return records.read(stream, on_error=on_error, encoding=encoding)
+
+
+def read_files(
+    names: list[str], encoding: str | None, on_error: Callable[[RecordError], object]
+) -> Iterator[records.Game]:
+    """The games of each of `names`. One that is missing is an error like any other."""
+    for name in names:
+        try:
+            games = read_records(name, encoding, on_error)
+        except OSError as error:
+            on_error(RecordError(f"can't read it: {error.strerror}", file=name))
+        else:
+            yield from games
+
+
+def names_database(name: str) -> bool:
+    """Whether a FILE or GAME argument is the path of a database."""
+    if name == "-" or not os.path.isfile(name):
+        return False
+    from hive_core.database import is_database  # Here, so that other commands start quickly.
+
+    return is_database(name)
+
+
+def games_in_database(name: str, player: str | None = None) -> Iterator[records.Game]:
+    """Each game of a database, or of one player in it."""
+    from hive_core.database import Database
+
+    with Database(name, create=False) as games:
+        yield from games.find(player=player)
 
 
 def _names_record(text: str) -> bool:
@@ -127,6 +167,11 @@ def _chosen_game(name: str, number: int | None, encoding: str | None) -> records
     """The game of that number, counting bad ones too. Without a number there must be only one."""
     if number is not None and number < 1:
         raise HiveError(f"--game must be 1 or more, not {number}")
+    if number is not None and names_database(name):
+        from hive_core.database import Database
+
+        with Database(name, create=False) as database:
+            return database.get(number)
     shown = "standard input" if name == "-" else printable(name)
     count = 0
 
@@ -143,6 +188,8 @@ def _chosen_game(name: str, number: int | None, encoding: str | None) -> records
             raise HiveError(f"{shown} holds more than one game: choose one with --game N")
         if number in (None, count):
             return game
+    if not count:
+        raise HiveError(f"{shown} holds no games")
     raise HiveError(f"--game must be from 1 to {count} for {shown}, not {number}")
 
 

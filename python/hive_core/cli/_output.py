@@ -47,3 +47,8 @@ def open_parts(path: str, inputs: Iterable[str]) -> AbstractContextManager[Calla
         print(f"hive-core: {printable(said)}", file=sys.stderr)
 
     return accumulating(path, inputs=inputs, on_stop=report)
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as `1 game` or `2 games`."""
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -2,8 +2,10 @@
 
 import argparse
 from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
 
 from hive_core._system.exit import end_like_ctrl_c
+from hive_core.cli._game import games_in_database, names_database
 
 # Each is a keyword of `training.train`, which keeps its own default for one that isn't given.
 _NUMBERS = {
@@ -42,14 +44,24 @@ def run(arguments: argparse.Namespace) -> int:
 
     end_like_ctrl_c()
     numbers = {name: getattr(arguments, name) for name in _NUMBERS}
-    training.train(
-        arguments.folder,
-        network=training.Model.load() if arguments.network == _BUILT_IN else arguments.network,
-        learning_rate=arguments.learning_rate,
-        learn_from=arguments.learn_from,
-        ray=arguments.ray if arguments.ray_address is None else arguments.ray_address,
-        progress=True,
-        **{name: value for name, value in numbers.items() if value is not None},
-    )
+    with TemporaryDirectory() as scratch:
+        training.train(
+            arguments.folder,
+            network=training.Model.load() if arguments.network == _BUILT_IN else arguments.network,
+            learning_rate=arguments.learning_rate,
+            learn_from=[_as_records(name, scratch) for name in arguments.learn_from],
+            ray=arguments.ray if arguments.ray_address is None else arguments.ray_address,
+            progress=True,
+            **{name: value for name, value in numbers.items() if value is not None},
+        )
     print(Path(arguments.folder) / "best.network")
     return 0
+
+
+def _as_records(name: str, scratch: str) -> str:
+    """The path of a record file. A database's games are written to one in the folder `scratch`."""
+    if not names_database(name):
+        return name
+    with NamedTemporaryFile("w", encoding="utf-8", dir=scratch, delete=False) as file:
+        file.writelines(f"{game.board().game_string()}\n" for game in games_in_database(name))
+    return file.name
