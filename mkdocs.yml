@@ -82,6 +82,7 @@ nav:
       - selfplay.md
   - Studying games:
       - records.md
+      - database.md
       - board.md
       - reviews.md
       - viewing.md

@@ -29,6 +29,7 @@ from hive_core import (
     PlayoutResult,
     SearchResult,
     SparseActions,
+    database,
     encoding,
     match,
     records,
@@ -213,10 +214,26 @@ def _save_network(path):
     example["save"](example["Network"](width=4, depth=1), path)
 
 
+def database_games():
+    """Enough games with one first move for it to be in `totals`, and one with annotations."""
+    tags = {"White": "Zoë", "Black": "O'Neil", "Date": "2024.05.01", "Result": "1-0"}
+    board = Board("Base;;;wG1;bA1 wG1-")
+    plain = [records.Game.from_board(board, tags=tags | {"Round": str(n)}) for n in range(12)]
+    return [reviewed().game, *records.read(FOLDER / "game-annotated.pgn"), *plain]
+
+
+def _save_database(path):
+    first, *others = database_games()
+    with database.Database(path) as games:
+        games.save_review(games.insert(first), reviewed(), {"nodes": 100})
+        games.add(others)
+
+
 def main():
     writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
     writers |= {"match-2.pgn": play_match, "tournament-2": play_tournament}
     writers["mcts-1.pickle"] = _save_tree_search
+    writers["database-1.db"] = _save_database
     for name, write in writers.items():
         if not (FOLDER / name).exists():
             write(FOLDER / name)

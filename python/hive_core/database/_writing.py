@@ -57,6 +57,9 @@ def add(sql: Connection, rows: Sequence[Row], positions: Positions) -> int:
             new.add(id)
             continue
         id, stored, own = found
+        reviews = sql.execute("SELECT 1 FROM reviews WHERE game = ?", [id])
+        if reviews.fetchall() and not _is_same_play(stored, row):
+            row = row._replace(pgn=None)  # Its notes would turn the game, and void the reviews.
         if not own and (fuller := completed(stored, row)) != stored:
             if id in new:  # Its positions are stored below.
                 _update_row(sql, id, fuller)
@@ -76,10 +79,7 @@ def insert(sql: Connection, row: Row) -> int:
 
 def replace(sql: Connection, id: int, old: Row, new: Row) -> None:
     """Change a game. Its reviews go if its moves or rule options change."""
-    is_same_play = all(
-        getattr(old, name) == getattr(new, name)
-        for name in ("game_string", "tournament", "repetition")
-    )
+    is_same_play = _is_same_play(old, new)
     if is_same_play and old.result == new.result:
         _update_row(sql, id, new)
         return
@@ -95,6 +95,11 @@ def delete(sql: Connection, id: int, row: Row) -> None:
     _withdraw(sql, id, row)
     sql.execute("DELETE FROM reviews WHERE game = ?", [id])
     sql.execute("DELETE FROM games WHERE id = ?", [id])
+
+
+def _is_same_play(first: Row, second: Row) -> bool:
+    names = "game_string", "tournament", "repetition"
+    return all(getattr(first, name) == getattr(second, name) for name in names)
 
 
 def _same_game(sql: Connection, row: Row) -> tuple[int, Row, bool] | None:
