@@ -10,6 +10,7 @@ from tqdm import tqdm
 
 from hive_core import match
 from hive_core._system.exit import end_like_ctrl_c
+from hive_core.cli._game import games_in_database, names_database
 
 _DEFAULT_SECONDS = 1.0
 _SEATS = ("first", "second")
@@ -158,6 +159,8 @@ def play_and_report(
 ) -> int:
     """Call `play` with the shared flags, and print its report: also if it is cut short."""
     settings |= {name: getattr(arguments, name) for name in (*_SETTINGS, *LIMITS)}
+    if arguments.openings is not None and names_database(arguments.openings):
+        settings["openings"] = games_in_database(arguments.openings)
     if all(settings[limit] is None for limit in LIMITS):
         settings["time"] = _DEFAULT_SECONDS
     rule = {name: value for name in _ADJUDICATION if (value := vars(arguments)[name]) is not None}

@@ -42,9 +42,10 @@ _COUNT_GAMES = """
 def positions_of(boards: Sequence[Board]) -> tuple[Positions, list[int]]:
     """The positions of some games, and for each a hash of its line, in whatever orientation."""
     games, plies, keys, moves = _native.position_rows(list(boards))
+    plies -= plies[np.searchsorted(games, games)]  # A set-up position has a ply above 0.
     hashes = np.zeros(len(boards), np.int64)
-    np.add.at(hashes, games, keys * (2 * plies.astype(np.int64) + 1))
-    return np.stack([keys, games, plies, moves], axis=1, dtype=np.int64), hashes.tolist()
+    np.add.at(hashes, games, keys * (2 * plies + 1))
+    return np.stack([keys, games, plies, moves], axis=1), hashes.tolist()
 
 
 def add(sql: Connection, rows: Sequence[Row], positions: Positions) -> int:
