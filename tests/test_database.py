@@ -13,6 +13,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 import stored_samples as samples
 from short_games import REPEATED, WON
@@ -51,7 +52,8 @@ def random_games(count, seed=0, plies=10):
             board.push(chance.choice(usual or moves))
         white, black = chance.sample(["Ann", "Bo", "Cy"], 2)
         tags = {"White": white, "Black": black, "Round": f"{seed}.{number}"}
-        yield records.Game.from_board(board, tags=tags | {"Result": chance.choice(RESULTS)})
+        tags["Result"] = "Draw" if board.outcome else chance.choice(RESULTS)
+        yield records.Game.from_board(board, tags=tags)
 
 
 def mirrored(original):
@@ -84,11 +86,14 @@ def check_explorer(games, stored, **filters):
     for key, board in boards.items():
         rows = games.explore(board, **filters)
         assert [row.games for row in rows] == sorted((row.games for row in rows), reverse=True)
-        found = [(after(board, r.move), r.games, r.white_wins, r.draws, r.black_wins) for r in rows]
-        assert sorted(found) == sorted(
-            (child, n.total(), n["WhiteWins"], n["Draw"], n["BlackWins"])
+        assert len({board.pack_move(row.move, canonical=True) for row in rows}) == len(rows)
+        found = defaultdict(lambda: np.zeros(4, int))
+        for row in rows:
+            found[after(board, row.move)] += row.games, row.white_wins, row.draws, row.black_wins
+        assert {child: tuple(sums) for child, sums in found.items()} == {
+            child: (n.total(), n["WhiteWins"], n["Draw"], n["BlackWins"])
             for child, n in counts[key].items()
-        )
+        }
         assert games.count(board, **filters) == reached[key]
 
 

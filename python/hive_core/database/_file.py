@@ -131,6 +131,7 @@ class File:
         sql = sqlite3.connect(
             self.path, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
         )
+        sql.execute("PRAGMA page_size = 16384")  # For a new file. Adding then takes fewer writes.
         sql.execute("PRAGMA journal_size_limit = 16000000")
         return sql
 
