@@ -41,11 +41,11 @@ def pgn(data: bytes) -> None:
     record(data)
     text = data[:80].decode(errors="surrogateescape")
     tags, comments = {"Event": text}, {0: text, 2: text}
-    notes = {
-        "marks": {2: "!"},
-        "variations": {2: [records.Variation(["bQ wL-"], {1: text, 2: text})]},
-    }
-    survives_as_pgn(records.Game.from_board(Board(OPENING), tags=tags, comments=comments, **notes))
+    game = records.Game.from_board(Board(OPENING), tags=tags, comments=comments, marks={2: "!"})
+    other = game.root.children[0].add("bQ wL-")
+    other.preface = other.comment = text
+    other.clock = len(data)
+    survives_as_pgn(game)
 
 
 def survives_as_pgn(game: records.Game) -> None:

@@ -44,22 +44,17 @@ def uhp() -> Iterator[str]:
 
 
 def annotated(board: Board) -> records.Game:
-    """The game, with its own later moves as a variation at every third ply."""
-    moves = board.history
-    variations = {
-        ply: [
-            records.Variation(
-                moves[ply - 1 : ply + 1],
-                {ply: 'a "b" [c]'},
-                {ply: "?!"},
-                {ply: [records.Variation(moves[ply - 1 : ply])]},
-            )
-        ]
-        for ply in range(1, len(moves) + 1, 3)
-    }
-    marks = dict.fromkeys(variations, "! $14")
-    comments = dict.fromkeys(variations, "wA1 is\n2. better")
-    return records.Game.from_board(board, comments=comments, marks=marks, variations=variations)
+    """The game, with annotations and up to two variations at every third ply."""
+    game = records.Game.from_board(board)
+    line = game.root.line()
+    for before, node in zip(line[::3], line[1::3], strict=False):
+        node.marks, node.comment, node.clock = "! $14", "wA1 is\n2. better", 298.5
+        for move in before.board().legal_moves()[:2]:
+            other = before.add(move)
+            other.marks, other.comment, other.elapsed = "?!", 'a "b" [c]', 2
+            for reply in other.board().legal_moves()[:2]:
+                other.add(reply)
+    return game
 
 
 def annotated_pgn() -> Iterator[str]:

@@ -28,7 +28,7 @@ _EXTRAS = {
 ABSENT = tuple(f"hive_core.{name}" for name, needed in _EXTRAS.items() if not find_spec(needed))
 _OPERATORS = ("__bool__", "__enter__", "__exit__", "__iter__", "__len__", "_repr_svg_")
 # The other results are made by the package alone, so that they can gain fields.
-_MADE_BY_USERS = ("Player", "Sprt", "Variation")
+_MADE_BY_USERS = ("Player", "Sprt")
 _MADE_BY_THE_PACKAGE = ("Game", "RuleCase")
 # These names stay, but their values and defaults follow the engine and the core as they improve.
 _TUNABLE = ("hive_core.jit.", "hive_core.records.MAX_VARIATION_DEPTH", "hive_core.training.")

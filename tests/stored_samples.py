@@ -48,6 +48,18 @@ def game():
     return records.Game.from_board(Board(STACKED), tags=tags, comments=comments)
 
 
+def timed_game():
+    """It has variations, a preface and times."""
+    timed = game()
+    timed.tags["TimeControl"] = "300+2"
+    first, other = timed.root.children[0], timed.root.add("wA1")
+    first.clock, first.elapsed, first.marks = 298.5, 3.5, "!"
+    other.preface, other.comment, other.clock = "Or", "[%cal Ga1] Bold", 3600
+    other.add("bQ wA1-").marks = "?? $18"
+    other.add("bG1 wA1-").elapsed = 0.25
+    return timed
+
+
 def reviewed():
     before = review.Evaluation(score=25, depth=3, line=("wG1", "bS1 wG1-"))
     after = review.Evaluation(score=-29996, winner=Color.BLACK, win_in=4, depth=5, line=("bQ wQ-",))
@@ -102,6 +114,7 @@ PICKLES = {
         Outcome(Color.WHITE, "surrounded"),
     ],
     "game-1.pickle": lambda: [game()],
+    "game-3.pickle": lambda: [timed_game()],
     "results-1.pickle": _results,
     "array-results-1.pickle": _arrays,
 }
@@ -154,6 +167,7 @@ def numbers(game_string):
 
 TEXTS = {
     "game.pgn": lambda: records.dumps(game()),
+    "game-timed.pgn": lambda: records.dumps(timed_game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
     "review-2.json": lambda: reviewed().to_json(),
     "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",

@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 from consoles import INTERRUPTIBLE, press_ctrl_c
 from faulty_engine import IDLE_STUN
+from game_trees import variations
 from live_board import ask, engine_threads, quick_review, wait_until
 from live_board import serve as serve
 from short_games import MISSED, PAST_REPETITION, REPEATED, STACKED, WIN_IN_ONE, WINNING_MOVE
@@ -25,7 +26,6 @@ from hive_core._browser.live import LiveStudy
 from hive_core._browser.server import MOST_BYTES
 from hive_core._browser.store import Store
 from hive_core._browser.study import MARKS, Study
-from hive_core._browser.tree import Tree
 from hive_core.cli import main
 
 ROUTES = [
@@ -158,7 +158,7 @@ def test_the_clock_adds_increments_and_runs_only_while_the_game_is_watched(monke
         now[0] += seconds
         with session.changing():
             if action:
-                do(study, action, node=study.node.id, **fields)
+                do(study, action, node=study.outline.id(study.node), **fields)
         return [study.contest.clock.left(color) for color in Color]
 
     study.options["engine"] = False
@@ -174,7 +174,7 @@ def test_the_clock_adds_increments_and_runs_only_while_the_game_is_watched(monke
         next(tab)
         with pytest.raises(HiveError, match="the game is over"):
             after(590, "move", piece="wQ", to=[-1, 0])
-    assert (study.contest.ending, study.tree.game().result) == ("Black wins on time", "BlackWins")
+    assert (study.contest.ending, study.record().result) == ("Black wins on time", "BlackWins")
 
 
 def test_the_engine_s_turn_is_not_the_user_s_and_it_takes_its_win():
@@ -204,10 +204,10 @@ def test_a_repetition_draws_a_game_in_play_but_a_record_may_go_past_one():
     study = study_of("Base")
     commands.carry_out(study, FRIENDS)
     play(study, *REPEATED.split(";")[3:])
-    assert (study.contest.ending, study.tree.game().result) == ("Draw by repetition", "Draw")
+    assert (study.contest.ending, study.record().result) == ("Draw by repetition", "Draw")
     do(study, "take-back")
-    assert (study.contest.ending, study.tree.game().result, study.node.ply) == ("", None, 11)
-    assert study_of(PAST_REPETITION).tree.game().moves == Board(PAST_REPETITION).history
+    assert (study.contest.ending, study.record().result, study.node.ply) == ("", None, 11)
+    assert study_of(PAST_REPETITION).record().moves == Board(PAST_REPETITION).history
 
 
 def test_a_repetition_that_the_players_passed_by_is_no_draw():
@@ -236,19 +236,19 @@ def test_variations_nest_no_deeper_than_a_record_can_hold():
 
     def branch():
         at, (first, second, *_) = study.node, study.board().moves_of(f"{study.board().turn[0]}Q")
-        study.tree.play(at, [first])
+        at.add(first)
         study.move(at, second)
 
     for _ in range(records.MAX_VARIATION_DEPTH):
         branch()
-    with pytest.raises(HiveError, match="nested more than 50 deep"):
+    with pytest.raises(HiveError, match="nested past the limit of 50"):
         branch()
-    game = study.tree.game()
-    with pytest.raises(HiveError, match="nested more than 50 deep"):
-        study.tree.promote(study.tree.play(study.find(0), ["wA1"]))
-    do(study, "delete", node=max(study.tree.nodes))
-    assert study.tree.game() == game
-    assert records.loads(records.dumps(game))[0].variations == game.variations
+    game = study.record()
+    with pytest.raises(HiveError, match="nested past the limit of 50"):
+        study.find(0).add("wA1").promote()
+    do(study, "delete", node=max(study.outline.nodes()))
+    assert study.record() == game
+    assert records.loads(records.dumps(game)) == [game]
 
 
 def test_a_second_review_repeats_no_remark_or_variation():
@@ -256,8 +256,8 @@ def test_a_second_review_repeats_no_remark_or_variation():
     written = []
     for _ in range(2):
         study.begin_review()
-        study.end_review(quick_review(study.tree.game(), None))
-        written.append(records.dumps(study.tree.game()))
+        study.end_review(quick_review(study.record(), None))
+        written.append(records.dumps(study.record()))
         study.open(*records.loads(written[-1]))
     assert written[0] == written[1]
     assert "Better: wQ -bQ" in written[0]
@@ -282,7 +282,11 @@ def random_request(study, dice):
         "moved": dice.choice(["", piece]),
         "moves": ["wA1 -wQ", "bA1 bQ-"],
     }
-    choices = [request, move | {"node": study.node.id}, FRIENDS | {"clock": [600, 1]}]
+    choices = [
+        request,
+        move | {"node": study.outline.id(study.node)},
+        FRIENDS | {"clock": [600, 1]},
+    ]
     request = dice.choices(choices, [45, 54, 1])[0]
     if dice.random() < 0.15:
         junk = [None, -1, 10**30, 1.5, "", "wZ", "\ud800", [], [10**30, 0], [math.nan, 1], {}, True]
@@ -300,12 +304,12 @@ def test_any_request_works_or_changes_nothing_and_the_tree_survives_as_pgn(seed)
         except HiveError:
             refused += 1
             assert view.of_study(study) == before, request
-        game = study.tree.game()
-        branched += bool(game.variations)
-        assert Tree(records.loads(records.dumps(game))[0]).game() == game, request
-        assert len(Tree(game).nodes) == len(study.tree.nodes)
+        game = study.record()
+        branched += bool(variations(game))
+        assert records.loads(records.dumps(game)) == [game], request
+        assert len([*game.root.walk()]) == len(study.outline.nodes())
         if study.contest:
-            assert study.contest.turn is study.tree.board(study.contest.tip).turn
-            assert study.tree.nodes[study.contest.tip.id] is study.contest.tip
+            assert study.contest.turn is study.contest.tip.board().turn
+            assert study.find(study.outline.id(study.contest.tip)) is study.contest.tip
     assert 20 < refused < 300
     assert branched > 20

@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
+from game_trees import variations
 from live_board import ask, quick_review, wait_until
 from short_games import HOSTILE, PAST_REPETITION, STACKED, WON
 
@@ -37,7 +38,9 @@ class Sitting(LiveStudy):
 
     def do(self, action, **fields):
         with self.changing() as study:
-            commands.carry_out(study, {"do": action, "node": study.node.id, **fields})
+            commands.carry_out(
+                study, {"do": action, "node": study.outline.id(study.node), **fields}
+            )
 
     def open(self, text):
         with self.changing() as study:
@@ -50,7 +53,7 @@ class Sitting(LiveStudy):
             yield self.study
 
     def saved_comments(self):
-        return sorted("".join(each.tree.game().comments.values()) for each in self.each_saved())
+        return sorted("".join(each.record().comments.values()) for each in self.each_saved())
 
 
 @contextmanager
@@ -94,7 +97,7 @@ def test_opening_or_starting_a_game_discards_no_other(tmp_path):
     board.do("begin", **NEW)
     board.do("move", piece="wS1", to=[0, 0])
     board.do("begin", **NEW)
-    games = [study.tree.game() for study in Sitting(tmp_path).each_saved()]
+    games = [study.record() for study in Sitting(tmp_path).each_saved()]
     expected = [(1, {}), (len(Board(WON).history), {}), (7, {7: "first"})]
     assert sorted((len(game.moves), game.comments) for game in games) == sorted(expected)
 
@@ -128,9 +131,9 @@ def test_a_game_comes_back_whole(tmp_path, game, options):
     board.do("move", piece=str(move.piece), to=[*move.to])
     board.do("mark", sign="!?")
     (study,) = Sitting(tmp_path).each_saved()
-    assert study.tree.game() == board.study.tree.game()
-    assert study.tree.start.tournament == board.study.tree.start.tournament
-    assert study.tree.start.repetition == board.study.tree.start.repetition
+    assert study.record() == board.study.record()
+    assert study.board().tournament == board.study.board().tournament
+    assert study.board().repetition == board.study.board().repetition
 
 
 def test_an_unfinished_set_up_comes_back(tmp_path):
@@ -198,9 +201,9 @@ def test_files_of_version_1_open(tmp_path):
     draft = next(studies).draft
     assert (draft.stacks, draft.turn) == ({(0, 0): ["wQ", "bB1"], (3, 0): ["bQ"]}, "black")
     assert (draft.game_type, draft.last_moved) == ("Base+P", "wQ")
-    game = next(studies).tree.game()
+    game = next(studies).record()
     assert (game.moves, game.board().tournament) == (Board(STACKED).history, True)
-    assert (game.comments, game.tags["White"], [*game.variations]) == ({7: "Solid"}, "Zoë", [1])
+    assert (game.comments, game.tags["White"], [*variations(game)]) == ({7: "Solid"}, "Zoë", [1])
 
 
 @posix_only

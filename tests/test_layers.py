@@ -10,8 +10,6 @@ ROOT = Path(__file__).resolve().parents[1]
 PACKAGE = ROOT / "python" / "hive_core"
 # These put the package together, so they may import any of it.
 ASSEMBLERS = {"__init__", "__main__", "_uhp_script", "lib", "tests"}
-# A `Game` shows as the static page in a notebook. architecture.md names this exception.
-ALLOWED_UPWARD = {("records", "_browser")}
 
 
 def layers(table):
@@ -50,7 +48,7 @@ def test_imports_point_down(table, imports):
     pairs = {(source, parts[0]) for source, parts in imports() if source not in ASSEMBLERS}
     assert {source for source, _ in pairs} <= rows.keys(), "list these in architecture.md"
     upward = {(source, name) for source, name in pairs if rows.get(name, len(rows)) < rows[source]}
-    assert upward <= ALLOWED_UPWARD
+    assert not upward
 
 
 def test_only_the_commands_import_the_private_modules_of_another_package():

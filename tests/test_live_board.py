@@ -10,6 +10,7 @@ import pytest
 from chromium import DESKTOP, PHONE, boxes, drawn_stacks, each, expect, stacks_of
 from chromium import chromium as chromium
 from chromium import visit as visit
+from game_trees import variations
 from live_board import engine_threads, wait_until
 from live_board import serve as serve
 from short_games import HOSTILE, MISSED, MUST_PASS, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
@@ -215,7 +216,9 @@ def test_a_variation_is_annotated_promoted_deleted_and_kept_through_a_reload(sit
     assert (tab.input_value("#comment"), drawn_stacks(tab)) == (HOSTILE, stacks_of(board))
     (game,) = records.loads(shared(tab, "pgn"))
     assert game.moves == Board(STACKED).history
-    assert game.variations == {3: [records.Variation(board.history[2:], {4: HOSTILE}, {4: "!?"})]}
+    assert variations(game) == {3: [board.history[2:]]}
+    last = game.root.line()[2].children[1].line()[-1]
+    assert (last.comment, last.marks) == (HOSTILE, "!?")
 
     tab.click("#promote")
     expect(tab.locator(".variation button")).to_have_count(5)
@@ -312,7 +315,7 @@ def test_a_game_is_reviewed_and_the_engine_s_win_is_played(sit):
     expect(tab.locator("#remark")).to_have_text("White misses a forced win in 1. Better: wQ -bQ")
     assert tab.locator("#pieces [data-mark=arrow]").count() == 1
     (game,) = records.loads(shared(tab, "pgn"))
-    assert (game.marks[9], game.variations[9][0].moves) == ("??", Board(WON).history[-1:])
+    assert (game.marks[9], variations(game)[9][0]) == ("??", Board(WON).history[-1:])
 
     tab.keyboard.press("ArrowLeft")
     tab.keyboard.press("e")

@@ -221,20 +221,11 @@ case("selfplay.from_records", data_set, nodes=127, shard_games=127, workers=1)
 case("selfplay.batches", data_set, size=127, seed=127, window=127, buffer=127, part=(0, 1))
 
 
-def annotated(variation=None, **notes):
-    if variation:
-        notes["variations"] = {1: [records.Variation(["wA1", "bA1 wA1-"], **variation)]}
+def annotated(**notes):
     return records.dumps(records.Game.from_board(board(), **notes))
 
 
-NOTES = {"comments": {1: "text"}, "marks": {2: "!"}}
-NOTES["variations"] = {2: [records.Variation(["bS1 wA1-"])]}
-case("records.Variation", lambda **a: annotated(a), **NOTES)
-case(
-    "records.Game.from_board",
-    annotated,
-    **NOTES | {"variations": {1: [records.Variation(["wA1"])]}},
-)
+case("records.Game.from_board", annotated, comments={1: "text"}, marks={2: "!"})
 case("records.Game.board", lambda ply: records.loads(TALLEST)[0].board(ply).game_string(), ply=3)
 case("svg.board", partial(svg.board, board()), size=127, arrows=[((0, 0), (1, 0))])
 
@@ -444,7 +435,7 @@ def numeric_parameters():
                 yield name.removeprefix("hive_core."), parameter
 
 
-MADE_BY_USERS = ("Player", "Sprt", "Variation")
+MADE_BY_USERS = ("Player", "Sprt")
 
 
 def python_annotations(value):

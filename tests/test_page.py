@@ -6,6 +6,7 @@ import pytest
 from chromium import PHONE, boxes, drawn_stacks, each, expect, stacks_of
 from chromium import chromium as chromium
 from chromium import visit as visit
+from game_trees import vary
 from short_games import (
     HOSTILE,
     MISSED,
@@ -18,8 +19,7 @@ from short_games import (
     WINNING_MOVE,
 )
 
-from hive_core import Board, records, review, svg
-from hive_core._browser import page
+from hive_core import Board, _page, records, review, svg
 from hive_core.cli import main
 
 
@@ -31,6 +31,10 @@ def show(visit, tmp_path):
         return visit(path.as_uri() + fragment, **options)
 
     return show
+
+
+def page(game, **options):
+    return _page.page(game.root, game.tags, **options)
 
 
 def game_of(text, **about):
@@ -72,8 +76,8 @@ def test_keys_stop_at_both_ends_and_leave_control_to_the_browser(show):
 
 
 def test_buttons_moves_and_variations_can_be_clicked(show):
-    other = records.Variation(["wA1 -wS1", "bA1 bG1-"], comments={2: "Or", 4: "Level"})
-    game = game_of(STACKED, comments={3: "Early"}, marks={3: "!?"}, variations={3: [other]})
+    game = game_of(STACKED, comments={3: "Early"}, marks={3: "!?"})
+    vary(game.root.line()[2], "wA1 -wS1", "bA1 bG1-", preface="Or", comments={4: "Level"})
     tab = show(page(game))
 
     def shown():

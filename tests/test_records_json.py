@@ -3,9 +3,10 @@
 import json
 
 import pytest
+from game_trees import variations
 
 from hive_core import Board, RecordError
-from hive_core.records import MAX_VARIATION_DEPTH, Variation, dumps, loads
+from hive_core.records import MAX_VARIATION_DEPTH, dumps, loads
 
 # Each node's parent and move. Two lines part after the first ply.
 TREE = {1: (0, "wP"), 2: (1, "bG1 -wP"), 3: (1, "bA1 wP\\"), 4: (3, "wQ -wP"), 5: (2, "wQ wP-")}
@@ -105,7 +106,7 @@ def test_a_nan_is_refused_only_where_a_number_is_needed():
 @pytest.mark.parametrize(("selected", "other"), [(5, SIDE), (4, MAIN)])
 def test_the_other_lines_are_variations(selected, other):
     (game,) = loads(json.dumps(analysis(selected) | {"start_hop": None}))
-    assert game.variations == {2: [Variation(other.history[1:])]}
+    assert variations(game) == {2: [other.history[1:]]}
     assert loads(dumps(game)) == [game]
 
 
@@ -126,7 +127,7 @@ def test_drawings_become_comments():
         0: "White highlight at the cell (3, 0).",
         2: "Red arrow from bG1 to wP\\.",
     }
-    assert game.variations[2][0].comments == {2: "Green cross at bA1."}
+    assert game.root.children[0].children[1].comment == "Green cross at bA1."
 
 
 @pytest.mark.parametrize("depth", [MAX_VARIATION_DEPTH, MAX_VARIATION_DEPTH + 1, 3000])

@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from game_trees import variations
 from short_games import PAST_REPETITION, REPEATED, SHUFFLE, WIN_IN_ONE
 from test_records import BENCH
 
@@ -96,7 +97,7 @@ def test_stored_games_that_reach_a_draw_they_did_not_know_open_whole():
     assert [reason(game.board()) for game in pickled] == [None, None, "repetition"]
     for game, plies in zip(pickled, (13, 14, 14), strict=True):
         assert (len(game.moves), game.comments, game.marks) == (plies, {plies: "Last"}, {13: "?"})
-        assert len(game.variations[13][0].moves) == 2
+        assert len(variations(game)[13][0]) == 2
         assert loads(dumps(game)) == [game]
         assert_replays(game)
 

@@ -11,7 +11,7 @@ from short_games import STACKED, WIN_IN_ONE, WINNING_MOVE, WON
 
 from hive_core import Board, HiveError, RecordError, review
 from hive_core.cli import main
-from hive_core.records import Game, Variation, dumps, loads, read
+from hive_core.records import Game, dumps, loads, read
 
 STORED = Path(__file__).with_name("stored")
 
@@ -30,9 +30,11 @@ def test_a_game_survives_as_pgn_as_a_game_string_and_as_a_pickle(seed):
         board.push(chance.choice(board.legal_moves()))
     board, variations = Board(board.position_string()), {}
     for ply in range(1, 1 + seed % 5):
-        variations[ply] = [Variation([chance.choice(board.legal_moves())], {ply: "Or"})]
+        variations[ply] = chance.choice(board.legal_moves())
         board.push(chance.choice(board.legal_moves()))
-    game = Game.from_board(board, comments={0: "Start"}, variations=variations)
+    game = Game.from_board(board, comments={0: "Start"})
+    for ply, move in variations.items():
+        game.root.line()[ply - 1].add(move).comment = "Or"
     assert loads("\n".join([dumps(game)] * 2)) == [game] * 2
     assert pickle.loads(pickle.dumps(game)) == game
     text = f"{dumps(game, 'uhp')}\n{board.start}\n{dumps(game)}{dumps(game, 'uhp')}"

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from game_trees import variations, vary
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hive_core import Board, HiveError, IllegalMoveError, RecordError, svg
-from hive_core.records import MAX_VARIATION_DEPTH, Game, Variation, dumps, loads, read
+from hive_core import Board, HiveError, RecordError, svg
+from hive_core.records import MAX_VARIATION_DEPTH, Game, dumps, loads, read
 
 STORED = Path(__file__).with_name("stored")
 STRING = r"Base+LP;;;wL;bG1 -wL;wQ wL/;bQ \bG1"
@@ -28,16 +29,13 @@ STANDARD = r"""[GameType "Base+LP"]
 
 
 def annotated():
-    inner = Variation([r"wQ \wL"], {3: '"No" [way]'}, {3: "??"})
-    return Game.from_board(
-        Board(STRING),
-        comments={0: "Before", 2: "wQ comes next."},
-        marks={1: "!", 2: "!? $14"},
-        variations={
-            1: [Variation(["wP", "bP wP-"], {1: "Slower"}), Variation(["wA1"])],
-            2: [Variation(["bA1 wL-", "wQ -wL", "bQ bA1-"], {1: "Or"}, {2: "?!"}, {3: [inner]})],
-        },
-    )
+    notes = {"comments": {0: "Before", 2: "wQ comes next."}, "marks": {1: "!", 2: "!? $14"}}
+    game = Game.from_board(Board(STRING), **notes)
+    vary(game.root, "wP", "bP wP-", comments={1: "Slower"})
+    vary(game.root, "wA1")
+    ant = vary(game.root.children[0], "bA1 wL-", "wQ -wL", "bQ bA1-", preface="Or", marks={2: "?!"})
+    vary(ant, r"wQ \wL", comments={3: '"No" [way]'}, marks={3: "??"})
+    return game
 
 
 def only(text):
@@ -90,8 +88,11 @@ def test_standard_pgn_is_read_with_its_tree(change):
 
 def test_each_variation_has_its_own_numbering():
     game = only("1. wA3 (1. wA2 2. bQ wA2- 3. wA3 -wA2) 2. bQ -wA3 3. wA1 wA3- (3. wA2 wA3/)")
-    variations = {1: [Variation(["wA1", "bQ wA1-", "wA2 -wA1"])], 3: [Variation(["wA2 wA1/"])]}
-    assert game == Game.from_board(Board("Base;;;wA1;bQ -wA1;wA2 wA1-"), variations=variations)
+    assert game == only("1. wA1 (1. wA1 2. bQ wA1- 3. wA2 -wA1) 2. bQ -wA1 3. wA2 wA1- (wA2 wA1/)")
+    assert variations(game) == {
+        1: [Board("Base;;;wA1;bQ wA1-;wA2 -wA1").history],
+        3: [Board("Base;;;wA1;bQ -wA1;wA2 wA1/").history[2:]],
+    }
 
 
 def test_a_variation_counts_toward_a_missing_game_type():
@@ -124,12 +125,20 @@ def nested(depth):
 
 
 def test_the_deepest_game_can_be_written_pickled_and_copied():
-    game = only(nested(MAX_VARIATION_DEPTH))
+    game = Game.from_board(Board("Base;;;wQ;bQ wQ-", repetition=False))
+    node = game.root.line()[-1]
+
+    def branch(node):
+        first, second, *_ = node.board().moves_of("wQ" if node.ply % 2 == 0 else "bQ")
+        node.add(first)
+        return node.add(second)
+
+    for _ in range(MAX_VARIATION_DEPTH):
+        node = branch(node)
     assert only(dumps(game)) == pickle.loads(pickle.dumps(game)) == copy.deepcopy(game) == game
-    assert repr(game.variations).count("Variation(") == MAX_VARIATION_DEPTH
-    game.variations = {1: [Variation(["wL"], variations=game.variations)]}
     with pytest.raises(HiveError, match="limit of 50"):
-        dumps(game)
+        branch(node)
+    assert len(node.children) == 1
 
 
 @pytest.mark.parametrize("depth", [MAX_VARIATION_DEPTH + 1, 100_000])
@@ -139,7 +148,7 @@ def test_a_deeper_one_is_refused(depth):
 
 
 def test_siblings_do_not_count_toward_the_limit():
-    assert len(only("1. wL" + " (1. wP)" * 1000).variations[1]) == 1000
+    assert len(variations(only("1. wL" + " (1. wP)" * 1000))[1]) == 1000
 
 
 @pytest.mark.parametrize(
@@ -148,12 +157,6 @@ def test_siblings_do_not_count_toward_the_limit():
         ({"marks": {0: "!"}}, HiveError, "from 1 to 4"),
         ({"marks": {1: "good"}}, HiveError, "such as '!'"),
         ({"marks": {1: 1}}, TypeError, "must be a str"),
-        ({"variations": {5: [Variation(["wA1 wQ-"])]}}, HiveError, "from 1 to 4"),
-        ({"variations": {2: [Variation([])]}}, HiveError, "has no move"),
-        ({"variations": {2: [Variation(["bQ -wL", "bA1 -bQ"])]}}, IllegalMoveError, "ply 3 of a"),
-        ({"variations": {2: [Variation(["bQ -wL"], {0: "x"})]}}, HiveError, "from 1 to 2"),
-        ({"variations": {2: Variation(["bQ -wL"])}}, TypeError, "list of variations"),
-        ({"variations": {2: [["bQ -wL"]]}}, TypeError, "not list"),
     ],
 )
 def test_a_bad_tree_is_refused_when_it_is_built_or_written(contents, error, words):
@@ -170,10 +173,10 @@ def test_with_board_copies_and_may_cut():
     game.file, game.number = "a.pgn", 3
     same = game._with_board(Board(STRING, repetition=False))
     assert (same, same.file, same.number, same.board().repetition) == (game, "a.pgn", 3, False)
-    same.variations[2][0].variations[3][0].marks.clear()
+    same.root.children[0].children[1].children[1].marks = ""
     assert same != game == annotated()
     cut = game._with_board(game.board(np.int64(1)))
-    assert (cut.comments, cut.marks, list(cut.variations)) == ({0: "Before"}, {1: "!"}, [1])
+    assert (cut.comments, cut.marks, list(variations(cut))) == ({0: "Before"}, {1: "!"}, [1])
     with pytest.raises(HiveError, match="first moves of this game"):
         game._with_board(Board("Base+LP;;;wP"))
 
@@ -181,7 +184,7 @@ def test_with_board_copies_and_may_cut():
 def test_numpy_numbers_are_keys_too():
     two = np.int32(2)
     notes = {"comments": {two: "a"}, "marks": {two: "$2"}}
-    game = Game.from_board(Board(STRING), **notes, variations={two: [Variation(["bQ -wL"])]})
+    game = Game.from_board(Board(STRING), **notes)
     assert (only(dumps(game)), game.marks) == (game, {2: "?"})
 
 
@@ -191,7 +194,7 @@ def test_stored_games():
     game = pickle.loads((STORED / "game-2.pickle").read_bytes())
     assert (game, game.file, game.number) == (annotated(), "games.pgn", 7)
     (old,) = pickle.loads((STORED / "game-1.pickle").read_bytes())
-    assert (old.marks, old.variations, old.file, old.number) == ({}, {}, None, None)
+    assert (old.marks, variations(old), old.file, old.number) == ({}, {}, None, None)
 
 
 def test_a_game_that_mzinga_saves_again_keeps_its_tree():
@@ -212,34 +215,36 @@ AWKWARD = [
     "wA1 x",
 ]
 AWKWARD += ['[GameType "x"]', '[Result "1-0"]', "[%mark !]", "[%variation 1. wQ]", "word"]
+AWKWARD += ["[%clk 0:00:01]", "%emt 0:00:01", "[%cal Ga1b2]"]
 TEXT = st.lists(st.sampled_from(AWKWARD) | st.characters(), max_size=5).map("".join)
 
 
-def random_line(board, chance, texts, depth=0):
-    line, first = Variation([]), board.ply + 1
-    for ply in range(first, first + chance.randint(1, 4)):
-        if depth < 3 and chance.random() < 0.3:
-            others = range(chance.randint(1, 2))
-            line.variations[ply] = [
-                random_line(board.copy(), chance, texts, depth + 1) for _ in others
-            ]
-        if chance.random() < 0.3:
-            line.marks[ply] = chance.choice(["!", "??", "?! $18", "$140"])
-        line.moves.append(chance.choice(board.legal_moves()))
-        board.push(line.moves[-1])
-    plies = range(first - 1, board.ply + 1)
-    line.comments = {ply: chance.choice(texts) for ply in plies if chance.random() < 0.5}
-    return line
+def random_tree(chance, texts):
+    game = Game.from_board(Board(), tags={"Event": texts[0], "Result": "1-0"})
+    game.root.add("wL")
+    for _ in range(chance.randint(0, 25)):
+        node = chance.choice([*game.root.walk()])
+        node = node.add(chance.choice(node.board().legal_moves()))
+        node.marks = chance.choice(["", "", "!", "??", "?! $18", "$140"])
+        node.comment = chance.choice(["", *texts])
+        node.clock, node.elapsed = chance.choices([None, None, 0, 59.9996, 3600, 0.25], k=2)
+        if node is not node.parent.children[0]:
+            node.preface = chance.choice(["", *texts])
+        other = chance.choice([*game.root.walk()])
+        if chance.random() < 0.2:
+            other.promote()
+        elif chance.random() < 0.1 and other.ply > 1:
+            other.remove()
+    return game
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)
 @given(seed=st.integers(0, 2**32), texts=st.lists(TEXT, min_size=1, max_size=3))
 def test_any_tree_survives_and_other_readers_find_the_main_line(seed, texts):
-    board = Board()
-    line = random_line(board, random.Random(seed), texts)
-    notes = {"comments": line.comments, "marks": line.marks, "variations": line.variations}
-    game = Game.from_board(board, tags={"Event": texts[0], "Result": "1-0"}, **notes)
-    assert (game.marks, game.variations) == (line.marks, line.variations)
+    game = random_tree(random.Random(seed), texts)
+    board = game.board()
+    assert board.history == [node.move for node in game.root.line()[1:]]
+    assert pickle.loads(pickle.dumps(game)) == game
     text = dumps(game)
     assert loads(f"{text}\n{text}".encode()) == [game, game]
     moves = board.game_string().split(";")[3:]

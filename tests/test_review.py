@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import stored_samples
+from game_trees import variations
 from short_games import HOSTILE, MISSED, MUST_PASS, PAST_REPETITION, REPEATED, WINNING_MOVE, WON
 
 from hive_core import Board, Color, Engine, HiveError, records, review, solve
@@ -215,16 +216,15 @@ def test_accuracy(monkeypatch):
 
 
 def test_the_annotated_game_keeps_the_record_s_own_notes():
-    own = records.Variation(["wQ"])
-    notes = {"comments": {9: "Mine"}, "marks": {8: "!"}, "variations": {1: [own]}}
-    game = records.Game.from_board(Board(MISSED), **notes)
+    game = records.Game.from_board(Board(MISSED), comments={9: "Mine"}, marks={8: "!"})
+    game.root.add("wQ")
     first = review.analyse(game, depth=2)
     (annotated,) = records.loads(first.to_pgn())
     assert annotated == first.annotated() != first.game == game
     assert (annotated.marks[8], annotated.marks[9]) == ("!", "??")
     assert annotated.comments[9] == "Mine\nWhite misses a forced win in 1. Better: wQ -bQ"
-    assert annotated.variations[9] == [records.Variation(Board(WON).history[8:])]
-    assert annotated.variations[1][0] == game.variations[1][0]
+    assert variations(annotated)[9] == [Board(WON).history[8:]]
+    assert variations(annotated)[1][0] == variations(game)[1][0]
     assert float(annotated.tags["WhiteAccuracy"]) == round(first.accuracy("white"), 1)
     assert review.analyse(annotated, depth=2).annotated() == annotated
 

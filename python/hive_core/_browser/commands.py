@@ -44,7 +44,7 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
         case {"do": "name", "color": "white" | "black" as color, "text": str(text)}:
             study.name(Color(color), text.strip())
         case {"do": "promote", "node": int(id)}:
-            study.tree.promote(study.find(id))
+            study.find(id).promote()
         case {"do": "delete", "node": int(id)}:
             study.delete(study.find(id))
         case {"do": "review"}:
@@ -96,7 +96,7 @@ def _begin(study: Study, request: object) -> None:
         case {"game": None}:
             board = study.shown()
         case {"game": str(game_type), "tournament": bool(tournament)}:
-            board = Board(game_type, tournament=tournament, repetition=study.tree.start.repetition)
+            board = Board(game_type, tournament=tournament, repetition=study.board().repetition)
         case _:
             raise _unknown()
     match request:

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from time import monotonic
 
-from hive_core._browser.tree import Node
 from hive_core._values import Color
+from hive_core.records import Node
 
 
 class Clock:

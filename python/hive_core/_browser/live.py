@@ -137,7 +137,7 @@ class LiveStudy:
     def _settle(self) -> None:
         study, watched = self._study, bool(self._pages) and not self._closed
         study.run_clock(watched)
-        self._store.save((study.slot, study.tree.game()), (study.draft_slot, study.draft))
+        self._store.save((study.slot, study.record()), (study.draft_slot, study.draft))
         if self._flag:
             self._flag.cancel()
         if (clock := study.contest and study.contest.clock) and clock.running:
@@ -156,13 +156,14 @@ class LiveStudy:
         """The task that the engine should be running now, and a key that identifies it."""
         study, contest = self._study, self._study.contest
         if study.mode == "play" and contest and contest.awaits_engine:
-            board = study.tree.board(contest.tip)
+            board = contest.tip.board()
             return ("reply", contest, contest.tip), partial(self._reply, contest, board)
         if study.under_review:
-            game = Game.from_board(study.tree.board(study.under_review[-1]))
+            game = Game.from_board(study.under_review[-1].board())
             return ("review", study.under_review), partial(self._review, game)
         if study.mode == "analyse" and study.options["engine"] and not study.obstacle():
-            return ("analyse", study.node), partial(self._analyse, study.node.id, study.board())
+            id = study.outline.id(study.node)
+            return ("analyse", study.node), partial(self._analyse, id, study.board())
         return (), None
 
     def _assign(self, key: tuple[object, ...], work: Callable[[_Task], None] | None) -> None:

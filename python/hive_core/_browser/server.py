@@ -21,8 +21,8 @@ from urllib.parse import parse_qsl
 
 from hive_core._browser import commands, view
 from hive_core._browser.live import LiveStudy
-from hive_core._browser.static import asset, script_hash
 from hive_core._errors import HiveError, RecordError
+from hive_core._page.static import asset, script_hash
 
 MOST_BYTES = 8_000_000
 """The size of the largest request, which is a record to open."""
@@ -67,15 +67,15 @@ class Server(ThreadingTCPServer):
         # The scripts import one another, so an import map adds the token to those addresses too.
         imports = {f"/{name}.js": f"/{name}.js?token={self.token}" for name in _SCRIPTS}
         import_map = json.dumps({"imports": imports})
-        page = Template(asset("board.html")).substitute(
-            style=asset("shared.css") + asset("board.css"),
+        page = Template(_own("board.html")).substitute(
+            style=asset("shared.css") + _own("board.css"),
             definitions=view.definitions(),
             import_map=import_map,
             token=self.token,
             most_bytes=MOST_BYTES,
         )
         # The files are read now, so that no request's path is looked up on the disk.
-        self.files = {f"/{name}.js": ("text/javascript", asset(f"{name}.js")) for name in _SCRIPTS}
+        self.files = {f"/{name}.js": ("text/javascript", _script(name)) for name in _SCRIPTS}
         self.files["/"] = ("text/html", page)
         self.policy = (
             f"default-src 'none'; script-src 'self' {script_hash(import_map)}; connect-src 'self'; "
@@ -225,3 +225,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("X-Content-Type-Options", "nosniff")
         if self.close_connection:
             self.send_header("Connection", "close")
+
+
+def _own(name: str) -> str:
+    return asset(name, "hive_core._browser")
+
+
+def _script(name: str) -> str:
+    return asset("shared.js") if name == "shared" else _own(f"{name}.js")

@@ -5,6 +5,7 @@ A method that raises `HiveError` has changed nothing. There are no threads, sock
 
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from datetime import date
 from typing import Literal, NamedTuple
@@ -13,13 +14,13 @@ from hive_core import records
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
 from hive_core._browser.store import Slot, contents_of
-from hive_core._browser.tree import ROOT, Node, Note, Tree
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
+from hive_core._page.outline import Note, Outline
 from hive_core._system.arguments import real
 from hive_core._text.narration import status
 from hive_core._values import Color, Hex, Piece
-from hive_core.records import Game
+from hive_core.records import Game, Node
 
 Mode = Literal["play", "analyse", "setup"]
 MARKS = ("!!", "!", "!?", "?!", "?", "??")
@@ -34,25 +35,27 @@ class Findings(NamedTuple):
 
 
 class _Snapshot(NamedTuple):
-    tree: Tree
-    node: int
+    game: Game
+    outline: Outline
+    node: Node
     contest: Contest | None
     accuracy: dict[Color, float | None]
     slot: Slot
 
 
 class Study:
-    """A tree of moves with a cursor, and perhaps a game in play or a position being set up."""
+    """A game with a cursor, and perhaps a game in play or a position being set up."""
 
     def __init__(self, game: Game, ply: int | None = None) -> None:
-        self.tree = Tree(game)
-        self.node = self.tree.main_line()[-1 if ply is None else ply]
+        self.game = copy(game)
+        self.outline = Outline(self.game.root)
+        self.node = self.game.root.line()[-1 if ply is None else ply]
         self.mode: Mode = "analyse"
         self.contest: Contest | None = None
         # The first game is the user's own file or argument, so it is saved only once it changes.
         self.slot = Slot()
         with suppress(HiveError):
-            self.slot.contents = contents_of(self.tree.game())
+            self.slot.contents = contents_of(self.record())
         self._begin_draft(Draft(self.board()))
         self.options = {"engine": True, "pinned": False}
         self.under_review: tuple[Node, ...] = ()
@@ -62,7 +65,20 @@ class Study:
 
     def board(self) -> Board:
         """A new board at the cursor."""
-        return self.tree.board(self.node)
+        return self.node.board()
+
+    def record(self) -> Game:
+        """A copy of the game to save, with a review's marks and remarks, and the board's result."""
+        game = copy(self.game)
+        if self.outline.notes:
+            for node, twin in zip(self.game.root.walk(), game.root.walk(), strict=True):
+                if note := self.outline.notes.get(node):
+                    twin.marks = self.outline.sign(node)
+                    if note.remark not in node.comment:  # An earlier review may have said it.
+                        twin.comment = "\n".join(filter(None, [node.comment, note.remark]))
+        if (outcome := game.board().outcome) and outcome.reason != "repetition":
+            game.tags["Result"] = f"{outcome.winner.title()}Wins" if outcome.winner else "Draw"
+        return game
 
     def shown(self) -> Board:
         """A new board of what the page shows. An impossible set-up raises `HiveError`."""
@@ -70,9 +86,9 @@ class Study:
 
     def find(self, id: int) -> Node:
         """The node that a page names."""
-        if id not in self.tree.nodes:
+        if not (node := self.outline.nodes().get(id)):
             raise HiveError("that move is no longer in the game")
-        return self.tree.nodes[id]
+        return node
 
     def switch(self, mode: Mode) -> None:
         """Change to another of the page's tabs. A set-up is kept until the cursor has moved."""
@@ -108,11 +124,11 @@ class Study:
         if self.mode == "play" and self.contest:
             self.advance(self.contest, move)
         else:
-            self.node = self.tree.play(at, [move])
+            self.node = at.add(move)
 
     def follow(self, at: Node, moves: list[str]) -> None:
         """Add a line that the engine showed, and go to its end."""
-        self.node = self.tree.play(at, moves)
+        self.node = at.add_line(moves)
 
     def why_stuck(self, piece: Piece) -> str:
         """The rule that keeps a piece from moving at all, in the core's words."""
@@ -133,53 +149,55 @@ class Study:
 
     def mark(self, node: Node, sign: str) -> None:
         """Give a move one of `MARKS`, or with "" none. Its numeric glyphs stay."""
-        if node.id == ROOT or sign not in (*MARKS, ""):
+        if not node.parent or sign not in (*MARKS, ""):
             raise HiveError(f"a mark goes on a move, and is one of {' '.join(MARKS)}")
-        glyphs = [word for word in node.mark.split() if word not in MARKS]
-        node.mark = " ".join([sign, *glyphs]).strip()
+        glyphs = [word for word in node.marks.split() if word not in MARKS]
+        node.marks = " ".join([sign, *glyphs]).strip()
 
     def name(self, color: Color, name: str) -> None:
         """Set a player's name, or with "" remove it."""
-        self.tree.tags[color.title()] = name
+        self.game.tags[color.title()] = name
         if not name:
-            del self.tree.tags[color.title()]
+            del self.game.tags[color.title()]
 
     def delete(self, node: Node) -> None:
         """Remove a move and all that follows it. A game in play that had that move is given up."""
-        if node.id == ROOT:
+        if not node.parent:
             raise HiveError("there is no move to delete")
         self._remember()
-        self.tree = self.tree.copy()
-        self.tree.remove(self.tree.nodes[node.id])
-        self.node, self.under_review = self.tree.nodes[node.parent], ()
+        # The edit is made on a copy, so that `restore` has the game as it was.
+        earlier, self.game = self.outline, copy(self.game)
+        self.outline = earlier.for_copy(self.game.root)
+        self.find(earlier.id(node)).remove()
+        nodes = self.outline.nodes()
+        self.node, self.under_review = nodes[earlier.id(node.parent)], ()
         if contest := self.contest:
-            first, tip = (self.tree.nodes.get(n.id) for n in (contest.first, contest.tip))
+            first, tip = (nodes.get(earlier.id(n)) for n in (contest.first, contest.tip))
             self.contest = replace(contest, first=first, tip=tip) if first and tip else None
 
     def begin_review(self) -> None:
         """Ask for a review of the main line."""
-        if not self.tree.nodes[ROOT].children:
+        if not self.game.root.children:
             raise HiveError("there are no moves to review")
-        self.mode, self.under_review = "analyse", tuple(self.tree.main_line())
+        self.mode, self.under_review = "analyse", tuple(self.game.root.line())
 
     def end_review(self, findings: Findings) -> None:
         """Take the review's notes, and add the better line at each turning point."""
-        for node in self.tree.nodes.values():
-            node.note = None
-        for node, note in zip(self.under_review, findings.notes, strict=True):
-            node.note = note
-            before = self.tree.nodes[node.parent]
-            if note.verdict and before.note:
-                self.tree.play(before, before.note.line)
+        notes = self.outline.notes = dict(zip(self.under_review, findings.notes, strict=True))
+        for node, note in notes.items():
+            if note.verdict and node.parent and notes[node.parent].best != node.move:
+                node.parent.add_line(notes[node.parent].line)
         self.under_review, self.accuracy = (), findings.accuracy
 
     # Whole games
 
     def open(self, game: Game, slot: Slot | None = None) -> None:
         """Analyse another game, from its last position."""
-        tree = Tree(game)
+        game = copy(game)
         self._remember()
-        self._show(_Snapshot(tree, tree.main_line()[-1].id, None, {}, slot or Slot()))
+        self._show(
+            _Snapshot(game, Outline(game.root), game.root.line()[-1], None, {}, slot or Slot())
+        )
 
     def resume(self, slot: Slot, work: Game | Draft) -> None:
         """Go on with a saved game or set-up."""
@@ -199,7 +217,7 @@ class Study:
     def exports(self) -> dict[str, dict[str, str]]:
         """The game in each export format, as its `text`, or an `error` if it can't be written."""
         writers: dict[str, Callable[[], str]] = {
-            "pgn": lambda: records.dumps(self.tree.game()),
+            "pgn": lambda: records.dumps(self.record()),
             "game": lambda: self.shown().game_string(),
             "position": lambda: self.shown().position_string(),
             "link": lambda: records.dumps(Game.from_board(self.shown()), "link"),
@@ -214,11 +232,13 @@ class Study:
 
     def _remember(self) -> None:
         self.run_clock(False)
-        self.earlier = _Snapshot(self.tree, self.node.id, self.contest, self.accuracy, self.slot)
+        self.earlier = _Snapshot(
+            self.game, self.outline, self.node, self.contest, self.accuracy, self.slot
+        )
 
     def _show(self, snapshot: _Snapshot) -> None:
-        self.tree, id, self.contest, self.accuracy, self.slot = snapshot
-        self.node, self.mode, self.under_review = self.tree.nodes[id], "analyse", ()
+        self.game, self.outline, self.node, self.contest, self.accuracy, self.slot = snapshot
+        self.mode, self.under_review = "analyse", ()
 
     # A game in play
 
@@ -242,9 +262,9 @@ class Study:
 
     def advance(self, contest: Contest, move: Move) -> None:
         """Play either side's move. It goes on the main line."""
-        self.node = contest.tip = self.tree.play(contest.tip, [move])
+        self.node = contest.tip = contest.tip.add(move)
         with suppress(HiveError):  # At the limit of nesting, play goes on in a variation.
-            self.tree.promote(self.node)
+            self.node.promote()
         if contest.clock:
             contest.clock.credit(contest.turn)
         contest.turn = contest.turn.other
@@ -258,16 +278,17 @@ class Study:
         if not contest or not (plies := contest.take_back_plies()):
             raise HiveError("there is no move to take back")
         for _ in range(plies):
-            taken, contest.tip = contest.tip, self.tree.nodes[contest.tip.parent]
+            assert contest.tip.parent is not None
+            taken, contest.tip = contest.tip, contest.tip.parent
             contest.turn = contest.turn.other
             # A move that has been analysed stays, as a variation once play goes on.
-            if not (taken.children or taken.comment or taken.mark or taken.note):
-                self.tree.remove(taken)
+            if not (taken.children or taken.comment or taken.marks or taken in self.outline.notes):
+                taken.remove()
         if contest.clock and not all(map(contest.clock.left, Color)):
             contest.clock = None
         self.node, contest.ending, self.under_review = contest.tip, "", ()
         for tag in ("Result", "Termination"):
-            self.tree.tags.pop(tag, None)
+            self.game.tags.pop(tag, None)
 
     def resign(self) -> None:
         """The user gives up; between friends, the side to move."""
@@ -305,6 +326,6 @@ class Study:
 
     def _end(self, contest: Contest, winner: Color | None, words: str, cause: str = "") -> None:
         contest.ending = words
-        self.tree.tags["Result"] = f"{winner.title()}Wins" if winner else "Draw"
+        self.game.tags["Result"] = f"{winner.title()}Wins" if winner else "Draw"
         if cause:
-            self.tree.tags["Termination"] = cause
+            self.game.tags["Termination"] = cause

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from hive_core._browser import frame
 from hive_core._browser.contest import Contest
 from hive_core._browser.draft import Draft, around
 from hive_core._browser.study import Study
@@ -13,6 +12,8 @@ from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexag
 from hive_core._drawing.scene import arrows_of, scene
 from hive_core._errors import HiveError
 from hive_core._native import SCORE_SCALE, Board, Move
+from hive_core._page import frame
+from hive_core._page.outline import Outline
 from hive_core._players.base import Choice
 from hive_core._text.narration import title
 from hive_core._values import Color, Hex, Piece
@@ -33,7 +34,7 @@ def definitions() -> str:
 
 def of_study(study: Study) -> dict[str, Any]:
     """Everything on the page but what the engine is finding."""
-    board, tags = study.board(), study.tree.tags
+    board, tags = study.board(), study.game.tags
     return {
         "mode": study.mode,
         "options": dict(study.options),
@@ -41,13 +42,13 @@ def of_study(study: Study) -> dict[str, Any]:
         "names": {color: tags.get(color.title(), "") for color in Color},
         "gameType": board.game_type,
         "tournament": board.tournament,
-        "nodes": study.tree.rows(),
-        "node": study.node.id,
-        "ownMark": study.node.mark,
-        "inVariation": study.tree.depth(study.node) > 0,
-        "caption": frame.caption(study.tree, study.node, board),
+        "nodes": study.outline.rows(),
+        "node": study.outline.id(study.node),
+        "ownMark": study.node.marks,
+        "inVariation": not study.node.is_main,
+        "caption": frame.caption(study.outline, study.node, board),
         "outcome": board.outcome and {"winner": board.outcome.winner},
-        "contest": study.contest and _contest(study.contest),
+        "contest": study.contest and _contest(study.contest, study.outline),
         "reviewing": bool(study.under_review),
         "accuracy": study.accuracy,
         **(_draft(study.draft) if study.mode == "setup" else _position(study, board)),
@@ -93,7 +94,7 @@ def _position(study: Study, board: Board) -> dict[str, Any]:
     return {
         "turn": board.turn,
         "hive": _hive(
-            board.stacks(), frame.hive(study.tree, study.node, board, best=False).elements
+            board.stacks(), frame.hive(study.outline, study.node, board, best=False).elements
         ),
         "hands": frame.hands(board.hand),
         "moves": moves,
@@ -130,11 +131,11 @@ def _hive(stacks: Mapping[Hex, Sequence[Piece]], elements: list[str]) -> dict[st
     }
 
 
-def _contest(contest: Contest) -> dict[str, Any]:
+def _contest(contest: Contest, outline: Outline) -> dict[str, Any]:
     clock = contest.clock
     return {
         "engine": contest.engine,
-        "tip": contest.tip.id,
+        "tip": outline.id(contest.tip),
         "turn": contest.turn,
         "ending": contest.ending,
         "canTakeBack": contest.take_back_plies() > 0,

@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
     """Serve until Ctrl-C. Then print the game as PGN if it has changed."""
     port = whole("--port", arguments.port, 0, 65535)
     study = Study(load_record(arguments), arguments.ply)
-    opened = study.tree.game()
+    opened = study.record()
     end_like_ctrl_c()
     try:
         with Server(LiveStudy(study, reviewed, Store()), port) as server:
@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
             with browsing(server.address, server.visited) if arguments.browser else nullcontext():
                 server.serve_forever()
     finally:
-        if (game := study.tree.game()) != opened:
+        if (game := study.record()) != opened:
             print(f"\n{records.dumps(game)}", end="", file=document_output())
     return 0
 

@@ -3,7 +3,7 @@
 import argparse
 from typing import TextIO
 
-from hive_core import Board, _browser, svg
+from hive_core import Board, _page, svg
 from hive_core._drawing.scene import destinations
 from hive_core._text import terminal as _terminal
 from hive_core.cli._game import add_game_argument, load_record
@@ -47,7 +47,9 @@ def run(arguments: argparse.Namespace) -> int:
     board = game.board(arguments.ply)
     with open_output(arguments) as output:
         if format == "html":
-            output.write(_browser.page(game, start=arguments.ply or 0, pinned=arguments.pinned))
+            output.write(
+                _page.page(game.root, game.tags, start=arguments.ply or 0, pinned=arguments.pinned)
+            )
         elif format == "svg":
             marks = {name: getattr(arguments, name) for name in ("legal", "pinned", "hands")}
             output.write(svg.board(board, arrows=arguments.arrow, **marks))

@@ -4,8 +4,19 @@
 `dumps` writes PGN, game strings and links.
 """
 
-from hive_core.records._game import MAX_VARIATION_DEPTH, Game, Variation
+from typing import TYPE_CHECKING
+
+from hive_core._tree import MAX_VARIATION_DEPTH, Node
+from hive_core.records._game import Game
+from hive_core.records._old_pickles import PickledVariation as _PickledVariation
 from hive_core.records._read import loads, read
 from hive_core.records._write import dumps
 
-__all__ = ["MAX_VARIATION_DEPTH", "Game", "Variation", "dumps", "loads", "read"]
+__all__ = ["MAX_VARIATION_DEPTH", "Game", "Node", "dumps", "loads", "read"]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name == "Variation":  # Pickles of version 2 name this class.
+            return _PickledVariation
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,6 @@
 """The trees that hivegame.com's analysis board saves as JSON."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
@@ -9,10 +8,9 @@ from hive_core._errors import RecordError
 from hive_core._native import Board
 from hive_core._text.narration import SPELLINGS
 from hive_core._values import Hex
-from hive_core.records._game import MAX_VARIATION_DEPTH, TOO_DEEP, Game
+from hive_core.records._game import Game
 from hive_core.records._replay import (
-    WrittenLine,
-    all_moves,
+    Transcript,
     game_type_named,
     game_type_shown,
     replay,
@@ -27,35 +25,29 @@ _KINDS = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
 _BOARD_WIDTH = 32
 
 
-@dataclass
-class _Node:
-    number: int
-    parent: int | None
-    move: object
-    children: list[int] = field(default_factory=list)
-
-
 def analysis(document: dict[str, Any]) -> Game:
     """The game of an analysis, in the current format or the older one."""
     if "format" not in document:
         listed = _field(_field(document, "tree", dict), "nodes", list)
-        nodes = _nodes(listed, "node_id", "value")
+        id_name, move_name = "node_id", "value"
         current = document.get("current_node")
         selected = None if current is None else _field(current, "node_id", int)
     elif document["format"] == "hive-analysis":
         if (version := _field(document, "version", int)) != _VERSION:
             raise RecordError(f"the analysis has version {version}, and only {_VERSION} is read")
-        nodes = _nodes(_field(document, "nodes", list), "id", "move_delta")
+        listed, id_name, move_name = _field(document, "nodes", list), "id", "move_delta"
         has_selection = document.get("selected_node_id") is not None
         selected = _field(document, "selected_node_id" if has_selection else "root_id", int)
     else:
         raise RecordError("the JSON isn't an analysis from hivegame.com")
     refuse_set_up(document)
+    children = _children(listed, id_name, selected)
+    moves = {entry[id_name]: entry.get(move_name) for entry in listed}
     has_drawings = document.get("annotations") is not None
     drawings = _field(document, "annotations", dict) if has_drawings else {}
-    line = _line(nodes, _rooted(nodes, selected), drawings)
-    tags = {"GameType": stated_game_type(document) or game_type_shown(all_moves(line))}
-    return replay(tags["GameType"], line, tags)
+    written = _transcript(children, moves, drawings)
+    tags = {"GameType": stated_game_type(document) or game_type_shown(written.moves)}
+    return replay(tags["GameType"], written, tags)
 
 
 def stated_game_type(document: dict[str, Any]) -> str | None:
@@ -79,74 +71,59 @@ def _field(holder: object, name: str, kind: type[_T]) -> _T:
     return value
 
 
-def _nodes(listed: list[Any], id_name: str, move_name: str) -> dict[int, _Node]:
-    nodes: dict[int, _Node] = {}
+def _children(listed: list[Any], id_name: str, selected: int | None) -> dict[int | None, list[int]]:
+    """Each node's children, in an order that leads to `selected`. Under None are the top nodes."""
+    parents: dict[int, int | None] = {}
     for entry in listed:
         number = _field(entry, id_name, int)
-        if number in nodes:
+        if number in parents:
             raise RecordError(f"node {number} is there twice")
-        parent = None if entry.get("parent") is None else _field(entry, "parent", int)
-        nodes[number] = _Node(number, parent, entry.get(move_name))
-    for number, node in nodes.items():
-        if node.parent is not None:
-            _node(nodes, node.parent).children.append(number)
+        parents[number] = None if entry.get("parent") is None else _field(entry, "parent", int)
+    children: dict[int | None, list[int]] = {number: [] for number in (None, *parents)}
+    for named in (*parents.values(), selected):
+        if named not in children:
+            raise RecordError(f"node {named} is missing")
+    for number, parent in parents.items():
+        children[parent].append(number)
     # The older export lists no children: they are in the order of the nodes.
-    for entry, node in zip(listed, nodes.values(), strict=True):
+    for entry, number in zip(listed, parents, strict=True):
         if entry.get("children") is not None:
-            children = _field(entry, "children", list)
-            if any(type(child) is not int for child in children):
-                raise RecordError(f"a child of node {entry[id_name]} isn't a whole number")
-            if sorted(children) != sorted(node.children):
-                raise RecordError(f"node {entry[id_name]} and its children disagree on the tree")
-            node.children = children
-    return nodes
-
-
-def _node(nodes: dict[int, _Node], number: int) -> _Node:
-    if number not in nodes:
-        raise RecordError(f"node {number} is missing")
-    return nodes[number]
-
-
-def _rooted(nodes: dict[int, _Node], selected: int | None) -> _Node:
-    """The tree's root, with children reordered so that the main line goes through `selected`."""
-    tops = [node for node in nodes.values() if node.parent is None]
-    reached = list(tops)
-    for node in reached:
-        reached += [nodes[child] for child in node.children]
-    if len(reached) < len(nodes):
+            stated = _field(entry, "children", list)
+            if any(type(child) is not int for child in stated):
+                raise RecordError(f"a child of node {number} isn't a whole number")
+            if sorted(stated) != sorted(children[number]):
+                raise RecordError(f"node {number} and its children disagree on the tree")
+            children[number] = stated
+    reached = list(children[None])
+    for number in reached:
+        reached += children[number]
+    if len(reached) < len(parents):
         raise RecordError("the nodes' parents form a loop")
+    while selected is not None:
+        siblings = children[parents[selected]]
+        siblings.insert(0, siblings.pop(siblings.index(selected)))
+        selected = parents[selected]
+    return children
+
+
+def _transcript(
+    children: dict[int | None, list[int]], moves: dict[int, object], drawings: dict[str, Any]
+) -> Transcript:
     # The oldest exports have no node for the empty board, and file its drawings under node -1.
-    has_root = len(tops) == 1 and tops[0].move is None
-    root = tops[0] if has_root else _Node(-1, None, None, [node.number for node in tops])
-    if selected is not None:
-        node = _node(nodes, selected)
-        while node is not root:
-            parent = root if node.parent is None else nodes[node.parent]
-            parent.children.remove(node.number)
-            parent.children.insert(0, node.number)
-            node = parent
-    return root
-
-
-def _line(
-    nodes: dict[int, _Node], node: _Node, drawings: dict[str, Any], ply: int = 0, depth: int = 0
-) -> WrittenLine:
-    """The line from `node`, which is ply `ply`, by first children. The others start variations."""
-    if depth > MAX_VARIATION_DEPTH:
-        raise RecordError(TOO_DEEP, ply=ply)
-    line = WrittenLine()
-    while True:
-        if ply:
-            line.moves.append(_move_text(node.move, ply))
-        if (drawn := drawings.get(str(node.number))) and (shapes := list(_shapes(drawn))):
-            line.drawings[ply] = partial(_in_words, shapes)
-        if not node.children:
-            return line
-        ply += 1
-        node, *others = (nodes[child] for child in node.children)
-        if others:
-            line.variations[ply] = [_line(nodes, n, drawings, ply, depth + 1) for n in others]
+    tops = children[None]
+    root = tops[0] if len(tops) == 1 and moves[tops[0]] is None else None
+    written, pending = Transcript(), [(root, 0, 0)]
+    while pending:
+        node, parent, ply = pending.pop()
+        if ply and node is not None:
+            if parent != len(written.moves):
+                written.parents[len(written.moves) + 1] = parent
+            written.moves.append(_move_text(moves[node], ply))
+        number, drawn = len(written.moves), drawings.get(str(-1 if node is None else node))
+        if drawn and (shapes := list(_shapes(drawn))):
+            written.drawings[number] = partial(_in_words, shapes)
+        pending += [(child, number, ply + 1) for child in reversed(children[node])]
+    return written
 
 
 def _move_text(move: object, ply: int) -> str:

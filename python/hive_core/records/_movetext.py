@@ -4,9 +4,10 @@ import re
 from collections import defaultdict
 
 from hive_core._errors import RecordError
+from hive_core._tree import MARK, MAX_VARIATION_DEPTH, NO_TIMES, TOO_DEEP, usual_marks
+from hive_core.records._clocks import take_times
 from hive_core.records._escapes import COMMENT_TEXT, unescape_comment, without_commands
-from hive_core.records._game import MARK, MAX_VARIATION_DEPTH, TOO_DEEP, usual_marks
-from hive_core.records._replay import WrittenLine, ends_game
+from hive_core.records._replay import Transcript, ends_game
 from hive_core.records._result import result_in, says_unfinished
 from hive_core.records._syntax import (
     ACTION,
@@ -61,28 +62,26 @@ _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
 
 
 class _OpenLine:
-    """A line of play that is being read. It begins with ply `first`, at `index` in the text."""
+    """A line of play that is being read. It begins with ply `first`, at `index` in the text.
 
-    def __init__(self, first: int, index: int) -> None:
-        self.written = WrittenLine()
+    `last` is its latest move, as a `Transcript` counts them, and `before` the move before that.
+    """
+
+    def __init__(self, first: int, index: int, parent: int) -> None:
         self.first = first
         self.index = index
         self.ply = first - 1
-        self.comments: defaultdict[int, list[str]] = defaultdict(list)
-        self.marks: defaultdict[int, list[str]] = defaultdict(list)
+        self.last = self.before = parent
 
-    def closed(self) -> WrittenLine:
-        self.written.comments = {ply: "\n".join(texts) for ply, texts in self.comments.items()}
-        self.written.marks = {
-            ply: usual_marks(marks) for ply, marks in self.marks.items() if ply >= self.first
-        }
-        return self.written
+    @property
+    def has_moves(self) -> bool:
+        return self.ply >= self.first
 
 
 class Movetext:
     """The moves and annotations in a game's text, from the index `start` on.
 
-    `line` is the main line, whose places are in `text`. `actions` are the resignations and draw
+    `transcript` has the moves, whose places are in `text`. `actions` are the resignations and draw
     offers after the last move, and `closing` the result that ends the text. `is_unfinished` says
     that it ends in `*` or `InProgress`.
     """
@@ -94,7 +93,11 @@ class Movetext:
         self.closing_index = 0
         self.is_unfinished = False
         self._is_set_up = is_set_up
-        self._lines = [_OpenLine(1, start)]
+        self.transcript = Transcript()
+        self._lines = [_OpenLine(1, start, 0)]
+        self._comments: defaultdict[int, list[str]] = defaultdict(list)
+        self._prefaces: defaultdict[int, list[str]] = defaultdict(list)
+        self._marks: defaultdict[int, list[str]] = defaultdict(list)
         # For each move number: the number as written, its ply, the count of actions before it, and
         # its index in the text.
         self._numbers: list[tuple[int, int, int, int]] = []
@@ -111,10 +114,10 @@ class Movetext:
             elif kind == "comment":
                 if prose and re.match(JSON, "{" + token[kind]):
                     raise self._unreadable(prose.start("other"))  # It may be a game with a label.
-                line.comments[line.ply].append(unescape_comment(token[kind]))
+                self._add_braced(line, token[kind])
             elif kind == "line_comment":
                 if self._starts_comment(token.start(kind), token[kind]):
-                    line.comments[line.ply].append(token[kind][1:].strip())
+                    self._add_comment(line, token[kind][1:].strip())
                 else:
                     at = token.start(kind) + 1
             elif kind == "other" and len(self._lines) > 1:
@@ -134,14 +137,15 @@ class Movetext:
             elif kind == "piece":
                 at = self._read_move(line, token)
             elif kind == "mark":
-                line.marks[line.ply].append(token[kind])
+                if line.has_moves:
+                    self._marks[line.last].append(token[kind])
             elif kind == "open":
                 self._open_variation(token.start(kind))
             elif kind == "close":
                 self._close_variation(token.start(kind))
             else:
                 self._add_action(token)
-        self.line = self._main_line()
+        self._finish()
 
     def check_numbers(self) -> None:
         """Check that the move numbers count plies or turns, so no move is missing or doubled."""
@@ -158,7 +162,7 @@ class Movetext:
         reason = f"the move is numbered {written}, so one before it is missing or misnumbered"
         raise RecordError(reason, line=line_at(self.text, index), ply=ply)
 
-    def _main_line(self) -> WrittenLine:
+    def _finish(self) -> None:
         if len(self._lines) > 1:
             raise self._error("a variation opens here and isn't closed", self._lines[-1].index)
         # A result may stand where the next move would.
@@ -166,7 +170,26 @@ class Movetext:
             index < self.closing_index < index + len(self._rest_of_line(index))
         ):
             raise self._unreadable(index)
-        return self._lines[0].closed()
+        written = self.transcript
+        written.comments = {n: "\n".join(texts) for n, texts in self._comments.items()}
+        written.prefaces = {n: "\n".join(texts) for n, texts in self._prefaces.items()}
+        written.marks = {n: usual_marks(marks) for n, marks in self._marks.items()}
+
+    def _add_braced(self, line: _OpenLine, text: str) -> None:
+        if "[%" in text and (line.has_moves or len(self._lines) == 1):
+            known = self.transcript.times
+            rest, times = take_times(text, known.get(line.last, NO_TIMES))
+            if rest != text:
+                known[line.last], text = times, rest
+                if not text.strip():
+                    return
+        self._add_comment(line, unescape_comment(text))
+
+    def _add_comment(self, line: _OpenLine, text: str) -> None:
+        if line.has_moves or len(self._lines) == 1:
+            self._comments[line.last].append(text)
+        else:
+            self._prefaces[len(self.transcript.moves) + 1].append(text)
 
     def _starts_comment(self, index: int, rest: str) -> bool:
         """Whether a semicolon before words starts a comment, and doesn't separate a list."""
@@ -199,8 +222,13 @@ class Movetext:
             if any(map(ends_game, self.actions)):
                 raise self._error(f"a move follows {quoted(self.actions[-1])}", index)
             self.actions = []
-        line.written.moves.append(move)
-        line.written.places.append(index)
+        written = self.transcript
+        count = len(written.moves)
+        if line.last != count:
+            written.parents[count + 1] = line.last
+        written.moves.append(move)
+        written.places.append(index)
+        line.before, line.last = line.last, count + 1
         line.ply += 1
         self._unused_number = None
 
@@ -211,11 +239,11 @@ class Movetext:
             self._action_count += 1
 
     def _open_variation(self, index: int) -> None:
-        if not self._lines[-1].written.moves:
+        if not self._lines[-1].has_moves:
             raise self._error("a variation must follow the move that it replaces", index)
         if len(self._lines) > MAX_VARIATION_DEPTH:
             raise self._error(TOO_DEEP, index)
-        self._lines.append(_OpenLine(self._lines[-1].ply, index))
+        self._lines.append(_OpenLine(self._lines[-1].ply, index, self._lines[-1].before))
 
     def _close_variation(self, index: int) -> None:
         if len(self._lines) == 1:
@@ -223,9 +251,8 @@ class Movetext:
         if self._unused_number is not None:
             raise self._unreadable(self._unused_number)
         line = self._lines.pop()
-        if not line.written.moves:
+        if not line.has_moves:
             raise self._error("the variation has no move", line.index)
-        self._lines[-1].written.variations.setdefault(line.first, []).append(line.closed())
 
     def _skip_result(self, index: int) -> int:
         """A variation may end in a result, and holds no other prose."""

@@ -4,14 +4,15 @@ import re
 
 from hive_core._errors import RecordError
 from hive_core._native import Board
+from hive_core._tree import is_repeated
 from hive_core.records._escapes import COMMENT_TEXT, unescape_tag
-from hive_core.records._game import Game, is_repeated
+from hive_core.records._game import Game
 from hive_core.records._movetext import Movetext
 from hive_core.records._replay import (
     add_result,
-    all_moves,
     game_type_named,
     game_type_shown,
+    play_on,
     replay,
     replay_plain,
     settled,
@@ -107,21 +108,21 @@ def parse(text: str) -> Game:
         tags["GameType"] = stated
         return Game._owning(settled(board, tags), tags)
     written = Movetext(text, at, is_set_up=position is not None)
-    if not (tags or position or written.line.moves):
+    if not (tags or position or written.transcript.moves):
         raise RecordError("there is a comment here, but no game")
     if written.closing:
         _close(tags, written.closing, line_at(written.text, written.closing_index))
     if position and ";" in position:
         raise RecordError("the Position tag must hold one position string, and no moves")
-    start = position or stated or game_type_shown(all_moves(written.line))
-    game = replay(start, written.line, tags, written.text)
+    start = position or stated or game_type_shown(written.transcript.moves)
+    game = replay(start, written.transcript, tags, written.text)
     if stated not in (None, game.game_type):
         raise RecordError(f"the GameType tag says {stated}, but the Position tag {game.game_type}")
     tags["GameType"] = game.game_type
     written.check_numbers()
     add_result(game, written.actions)
     if written.is_unfinished and game.result is None and is_repeated(game._board):
-        game._board.decline_draw()
+        play_on(game)
     return game
 
 

@@ -11,7 +11,8 @@ from functools import lru_cache
 
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board, Renumbering
-from hive_core.records._game import Game, Variation, is_repeated
+from hive_core._tree import MAX_VARIATION_DEPTH, NO_TIMES, TOO_DEEP, Node, Times, is_repeated
+from hive_core.records._game import Game
 from hive_core.records._result import Result, leaves_draw_unclaimed, result_of_actions
 from hive_core.records._syntax import ACTION, line_at, quoted
 
@@ -21,15 +22,22 @@ _ACTION = re.compile(rf"\s*+{ACTION}[\s.]*+", re.IGNORECASE)
 
 
 @dataclass(slots=True)
-class WrittenLine:
-    """A line of play that isn't checked yet. Its keys are those of a `Variation`."""
+class Transcript:
+    """A record's moves in the order of its text, not yet checked.
+
+    The dicts' keys count these moves from 1, and 0 is the first position. Without variations, they
+    are therefore plies.
+    """
 
     moves: list[str] = field(default_factory=list)
     places: list[int] = field(default_factory=list)
     """The index of each move in the record's text, where that is known."""
+    parents: dict[int, int] = field(default_factory=dict)
+    """The move that each one follows, where that isn't the one written before it."""
     comments: dict[int, str] = field(default_factory=dict)
+    prefaces: dict[int, str] = field(default_factory=dict)
     marks: dict[int, str] = field(default_factory=dict)
-    variations: "dict[int, list[WrittenLine]]" = field(default_factory=dict)
+    times: dict[int, Times] = field(default_factory=dict)
     drawings: dict[int, Callable[[Board], str]] = field(default_factory=dict)
     """Comments that can be put into words only once the position is known."""
 
@@ -48,14 +56,6 @@ def game_type_shown(moves: Iterable[str]) -> str:
     return _with_expansions("".join(_EXPANSION_PIECE.findall(" ".join(moves))))
 
 
-def all_moves(line: WrittenLine) -> Iterable[str]:
-    """The moves of a line and of all its variations."""
-    yield from line.moves
-    for others in line.variations.values():
-        for other in others:
-            yield from all_moves(other)
-
-
 def replay_plain(game_type: str, moves: Sequence[str]) -> Board | None:
     """The board after `moves`, if they are all legal UHP text as they stand."""
     try:
@@ -66,22 +66,31 @@ def replay_plain(game_type: str, moves: Sequence[str]) -> Board | None:
     return board if board.ply == len(moves) else None
 
 
-def replay(start: str, line: WrittenLine, tags: dict[str, str], text: str = "") -> Game:
-    """The game that plays `line` from a game type or a position string.
+def replay(start: str, written: Transcript, tags: dict[str, str], text: str = "") -> Game:
+    """The game that plays `written` from a game type or a position string.
 
-    `text` is what `line.places` point into, and gives an error its line.
+    `text` is what `written.places` point into, and gives an error its line.
     """
-    is_plain = not line.variations and not line.drawings and ":" not in start
-    if is_plain and (board := replay_plain(start, line.moves)):
-        checked = Variation((), line.comments, line.marks)
+    is_plain = not written.parents and not written.drawings and ":" not in start
+    if is_plain and (board := replay_plain(start, written.moves)):
+        game = Game._owning(board, tags)
+        game.comments, game.marks, game._timing = written.comments, written.marks, written.times
     else:
         try:
-            board = Board(start, repetition=False)
+            game = Game._owning(Board(start), tags)
         except HiveError as error:
             raise RecordError(str(error)) from None
-        checked, moves = _played(board, line, 1, Renumbering(), text)
-        board = Board(f"{start};;;{';'.join(moves)}")
-    return Game._owning(settled(board, tags), tags, checked)
+        _grow(game, written, text)
+    if is_repeated(game._board) and leaves_draw_unclaimed(tags):
+        play_on(game)
+    return game
+
+
+def play_on(game: Game) -> None:
+    """Decline the draw by repetition at the end of a game that is being read."""
+    game._board.decline_draw()
+    if game._main:
+        game._main[-1]._plays_on = True
 
 
 def replay_list(start: str, entries: Sequence[str], tags: dict[str, str]) -> Game:
@@ -91,7 +100,7 @@ def replay_list(start: str, entries: Sequence[str], tags: dict[str, str]) -> Gam
     while entries and (not entries[-1].strip() or _ACTION.fullmatch(entries[-1])):
         closing.append(entries.pop())
     moves = [entry for entry in entries if not _ACTION.fullmatch(entry) or ends_game(entry)]
-    game = replay(start, WrittenLine(moves), tags)
+    game = replay(start, Transcript(moves), tags)
     add_result(game, [entry for entry in reversed(closing) if entry.strip()])
     return game
 
@@ -115,42 +124,59 @@ def settled(board: Board, tags: Mapping[str, str]) -> Board:
     return board
 
 
-def _played(
-    board: Board, line: WrittenLine, first: int, names: Renumbering, text: str, depth: int = 0
-) -> tuple[Variation, list[str]]:
-    """The checked line, and its moves as UHP text. The board ends as it began."""
-    checked = Variation((), marks=line.marks)
-    moves = []
-    names_before: dict[int, Renumbering] = {}
-    if draw := line.drawings.get(first - 1):
-        checked.comments[first - 1] = draw(board)
-    for ply, written in enumerate(line.moves, first):
-        if ply in line.variations:
-            names_before[ply] = names.copy()
-        # BoardSpace ends a climb with a dot, and hivegame.com wrote one after the first piece.
-        tidy = " ".join(written.strip().removesuffix(".").split())
-        move = names.move(board, tidy)
-        try:
-            board.push(move)
-        except HiveError as error:
-            reason = str(error) if quoted(move) in str(error) else f"{quoted(move)}: {error}"
-            reason += f" (renumbered from {quoted(tidy)})" * (move.lower() != tidy.lower())
-            reason += " (in a variation)" * (depth > 0)
-            number = line_at(text, line.places[ply - first]) if line.places else None
-            raise RecordError(reason, line=number, ply=ply) from None
-        moves.append(move)
-        if draw := line.drawings.get(ply):
-            checked.comments[ply] = draw(board)
-    checked.comments |= {ply: names.text(comment) for ply, comment in line.comments.items()}
-    # Variations are checked last, while undoing, so that an error in this line is reported first.
-    checked.variations = {ply: [] for ply in names_before}
-    for ply in reversed(range(first, first + len(moves))):
-        checked.moves.append(board.pop())
-        for other in line.variations.get(ply, ()):
-            branch, _ = _played(board, other, ply, names_before[ply].copy(), text, depth + 1)
-            checked.variations[ply].append(branch)
-    checked.moves.reverse()
-    return checked, moves
+def _grow(game: Game, written: Transcript, text: str) -> None:
+    """Add the moves to an empty game, line by line, so the main line's error is reported first."""
+    following: list[list[int]] = [[] for _ in range(len(written.moves) + 1)]
+    for number in range(1, len(following)):
+        following[written.parents.get(number, number - 1)].append(number)
+    # For each line: the node that it leaves from, its first move, its pieces' names and its depth.
+    pending = [(game.root, 0, Renumbering(), 0)]
+    while pending:
+        node, number, names, depth = pending.pop()
+        if depth > MAX_VARIATION_DEPTH:
+            raise RecordError(TOO_DEEP, ply=node.ply + 1)
+        line: dict[int, Node] = {}
+        while True:
+            if number:
+                try:
+                    node = _played(game, node, written.moves[number - 1], names)
+                except RecordError as error:
+                    reason = error.reason + " (in a variation)" * (depth > 0)
+                    place = line_at(text, written.places[number - 1]) if written.places else None
+                    raise RecordError(reason, line=place, ply=node.ply + 1) from None
+            line[number] = node
+            if draw := written.drawings.get(number):
+                node.comment = draw(game._cursor.at(node))
+            if not following[number]:
+                break
+            number, *others = following[number]
+            pending += [(node, other, names.copy(), depth + 1) for other in reversed(others)]
+        # A comment may name a piece that enters later in its line.
+        for number, node in line.items():
+            if (comment := written.comments.get(number)) is not None:
+                node.comment = names.text(comment)
+                if not depth:
+                    game.comments.setdefault(node.ply, "")  # The dict keeps an empty comment too.
+            if preface := written.prefaces.get(number):
+                node.preface = names.text(preface)
+            if marks := written.marks.get(number):
+                node.marks = marks
+            if (times := written.times.get(number, NO_TIMES)) != NO_TIMES:
+                node.clock, node.elapsed = times
+
+
+def _played(game: Game, parent: Node, written: str, names: Renumbering) -> Node:
+    # BoardSpace ends a climb with a dot, and hivegame.com wrote one after the first piece.
+    tidy = " ".join(written.strip().removesuffix(".").split())
+    board = game._cursor.at(parent)
+    move = names.move(board, tidy)
+    try:
+        board.push(move)
+    except HiveError as error:
+        reason = str(error) if quoted(move) in str(error) else f"{quoted(move)}: {error}"
+        reason += f" (renumbered from {quoted(tidy)})" * (move.lower() != tidy.lower())
+        raise RecordError(reason) from None
+    return game._attach(parent, board.pop())
 
 
 def _with_expansions(letters: str) -> str:

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 
 from hive_core._errors import RecordError
 from hive_core._native import Board
+from hive_core.records._clocks import control_tags, logged_times
 from hive_core.records._game import Game
 from hive_core.records._replay import game_type_named, game_type_shown, settled
 from hive_core.records._result import Result, result_in_prose, result_on
@@ -18,14 +20,15 @@ _PARENTHESIS = re.compile(many(rf"[^\[()]++|\[{_VALUE}\]") + "([()])", re.DOTALL
 _ESCAPE = re.compile(r"\\(?:\n|(.))")
 
 # Nearly every turn is a pick, a drop and Done, so one match takes all three, and captures the
-# player and the drop. Any other property is captured as a name and a value. The last group captures
-# text that is neither, which is an error.
+# player and the drop. Any other property is captured as a name and a value. Either may be followed
+# by its time. The last group captures text that is neither, which is an error.
 _GAP = r"[\s;(]*+(?>TM\[[0-9]*+\][\s;(]*+|)"
 _ENTRY = re.compile(
     rf"""{_GAP}(?>P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP}|)
-    (?: P([01])\[[0-9]++[ ](?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)
+    (?: (?: P([01])\[[0-9]++[ ](?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)
         [ ][^\]\\]*+(?>\\\\[^\]\\]*+|)\]{_GAP}P\1\[[0-9]++[ ][Dd]one[ ]?\]
-      | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\]
+      | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\] )
+        (?>\s*+TM\[([0-9]{{1,10}}+)\]|)
       | \Z | (.++) )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
 )
@@ -70,7 +73,7 @@ def parse(text: str) -> Game:
     main_line = text[: _end_of_main_line(text)]
     entries = _ENTRY.findall(main_line)
     head: dict[str, str] = {}
-    for _, _, name, value, _ in entries:
+    for _, _, name, value, _, _ in entries:
         if name and (name := name.strip().upper()) in ("P0", "P1") and value[:1].isdigit():
             break
         head.setdefault(name, value)
@@ -80,10 +83,10 @@ def parse(text: str) -> Game:
     log = Log(_game_type(head, main_line), wraps=wraps, may_swap=variant.startswith("hive-pie"))
     properties: dict[str, str] = {}
     name, play_turn = "", log.play_turn
-    for index, (player, drop, given_name, value, fault) in enumerate(entries):
+    for index, (player, drop, given_name, value, used, fault) in enumerate(entries):
         try:
             if drop:
-                play_turn(player, drop)
+                play_turn(player, drop, used)
             elif fault:
                 raise RecordError(f"can't read {quoted(fault.splitlines()[0])} as SGF")
             elif given_name or value:
@@ -95,17 +98,21 @@ def parse(text: str) -> Game:
                     raise RecordError("a value isn't closed: its ']' is missing")
                 elif name in ("P0", "P1"):
                     log.obey(name[1], value)
+                    log.time(used)
                 elif name in _TAGS and value.strip():
                     properties[_TAGS[name]] = value.strip()
                 elif _ACT.match(value):
                     raise RecordError(f"{quoted(value)} belongs to neither P0 nor P1")
         except RecordError as error:
             entry = next(islice(_ENTRY.finditer(main_line), index, None))
-            error.line = line_at(text, entry.start(2 if drop else 5 if fault else 4))
+            error.line = line_at(text, entry.start(2 if drop else 6 if fault else 4))
             raise
     board = log.board()
     tags = _tags(board, properties, log)
+    if control := head.get("TC", "").strip():
+        tags |= control_tags(control)
     game = Game._owning(settled(board, tags), tags)
+    game._timing = partial(logged_times, log.used, control)
     game.comments = log.comments()
     return game
 

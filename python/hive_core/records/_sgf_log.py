@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board, Move, Renumbering
+from hive_core._tree import is_repeated
 from hive_core._values import Color
-from hive_core.records._game import is_repeated
 from hive_core.records._result import Result, win_for
 from hive_core.records._syntax import quoted
 
@@ -57,6 +57,9 @@ class Log:
         self._wraps = wraps
         self._may_swap = may_swap
         self._names: dict[str, str] = {}
+        self.used: list[str] = []
+        """For each ply, the milliseconds that its player had used by then, or "" if not logged."""
+        self._is_timing = False
         self._notes: dict[int, list[str]] = {}
         self._numbers = Renumbering()
         self._white = "0"
@@ -66,18 +69,26 @@ class Log:
         self._pending: _Pending | None = None
         self._ending: tuple[int, Result] | None = None  # With the ply at which it came.
 
-    def play_turn(self, player: str, drop: str) -> None:
-        """A drop that names its colour, such as "wA1 N 13", and the Done after it."""
+    def play_turn(self, player: str, drop: str, used: str) -> None:
+        """A drop that names its colour, such as "wA1 N 13", the Done after it, and its time."""
         if (origin := self._quick_origin) and not self._pending:
             try:
-                return self._board.push(_move(drop, "", origin))
+                self._board.push(_move(drop, "", origin))
+                return self.used.append(used)
             except HiveError:
                 pass  # The general path handles repetitions, wrapping and numbers, or reports it.
         self.obey(player, f"0 dropb {drop}")
-        return self._confirm(player)
+        self._confirm(player)
+        return self.time(used)
+
+    def time(self, used: str) -> None:
+        """The time of the last command, which counts if that command completed a move."""
+        if self._is_timing:
+            self.used[-1], self._is_timing = used, False
 
     def obey(self, player: str, command: str) -> None:
         """The value of a P0 or P1 property."""
+        self._is_timing = False
         first, *words = command.split() or [""]
         if not first.isdigit():
             if first.lower() == "id":
@@ -93,6 +104,7 @@ class Log:
         if verb in _DROPS or verb == "pass":
             if self._pending and self._pending.player != player:
                 self._confirm(self._pending.player)
+                self._is_timing = False  # This command's time is the other player's.
             self._pending = _Pending(player, verb, " ".join(words[1:6])[:_LONGEST_DROP])
         elif verb in _DECISIONS and (verb != "swap" or self._may_swap):
             self._decide(player, verb)
@@ -172,6 +184,8 @@ class Log:
                 self._drop(player, drop)
         except HiveError as error:
             raise self._error(f"{quoted(drop or 'pass')}: {error}") from None
+        self.used.append("")
+        self._is_timing = True
 
     def _drop(self, player: str, drop: str) -> None:
         color = "w" if self._board.turn == Color.WHITE else "b"

@@ -4,10 +4,10 @@ import re
 from typing import Literal
 
 from hive_core._errors import HiveError
-from hive_core._native import Board
-from hive_core._text.narration import opening
+from hive_core._tree import NO_TIMES, Cursor, Node
+from hive_core.records._clocks import time_commands
 from hive_core.records._escapes import annotation, escape_tag, inner_comment
-from hive_core.records._game import Game, Variation, checked_line
+from hive_core.records._game import Game
 from hive_core.records._game_string import link
 from hive_core.records._pgn import NAME, sets_up, usual_name
 
@@ -75,33 +75,36 @@ def _tag_lines(game: Game, start: str) -> list[str]:
 
 
 def _annotations(game: Game) -> dict[int, str]:
-    """What follows each ply of the main line that has a comment, a mark or a variation."""
-    if not (game.comments or game.marks or game.variations):
+    """What follows each ply of the main line that has a comment, a mark, a time or a variation."""
+    variations: dict[int, list[str]] = {}
+    if forks := [node for node in game._main if len(node.children) > 1]:
+        cursor = Cursor(game.root)
+        variations = {fork.ply + 1: _variation_texts(cursor, fork) for fork in forks}
+    times = game._times
+    if not (game.comments or game.marks or times or variations):
         return {}
-    board = opening(game.board())
-    line = checked_line(board, Variation(game.moves, game.comments, game.marks, game.variations))
-    variations = {}
-    for ply, move in enumerate(line.moves, 1):
-        if ply in line.variations:
-            variations[ply] = [_variation_text(board, other, ply) for other in line.variations[ply]]
-        board.push(move)
+    comments, marks = game._checked_notes()
     return {
-        ply: annotation(line.comments.get(ply), line.marks.get(ply), variations.get(ply, []))
-        for ply in {*line.comments, *line.marks, *variations}
+        ply: annotation(
+            comments.get(ply), marks.get(ply), times.get(ply, NO_TIMES), variations.get(ply, [])
+        )
+        for ply in {*comments, *marks, *times, *variations}
     }
 
 
-def _variation_text(board: Board, line: Variation, first: int) -> str:
-    words = [inner_comment(line.comments[first - 1])] if first - 1 in line.comments else []
-    for ply, move in enumerate(line.moves, first):
-        words.append(f"{ply}. {board.uhp(move)}")
-        if ply in line.marks:
-            words.append(line.marks[ply])
-        if ply in line.comments:
-            words.append(inner_comment(line.comments[ply]))
-        for other in line.variations.get(ply, ()):
-            words.append(f"({_variation_text(board, other, ply)})")
-        board.push(move)
-    for _ in line.moves:
-        board.pop()
-    return " ".join(words)
+def _variation_texts(cursor: Cursor, fork: Node) -> list[str]:
+    """The text of each variation that leaves from `fork`."""
+    texts = []
+    for first in fork.children[1:]:
+        words, parent = [inner_comment(first.preface)] * bool(first.preface), fork
+        for node in first.line():
+            assert node.move is not None
+            words.append(f"{node.ply}. {cursor.at(parent).uhp(node.move)} {node.marks}".rstrip())
+            words += [f'"{command}"' for command in time_commands((node.clock, node.elapsed))]
+            if node.comment:
+                words.append(inner_comment(node.comment))
+            if node is not first:
+                words += [f"({text})" for text in _variation_texts(cursor, parent)]
+            parent = node
+        texts.append(" ".join(words))
+    return texts

@@ -19,7 +19,7 @@ from hive_core._players.base import BasePlayer
 from hive_core._players.engine import EnginePlayer
 from hive_core._players.limits import Limit
 from hive_core.records import Game
-from hive_core.review._proofs import losing_line
+from hive_core.review._proofs import after_move, losing_line
 from hive_core.review._review import Review
 from hive_core.review._values import Evaluation, ReviewedMove, Verdict
 
@@ -194,11 +194,9 @@ class _Reviewer:
             # `after` was searched one ply further on than `own`, and that alone can swing a score.
             # So search the position after the engine's choice too, and blame the move only if it is
             # worse in both comparisons.
-            board = self._at(ply).copy()
-            board.push(here.own.line[0])
-            here.choice = _one_ply_before(
-                here.own.line[0], self._evaluate(board, self._deeper_limit())
-            )
+            with after_move(self._at(ply), here.own.line[0]) as board:
+                view = self._evaluate(board, self._deeper_limit())
+            here.choice = _one_ply_before(here.own.line[0], view)
             return ply
         return None
 
@@ -262,10 +260,9 @@ class _Reviewer:
         if board.legal_move_count() != 1:
             return self._searched(board, limit)
         # The engine spends little time on a forced move, so the position after it tells more.
-        board = board.copy()
         forced = board.uhp(board.legal_moves()[0])
-        board.push(forced)
-        return _one_ply_before(forced, self._searched(board, limit))
+        with after_move(board, forced):
+            return _one_ply_before(forced, self._searched(board, limit))
 
     def _searched(self, board: Board, limit: Limit) -> Evaluation:
         if board.outcome:

@@ -1,11 +1,22 @@
 """The proofs that a review gets from the solver, which is exact where the search is not."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 from hive_core import Board, Move, solve
 
 Tick = Callable[[], object]
 """Called before each use of the solver, so that a caller can stop a long proof by raising."""
+
+
+@contextmanager
+def after_move(board: Board, move: Move | str) -> Iterator[Board]:
+    """The board with a move played, for the length of the block. A copy would cost its history."""
+    board.push(move)
+    try:
+        yield board
+    finally:
+        board.pop()
 
 
 def quickest_wins(board: Board, plies: int, tick: Tick = lambda: None) -> tuple[int, list[Move]]:
@@ -27,7 +38,7 @@ def losing_line(
 
     `likely` is a defence to try first, because finding one that holds ends the search early.
     """
-    board, winner = board.copy(), board.turn.other
+    winner = board.turn.other
     defences = board.legal_moves()
     if likely:
         defences.insert(0, defences.pop(defences.index(board.parse_uhp(likely))))
@@ -35,19 +46,19 @@ def losing_line(
     wins: list[Move]
     most = -1
     for defence in defences:
-        board.push(defence)
-        if board.outcome:
-            length, wins, is_lost = 0, [], board.outcome.winner is winner
-        else:
-            length, wins = quickest_wins(board, plies - 1, tick)
-            is_lost = bool(wins)
-        board.pop()
+        with after_move(board, defence):
+            if board.outcome:
+                length, wins, is_lost = 0, [], board.outcome.winner is winner
+            else:
+                length, wins = quickest_wins(board, plies - 1, tick)
+                is_lost = bool(wins)
         if not is_lost:
             return None
         if length > most:
             most, longest = length, [defence, *wins[:1]]
-    for move in longest:
-        board.push(move)
-    rest = [] if board.outcome else losing_line(board, most - 1, tick=tick)
+    with ExitStack() as played:
+        for move in longest:
+            played.enter_context(after_move(board, move))
+        rest = [] if board.outcome else losing_line(board, most - 1, tick=tick)
     assert rest is not None, "the solver has just proved this win"
     return longest + rest

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
-from hive_core import Board, Move, _browser
+from hive_core import Board, Move, _page
 from hive_core._errors import printable
 from hive_core._frozen import Versioned
 from hive_core._system.arguments import whole
 from hive_core._text.narration import opening, status, title
 from hive_core._values import Color
-from hive_core.records import Game, Variation, dumps
+from hive_core.records import Game, dumps
 from hive_core.review._proofs import losing_line, quickest_wins
 from hive_core.review._values import Evaluation, Puzzle, ReviewedMove
 
@@ -72,20 +72,13 @@ class Review(Versioned):
         for color in Color:
             if (accuracy := self.accuracy(color)) is not None:
                 game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"
-        board = opening(game.board())
-        for move in self.moves:
-            if move.verdict:
-                game.marks.setdefault(move.ply, _SIGNS[move.verdict])
-                comment = game.comments.get(move.ply, "")
-                game.comments[move.ply] = f"{comment}\n" * bool(comment) + _remark(move)
-                better, scratch = [], board.copy()
-                for text in _shown_line(move.before):
-                    scratch.push(text)
-                    better.append(scratch.peek())
-                others = game.variations.setdefault(move.ply, [])
-                if all(other.moves[: len(better)] != better for other in others):
-                    others.append(Variation(better))
-            board.push(move.move)
+        nodes = game.root.line()
+        for move in self.turning_points:
+            before, node = nodes[move.ply - 1 : move.ply + 1]
+            node.marks = node.marks or _SIGNS[move.verdict]
+            node.comment = f"{node.comment}\n" * bool(node.comment) + _remark(move)
+            if move.better != move.move:
+                before.add_line(_shown_line(move.before))
         return game
 
     def puzzles(self, plies: int = 5) -> list[Puzzle]:
@@ -97,9 +90,14 @@ class Review(Versioned):
         plies = whole("plies", plies, 1)
         found: list[Puzzle] = []
         played = [move.move for move in self.moves]
+        board = self.game._board_at(0)
         for ply in range(len(played) + 1):
+            if ply:
+                board.push(played[ply - 1])
+            # The players may have gone on past a draw by repetition.
+            if board.outcome and (ply < len(played) or not self.game.board().outcome):
+                board.decline_draw()
             if not (found and _is_on(found[-1], played[found[-1].ply : ply])):
-                board = self.game._board_at(ply)
                 win_in, wins = quickest_wins(board, plies)
                 if len(wins) == 1:
                     found.append(self._puzzle(board, wins[0], win_in))
@@ -139,7 +137,7 @@ class Review(Versioned):
 
     def to_html(self) -> str:
         """One self-contained page that steps through the game, with a graph of the evaluation."""
-        return _browser.page(self.game, notes=list(self._notes()))
+        return _page.page(self.game.root, self.game.tags, notes=list(self._notes()))
 
     def __str__(self) -> str:
         board = self.game.board()
@@ -162,7 +160,7 @@ class Review(Versioned):
         return f"<Review of {len(self.moves)} plies, {len(self.turning_points)} turning points>"
 
     def _repr_html_(self) -> str:
-        return _browser.notebook(self.game, notes=list(self._notes()))
+        return _page.notebook(self.game.root, self.game.tags, notes=list(self._notes()))
 
     def _tally(self, color: Color) -> str:
         verdicts: list[str | None] = [move.verdict for move in self.moves if move.color is color]
@@ -196,7 +194,7 @@ class Review(Versioned):
         line = tuple(board.uhp_line([solution, *rest]))
         return Puzzle(game=game, ply=ply, win_in=win_in, line=line)
 
-    def _notes(self) -> Iterator[_browser.Note]:
+    def _notes(self) -> Iterator[_page.Note]:
         board = opening(self.game.board())
         # These are `evaluations`, except that they go on from a draw that the players passed by.
         onward = [*(move.before for move in self.moves), self.evaluations[-1]]
@@ -204,7 +202,7 @@ class Review(Versioned):
             if move:
                 board.push(move.move)
             verdict = move.verdict if move else None
-            yield _browser.Note(
+            yield _page.Note(
                 expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
                 best=board.parse_uhp(ahead.line[0]) if ahead.line else None,
