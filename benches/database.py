@@ -85,9 +85,10 @@ def searched(path: Path) -> dict[str, float]:
             times = [seconds(partial(games.explore, board), 10) for board in boards]
             figures[f"Exploring ply {ply}, mean, ms"] = 1e3 * sum(times) / len(times)
         id = games.insert(sample[0])
-        edits = iter(sample)
-        saving = seconds(lambda: games.replace(id, next(edits)), len(sample))
-        return figures | {"Replacing a game's moves, ms": 1e3 * saving}
+        plies = range(len(sample[0].moves))
+        edits = iter([records.Game.from_board(sample[0].board(ply)) for ply in plies])
+        saving = seconds(lambda: games.replace(id, next(edits)), len(plies))
+        return figures | {"Saving a game after a move, ms": 1e3 * saving}
 
 
 def main() -> None:

@@ -117,6 +117,13 @@ def test_the_explorer_stays_right_through_every_change(games, monkeypatch, small
         stored[id + 2].tags["Result"] = "Draw"
         games.replace(id + 2, stored[id + 2])
         stored[games.insert(other)] = other
+        longer = games.get(id + 80)
+        longer.root.line()[id % 7 + 1].remove()
+        games.replace(id + 80, longer)
+        end = longer.root.line()[-1]
+        end.add(end.board().legal_moves()[0])
+        games.replace(id + 80, longer)
+        stored[id + 80] = longer
     assert query("SELECT count(DISTINCT key) FROM totals")[0][0] > 3
     assert list(games.find()) == list(stored.values())
     check_explorer(games, stored.values())
@@ -181,6 +188,9 @@ def test_games_come_back_whole(games):
     strict = Board(LINE, tournament=True, repetition=False)
     originals += [records.Game.from_board(strict, comments=c) for c in ({}, {1: "Zoë's {x}"})]
     originals += [game("Base"), game(White="\ud800\0")]
+    originals += [timed := game(), branched := game()]
+    timed.root.children[0].clock = 12.5
+    branched.root.add("wS1")
     for original in originals:
         found = games.get(games.insert(original))
         assert found == original
@@ -376,7 +386,7 @@ def die(sql, keys, first, last):
     count(sql, keys, first, last)
     if first > 40: os.kill(os.getpid(), 9)
 _writing._count = die"""
-FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, 200_000))"
+FULL_DISK = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000))"
 
 
 @posix_only

@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
-from pathlib import Path
 from itertools import chain, islice
+from pathlib import Path
 from statistics import fmean
 
 from tqdm import tqdm
@@ -29,8 +29,8 @@ from hive_core.cli._game import (
     names_database,
     read_records,
 )
-from hive_core.database import ConflictError, Database
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output, open_parts
+from hive_core.database import ConflictError, Database
 
 _Writer = Callable[[review.Review], str]
 _Add = Callable[[str], object]
@@ -123,7 +123,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _reviewer(arguments: argparse.Namespace) -> Iterator[Callable[[records.Game], review.Review]]:
     """A function that reviews a game. A database keeps the reviews of its whole games."""
     options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
-    analyse = partial(review.analyse, progress=True, **options)
+    analyse: Callable[..., review.Review] = partial(review.analyse, progress=True, **options)
     if arguments.ply is not None or not names_database(arguments.game):
         yield analyse
         return

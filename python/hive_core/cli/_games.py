@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import Any
 
 from hive_core import HiveError, records
 from hive_core._errors import printable
@@ -20,6 +21,7 @@ from hive_core.cli._search import (
 )
 from hive_core.database import Database, Entry
 
+_FORMATS = {".pgn": "pgn", ".uhp": "uhp"}
 _SCORES = {"WhiteWins": "1-0", "BlackWins": "0-1", "Draw": "draw", None: "-"}
 
 
@@ -40,9 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Write the games that pass the filters, and that reached the position if there is one."""
     path = None if arguments.output == "-" else arguments.output
-    format = arguments.to or {".pgn": "pgn", ".uhp": "uhp"}.get(
-        Path(path or "").suffix.lower(), "list"
-    )
+    format: Any = arguments.to or _FORMATS.get(Path(path or "").suffix.lower(), "list")
     limit = None if arguments.limit is None else whole("--limit", arguments.limit, 1)
     if path is None and is_stdout_among([arguments.database]):
         raise HiveError("won't write to standard output: it is also an input")

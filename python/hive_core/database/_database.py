@@ -336,6 +336,11 @@ class Database:
 class _Batch:
     """Games on their way into one transaction. They are prepared without holding the lock."""
 
+    _pending: list[tuple[Row, Board]]
+    _parts: list[tuple[list[Row], Positions]]
+    _size: int
+    _deadline: float
+
     def __init__(self, on_error: Callable[[RecordError], object] | None) -> None:
         self._on_error = on_error
         self._clear()
@@ -385,9 +390,7 @@ class _Batch:
             self._size += len(positions)
 
     def _clear(self) -> None:
-        self._pending: list[tuple[Row, Board]] = []
-        self._parts: list[tuple[list[Row], Positions]] = []
-        self._size = 0
+        self._pending, self._parts, self._size = [], [], 0
         self._deadline = time.monotonic() + _BATCH_SECONDS
 
 

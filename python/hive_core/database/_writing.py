@@ -80,20 +80,20 @@ def insert(sql: Connection, row: Row) -> int:
 
 def replace(sql: Connection, id: int, old: Row, new: Row) -> None:
     """Change a game. Its reviews go if its moves or rule options change."""
-    is_same_play = _is_same_play(old, new)
-    if is_same_play and old.result == new.result:
-        _update_row(sql, id, new)
-        return
-    _withdraw(sql, id, old)
+    before, after = _positions(id, old), _positions(id, new)
+    if (old.game_type, old.result) == (new.game_type, new.result):
+        # Only the rows that differ are written, so saving after each move stays cheap.
+        before, after = _without(before, after), _without(after, before)
+    _withdraw(sql, id, before)
     _update_row(sql, id, new)
-    _enter(sql, _positions(id, new))
-    if not is_same_play:
+    _enter(sql, after)
+    if not _is_same_play(old, new):
         sql.execute("DELETE FROM reviews WHERE game = ?", [id])
 
 
 def delete(sql: Connection, id: int, row: Row) -> None:
     """Remove a game from every table."""
-    _withdraw(sql, id, row)
+    _withdraw(sql, id, _positions(id, row))
     sql.execute("DELETE FROM reviews WHERE game = ?", [id])
     sql.execute("DELETE FROM games WHERE id = ?", [id])
 
@@ -139,6 +139,11 @@ def _positions(id: int, row: Row) -> Positions:
     return positions
 
 
+def _without(positions: Positions, others: Positions) -> Positions:
+    common = set(map(tuple, others.tolist()))
+    return positions[[tuple(row) not in common for row in positions.tolist()]]
+
+
 def _enter(sql: Connection, positions: Positions) -> None:
     """Store and count the positions of games whose ids are consecutive."""
     if not len(positions):
@@ -169,8 +174,8 @@ def _enter(sql: Connection, positions: Positions) -> None:
     _count(sql, [key for (key,) in popular], 0, 2**63 - 1)
 
 
-def _withdraw(sql: Connection, id: int, row: Row) -> None:
-    keys = _positions(id, row)[:, KEY]
+def _withdraw(sql: Connection, id: int, positions: Positions) -> None:
+    keys = positions[:, KEY]
     counted = _counted_among(sql, keys)
     _count(sql, counted, id, id, sign=-1)
     sql.executemany("DELETE FROM totals WHERE key = ? AND games = 0", zip(counted))
