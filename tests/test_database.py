@@ -333,6 +333,16 @@ def test_a_file_that_we_cannot_use_is_refused_and_untouched(kind):
     assert is_database(path) == (kind not in ("letter", "text"))
 
 
+@pytest.mark.parametrize("damaged", [b'{"White', b'{"start', b"CREATE TABLE"])
+def test_damage_inside_a_file_is_reported_by_name(damaged):
+    whole = (samples.FOLDER / "database-1.db").read_bytes()
+    Path("club.db").write_bytes(
+        whole.replace(damaged, b"\x01\xff"[: 1 + damaged.isupper()].ljust(len(damaged)))
+    )
+    with pytest.raises(HiveError, match=r"club\.db.* is damaged"), Database("club.db") as games:
+        assert (games.entries(), games.review(1))
+
+
 def test_a_closed_or_missing_database_says_so(games):
     games.close()
     with pytest.raises(HiveError, match="closed"):

@@ -184,11 +184,10 @@ class Database:
             query = f"""SELECT {", ".join(f"g.{name}" for name in names)},
                 {"NULL" if board is None else "p.ply"} {search.source(sql, by_date=True)}
                 ORDER BY g.date DESC, g.id DESC LIMIT {page[0]} OFFSET {page[1]}"""
-            found = sql.execute(query, search.values).fetchall()
-        return [
-            Entry(**dict(zip(names, columns, strict=False)), tags=json.loads(tags), ply=ply)
-            for *columns, tags, ply in found
-        ]
+            return [
+                Entry(**dict(zip(names, columns, strict=False)), tags=json.loads(tags), ply=ply)
+                for *columns, tags, ply in sql.execute(query, search.values).fetchall()
+            ]
 
     def game_types(self, **filters: Unpack[Filters]) -> dict[str, int]:
         """How many games each game type has, with the commonest first."""
@@ -258,7 +257,13 @@ class Database:
                 ORDER BY id DESC""",
                 [int(id), None if settings is None else _reviews.settings_text(settings)],
             ).fetchone()
-        return _reviews.loads(found[0], self._game(id, row)) if found else None
+        if found is None:
+            return None
+        game = self._game(id, row)
+        try:
+            return _reviews.loads(found[0], game)
+        except (ValueError, TypeError, LookupError) as error:
+            raise RecordError(f"its review is damaged: {error}", file=self._path, game=id) from None
 
     def save_review(self, id: int, review: Review, settings: Mapping[str, object]) -> None:
         """Store a game's review, under settings that JSON can hold, such as `{"nodes": 5000}`.

@@ -2,8 +2,10 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from json import JSONDecodeError
 from pathlib import Path
 
 from hive_core._errors import HiveError, printable
@@ -126,6 +128,8 @@ class File:
                     self.close()
         except sqlite3.DatabaseError as error:
             raise HiveError(f"{self._name}: {error}") from error
+        except (UnicodeDecodeError, JSONDecodeError, zlib.error) as error:
+            raise HiveError(f"{self._name} is damaged: {error}") from error
 
     def _connect(self) -> sqlite3.Connection:
         sql = sqlite3.connect(
