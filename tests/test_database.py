@@ -333,14 +333,20 @@ def test_a_file_that_we_cannot_use_is_refused_and_untouched(kind):
     assert is_database(path) == (kind not in ("letter", "text"))
 
 
-@pytest.mark.parametrize("damaged", [b'{"White', b'{"start', b"CREATE TABLE"])
-def test_damage_inside_a_file_is_reported_by_name(damaged):
+@pytest.mark.parametrize(
+    ("text", "damaged", "read"),
+    [
+        (b'{"White', b'?"White', Database.entries),
+        (b'{"White', b'?"White', lambda games: list(games.find())),
+        (b'{"start', b'{"stArt', lambda games: games.review(1)),
+        (b"CREATE TABLE", b"CREATE TAB\xffE", len),
+    ],
+)
+def test_damage_inside_a_file_is_reported_by_name(text, damaged, read):
     whole = (samples.FOLDER / "database-1.db").read_bytes()
-    Path("club.db").write_bytes(
-        whole.replace(damaged, b"\x01\xff"[: 1 + damaged.isupper()].ljust(len(damaged)))
-    )
+    Path("club.db").write_bytes(whole.replace(text, damaged))
     with pytest.raises(HiveError, match=r"club\.db.* is damaged"), Database("club.db") as games:
-        assert (games.entries(), games.review(1))
+        read(games)
 
 
 def test_a_closed_or_missing_database_says_so(games):
