@@ -30,6 +30,7 @@ from hive_core import (
     SearchResult,
     SparseActions,
     _native,
+    database,
     encoding,
     match,
     records,
@@ -47,6 +48,18 @@ def game():
     tags = {"GameType": "Base+MLP", "White": 'Bee "蜂" \\ one', "Result": "BlackWins"}
     comments = {0: "Before the start", 7: "wB1 \\wQ, with a } and\na second line"}
     return records.Game.from_board(Board(STACKED), tags=tags, comments=comments)
+
+
+def timed_game():
+    """It has variations, a preface and times."""
+    timed = game()
+    timed.tags["TimeControl"] = "300+2"
+    first, other = timed.root.children[0], timed.root.add("wA1")
+    first.clock, first.elapsed, first.marks = 298.5, 3.5, "!"
+    other.preface, other.comment, other.clock = "Or", "[%cal Ga1] Bold", 3600
+    other.add("bQ wA1-").marks = "?? $18"
+    other.add("bG1 wA1-").elapsed = 0.25
+    return timed
 
 
 def reviewed():
@@ -103,6 +116,7 @@ PICKLES = {
         Outcome(Color.WHITE, "surrounded"),
     ],
     "game-1.pickle": lambda: [game()],
+    "game-3.pickle": lambda: [timed_game()],
     "results-1.pickle": _results,
     "array-results-1.pickle": _arrays,
 }
@@ -178,6 +192,7 @@ TEXTS = {
         json.dumps({g: canonical_moves(g) for g in CANONICAL}, indent=1) + "\n"
     ),
     "game.pgn": lambda: records.dumps(game()),
+    "game-timed.pgn": lambda: records.dumps(timed_game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
     "review-2.json": lambda: reviewed().to_json(),
     "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",
@@ -237,10 +252,26 @@ def _save_network(path):
     example["save"](example["Network"](width=4, depth=1), path)
 
 
+def database_games():
+    """Enough games with one first move for it to be in `totals`, and one with annotations."""
+    tags = {"White": "Zoë", "Black": "O'Neil", "Date": "2024.05.01", "Result": "1-0"}
+    board = Board("Base;;;wG1;bA1 wG1-")
+    plain = [records.Game.from_board(board, tags=tags | {"Round": str(n)}) for n in range(12)]
+    return [reviewed().game, *records.read(FOLDER / "game-annotated.pgn"), *plain]
+
+
+def _save_database(path):
+    first, *others = database_games()
+    with database.Database(path) as games:
+        games.save_review(games.insert(first), reviewed(), {"nodes": 100})
+        games.add(others)
+
+
 def main():
     writers = {"match-1": play_match, "selfplay-1": play_selfplay, "alphazero-1.pt": _save_network}
     writers |= {"match-2.pgn": play_match, "tournament-2": play_tournament}
     writers["mcts-1.pickle"] = _save_tree_search
+    writers["database-1.db"] = _save_database
     writers["book-1.book"] = lambda path: path.write_bytes(book())
     for name, write in writers.items():
         if not (FOLDER / name).exists():
