@@ -44,6 +44,12 @@ fn usable_cores() -> usize {
     std::thread::available_parallelism().map_or(1, Into::into)
 }
 
+/// Python aligns an object only as `malloc` does, so a class must box whatever holds vectors.
+fn add_class<T: pyo3::PyClass>(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    const { assert!(align_of::<T>() <= 2 * size_of::<usize>(), "box the class's aligned fields") };
+    module.add_class::<T>()
+}
+
 // Nothing here relies on the GIL. Statics are written once, through `OnceLock`. A `Board` and an
 // `Engine` have a mutex, a `jit.Board` is claimed by one thread at a time, and PyO3 checks each
 // borrow of the other classes.
@@ -54,17 +60,17 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     values::load(module.py())?;
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(backend, module)?)?;
-    module.add_class::<moves::PyMove>()?;
-    module.add_class::<board::Board>()?;
+    add_class::<moves::PyMove>(module)?;
+    add_class::<board::Board>(module)?;
     module.add("JitBoard", module.py().get_type::<jit::JitBoard>())?;
-    module.add_class::<renumbering::PyRenumbering>()?;
-    module.add_class::<engine::PyEngine>()?;
-    module.add_class::<engine::PyLimits>()?;
-    module.add_class::<network::PyNetwork>()?;
-    module.add_class::<book::PyBook>()?;
+    add_class::<renumbering::PyRenumbering>(module)?;
+    add_class::<engine::PyEngine>(module)?;
+    add_class::<engine::PyLimits>(module)?;
+    add_class::<network::PyNetwork>(module)?;
+    add_class::<book::PyBook>(module)?;
     module.add_function(wrap_pyfunction!(book::position_rows, module)?)?;
     module.add_function(wrap_pyfunction!(book::write_book, module)?)?;
-    module.add_class::<uhp::PyServer>()?;
+    add_class::<uhp::PyServer>(module)?;
     module.add("MAX_LINE_BYTES", crate::uhp::MAX_LINE_BYTES)?;
     module.add("SCORE_SCALE", crate::eval::SCORE_SCALE)?;
     module.add_function(wrap_pyfunction!(usable_cores, module)?)?;
@@ -75,8 +81,8 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     training::register(module)?;
     module.add("WIN_SCORE", crate::search::score::WIN)?;
     encoding::register(module)?;
-    module.add_class::<env::Episodes>()?;
-    module.add_class::<env::Opponents>()?;
-    module.add_class::<mcts::Forest>()?;
+    add_class::<env::Episodes>(module)?;
+    add_class::<env::Opponents>(module)?;
+    add_class::<mcts::Forest>(module)?;
     Ok(())
 }

@@ -21,7 +21,7 @@ const MOST: usize = 1 << 20;
 type Array<'py, T = i32> = Bound<'py, PyArray1<T>>;
 
 pub fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Samples>()?;
+    super::add_class::<Samples>(module)?;
     module.add_function(wrap_pyfunction!(network_layout, module)?)?;
     module.add_function(wrap_pyfunction!(read_network, module)?)?;
     module.add_function(wrap_pyfunction!(write_network, module)?)?;

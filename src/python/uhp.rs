@@ -86,12 +86,12 @@ impl Player for FunctionPlayer {
 
 #[pyclass(name = "Server", module = "hive_core._native", frozen)]
 pub struct PyServer {
-    server: Mutex<Server>,
+    server: Mutex<Box<Server>>,
     cancel: Arc<Cancel>,
 }
 
 impl PyServer {
-    fn lock(&self) -> PyResult<MutexGuard<'_, Server>> {
+    fn lock(&self) -> PyResult<MutexGuard<'_, Box<Server>>> {
         self.server.try_lock().map_err(|_| HiveError::new_err("the server is busy"))
     }
 }
@@ -121,7 +121,7 @@ impl PyServer {
             let (name, choose) = (name.unwrap_or_default(), player.clone().unbind());
             Server::new(FunctionPlayer { name, choose, options, is_new_game: true }, rules)?
         };
-        Ok(Self { cancel: server.cancel(), server: Mutex::new(server) })
+        Ok(Self { cancel: server.cancel(), server: Mutex::new(Box::new(server)) })
     }
 
     /// Returns whether to go on. What `say` raises is raised. What the player raises is returned.
