@@ -60,6 +60,7 @@ def annotated(board: Board) -> records.Game:
 
 def annotated_pgn() -> Iterator[str]:
     """Variations, marks, links, resignations and set-up games."""
+    yield "base,QSs+q2=B,b\nPuzzle: https://hivegame.com/analysis?hop=QA-a,w\n"
     for board in boards():
         moves = move_texts(board)
         yield records.dumps(annotated(board))

@@ -251,7 +251,7 @@ def test_a_position_is_set_up_by_hand_and_played_on(sit):
     assert shared(tab, "position") == board.position_string()
     make(tab, board, "bB1 wP")
     assert shared(tab, "game") == board.game_string()
-    assert shared(tab, "link") == ""
+    assert shared(tab, "link").startswith("https://hivegame.com/analysis?hop=")
 
 
 def test_the_engine_answers_and_a_move_is_taken_back(sit):

@@ -71,7 +71,7 @@ def test_the_older_export(has_start_node):
         ('"position": "-wP"', '"position": "wP"', "ply 2: 'bG1 wP'"),
         ('"position": "wP-"', '"position": "wP-;bQ -bG1"', "ply 3: can't read"),
         ('"root_id": 0', '"root_id": 0,', "damaged at column"),
-        ('"root_id": 0', '"start_hop": "QSsq,w", "root_id": 0', "notation that we don't read"),
+        ('"root_id": 0', '"start_hop": "QSsq", "root_id": 0', "as a HOP"),
         ('"piece": "bA1"', '"piece": "wA1"', "ply 2: .*in a variation"),
         ('"root_id": 0', '"annotations": {"1": {"arrows": [{}]}}, "root_id": 0', "'from' is miss"),
     ],

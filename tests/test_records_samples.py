@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from hive_core import Board, RecordError
+from hive_core import Board
 from hive_core.records import read
 
 FOLDER = Path(__file__).with_name("records")
@@ -45,6 +45,6 @@ def test_a_game_that_ended_on_the_board_has_that_result(name, result):
     assert game.result == game.board().game_string().split(";")[1] == result
 
 
-def test_an_analysis_from_a_position_is_refused():
-    with pytest.raises(RecordError, match="starts from a position"):
-        list(read(FOLDER / "start-hop.json"))
+def test_an_analysis_may_start_from_a_position():
+    (game,) = read(FOLDER / "start-hop.json")
+    assert game.board().start == "hive1:Base+MLP:wQ,wS1,bS1,bQ:white:ply=4"

@@ -82,12 +82,12 @@ def test_a_position_tag_with_other_text_is_a_plain_tag():
         dumps(Game.from_board(set_up(STACKED), tags=game.tags))
 
 
-def test_a_link_can_t_hold_one(capsys, tmp_path):
-    (tmp_path / "a").write_text(f"{set_up(STACKED).game_string()}\nBase;;;wQ\n")
+def test_a_link_can_t_hold_moves_from_one(capsys, tmp_path):
+    (tmp_path / "a").write_text(f"{set_up(WIN_IN_ONE, WINNING_MOVE).game_string()}\nBase;;;wQ\n")
     assert main(["convert", str(tmp_path / "a"), "--to", "link"]) == 1
     out, err = capsys.readouterr()
     assert [game.board() for game in loads(out)] == [Board("Base;;;wQ")]
-    assert "game 1: a link to hivegame.com can't hold a game from a set-up position" in err
+    assert "game 1: a link to hivegame.com can hold a set-up position, but no moves" in err
 
 
 def test_a_review_counts_from_the_first_position(capsys):

@@ -220,7 +220,7 @@ class Study:
             "pgn": lambda: records.dumps(self.record()),
             "game": lambda: self.shown().game_string(),
             "position": lambda: self.shown().position_string(),
-            "link": lambda: records.dumps(Game.from_board(self.shown()), "link"),
+            "link": self._link,
         }
         forms = {}
         for form, write in writers.items():
@@ -229,6 +229,12 @@ class Study:
             except HiveError as error:
                 forms[form] = {"error": str(error)}
         return forms
+
+    def _link(self) -> str:
+        board = self.shown()
+        if board.start != board.game_type:  # A link can't hold moves from a set-up position.
+            board = Board(board.position_string())
+        return records.dumps(Game.from_board(board), "link")
 
     def _remember(self) -> None:
         self.run_clock(False)

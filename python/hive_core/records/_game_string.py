@@ -1,17 +1,24 @@
-"""UHP game strings, one a line, and the links to hivegame.com's analysis board that hold one."""
+"""Game strings and positions, one a line, and the links to hivegame.com that hold one."""
 
 import re
-from urllib.parse import quote, unquote_plus
+from urllib.parse import quote, unquote, unquote_plus
 
 from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board
 from hive_core.records._game import Game
-from hive_core.records._replay import game_type_named, game_type_shown, replay_list, settled
+from hive_core.records._replay import (
+    game_type_named,
+    game_type_shown,
+    replay_list,
+    settled,
+    start_of_hop,
+)
 from hive_core.records._result import RESULTS
 from hive_core.records._syntax import (
     ACTION,
     BLANK,
     GAME_TYPE,
+    HOP_IN_LINE,
     LINK,
     PIECE,
     POSITION,
@@ -21,8 +28,9 @@ from hive_core.records._syntax import (
 )
 
 _RESULTS = {result.lower(): result for result in RESULTS}
-_ANALYSIS_BOARD = "https://hivegame.com/analysis?uhp="
+_ANALYSIS_BOARD = "https://hivegame.com/analysis"
 _LINKED_GAME = re.compile(r"[?&]uhp=([^&#\n]*+)", re.IGNORECASE)
+_LINKED_HOP = re.compile(r"[?&]hop=([^&#\n]++)", re.IGNORECASE)
 # The site lets a link leave out any of the first three fields.
 _LINKED_FIELDS = re.compile(
     rf"(Base[^;]*+;)?[\s;]*+(?:({STATE})\s*+;)?[\s;]*+(?:(?:White|Black)\[[0-9]++\]\s*+;)?(.*+)",
@@ -33,9 +41,12 @@ _MOVE = re.compile(rf"\b{PIECE}|;{BLANK}(?:pass\b|{ACTION})", re.IGNORECASE)
 # a tab anywhere, unless more of the moves follow.
 _INSIDE = r"""[^\s,|"'`“”„<>()*{}]++"""
 _BETWEEN_MOVES = rf"[^\S\n]++(?=;|[-/\\]?{PIECE})|(?<=;)[^\S\n]++"
+# A HOP has commas and parentheses of its own, which a link may leave unescaped.
+_HOP_IN_LINK = r"[-+=!()%,\w]{0,999}?,(?-i:[wb])[0-5]?m?\b(?![-+=!(%]|,[wb][0-5]?m?\b)"
 _GAME_IN_LINE = re.compile(
-    rf"(?P<link>{LINK}){many(f'{_INSIDE}|{_BETWEEN_MOVES}')}"
-    rf"|\b(?:{POSITION}(?:[^:;\s]*+:[^:;\n]*+:)?|{GAME_TYPE}{BLANK};)"
+    rf"(?P<link>{LINK})(?:(?<=hop=){_HOP_IN_LINK})?{many(f'{_INSIDE}|{_BETWEEN_MOVES}')}"
+    rf"|{HOP_IN_LINE}(?!{BLANK};)"
+    rf"|(?:{HOP_IN_LINE}|\b{POSITION}(?:[^:;\s]*+:[^:;\n]*+:)?|\b{GAME_TYPE}{BLANK};)"
     + many(rf"{_INSIDE}|{_BETWEEN_MOVES}|[^\S\t\n]++"),
     re.IGNORECASE,
 )
@@ -75,8 +86,12 @@ def parse(text: str) -> Game:
 
 
 def parse_link(text: str) -> Game:
-    """The game in a link's `uhp` parameter."""
+    """The game in a link's `uhp` parameter, or the position in its `hop` parameter."""
     linked = _LINKED_GAME.search(text)
+    if hop := _LINKED_HOP.search(text):
+        if linked and linked[1].strip():
+            raise RecordError("the link holds both a position ('hop') and a game ('uhp')")
+        return parse(start_of_hop(unquote(hop[1])))
     fields = _LINKED_FIELDS.match(unquote_plus(linked[1]).strip() + ";") if linked else None
     if fields is None or fields[0] == ";":
         raise RecordError("the link holds no game")
@@ -88,10 +103,12 @@ def parse_link(text: str) -> Game:
 
 
 def link(board: Board) -> str:
-    """The address that opens a game on hivegame.com's analysis board."""
-    if board.start != board.game_type:
-        raise HiveError("a link to hivegame.com can't hold a game from a set-up position")
-    return _ANALYSIS_BOARD + quote(board.game_string(), safe="")
+    """The address that opens a game, or a set-up position, on hivegame.com's analysis board."""
+    if board.start == board.game_type:
+        return f"{_ANALYSIS_BOARD}?uhp={quote(board.game_string(), safe='')}"
+    if board.history:
+        raise HiveError("a link to hivegame.com can hold a set-up position, but no moves from it")
+    return f"{_ANALYSIS_BOARD}?hop={quote(board.hop(), safe='')}"
 
 
 def _game(board: Board, text: str) -> Game:

@@ -8,8 +8,14 @@ from hive_core._errors import RecordError
 from hive_core._values import Color
 from hive_core.records import _game_string
 from hive_core.records._game import Game
-from hive_core.records._json_analysis import analysis, refuse_set_up, stated_game_type
-from hive_core.records._replay import game_type_named, game_type_shown, replay_list, settled
+from hive_core.records._json_analysis import analysis, stated_game_type, stated_start
+from hive_core.records._replay import (
+    game_type_named,
+    game_type_shown,
+    replay_list,
+    settled,
+    start_of_hop,
+)
 from hive_core.records._result import Result, result_in, win_for
 from hive_core.records._syntax import BLANK, GAME_TYPE, JSON, LINK, POSITION, quoted
 
@@ -91,7 +97,6 @@ def _game(entry: object) -> Game:
     if entry.get("format") == "hive-analysis" or "tree" in entry:
         return analysis(entry)
     fields: dict[str, Any] = {key.lower(): value for key, value in entry.items()}
-    refuse_set_up(fields)
     tags: dict[str, str] = {}
     if date := _DATE.match(str(fields.get("created_at"))):
         tags["Date"] = date[0].replace("-", ".")
@@ -111,9 +116,15 @@ def _written_games(fields: dict[str, Any]) -> dict[str, Game]:
         if (found := _GAME_STRING.match(text))
     }
     positions = {key: text for key, text in texts.items() if _POSITION.fullmatch(text)}
-    start = next((text for key, text in positions.items() if _START.search(key)), None)
+    if texts.get("hop"):
+        positions["hop"] = start_of_hop(texts["hop"])
+    if set_up := stated_start(fields):
+        positions["start_hop"] = set_up
+    start = set_up or next((text for key, text in positions.items() if _START.search(key)), None)
     if games:
         start = next(iter(games.values())).board().start
+        if set_up not in (None, start):
+            raise RecordError("the game string doesn't start from the position in 'start_hop'")
     for key in _MOVE_LISTS:
         if key not in games and (moves := _moves(fields.get(key))) is not None:
             games[key] = _listed_game(fields, start, moves)

@@ -14,8 +14,8 @@ from hive_core.records._replay import (
     game_type_named,
     game_type_shown,
     replay,
+    start_of_hop,
 )
-from hive_core.records._syntax import quoted
 
 _T = TypeVar("_T")
 
@@ -40,14 +40,15 @@ def analysis(document: dict[str, Any]) -> Game:
         selected = _field(document, "selected_node_id" if has_selection else "root_id", int)
     else:
         raise RecordError("the JSON isn't an analysis from hivegame.com")
-    refuse_set_up(document)
     children = _children(listed, id_name, selected)
     moves = {entry[id_name]: entry.get(move_name) for entry in listed}
     has_drawings = document.get("annotations") is not None
     drawings = _field(document, "annotations", dict) if has_drawings else {}
     written = _transcript(children, moves, drawings)
-    tags = {"GameType": stated_game_type(document) or game_type_shown(written.moves)}
-    return replay(tags["GameType"], written, tags)
+    start = stated_start(document) or stated_game_type(document) or game_type_shown(written.moves)
+    game = replay(start, written, {})
+    game.tags["GameType"] = game.game_type
+    return game
 
 
 def stated_game_type(document: dict[str, Any]) -> str | None:
@@ -56,12 +57,15 @@ def stated_game_type(document: dict[str, Any]) -> str | None:
     return game_type_named(_field(document, "game_type", str)) if has_type else None
 
 
-def refuse_set_up(document: dict[str, Any]) -> None:
-    """Raise if the game starts from a position in the site's own notation."""
-    for key, value in document.items():
-        if value and key in ("hop", "start_hop"):
-            reason = f"it starts from a position ({quoted(key)}) in a notation that we don't read"
-            raise RecordError(reason)
+def stated_start(document: dict[str, Any]) -> str | None:
+    """The position string of the set-up position that the game starts from, if it has one."""
+    if not document.get("start_hop"):
+        return None
+    start = start_of_hop(_field(document, "start_hop", str))
+    stated, shown = stated_game_type(document), Board(start).game_type
+    if stated not in (None, shown):
+        raise RecordError(f"'game_type' says {stated}, but 'start_hop' {shown}")
+    return start
 
 
 def _field(holder: object, name: str, kind: type[_T]) -> _T:

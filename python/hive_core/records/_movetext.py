@@ -105,11 +105,12 @@ class Movetext:
         self._unused_number: int | None = None
         # Prose is a footer, or the next game's title, unless more moves follow it.
         prose: re.Match[str] | None = None
-        at, prose_lines = start, 0
+        at, prose_lines, numbers = start, 0, self._numbers
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
             at, line = token.end(), self._lines[-1]
             if kind == "usual_move" and not prose:
-                self._add_number(line, token, "usual_number")
+                number = int(token["usual_number"])
+                numbers.append((number, line.ply + 1, self._action_count, token.start(1)))
                 self._add_move(line, token[kind], token.start(kind))
             elif kind == "comment":
                 if prose and re.match(JSON, "{" + token[kind]):
@@ -132,7 +133,8 @@ class Movetext:
                 if kind != "mark":
                     raise self._unreadable(prose.start("other"))
             elif kind == "number":
-                self._add_number(line, token, kind)
+                number = int(token[kind])
+                numbers.append((number, line.ply + 1, self._action_count, token.start(kind)))
                 self._unused_number = token.start(kind)
             elif kind == "piece":
                 at = self._read_move(line, token)
@@ -198,10 +200,6 @@ class Movetext:
             return False
         words = _MOVES.sub("", rest[1:], count=1)
         return not (result_in(words) or says_unfinished(words))
-
-    def _add_number(self, line: _OpenLine, token: re.Match[str], group: str) -> None:
-        written = int(token[group])
-        self._numbers.append((written, line.ply + 1, self._action_count, token.start(group)))
 
     def _read_move(self, line: _OpenLine, token: re.Match[str]) -> int:
         """Add the move that begins with this piece, and give the index after it."""

@@ -66,12 +66,16 @@ _WHITE = rf"(?=w){PIECE}{BLANK}"
 _FIRST_PLY = rf"{BLANK}(?:1[.):]*+{BLANK}{_WHITE}(?![-/\\])|{_WHITE}[;,])"
 _LONE_PIECE = rf"{BLANK}\n{BLANK}{_WHITE}(?:\n|{PIECE}{BLANK}[-/\\]?{PIECE})"
 _NO_MOVE = rf"(?!{_OTHER_START}|[^\n{{]*?\b{PIECE})[^\n{{]++"
+# These three take the usual lines quickly, without searching them for another game.
+_USUAL_OPENING = rf"1\. {PIECE}\n"
+_USUAL_END = rf"\n(?:(?:{'|'.join(RESULTS)})\n|(?=\[))"
 _LATER_PLY = r"(?:[2-9]|1[0-9])[0-9]*+\. [wb][^\n{:;]*+\n"
 # A game's body: what precedes the first ply, that ply's line, and all up to the next game.
 _BODY = re.compile(
-    many(rf"\s++|{REMARK}|{LINE_COMMENT}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
-    + rf"(?:(?!{_OTHER_START}){_LINE})?"
-    + many(rf"{_LATER_PLY}|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE}"),
+    rf"(?>{_USUAL_OPENING}|"
+    + many(rf"\s++|{REMARK}|{LINE_COMMENT}|(?!{JSON}){_COMMENT}|{_NO_MOVE}")
+    + rf"(?:(?!{_OTHER_START}){_LINE})?)"
+    + many(rf"{_LATER_PLY}|{_USUAL_END}|(?!{_OTHER_START}|{_FIRST_PLY}|{_LONE_PIECE}|\Z){_LINE}"),
     re.IGNORECASE,
 )
 _NUMBERS = [str(ply) for ply in range(1, 1000)]

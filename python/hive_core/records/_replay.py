@@ -18,6 +18,7 @@ from hive_core.records._syntax import ACTION, line_at, quoted
 
 _TYPE = re.compile(r"(?:Base\+(?=.))?([MLP]+)|Base", re.IGNORECASE | re.ASCII)
 _EXPANSION_PIECE = re.compile(r"\b[wb]([MLP])", re.IGNORECASE)
+_UNICODE = re.compile(r"[^\ud800-\udfff]++")
 _ACTION = re.compile(rf"\s*+{ACTION}[\s.]*+", re.IGNORECASE)
 
 
@@ -54,6 +55,21 @@ def game_type_named(name: str) -> str:
 def game_type_shown(moves: Iterable[str]) -> str:
     """The smallest game type that has every piece in `moves`."""
     return _with_expansions("".join(_EXPANSION_PIECE.findall(" ".join(moves))))
+
+
+def start_of_hop(hop: str) -> str:
+    """The position string of a HOP."""
+    if "," not in hop or ";" in hop:
+        raise RecordError(f"can't read {quoted(hop)} as a HOP, such as QA-a,w")
+    try:
+        return Board(hop).start
+    except HiveError as error:
+        raise RecordError(str(error)) from None
+
+
+def renumbered(comment: str, names: Renumbering) -> str:
+    """A comment with its pieces renamed. It may hold lone surrogates, which the core refuses."""
+    return _UNICODE.sub(lambda run: names.text(run[0]), comment) if names else comment
 
 
 def replay_plain(game_type: str, moves: Sequence[str]) -> Board | None:
@@ -154,11 +170,11 @@ def _grow(game: Game, written: Transcript, text: str) -> None:
         # A comment may name a piece that enters later in its line.
         for number, node in line.items():
             if (comment := written.comments.get(number)) is not None:
-                node.comment = names.text(comment)
+                node.comment = renumbered(comment, names)
                 if not depth:
                     game.comments.setdefault(node.ply, "")  # The dict keeps an empty comment too.
             if preface := written.prefaces.get(number):
-                node.preface = names.text(preface)
+                node.preface = renumbered(preface, names)
             if marks := written.marks.get(number):
                 node.marks = marks
             if (times := written.times.get(number, NO_TIMES)) != NO_TIMES:

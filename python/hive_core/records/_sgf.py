@@ -22,12 +22,15 @@ _ESCAPE = re.compile(r"\\(?:\n|(.))")
 # Nearly every turn is a pick, a drop and Done, so one match takes all three, and captures the
 # player and the drop. Any other property is captured as a name and a value. Either may be followed
 # by its time. The last group captures text that is neither, which is an error.
-_GAP = r"[\s;(]*+(?>TM\[[0-9]*+\][\s;(]*+|)"
+_GAP = r"[\n ;(\t\r\f\v]*+"
+_BETWEEN = rf"(?>TM\[[0-9]*+\]|){_GAP}"
+_DROP = r"(?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)"
 _ENTRY = re.compile(
-    rf"""{_GAP}(?>P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_GAP}|)
-    (?: (?: P([01])\[[0-9]++[ ](?:[Dd]ropb|[Mm]ove[ ][WB])[ ]([wb][A-Z][0-9]?[ ][A-Z][ ][0-9][0-9]?)
-        [ ][^\]\\]*+(?>\\\\[^\]\\]*+|)\]{_GAP}P\1\[[0-9]++[ ][Dd]one[ ]?\]
-      | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\] )
+    rf"""{_GAP}
+    (?: (?: (?>P[01]\[[0-9]++[ ][Pp]ickb?[ ][^\]\\]*+\]{_BETWEEN}|)
+            P([01])\[[0-9]++[ ]{_DROP}[ ][^\]\\]*+(?>\\\\[^\]\\]*+|)\]{_BETWEEN}
+            P\1\[[0-9]++[ ][Dd]one[ ]?\]
+          | ([A-Za-z][A-Za-z0-9-]*+\s*+|)\[({_VALUE})\] )
         (?>\s*+TM\[([0-9]{{1,10}}+)\]|)
       | \Z | (.++) )""",
     re.VERBOSE | re.DOTALL | re.ASCII,
@@ -83,7 +86,8 @@ def parse(text: str) -> Game:
     log = Log(_game_type(head, main_line), wraps=wraps, may_swap=variant.startswith("hive-pie"))
     properties: dict[str, str] = {}
     name, play_turn = "", log.play_turn
-    for index, (player, drop, given_name, value, used, fault) in enumerate(entries):
+    for entry in entries:
+        player, drop, given_name, value, used, fault = entry
         try:
             if drop:
                 play_turn(player, drop, used)
@@ -104,8 +108,9 @@ def parse(text: str) -> Game:
                 elif _ACT.match(value):
                     raise RecordError(f"{quoted(value)} belongs to neither P0 nor P1")
         except RecordError as error:
-            entry = next(islice(_ENTRY.finditer(main_line), index, None))
-            error.line = line_at(text, entry.start(2 if drop else 6 if fault else 4))
+            index = next(index for index, other in enumerate(entries) if other is entry)
+            found = next(islice(_ENTRY.finditer(main_line), index, None))
+            error.line = line_at(text, found.start(2 if drop else 6 if fault else 4))
             raise
     board = log.board()
     tags = _tags(board, properties, log)

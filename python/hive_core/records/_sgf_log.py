@@ -8,6 +8,7 @@ from hive_core._errors import HiveError, RecordError
 from hive_core._native import Board, Move, Renumbering
 from hive_core._tree import is_repeated
 from hive_core._values import Color
+from hive_core.records._replay import renumbered
 from hive_core.records._result import Result, win_for
 from hive_core.records._syntax import quoted
 
@@ -134,7 +135,7 @@ class Log:
         notes: dict[int, list[str]] = {}
         for ply, texts in self._notes.items():
             notes.setdefault(min(ply, self._board.ply), []).extend(texts)
-        return {ply: self._numbers.text("\n".join(texts)) for ply, texts in notes.items()}
+        return {ply: renumbered("\n".join(texts), self._numbers) for ply, texts in notes.items()}
 
     def players(self) -> dict[str, str]:
         """The White and Black tags. White is whoever moved first, unless the sides were swapped."""

@@ -27,11 +27,26 @@ POSITION = r"hive[0-9]++:Base"
 STATE = "(?:NotStarted|InProgress|Draw|WhiteWins|BlackWins)"
 
 # How each format begins.
-LINK = r"(?:https?://)?(?:www\.)?hivegame\.com/analysis/?\?(?:[^\s&]{0,200}+&){0,9}?uhp="
+LINK = r"(?:https?://)?(?:www\.)?hivegame\.com/analysis/?\?(?:[^\s&]{0,200}+&){0,9}?(?:uhp|hop)="
+# HOP is hivegame.com's position string: perhaps a game, then a walk and the side to move.
+_WALK = r"[-+=!()0-9QSBGAMLPD]"
+_HOP_GAME = rf"(?:(?:base|ultimate|(?={_WALK}{{0,99}}?q)){_WALK}*+,)?"
+_HOP_SIDE = r",(?-i:[wb])[0-5]?m?\b"
+HOP = rf"{_HOP_GAME}(?:[QSBGAMLPD]{_WALK}*+|(?<=,)){_HOP_SIDE}"
+# Among other text, it takes a Queen to tell a HOP from a table's cells, such as `Sam,b`.
+HOP_IN_LINE = (
+    rf"""(?<![^\s,|"'`“„<*])(?=[^\s,]{{1,200}}+,){_HOP_GAME}"""
+    rf"(?={_WALK}{{0,200}}?q)[QSBGAMLPD]{_WALK}*+{_HOP_SIDE}"
+)
 # The last form has a damaged game type, and is recognised so that it can be refused.
-GAME_STRING = rf"(?:{GAME_TYPE}{BLANK};|{POSITION}|[^\n;{{\[]*+;{BLANK}{STATE}{BLANK};)"
+GAME_STRING = (
+    rf"(?:{GAME_TYPE}{BLANK};|{POSITION}|{HOP}{BLANK}[;\n]"
+    rf"|[^\n;{{\[]*+;{BLANK}{STATE}{BLANK};)"
+)
 # A game that is told from prose wherever it stands in a line.
-GAME_IN_LINE = rf"(?:{LINK}|\b{POSITION}|\b{GAME_TYPE}{BLANK};{BLANK}{STATE}?{BLANK};)"
+GAME_IN_LINE = (
+    rf"(?:{LINK}|\b{POSITION}|\b{GAME_TYPE}{BLANK};{BLANK}{STATE}?{BLANK};|{HOP_IN_LINE})"
+)
 SGF = r"\(\s*+;"
 JSON = r'\{\s*+"[^"\n]*+"\s*+:'
 JSON_LIST = r'\[\s*+(?:\[\s*+)?"'
@@ -42,7 +57,7 @@ FIRST_MOVE = (
 )
 
 # Signs of a game that can't be read from its line: two first moves or JSON after other text, or a
-# position in hivegame.com's own notation.
+# HOP that is uncertain.
 UNREAD_GAME = (
     rf"\b(?=w){PIECE}[\W0-9]{{1,12}}+(?=b){PIECE}[^\w\n]{{1,4}}+(?=w){PIECE}|{JSON}"
     r"|/analysis/?\?(?:[^\s&]{0,200}+&){0,9}?hop=|(?<![^\s,])[QSBGAMLP][-+=!()0-9QSBGAMLP]++,[wb][0-5]?m?\b"
