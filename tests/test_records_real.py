@@ -46,8 +46,8 @@ def test_each_of_mzingas_pairs_is_one_game(shared_data):
         (pgn,) = read(path.with_suffix(".pgn"))
         for sgf in read(path):
             assert sgf.board() == pgn.board()
-            sgf.tags.pop("TimeControl", None)  # Mzinga drops it.
-        assert sgf.tags.items() <= pgn.tags.items()
+            tags = {name: text for name, text in sgf.tags.items() if "TimeControl" not in name}
+            assert tags.items() <= pgn.tags.items()
 
 
 @pytest.mark.parametrize("name", REFUSED_AT)

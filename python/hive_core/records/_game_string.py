@@ -115,7 +115,8 @@ def _game(board: Board, text: str) -> Game:
     tags = {"GameType": board.game_type}
     if ";" in text and (result := _RESULTS.get(text.split(";", 2)[1].strip().lower())):
         tags["Result"] = result
-    return Game._owning(settled(board, tags), tags)
+        settled(board, tags)
+    return Game._owning(board, tags)
 
 
 def _parse_loosely(text: str) -> Game:

@@ -64,14 +64,14 @@ _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
 class _OpenLine:
     """A line of play that is being read. It begins with ply `first`, at `index` in the text.
 
-    `last` is its latest move, as a `Transcript` counts them, and `before` the move before that.
+    `last` is its latest move, as a `Transcript` counts them, or else the one that it follows.
     """
 
     def __init__(self, first: int, index: int, parent: int) -> None:
         self.first = first
         self.index = index
         self.ply = first - 1
-        self.last = self.before = parent
+        self.last = parent
 
     @property
     def has_moves(self) -> bool:
@@ -109,9 +109,9 @@ class Movetext:
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
             at, line = token.end(), self._lines[-1]
             if kind == "usual_move" and not prose:
-                number = int(token["usual_number"])
-                numbers.append((number, line.ply + 1, self._action_count, token.start(1)))
-                self._add_move(line, token[kind], token.start(kind))
+                # Groups are found faster by number than by name.
+                numbers.append((int(token[1]), line.ply + 1, self._action_count, token.start(1)))
+                self._add_move(line, token[2], token.start(2))
             elif kind == "comment":
                 if prose and re.match(JSON, "{" + token[kind]):
                     raise self._unreadable(prose.start("other"))  # It may be a game with a label.
@@ -226,7 +226,7 @@ class Movetext:
             written.parents[count + 1] = line.last
         written.moves.append(move)
         written.places.append(index)
-        line.before, line.last = line.last, count + 1
+        line.last = count + 1
         line.ply += 1
         self._unused_number = None
 
@@ -241,7 +241,9 @@ class Movetext:
             raise self._error("a variation must follow the move that it replaces", index)
         if len(self._lines) > MAX_VARIATION_DEPTH:
             raise self._error(TOO_DEEP, index)
-        self._lines.append(_OpenLine(self._lines[-1].ply, index, self._lines[-1].before))
+        line = self._lines[-1]
+        before = self.transcript.parents.get(line.last, line.last - 1)
+        self._lines.append(_OpenLine(line.ply, index, before))
 
     def _close_variation(self, index: int) -> None:
         if len(self._lines) == 1:

@@ -81,8 +81,8 @@ def loads(
     """The games in `text`, or in the bytes of a file. Errors and `encoding` are as in `read`.
 
     >>> (game,) = loads("1. wL 2. bG1 -wL!? (2. bA1 wL-) {Both are played.}")
-    >>> game.game_type, game.marks, game.comments, len(game.variations[2])
-    ('Base+L', {2: '!?'}, {2: 'Both are played.'}, 1)
+    >>> game.game_type, game.marks, game.comments, len(game.root.line()[1].children)
+    ('Base+L', {2: '!?'}, {2: 'Both are played.'}, 2)
     """
     if not isinstance(text, str | bytes):
         raise TypeError(f"text must be a str or bytes, not {type(text).__name__}")

@@ -32,6 +32,7 @@ _SYNONYMS = {"nullmove": "passdone"}
 
 _LONGEST_DROP = 40
 _OLD_BOARD_WIDTH = 26
+_CACHED_DROPS = 4096
 
 _Cell = tuple[int, int]
 
@@ -65,16 +66,16 @@ class Log:
         self._numbers = Renumbering()
         self._white = "0"
         self._origin: _Cell | None = None
-        # `_origin` again while the fast path applies: no swapping of sides, and no renumbering.
-        self._quick_origin: _Cell | None = None
+        # Set while the fast path applies: no swapping of sides, and no renumbering.
+        self._quick_moves: _MovesByDrop | None = None
         self._pending: _Pending | None = None
         self._ending: tuple[int, Result] | None = None  # With the ply at which it came.
 
     def play_turn(self, player: str, drop: str, used: str) -> None:
         """A drop that names its colour, such as "wA1 N 13", the Done after it, and its time."""
-        if (origin := self._quick_origin) and not self._pending:
+        if (moves := self._quick_moves) is not None and not self._pending:
             try:
-                self._board.push(_move(drop, "", origin))
+                self._board.push(moves[drop])
                 return self.used.append(used)
             except HiveError:
                 pass  # The general path handles repetitions, wrapping and numbers, or reports it.
@@ -192,7 +193,7 @@ class Log:
         color = "w" if self._board.turn == Color.WHITE else "b"
         if self._origin is None:
             self._origin = _read_drop(drop, color)[1]
-            self._quick_origin = None if self._may_swap else self._origin
+            self._quick_moves = None if self._may_swap else _moves_from(self._origin)
         if self._may_swap or self._board.ply == 0:
             self._white = player if color == "w" else _other(player)
         written = _move(drop, color, self._origin)
@@ -202,7 +203,7 @@ class Log:
         assert written.to is not None
         piece, cell = self._numbers.move(self._board, written.piece), self._unwrapped(written.to)
         if self._numbers:
-            self._quick_origin = None
+            self._quick_moves = None
         # If the piece was put back where it stood, the Done is a pass.
         is_put_back = self._board.location(piece) == cell
         return self._board.push(Move.PASS if is_put_back else Move(piece, cell))
@@ -240,7 +241,22 @@ def _length(q: int, r: int) -> int:
     return max(abs(q), abs(r), abs(q + r))
 
 
-@lru_cache(maxsize=1 << 13)
+class _MovesByDrop(dict[str, Move]):
+    """A cache of `_move` for one origin, for drops that name their colour."""
+
+    def __init__(self, origin: _Cell) -> None:
+        self._origin = origin
+
+    def __missing__(self, drop: str) -> Move:
+        if len(self) >= _CACHED_DROPS:
+            self.clear()
+        move = self[drop] = _move(drop, "", self._origin)
+        return move
+
+
+_moves_from = lru_cache(maxsize=32)(_MovesByDrop)
+
+
 def _move(drop: str, color: str, origin: _Cell) -> Move:
     """The move of a drop. The site's columns grow with `q`, and its rows as `r` falls."""
     piece, (column, row) = _read_drop(drop, color)
