@@ -64,14 +64,14 @@ _CLOSING_RESULT = re.compile(r"[^\n(){]{1,20}+(?=\))")
 class _OpenLine:
     """A line of play that is being read. It begins with ply `first`, at `index` in the text.
 
-    `last` is its latest move, as a `Transcript` counts them, and `before` the move before that.
+    `last` is its latest move, as a `Transcript` counts them, or else the one that it follows.
     """
 
     def __init__(self, first: int, index: int, parent: int) -> None:
         self.first = first
         self.index = index
         self.ply = first - 1
-        self.last = self.before = parent
+        self.last = parent
 
     @property
     def has_moves(self) -> bool:
@@ -105,12 +105,13 @@ class Movetext:
         self._unused_number: int | None = None
         # Prose is a footer, or the next game's title, unless more moves follow it.
         prose: re.Match[str] | None = None
-        at, prose_lines = start, 0
+        at, prose_lines, numbers = start, 0, self._numbers
         while (token := _TOKEN.match(text, at)) and (kind := token.lastgroup or "") != "end":
             at, line = token.end(), self._lines[-1]
             if kind == "usual_move" and not prose:
-                self._add_number(line, token, "usual_number")
-                self._add_move(line, token[kind], token.start(kind))
+                # Groups are found faster by number than by name.
+                numbers.append((int(token[1]), line.ply + 1, self._action_count, token.start(1)))
+                self._add_move(line, token[2], token.start(2))
             elif kind == "comment":
                 if prose and re.match(JSON, "{" + token[kind]):
                     raise self._unreadable(prose.start("other"))  # It may be a game with a label.
@@ -132,7 +133,8 @@ class Movetext:
                 if kind != "mark":
                     raise self._unreadable(prose.start("other"))
             elif kind == "number":
-                self._add_number(line, token, kind)
+                number = int(token[kind])
+                numbers.append((number, line.ply + 1, self._action_count, token.start(kind)))
                 self._unused_number = token.start(kind)
             elif kind == "piece":
                 at = self._read_move(line, token)
@@ -199,10 +201,6 @@ class Movetext:
         words = _MOVES.sub("", rest[1:], count=1)
         return not (result_in(words) or says_unfinished(words))
 
-    def _add_number(self, line: _OpenLine, token: re.Match[str], group: str) -> None:
-        written = int(token[group])
-        self._numbers.append((written, line.ply + 1, self._action_count, token.start(group)))
-
     def _read_move(self, line: _OpenLine, token: re.Match[str]) -> int:
         """Add the move that begins with this piece, and give the index after it."""
         move, end, index = token["piece"], token.end(), token.start("piece")
@@ -228,7 +226,7 @@ class Movetext:
             written.parents[count + 1] = line.last
         written.moves.append(move)
         written.places.append(index)
-        line.before, line.last = line.last, count + 1
+        line.last = count + 1
         line.ply += 1
         self._unused_number = None
 
@@ -243,7 +241,9 @@ class Movetext:
             raise self._error("a variation must follow the move that it replaces", index)
         if len(self._lines) > MAX_VARIATION_DEPTH:
             raise self._error(TOO_DEEP, index)
-        self._lines.append(_OpenLine(self._lines[-1].ply, index, self._lines[-1].before))
+        line = self._lines[-1]
+        before = self.transcript.parents.get(line.last, line.last - 1)
+        self._lines.append(_OpenLine(line.ply, index, before))
 
     def _close_variation(self, index: int) -> None:
         if len(self._lines) == 1:
