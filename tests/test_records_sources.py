@@ -212,3 +212,8 @@ def test_a_game_of_100_000_plies_is_within_the_limits():
     moves += ["wA1 \\wQ", "bA1 bQ/", "wA1 -wQ", "bA1 bQ-"] * 24_999
     (game,) = loads("".join(f"{ply}. {move}\n" for ply, move in enumerate(moves, 1)))
     assert game.board().ply == 100_000
+
+
+def test_a_database_is_not_taken_for_a_record():
+    with pytest.raises(RecordError, match="it is a database: open it with"):
+        list(read(Path(__file__).with_name("stored") / "database-1.db"))

@@ -145,6 +145,8 @@ def _games_in_stream(
         while len(head) < _MAGIC_BYTES and (block := next(blocks, None)):
             head += block
         blocks = chain([head], blocks)
+        if head.startswith(b"SQLite format 3\0"):
+            raise RecordError("it is a database: open it with hive_core.database.Database")
         if not head.startswith((_GZIP, *_ZIP)):
             yield from games_in_text(whole_lines(decoded(blocks, encoding)), name)
         elif depth == _ARCHIVE_NESTING:
