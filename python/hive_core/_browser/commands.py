@@ -1,21 +1,13 @@
 """A page's requests, checked and carried out on a study."""
 
-import io
-from contextlib import suppress
-from itertools import islice
 from random import choice
 from typing import Any
 
-from hive_core import records
-from hive_core._browser.study import Study
-from hive_core._errors import HiveError, RecordError
+from hive_core._browser.study import EFFORTS, Study
+from hive_core._errors import HiveError
 from hive_core._native import Board, Move
-from hive_core._text.narration import title
 from hive_core._values import Color, Hex, Piece
 from hive_core.records import Game
-
-MOST_GAMES = 1000
-"""How many games of a file are offered."""
 
 
 def carry_out(study: Study, request: object) -> dict[str, Any]:
@@ -31,6 +23,30 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.options[name] = on
         case {"do": "go", "node": int(id)}:
             study.node = study.find(id)
+        case {"do": "analyst", "engine": int(number)}:
+            study.analyst = study.checked_engine(number)
+        case {"do": "review"}:
+            effort = request.get("effort")
+            if effort not in (*EFFORTS, None):
+                raise unknown()
+            study.begin_review(effort)
+        case {"do": "stop-review"}:
+            study.under_review = ()
+        case {"do": "undo"}:
+            study.undo()
+        case {"do": "redo"}:
+            study.redo()
+        case {"do": "comment" | "name" as action}:
+            with study.step((action, request.get("node"), request.get("color"))):
+                _edit(study, request)
+        case _:
+            with study.step():
+                _edit(study, request)
+    return {}
+
+
+def _edit(study: Study, request: object) -> None:
+    match request:
         case {"do": "move", "node": int(id), "piece": str(piece), "to": [int(q), int(r)]}:
             study.move(study.find(id), Move(piece, (q, r)))
         case {"do": "pass", "node": int(id)}:
@@ -47,12 +63,6 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.find(id).promote()
         case {"do": "delete", "node": int(id)}:
             study.delete(study.find(id))
-        case {"do": "review"}:
-            study.begin_review()
-        case {"do": "stop-review"}:
-            study.under_review = ()
-        case {"do": "restore"}:
-            study.restore()
         case {"do": "begin"}:
             _begin(study, request)
         case {"do": "take-back"}:
@@ -63,32 +73,6 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.agree_draw()
         case _:
             _set_up(study, request)
-    return {}
-
-
-def games_in(record: bytes) -> list[Game | RecordError]:
-    """The first games of a file's contents or of pasted text. The text is never a file's name."""
-    found: list[Game | RecordError] = []
-
-    def keep(error: RecordError) -> None:
-        found.append(error)
-        if len(found) >= MOST_GAMES:
-            raise error
-
-    with suppress(RecordError):
-        for game in islice(records.read(io.BytesIO(record), on_error=keep), MOST_GAMES):
-            found.append(game)
-    if not found:
-        raise HiveError("there is no game in this")
-    return found[:MOST_GAMES]
-
-
-def summary(game: Game | RecordError) -> dict[str, str]:
-    """A line in the list from which a game is chosen."""
-    if isinstance(game, RecordError):
-        return {"error": str(game)}
-    facts = [game.game_type, f"{len(game.moves)} plies", game.tags.get("Date"), game.result]
-    return {"title": title(game.tags), "facts": " \N{MIDDLE DOT} ".join(filter(None, facts))}
 
 
 def _begin(study: Study, request: object) -> None:
@@ -98,24 +82,27 @@ def _begin(study: Study, request: object) -> None:
         case {"game": str(game_type), "tournament": bool(tournament)}:
             board = Board(game_type, tournament=tournament, repetition=study.board().repetition)
         case _:
-            raise _unknown()
+            raise unknown()
     match request:
         case {"clock": None}:
             clock = None
         case {"clock": [seconds, increment]}:
             clock = _number(seconds), _number(increment)
         case _:
-            raise _unknown()
+            raise unknown()
     match request:
         case {"opponent": "nobody"}:
             study.open(Game.from_board(board))
         case {"opponent": "friend"}:
             study.begin(board, None, 1, clock)
         case {"opponent": "engine", "side": "white" | "black" | "random" as side, "level": level}:
+            program = request.get("program", 0)
+            if not isinstance(program, int):
+                raise unknown()
             user = choice(list(Color)) if side == "random" else Color(side)
-            study.begin(board, user.other, _number(level), clock)
+            study.begin(board, user.other, _number(level), clock, program)
         case _:
-            raise _unknown()
+            raise unknown()
 
 
 def _set_up(study: Study, request: object) -> None:
@@ -138,7 +125,7 @@ def _set_up(study: Study, request: object) -> None:
         case {"do": "accept"}:
             study.open(Game.from_board(draft.board()))
         case _:
-            raise _unknown()
+            raise unknown()
 
 
 def _piece(name: str) -> Piece:
@@ -149,7 +136,7 @@ def _piece(name: str) -> Piece:
 
 def _number(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float):
-        raise _unknown()
+        raise unknown()
     return value
 
 
@@ -157,5 +144,6 @@ def _are_texts(values: list[object]) -> bool:
     return all(isinstance(value, str) for value in values)
 
 
-def _unknown() -> HiveError:
+def unknown() -> HiveError:
+    """The error for a request that no page of ours sends."""
     return HiveError("the board can't read this request")

@@ -1,6 +1,6 @@
 """A game in play on the live board: who has each side, the clock, and how it ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 
 from hive_core._values import Color
@@ -33,6 +33,26 @@ class Clock:
             self._left[color] += self.increment
 
 
+class Stopwatch:
+    """Times each move. It stops while nobody is looking at the game, as the clock does."""
+
+    def __init__(self) -> None:
+        self._spent = 0.0
+        self._since: float | None = None
+
+    def run(self, is_running: bool) -> None:
+        """Go on, or pause."""
+        now = monotonic()
+        self._spent += 0.0 if self._since is None else now - self._since
+        self._since = now if is_running else None
+
+    def lap(self) -> float:
+        """The seconds since the last lap."""
+        self.run(self._since is not None)
+        spent, self._spent = self._spent, 0.0
+        return spent
+
+
 @dataclass(eq=False)
 class Contest:
     """A game in play. `first` is the node where it began, and `tip` its latest node."""
@@ -45,6 +65,11 @@ class Contest:
     """The engine's side, or None between friends."""
     level: float
     clock: Clock | None
+    program: int = 0
+    """Which engine plays: 0 for our own. For another, `level` is its seconds for a move."""
+    stopwatch: Stopwatch = field(default_factory=Stopwatch)
+    trouble: str = ""
+    """How the program failed at its last move, if it did."""
     ending: str = ""
     """How the game ended, in words. It is empty while the game goes on."""
 

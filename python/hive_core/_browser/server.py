@@ -19,9 +19,9 @@ from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl
 
-from hive_core._browser import commands, view
+from hive_core._browser import commands, library, view
 from hive_core._browser.live import LiveStudy
-from hive_core._errors import HiveError, RecordError
+from hive_core._errors import HiveError
 from hive_core._page.static import asset, script_hash
 
 MOST_BYTES = 8_000_000
@@ -31,9 +31,11 @@ _HOST = "127.0.0.1"
 _SCRIPTS = (
     "analysis",
     "board",
+    "explorer",
     "files",
     "forms",
     "hive",
+    "library",
     "picking",
     "play",
     "server",
@@ -121,9 +123,9 @@ class _Handler(BaseHTTPRequestHandler):
             elif (self.command, path) == ("POST", "/do"):
                 self._answer(lambda: self._do(body))
             elif (self.command, path) == ("POST", "/open"):
-                self._answer(lambda: self._open(body, fields.get("game")))
-            elif (self.command, path) == ("POST", "/saved"):
-                self._answer(lambda: self._saved(fields.get("name")))
+                self._answer(lambda: library.open_record(self.server.session, body))
+            elif (self.command, path) == ("POST", "/games"):
+                self._answer(lambda: library.carry_out(self.server.session, _json(body)))
             else:
                 raise _RefusedError(HTTPStatus.NOT_FOUND, "There is no such page.")
         except _RefusedError as refusal:
@@ -159,31 +161,9 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def _do(self, body: bytes) -> dict[str, Any]:
-        try:
-            request = json.loads(body)
-        except (ValueError, RecursionError):
-            raise _RefusedError(HTTPStatus.BAD_REQUEST, "A command must be JSON.") from None
+        request = _json(body)
         with self.server.session.changing() as study:
             return commands.carry_out(study, request)
-
-    def _open(self, record: bytes, choice: str | None) -> dict[str, Any]:
-        games = commands.games_in(record)
-        if choice is None and len(games) > 1:
-            return {"games": [*map(commands.summary, games)], "most": commands.MOST_GAMES}
-        game = {str(number): game for number, game in enumerate(games, 1)}.get(choice or "1")
-        if game is None:
-            raise HiveError(f"the game's number must be from 1 to {len(games)}")
-        if isinstance(game, RecordError):
-            raise game
-        with self.server.session.changing() as study:
-            study.open(game)
-        return {}
-
-    def _saved(self, choice: str | None) -> dict[str, Any]:
-        if choice is None:
-            return {"saved": self.server.session.saved()}
-        self.server.session.resume(choice)
-        return {}
 
     def _answer(self, work: Callable[[], dict[str, Any]]) -> None:
         """A move that the rules forbid is an ordinary answer, with an `error` for the user."""
@@ -192,7 +172,9 @@ class _Handler(BaseHTTPRequestHandler):
             reply = {"answer": work()}
         except HiveError as error:
             reply = {"error": str(error)}
-        reply["view"] = self.server.session.view()
+        # A search changes nothing, and the explorer makes one after each move.
+        if "games" not in reply.get("answer", ()):
+            reply["view"] = self.server.session.view()
         self._send(HTTPStatus.OK, "application/json", json.dumps(reply))
 
     def _stream(self) -> None:
@@ -225,6 +207,13 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_header("X-Content-Type-Options", "nosniff")
         if self.close_connection:
             self.send_header("Connection", "close")
+
+
+def _json(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        raise _RefusedError(HTTPStatus.BAD_REQUEST, "A command must be JSON.") from None
 
 
 def _own(name: str) -> str:

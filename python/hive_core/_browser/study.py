@@ -3,9 +3,10 @@
 A method that raises `HiveError` has changed nothing. There are no threads, sockets or files here.
 """
 
-from collections.abc import Callable
-from contextlib import suppress
-from copy import copy
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import copy, deepcopy
 from dataclasses import replace
 from datetime import date
 from typing import Literal, NamedTuple
@@ -13,25 +14,21 @@ from typing import Literal, NamedTuple
 from hive_core import records
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
-from hive_core._browser.store import Slot, contents_of
+from hive_core._browser.store import Slot, game_of
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
-from hive_core._page.outline import Note, Outline
+from hive_core._page.outline import Outline
 from hive_core._system.arguments import real
 from hive_core._text.narration import status
 from hive_core._values import Color, Hex, Piece
 from hive_core.records import Game, Node
+from hive_core.review import Review
 
 Mode = Literal["play", "analyse", "setup"]
 MARKS = ("!!", "!", "!?", "?!", "?", "??")
+EFFORTS = ("quick", "normal", "deep")
 _LONGEST_CLOCK = 24 * 3600
-
-
-class Findings(NamedTuple):
-    """A review: a note for each position of the main line, and each side's accuracy."""
-
-    notes: list[Note]
-    accuracy: dict[Color, float | None]
+_MOST_STEPS = 200
 
 
 class _Snapshot(NamedTuple):
@@ -39,43 +36,45 @@ class _Snapshot(NamedTuple):
     outline: Outline
     node: Node
     contest: Contest | None
-    accuracy: dict[Color, float | None]
+    review: Review | None
     slot: Slot
+    mode: Mode = "analyse"
+    draft: tuple[Draft, Slot] | None = None
 
 
 class Study:
-    """A game with a cursor, and perhaps a game in play or a position being set up."""
+    """A game with a cursor, and perhaps a game in play or a position being set up.
 
-    def __init__(self, game: Game, ply: int | None = None) -> None:
-        self.game = copy(game)
-        self.outline = Outline(self.game.root)
-        self.node = self.game.root.line()[-1 if ply is None else ply]
-        self.mode: Mode = "analyse"
+    `programs` names the UHP engines of the command line. An engine's number is 0 for our own, and
+    counts those from 1.
+    """
+
+    def __init__(self, game: Game, ply: int | None = None, programs: Sequence[str] = ()) -> None:
+        self.engines = ["hive-core", *programs]
+        self.analyst = 0
+        self.options = {"engine": True, "pinned": False, "explorer": False}
+        self.effort = "normal"
         self.contest: Contest | None = None
-        # The first game is the user's own file or argument, so it is saved only once it changes.
-        self.slot = Slot()
-        with suppress(HiveError):
-            self.slot.contents = contents_of(self.record())
-        self._begin_draft(Draft(self.board()))
-        self.options = {"engine": True, "pinned": False}
+        self.mode: Mode = "analyse"
         self.under_review: tuple[Node, ...] = ()
-        self.accuracy: dict[Color, float | None] = {}
-        self.earlier: _Snapshot | None = None
-        """What `restore` brings back."""
+        self.done: deque[_Snapshot] = deque(maxlen=_MOST_STEPS)
+        self.undone: list[_Snapshot] = []
+        self._typing: object = None
+        self.open(game, ply=ply)
+        self.take_as_saved()
+        self._begin_draft(Draft(self.board()))
+
+    def take_as_saved(self) -> None:
+        """Have the game saved only once it changes."""
+        self.slot.contents, self.slot.review = self.record(), self.review
 
     def board(self) -> Board:
         """A new board at the cursor."""
         return self.node.board()
 
     def record(self) -> Game:
-        """A copy of the game to save, with a review's marks and remarks, and the board's result."""
+        """A copy of the game to save, with the board's result."""
         game = copy(self.game)
-        if self.outline.notes:
-            for node, twin in zip(self.game.root.walk(), game.root.walk(), strict=True):
-                if note := self.outline.notes.get(node):
-                    twin.marks = self.outline.sign(node)
-                    if note.remark not in node.comment:  # An earlier review may have said it.
-                        twin.comment = "\n".join(filter(None, [node.comment, note.remark]))
         if (outcome := game.board().outcome) and outcome.reason != "repetition":
             game.tags["Result"] = f"{outcome.winner.title()}Wins" if outcome.winner else "Draw"
         return game
@@ -100,7 +99,7 @@ class Study:
 
     def _begin_draft(self, draft: Draft, slot: Slot | None = None) -> None:
         self.draft, self._drafted_from = draft, self.node
-        self.draft_slot = slot or Slot(contents_of(draft))
+        self.draft_slot = slot or Slot(game_of(draft))
 
     # Moves
 
@@ -164,55 +163,112 @@ class Study:
         """Remove a move and all that follows it. A game in play that had that move is given up."""
         if not node.parent:
             raise HiveError("there is no move to delete")
-        self._remember()
-        # The edit is made on a copy, so that `restore` has the game as it was.
-        earlier, self.game = self.outline, copy(self.game)
-        self.outline = earlier.for_copy(self.game.root)
-        self.find(earlier.id(node)).remove()
-        nodes = self.outline.nodes()
-        self.node, self.under_review = nodes[earlier.id(node.parent)], ()
-        if contest := self.contest:
-            first, tip = (nodes.get(earlier.id(n)) for n in (contest.first, contest.tip))
-            self.contest = replace(contest, first=first, tip=tip) if first and tip else None
+        parent, doomed = node.parent, {*node.walk()}
+        node.remove()
+        self.node, self.under_review = parent, ()
+        if self.contest and self.contest.tip in doomed:
+            self.contest = None
 
-    def begin_review(self) -> None:
-        """Ask for a review of the main line."""
+    def begin_review(self, effort: str | None = None) -> None:
+        """Ask for a review of the main line, by default with the last effort."""
         if not self.game.root.children:
             raise HiveError("there are no moves to review")
+        self.effort = effort or self.effort
         self.mode, self.under_review = "analyse", tuple(self.game.root.line())
 
-    def end_review(self, findings: Findings) -> None:
-        """Take the review's notes, and add the better line at each turning point."""
-        notes = self.outline.notes = dict(zip(self.under_review, findings.notes, strict=True))
-        for node, note in notes.items():
-            if note.verdict and node.parent and notes[node.parent].best != node.move:
-                node.parent.add_line(notes[node.parent].line)
-        self.under_review, self.accuracy = (), findings.accuracy
+    def end_review(self, review: Review) -> None:
+        """Write the review into the game, in the place of any earlier one."""
+        reviewed, self.under_review = self.under_review, ()
+        if tuple(self.game.root.line()[: len(reviewed)]) != reviewed:
+            return
+        with self.step():
+            annotated = replace(review, game=self.game).annotated()
+            self.game.tags = annotated.tags
+            _annotate_like(self.game.root, annotated.root)
+            while self.node.parent and self.node not in self.node.parent.children:
+                self.node = self.node.parent
+            self.attach(review)
+
+    def attach(self, review: Review | None) -> None:
+        """Show a review of the main line, or of its first part."""
+        self.review: Review | None = review
+        notes = review._notes() if review else ()
+        self.outline.notes = dict(zip(self.game.root.line(), notes, strict=False))
+        self.accuracy = {color: review.accuracy(color) for color in Color} if review else {}
 
     # Whole games
 
-    def open(self, game: Game, slot: Slot | None = None) -> None:
-        """Analyse another game, from its last position."""
+    def open(
+        self,
+        game: Game,
+        slot: Slot | None = None,
+        review: Review | None = None,
+        ply: int | None = None,
+    ) -> None:
+        """Analyse another game, at that ply or its last."""
         game = copy(game)
-        self._remember()
-        self._show(
-            _Snapshot(game, Outline(game.root), game.root.line()[-1], None, {}, slot or Slot())
-        )
+        line = game.root.line()
+        node = line[ply if ply is not None and 0 <= ply < len(line) else -1]
+        self._show(_Snapshot(game, Outline(game.root), node, None, None, slot or Slot()))
+        self.attach(review)
 
-    def resume(self, slot: Slot, work: Game | Draft) -> None:
-        """Go on with a saved game or set-up."""
-        if isinstance(work, Draft):
-            self._begin_draft(work, slot)
-            self.mode = "setup"
-        else:
-            self.open(work, slot)
+    def resume_draft(self, draft: Draft, slot: Slot) -> None:
+        """Go on with a saved set-up."""
+        self._begin_draft(draft, slot)
+        self.mode = "setup"
 
-    def restore(self) -> None:
-        """Go back to before the last game was opened or begun, or the last move was deleted."""
-        if not (earlier := self.earlier):
+    # Undo and redo
+
+    @contextmanager
+    def step(self, typing: object = None) -> Iterator[None]:
+        """What the block changes is one step. Keystrokes in a row with the same `typing` share it."""
+        before = self._snapshot()
+        yield
+        is_same_draft = not before.draft or vars(before.draft[0]) == vars(self.draft)
+        is_same_mode = bool(before.draft) or self.mode != "setup"
+        is_same_game = before.slot is self.slot and before.game == self.game
+        if is_same_draft and is_same_mode and is_same_game and before.review is self.review:
+            return
+        if typing is None or typing != self._typing:
+            self.done.append(before)
+        self._typing = typing
+        self.undone.clear()
+
+    def undo(self) -> None:
+        """Go back one step."""
+        if not self.done:
             raise HiveError("there is nothing to undo")
-        self._remember()
-        self._show(earlier)
+        self.undone.append(self._snapshot())
+        self._show(self.done.pop())
+
+    def redo(self) -> None:
+        """Do the last undone step again."""
+        if not self.undone:
+            raise HiveError("there is nothing to redo")
+        self.done.append(self._snapshot())
+        self._show(self.undone.pop())
+
+    def _snapshot(self) -> _Snapshot:
+        game = copy(self.game)
+        twins = dict(zip(self.game.root.walk(), game.root.walk(), strict=True))
+        contest = self.contest
+        if contest:
+            contest = replace(contest, first=twins[contest.first], tip=twins[contest.tip])
+        outline = self.outline.for_copy(game.root)
+        draft = (deepcopy(self.draft), self.draft_slot) if self.mode == "setup" else None
+        node = twins[self.node]
+        return _Snapshot(game, outline, node, contest, self.review, self.slot, self.mode, draft)
+
+    def _show(self, snapshot: _Snapshot) -> None:
+        self.run_clock(False)
+        self.game, self.outline, self.node, self.contest, review, self.slot = snapshot[:6]
+        self.review = review
+        self.accuracy = {color: review.accuracy(color) for color in Color} if review else {}
+        self.mode, self.under_review, self._typing = snapshot.mode, (), None
+        if snapshot.draft:
+            self._begin_draft(*snapshot.draft)
+
+    # Exports
 
     def exports(self) -> dict[str, dict[str, str]]:
         """The game in each export format, as its `text`, or an `error` if it can't be written."""
@@ -236,35 +292,40 @@ class Study:
             board = Board(board.position_string())
         return records.dumps(Game.from_board(board), "link")
 
-    def _remember(self) -> None:
-        self.run_clock(False)
-        self.earlier = _Snapshot(
-            self.game, self.outline, self.node, self.contest, self.accuracy, self.slot
-        )
-
-    def _show(self, snapshot: _Snapshot) -> None:
-        self.game, self.outline, self.node, self.contest, self.accuracy, self.slot = snapshot
-        self.mode, self.under_review = "analyse", ()
-
     # A game in play
 
     def begin(
-        self, board: Board, engine: Color | None, level: float, clock: tuple[float, float] | None
+        self,
+        board: Board,
+        engine: Color | None,
+        level: float,
+        clock: tuple[float, float] | None,
+        program: int = 0,
     ) -> None:
-        """Play on from a board. `clock` is each side's seconds, and the increment."""
+        """Play on from a board. `clock` is each side's seconds, and the increment.
+
+        For a `program`, the level is its seconds for a move.
+        """
         if board.outcome:
             raise HiveError("the game is over in this position")
-        level = real("the level", level, 1, 5)
+        name = self.engines[self.checked_engine(program)]
+        level = real("the seconds", level, 1, 600) if program else real("the level", level, 1, 5)
         timer = None
         if clock:
             seconds = real("the clock's seconds", clock[0], 1, _LONGEST_CLOCK)
             timer = Clock(seconds, real("the increment", clock[1], 0, _LONGEST_CLOCK))
         tags = {"Date": f"{date.today():%Y.%m.%d}"}
         if engine:
-            tags[engine.title()] = f"hive-core level {level:g}"
+            tags[engine.title()] = name if program else f"{name} level {level:g}"
         self.open(Game.from_board(board, tags=tags))
-        self.contest = Contest(self.node, self.node, board.turn, engine, level, timer)
+        self.contest = Contest(self.node, self.node, board.turn, engine, level, timer, program)
         self.mode = "play"
+
+    def checked_engine(self, number: int) -> int:
+        """The number, if an engine has it."""
+        if number not in range(len(self.engines)):
+            raise HiveError("there is no such engine: name it with --engine on the command line")
+        return number
 
     def advance(self, contest: Contest, move: Move) -> None:
         """Play either side's move. It goes on the main line."""
@@ -273,23 +334,26 @@ class Study:
             self.node.promote()
         if contest.clock:
             contest.clock.credit(contest.turn)
+            self.node.clock = round(contest.clock.left(contest.turn), 1)
+        self.node.elapsed = round(contest.stopwatch.lap(), 1)
+        self.undone.clear()
         contest.turn = contest.turn.other
         board = self.board()
         if board.outcome:
             self._end(contest, board.outcome.winner, status(board))
 
     def take_back(self) -> None:
-        """Return to the user's last turn, also after the game's end. The clock keeps its time."""
+        """Return to the user's last turn, also after the game's end. The clock keeps its time.
+
+        The moves stay in the game, as a variation once play goes on.
+        """
         contest = self.contest
         if not contest or not (plies := contest.take_back_plies()):
             raise HiveError("there is no move to take back")
         for _ in range(plies):
             assert contest.tip.parent is not None
-            taken, contest.tip = contest.tip, contest.tip.parent
-            contest.turn = contest.turn.other
-            # A move that has been analysed stays, as a variation once play goes on.
-            if not (taken.children or taken.comment or taken.marks or taken in self.outline.notes):
-                taken.remove()
+            contest.tip, contest.turn = contest.tip.parent, contest.turn.other
+        contest.stopwatch.lap()
         if contest.clock and not all(map(contest.clock.left, Color)):
             contest.clock = None
         self.node, contest.ending, self.under_review = contest.tip, "", ()
@@ -312,9 +376,12 @@ class Study:
 
     def run_clock(self, watched: bool) -> None:
         """Run or pause the clock. It runs from the first move on, while a page shows the game."""
-        if (contest := self.contest) and contest.clock:
+        if contest := self.contest:
             live = watched and self.mode == "play" and not contest.ending
-            contest.clock.run(contest.turn if live and contest.tip is not contest.first else None)
+            contest.stopwatch.run(live)
+            if contest.clock:
+                has_begun = contest.tip is not contest.first
+                contest.clock.run(contest.turn if live and has_begun else None)
 
     def check_flag(self) -> bool:
         """End the game if the mover's time has run out, and say whether it had."""
@@ -332,6 +399,32 @@ class Study:
 
     def _end(self, contest: Contest, winner: Color | None, words: str, cause: str = "") -> None:
         contest.ending = words
+        if (tip := contest.tip).children and tip.parent and tip.move is not None:
+            # Moves that were taken back aren't the game's. A variation must replace some move, so
+            # it repeats the last one.
+            last = self.game._attach(tip.parent, tip.move)
+            last.comment, last.marks = tip.comment, tip.marks
+            last.clock, last.elapsed = tip.clock, tip.elapsed
+            with suppress(HiveError):
+                last.promote()
+            self.node = contest.tip = last
+            contest.first = last if contest.first is tip else contest.first
         self.game.tags["Result"] = f"{winner.title()}Wins" if winner else "Draw"
         if cause:
             self.game.tags["Termination"] = cause
+
+
+def _annotate_like(root: Node, model: Node) -> None:
+    """Give a tree the annotations and variations of another, keeping the nodes that they share."""
+    pending = [(root, model)]
+    while pending:
+        node, twin = pending.pop()
+        node.comment, node.marks = twin.comment, twin.marks
+        unmatched = node.children
+        for wanted in twin.children:
+            assert wanted.move is not None
+            if child := next((each for each in unmatched if each.move == wanted.move), None):
+                unmatched.remove(child)
+            pending.append((child or node.add(wanted.move), wanted))
+        for child in unmatched:
+            child.remove()

@@ -17,8 +17,7 @@ from hive_core._page.outline import Outline
 from hive_core._players.base import Choice
 from hive_core._text.narration import title
 from hive_core._values import Color, Hex, Piece
-
-# The engine's scores are log-odds, times this.
+from hive_core.records import Node
 
 
 def definitions() -> str:
@@ -42,7 +41,13 @@ def of_study(study: Study) -> dict[str, Any]:
         "names": {color: tags.get(color.title(), "") for color in Color},
         "gameType": board.game_type,
         "tournament": board.tournament,
-        "nodes": study.outline.rows(),
+        "nodes": _rows(study.outline),
+        "clocks": _clocks(study.node, board.turn),
+        "engines": study.engines,
+        "analyst": study.analyst,
+        "effort": study.effort,
+        "canUndo": bool(study.done),
+        "canRedo": bool(study.undone),
         "node": study.outline.id(study.node),
         "ownMark": study.node.marks,
         "inVariation": not study.node.is_main,
@@ -55,16 +60,16 @@ def of_study(study: Study) -> dict[str, Any]:
     }
 
 
-def of_lines(board: Board, lines: Sequence[Choice]) -> dict[str, Any]:
-    """The engine's best lines on `board`, with scores for White."""
+def of_lines(board: Board, lines: Sequence[Choice], *, is_ours: bool = True) -> dict[str, Any]:
+    """An engine's best lines, with scores for White. Only our scale gives an expected result."""
     hive, best = board.stacks(), lines[0]
     return {
         "depth": best.depth,
         "speed": round(best.nodes / best.time) if best.nodes and best.time else 0,
         "lines": [
             {
-                **_score(board.turn, line),
-                "moves": board.uhp_line(line.pv),
+                **(_score if is_ours else _foreign_score)(board.turn, line),
+                "moves": board.uhp_line(line.pv or [line.move]),
                 "arrow": "".join(arrow.element(hive) for arrow in arrows_of(board, line.move)),
             }
             for line in lines
@@ -72,8 +77,27 @@ def of_lines(board: Board, lines: Sequence[Choice]) -> dict[str, Any]:
     }
 
 
+def _rows(outline: Outline) -> dict[int, dict[str, Any]]:
+    rows = outline.rows()
+    for id, node in outline.nodes().items():
+        if node.elapsed is not None:
+            rows[id]["elapsed"] = node.elapsed
+    return rows
+
+
+def _clocks(node: Node, turn: Color) -> dict[Color, float | None]:
+    """What the record says that each side had left."""
+    return {turn.other: node.clock, turn: node.parent.clock if node.parent else None}
+
+
+def _foreign_score(turn: Color, line: Choice) -> dict[str, Any]:
+    sign = 1 if turn is Color.WHITE else -1
+    text = "" if line.score is None else f"{line.score * sign + 0:+.6g}"
+    return {"score": text, "headline": text}
+
+
 def _score(turn: Color, line: Choice) -> dict[str, Any]:
-    score = (line.score or 0) * (1 if turn is Color.WHITE else -1)
+    score = round(max(-1e6, min(1e6, line.score or 0))) * (1 if turn is Color.WHITE else -1)
     expected = round((1 + math.tanh(score / SCORE_SCALE / 2)) / 2, 4)
     if line.win_in is None:
         return {"expected": expected, "score": f"{score:+}", "headline": f"{score:+}"}
@@ -138,6 +162,7 @@ def _contest(contest: Contest, outline: Outline) -> dict[str, Any]:
         "tip": outline.id(contest.tip),
         "turn": contest.turn,
         "ending": contest.ending,
+        "trouble": contest.trouble,
         "canTakeBack": contest.take_back_plies() > 0,
         "clock": clock and {"running": clock.running, **{side: clock.left(side) for side in Color}},
     }

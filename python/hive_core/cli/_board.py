@@ -1,26 +1,51 @@
 """`hive-core board`: a board in the browser, to play and study on."""
 
 import argparse
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
+from functools import partial
+from itertools import islice
+from pathlib import Path
 
-from hive_core import Color, records, review
+from hive_core import Board, HiveError, RecordError, records, review
 from hive_core._browser.launch import browsing
 from hive_core._browser.live import LiveStudy
+from hive_core._browser.pgn_file import PgnFile
 from hive_core._browser.server import Server
+from hive_core._browser.shelves import Archive, Shelf
 from hive_core._browser.store import Store
-from hive_core._browser.study import Findings, Study
+from hive_core._browser.study import Study
+from hive_core._players.program import ProgramPlayer
 from hive_core._system.arguments import whole
 from hive_core._system.console import document_output
 from hive_core._system.exit import end_like_ctrl_c
-from hive_core.cli._game import add_game_argument, load_record
+from hive_core.cli._game import (
+    _names_record,
+    _under_options,
+    add_game_argument,
+    load_record,
+    names_database,
+    read_records,
+)
+from hive_core.database import Database
+
+_ENGINE_TIMEOUT = 10.0
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     """Add the command's arguments."""
     add_game_argument(parser, default="Base+MLP")
     add = parser.add_argument
+    add(
+        "--engine",
+        dest="engines",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        help="a UHP engine to offer as opponent and analyst (may be repeated)",
+    )
     add("--port", type=int, default=0, metavar="N", help="to listen on (default: any free one)")
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
 
@@ -28,11 +53,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     """Serve until Ctrl-C. Then print the game as PGN if it has changed."""
     port = whole("--port", arguments.port, 0, 65535)
-    study = Study(load_record(arguments), arguments.ply)
-    opened = study.record()
+    name = arguments.game
+    is_file = name != "-" and _names_record(name)
+    is_list = is_file and arguments.game_number is None and _holds_several(arguments)
+    game = records.Game.from_board(Board()) if is_list else load_record(arguments)
+    programs = [partial(ProgramPlayer, c, {}, timeout=_ENGINE_TIMEOUT) for c in arguments.engines]
+    study = Study(game, None if is_list else arguments.ply, [*map(_name_of, programs)])
+    store = Store()
+    shelves = [_shelf(arguments)] if is_file and (os.path.isfile(name) or os.path.isdir(name)) else []
+    if shelves and not is_list:
+        study.slot.origin = shelves[0], arguments.game_number or 1
+    if game.moves:
+        study.attach(store.review_of(game))
+        study.take_as_saved()
+    session = LiveStudy(study, reviewed, store, shelves, programs)
+    session.first_shelf = 1 if is_list else None
     end_like_ctrl_c()
+    opened = study.record()
     try:
-        with Server(LiveStudy(study, reviewed, Store()), port) as server:
+        with Server(session, port) as server:
             print(server.address, flush=True)
             print("The board is at this address. Ctrl-C stops it.", file=sys.stderr)
             with browsing(server.address, server.visited) if arguments.browser else nullcontext():
@@ -43,7 +82,48 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def reviewed(game: records.Game, on_progress: Callable[[int, int], None]) -> Findings:
-    """Review a game for the board, which can't import `review` because that imports it."""
-    found = review.analyse(game, on_progress=on_progress)
-    return Findings(list(found._notes()), {color: found.accuracy(color) for color in Color})
+def reviewed(
+    game: records.Game, effort: str, on_progress: Callable[[int, int], None]
+) -> review.Review:
+    """Review a game for the board."""
+    return review.analyse(game, effort=effort, on_progress=on_progress)
+
+
+def _holds_several(arguments: argparse.Namespace) -> bool:
+    """Whether GAME is to be shown as a list. A pipe can be read only once, so it isn't."""
+    name = arguments.game
+    if names_database(name):
+        return True
+    if not (os.path.isfile(name) or os.path.isdir(name)):
+        return False
+    errors: list[RecordError] = []
+    games = [*islice(read_records(name, arguments.encoding, errors.append), 2)]
+    return bool(games) and len(games) + len(errors) > 1
+
+
+def _shelf(arguments: argparse.Namespace) -> Shelf:
+    name, encoding = arguments.game, arguments.encoding
+    path = Path(name).absolute()
+    if names_database(name):
+        return Shelf(path.name, Database(name, create=False))
+    is_pgn = path.is_file() and path.suffix.lower() == ".pgn"
+    has_options = arguments.tournament or not arguments.repetition
+
+    def read(on_error: Callable[[RecordError], object]) -> Iterator[records.Game]:
+        for game in read_records(name, encoding, on_error):
+            try:
+                yield _under_options(game, arguments) if has_options else game
+            except HiveError as error:
+                on_error(RecordError(str(error), file=game.file, game=game.number))
+
+    return Archive(path.name, read, PgnFile(path, encoding) if is_pgn else None)
+
+
+def _name_of(program: Callable[[], ProgramPlayer]) -> str:
+    """Start a program once, so that a wrong command is an error here and not on the page."""
+    player = program()
+    try:
+        player.prepare(Board("Base"))
+        return player.name
+    finally:
+        player.close()

@@ -28,7 +28,10 @@ export class Analysis {
     byId("comment").oninput = ({ target }) => atNode("comment", { text: target.value });
     byId("promote").onclick = () => atNode("promote");
     byId("delete").onclick = () => send({ do: "delete", node: this.#view.node }, "Deleted");
-    byId("review").onclick = () => send({ do: this.#view.reviewing ? "stop-review" : "review" });
+    byId("review").onclick = () => {
+      send({ do: this.#view.reviewing ? "stop-review" : "review", effort: byId("review-effort").value });
+    };
+    byId("analyst").onchange = ({ target }) => send({ do: "analyst", engine: target.selectedIndex });
     for (const [sign, meaning] of Object.entries(MARKS)) {
       const button = add(byId("marks"), "button", sign);
       Object.assign(button, { title: meaning, ariaLabel: meaning });
@@ -61,6 +64,12 @@ export class Analysis {
     byId("promote").disabled = !view.inVariation;
     byId("delete").disabled = !node.move;
     byId("engine-on").checked = view.options.engine;
+    if (!previous) {
+      byId("analyst").append(...view.engines.map((name) => new Option(name)));
+      byId("review-effort").value = view.effort;
+    }
+    byId("analyst").hidden = view.engines.length < 2;
+    byId("analyst").selectedIndex = view.analyst;
     this.#drawReview();
     this.#drawThought();
   }
@@ -86,12 +95,13 @@ export class Analysis {
 
   #drawThought() {
     const { options, outcome, caption, nodes, node, mode, reviewing } = this.#view;
-    const { depth, speed, done, progress } = this.#thought;
+    const { depth, speed, done, progress, error } = this.#thought;
     const lines = this.#lines;
     byId("progress").value = progress ?? 0;
     byId("evaluation").textContent = lines[0]?.headline ?? caption.score ?? "";
     let effort = "Thinking";
-    if (lines.length && done) effort = `Depth ${depth}`;
+    if (error) effort = "Failed";
+    else if (lines.length && (done || !speed)) effort = depth ? `Depth ${depth}` : "";
     else if (lines.length) effort = `Depth ${depth} \u00b7 ${compact.format(speed)} nodes/s`;
     else if (reviewing) effort = "Reviewing";
     else if (outcome) effort = "Game over";
@@ -99,6 +109,7 @@ export class Analysis {
     byId("effort").textContent = effort;
     byId("lines").hidden = !options.engine;
     byId("lines").replaceChildren();
+    if (error) add(byId("lines"), "li", error, "error");
     lines.forEach((line, rank) => this.#addLine(line, rank));
 
     // At a turning point the board's one arrow is the better move.
@@ -109,6 +120,7 @@ export class Analysis {
     const expected = ended ?? lines[0]?.expected ?? nodes[node].expected;
     const bar = byId("bar");
     bar.hidden = mode !== "analyse" || !(options.engine || "expected" in nodes[node]);
+    if (expected === undefined && lines.length) bar.hidden = true;
     if (expected === undefined) return;
     bar.ariaValueNow = expected;
     bar.style.setProperty("--expected", expected);
@@ -116,7 +128,7 @@ export class Analysis {
 
   #addLine({ score, headline, expected, moves }, rank) {
     const item = add(byId("lines"), "li");
-    const leader = expected < 0.5 ? "black" : "white";
+    const leader = expected < 0.5 || score.startsWith("-") ? "black" : "white";
     add(item, "span", score, `score for-${leader}`).title = headline;
     const row = add(item, "span", "", "line");
     moves.forEach((move, index) => {
@@ -134,6 +146,7 @@ export class Analysis {
     byId("review").textContent = reviewing ? "Stop" : isReviewed ? "Again" : "Review the game";
     byId("review").disabled = !nodes[ROOT].children.length;
     byId("progress").hidden = !reviewing;
+    byId("review-effort").hidden = reviewing;
     if (!isReviewed) return;
     const table = byId("tally");
     table.hidden = reviewing;

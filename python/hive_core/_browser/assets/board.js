@@ -1,11 +1,13 @@
 // The live board: it hands each view from the server to the parts of the page, and reads the keys.
 
 import { Analysis } from "./analysis.js";
+import { Explorer } from "./explorer.js";
 import { Files } from "./files.js";
 import { sentence } from "./forms.js";
 import { Hive } from "./hive.js";
+import { Library } from "./library.js";
 import { Picking } from "./picking.js";
-import { Play } from "./play.js";
+import { Play, showTimes } from "./play.js";
 import { Server } from "./server.js";
 import { Setup } from "./setup.js";
 import {
@@ -33,7 +35,9 @@ const graph = new Graph((id) => id !== server.view.node && go(id));
 const analysis = new Analysis(send);
 const play = new Play(server, send);
 const setup = new Setup(send, picking, play);
-new Files(server, () => say("Game opened", { canUndo: true }));
+const explorer = new Explorer(server, send);
+const library = new Library(server);
+new Files(server, library, say);
 
 /** Sends a command, and shows its refusal. `done` is the notice for one that can be undone. */
 async function send(command, done) {
@@ -92,6 +96,7 @@ function draw(view, previous) {
   const { mode, nodes, node } = view;
   const isNewMode = mode !== previous?.mode;
   if (isNewMode) drawMode(mode);
+  if (!previous) library.greet(view);
   const hasMoved = differ(view, previous, "hive", "hands", "moves", "mode");
   if (hasMoved) {
     hive.draw(view.hive);
@@ -113,15 +118,18 @@ function drawPanel() {
   const { nodes, node, contest, caption } = view;
   if (differ(view, previous, "nodes")) {
     moveList.draw(nodes);
+    showTimes(nodes);
     graph.draw(nodes);
   }
   const ending = contest?.tip === node && contest.ending;
   describe(nodes[node], { ...caption, status: ending || caption.status });
   byId("unsaved").hidden = !view.saveProblem;
   byId("unsaved").textContent = `Not saved: ${view.saveProblem}. Download it with Save & share.`;
+  byId("step-back").disabled = !view.canUndo;
+  byId("step-on").disabled = !view.canRedo;
   drawSeats(view);
   drawPrompt(view);
-  for (const part of [analysis, play, setup]) part.draw(view, previous);
+  for (const part of [analysis, explorer, play, setup]) part.draw(view, previous);
   if (differ(view, previous, "nodes", "node", "mode")) {
     moveList.mark(node);
     graph.mark(node);
@@ -130,7 +138,7 @@ function drawPanel() {
 
 function think(thought) {
   analysis.think(thought);
-  if (thought.error) say(thought.error, { isRefusal: true });
+  if (thought.error && byId("lines").offsetParent === null) say(thought.error, { isRefusal: true });
 }
 
 function drawMode(mode) {
@@ -183,7 +191,10 @@ for (const dialog of document.querySelectorAll("dialog")) {
   // The dialog's content fills it, so a press on the dialog itself is on its backdrop.
   dialog.onpointerdown = ({ target }) => target === dialog && dialog.close();
 }
-byId("undo").onclick = () => send({ do: "restore" }).then(({ error }) => error || say(""));
+const travel = (way) => () => send({ do: way }).then(({ error }) => error || say(""));
+byId("undo").onclick = byId("step-back").onclick = travel("undo");
+byId("step-on").onclick = travel("redo");
+byId("menu").onclick = ({ target }) => target.closest("[data-stay]") || byId("menu").hidePopover();
 byId("pass").onclick = () => send({ do: "pass", node: server.view.node });
 byId("help").onclick = () => byId("help-dialog").showModal();
 byId("pinned").onclick = () => {
@@ -194,13 +205,17 @@ byId("pinned").onclick = () => {
 function actionOf(event) {
   const { mode, mustPass } = server.view;
   const press = (id) => () => byId(id).click();
-  if (event.ctrlKey || event.metaKey) return event.key === "z" && press("undo");
+  if (event.ctrlKey || event.metaKey) {
+    const way = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
+    return way && travel(way);
+  }
   if (wayOf(event)) return mode !== "setup" && (() => step(wayOf(event)));
   // Enter and Space belong to a control that has the focus.
   const isFree = !event.target.matches("button, input");
   return {
     "?": press("help"),
     x: press("pinned"),
+    o: mode === "analyse" && press("explore"),
     e: mode === "analyse" && press("engine-on"),
     Delete: mode === "setup" && press("remove"),
     Backspace: mode === "setup" && press("remove"),
@@ -210,7 +225,7 @@ function actionOf(event) {
 }
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("textarea, select, [type=radio]");
+  const isTyping = event.target.matches("textarea, select, [type=radio], [type=search]");
   if (isTyping && event.key === "Escape") event.target.blur();
   if (isTyping || event.altKey || !server.view || document.querySelector("dialog[open]")) return;
   if (!event.ctrlKey && !event.metaKey && picking.key(event)) return event.preventDefault();

@@ -1,53 +1,24 @@
-// Opening and downloading records, and resuming the work that the server has saved.
+// Opening records, and saving or sharing the game.
 
-import { sentence, showError } from "./forms.js";
-import { add, byId } from "./shared.js";
+import { ask, download, sentence, showError } from "./forms.js";
+import { byId } from "./shared.js";
 
 export class Files {
   #server;
-  #onOpened;
+  #library;
+  #say;
   #form = byId("open-form");
 
-  constructor(server, onOpened) {
+  constructor(server, library, say) {
     this.#server = server;
-    this.#onOpened = onOpened;
+    this.#library = library;
+    this.#say = say;
     this.#wireOpening();
     this.#wireSharing();
-    this.#offerLatest();
-  }
-
-  /** Offers the latest saved work, until the user does anything else. */
-  async #offerLatest() {
-    const offer = byId("offer");
-    let isWanted = true;
-    const dismiss = ({ target, key }) => {
-      if (offer.contains(target) || key === "Tab" || key === "Shift") return;
-      isWanted = false;
-      offer.hidden = true;
-    };
-    for (const name of ["pointerdown", "keydown"]) addEventListener(name, dismiss, true);
-    const latest = (await this.#server.saved()).answer?.saved.find(({ name }) => name);
-    if (!latest || !isWanted) return;
-    offer.firstChild.textContent = `${latest.title} \u00b7 ${latest.facts}`;
-    offer.hidden = false;
-    offer.onclick = () => (offer.hidden = true);
-    byId("resume").onclick = () => this.#resume(latest.name);
-    byId("all-saved").onclick = () => this.#offerSaved();
-  }
-
-  async #offerSaved(error) {
-    const reply = await this.#server.saved();
-    this.#offer({ error: error ?? reply.error, ...reply.answer });
-  }
-
-  async #resume(name) {
-    const { error } = await this.#server.saved(name);
-    if (error) this.#offerSaved(error);
-    else this.#close();
   }
 
   #wireOpening() {
-    byId("open").onclick = () => this.#offerSaved();
+    byId("open").onclick = () => this.#offer();
     byId("choose-file").onclick = () => byId("file").click();
     byId("file").onchange = async ({ target }) => {
       if (target.files.length) await this.#open(target.files[0]);
@@ -72,35 +43,32 @@ export class Files {
     });
   }
 
-  async #open(blob, number) {
-    const { answer, error } = await this.#server.open(blob, number);
-    if (error || answer.games) return this.#offer({ error, blob, ...answer });
-    this.#close();
-  }
-
-  #close() {
+  async #open(blob) {
+    const { answer, error } = await this.#server.open(blob);
+    if (error) return this.#offer(error);
     byId("open-dialog").close();
     byId("record").value = "";
     scrollTo(0, 0);
-    if (this.#server.view.mode !== "setup") this.#onOpened();
+    if (answer.shelf) this.#library.show(answer.shelf);
+    else this.#say("Game opened", { canUndo: true });
   }
 
-  /** Shows the dialog, with an error, the games of a file to choose from, or the saved work. */
-  #offer({ error, blob, games = [], most, saved = [] }) {
+  #offer(error) {
     showError(this.#form, error);
-    const count = games.length === most ? `its first ${most}` : `its ${games.length}`;
-    const heading = games.length ? `Choose one of ${count} games:` : "";
-    byId("games-heading").textContent = saved.length ? "Or resume your saved work:" : heading;
-    byId("record").hidden = byId("open-text").hidden = games.length > 0;
-    byId("games").replaceChildren();
-    [...games, ...saved].forEach((game, index) => {
-      const button = add(byId("games"), "button");
-      add(button, "strong", game.title ?? "Can't be read");
-      add(button, "span", game.facts ?? game.error);
-      Object.assign(button, { type: "button", disabled: "error" in game });
-      button.onclick = () => (game.name ? this.#resume(game.name) : this.#open(blob, index + 1));
-    });
     if (!byId("open-dialog").open) byId("open-dialog").showModal();
+  }
+
+  async #writeBack(anyway) {
+    const { answer, error } = await this.#server.games({ do: "write", anyway });
+    showError(byId("share-dialog"), error);
+    if (error) return;
+    if (answer.changed) {
+      const question = `${answer.changed}. Save into it anyway? If this game was changed there too, both versions are kept.`;
+      if (await ask(question, "Save")) await this.#writeBack(true);
+      return;
+    }
+    byId("share-dialog").close();
+    this.#say(`Saved to ${this.#server.view.file}`);
   }
 
   #wireSharing() {
@@ -108,6 +76,10 @@ export class Files {
       for (const color of ["white", "black"]) {
         byId(`${color}-player`).value = this.#server.view.names[color];
       }
+      const { file } = this.#server.view;
+      byId("write").hidden = !file;
+      byId("write").textContent = `Save to ${file}`;
+      showError(byId("share-dialog"), "");
       await this.#export();
       if (!byId("share-dialog").open) byId("share-dialog").showModal();
       byId("save").focus();
@@ -131,14 +103,9 @@ export class Files {
     }
     byId("save").onclick = async () => {
       await this.#export();
-      if (!byId("pgn-text").value) return;
-      const link = document.createElement("a");
-      link.href = URL.createObjectURL(new Blob([byId("pgn-text").value]));
-      const name = this.#server.view.title.replace(/[^\p{L}\p{N}]+/gu, "-");
-      link.download = `${name.slice(0, 80)}.pgn`;
-      link.click();
-      setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+      if (byId("pgn-text").value) download(byId("pgn-text").value, this.#server.view.title, "pgn");
     };
+    byId("write").onclick = () => this.#writeBack(false);
   }
 
   async #export() {

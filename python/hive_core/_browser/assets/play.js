@@ -1,6 +1,6 @@
 // The Play tab: the form for a new game, the buttons of a game in play, and the clocks.
 
-import { gameTypeIn, showError, showGameType } from "./forms.js";
+import { ask, gameTypeIn, showError, showGameType } from "./forms.js";
 import { byId } from "./shared.js";
 
 const LOW_SECONDS = 20;
@@ -13,9 +13,10 @@ export class Play {
 
   constructor(server, send) {
     this.#server = server;
-    for (const action of ["take-back", "draw", "resign"]) {
-      byId(action).onclick = () => send({ do: action });
-    }
+    for (const action of ["take-back", "draw"]) byId(action).onclick = () => send({ do: action });
+    byId("resign").onclick = async () => {
+      if (await ask("Resign this game?", "Resign")) send({ do: "resign" });
+    };
     byId("review-game").onclick = () => send({ do: "review" });
     byId("new").onclick = byId("rematch").onclick = () => this.offer("empty");
     this.#form.oninput = () => this.#showFields();
@@ -36,6 +37,8 @@ export class Play {
     byId("resign").hidden = !goesOn;
     byId("rematch").hidden = goesOn;
     byId("review-game").hidden = !contest?.ending;
+    byId("trouble").textContent = contest?.trouble ?? "";
+    byId("trouble").hidden = !contest?.trouble;
     document.body.classList.toggle("as-black", contest?.engine === "white");
     this.#drawClocks();
   }
@@ -45,6 +48,8 @@ export class Play {
     this.#form.elements.from.value = from;
     showGameType(this.#form, this.#view.gameType);
     this.#form.elements.tournament.checked = this.#view.tournament;
+    const { program } = this.#form.elements;
+    if (!program.length) program.append(...this.#view.engines.map((name, n) => new Option(name, n)));
     showError(this.#form, "");
     this.#showFields();
     byId("new-dialog").showModal();
@@ -52,8 +57,12 @@ export class Play {
   }
 
   #showFields() {
-    const { opponent, from, timed, level } = this.#form.elements;
+    const { opponent, from, timed, level, program } = this.#form.elements;
     const chosen = [opponent.value, from.value, timed.checked && "timed"];
+    if (opponent.value === "engine") {
+      if (program.length > 1) chosen.push("programs");
+      chosen.push(program.selectedIndex ? !timed.checked && "program" : "ours");
+    }
     for (const field of this.#form.querySelectorAll("[data-for]")) {
       field.hidden = !field.dataset.for.split(" ").some((name) => chosen.includes(name));
     }
@@ -66,10 +75,12 @@ export class Play {
 
   async #begin() {
     const { opponent, level, side, minutes, increment, from, tournament } = this.#form.elements;
+    const { program, seconds } = this.#form.elements;
     const { error } = await this.#server.send({
       do: "begin",
       opponent: opponent.value,
-      level: level.valueAsNumber,
+      program: program.selectedIndex,
+      level: program.selectedIndex ? seconds.valueAsNumber || 1 : level.valueAsNumber,
       side: side.value,
       clock: minutes.disabled ? null : [minutes.valueAsNumber * 60, increment.valueAsNumber],
       game: from.value === "here" ? null : gameTypeIn(this.#form),
@@ -83,15 +94,16 @@ export class Play {
 
   /** The server keeps the time. This only counts down from what it last said. */
   #drawClocks() {
-    const clock = this.#view.mode === "play" && this.#view.contest?.clock;
+    const { mode, contest, clocks } = this.#view;
+    const clock = { play: contest?.clock, analyse: clocks }[mode];
     for (const color of ["white", "black"]) {
       const element = byId(`${color}-clock`);
-      element.hidden = !clock;
-      if (!clock) continue;
+      element.hidden = typeof clock?.[color] !== "number";
+      if (element.hidden) continue;
       const running = clock.running === color;
       const spent = running ? (performance.now() - this.#received) / 1000 : 0;
       const left = Math.max(0, clock[color] - spent);
-      element.textContent = clockText(left);
+      if (element.textContent !== clockText(left)) element.textContent = clockText(left);
       element.classList.toggle("running", running);
       element.classList.toggle("low", left < LOW_SECONDS);
     }
@@ -103,4 +115,13 @@ function clockText(seconds) {
   const whole = Math.floor(tenths / 10);
   const text = `${Math.floor(whole / 60)}:${`${whole % 60}`.padStart(2, "0")}`;
   return seconds < LOW_SECONDS ? `${text}.${tenths % 10}` : text;
+}
+
+/** Writes the time that each move of the main line took into the list of moves. */
+export function showTimes(nodes) {
+  for (const button of document.querySelectorAll("#moves > [data-node]")) {
+    const { elapsed } = nodes[button.dataset.node];
+    if (elapsed === undefined) continue;
+    button.dataset.time = elapsed < 60 ? `${elapsed.toFixed(elapsed < 10 ? 1 : 0)}s` : clockText(elapsed);
+  }
 }

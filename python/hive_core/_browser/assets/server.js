@@ -28,32 +28,38 @@ export class Server {
     return this.#post(`/do?token=${token}`, () => JSON.stringify(made()));
   }
 
-  /** Opens a file's contents. If they hold several games and none is chosen, it lists them. */
-  async open(blob, number) {
+  /** Opens a file's contents. If they hold several games, the answer is their `shelf`. */
+  async open(blob) {
     const most = Number(document.body.dataset.mostBytes);
     if (blob.size > most) return { error: `a record may hold ${most / 1e6} MB at most` };
-    return this.#post(`/open?token=${token}${number ? `&game=${number}` : ""}`, () => blob);
+    return this.#post(`/open?token=${token}`, () => blob);
   }
 
-  /** Lists the saved games and set-ups, or opens the one of that name. */
-  saved(name) {
-    const choice = name ? `&name=${encodeURIComponent(name)}` : "";
-    return this.#post(`/saved?token=${token}${choice}`, () => "");
+  /** Sends a command about the collections of games, in its turn. */
+  games(command) {
+    return this.#post(`/games?token=${token}`, () => JSON.stringify(command));
+  }
+
+  /** Searches a collection. No move waits behind this. */
+  search(request) {
+    return this.#exchange(`/games?token=${token}`, () => JSON.stringify(request));
   }
 
   #post(address, body) {
-    const exchange = async () => {
-      let reply;
-      try {
-        const response = await fetch(address, { method: "POST", body: body() });
-        reply = response.ok ? await response.json() : { error: await response.text() };
-      } catch {
-        return { error: GONE };
-      }
-      this.#show(reply.view);
-      return reply;
-    };
+    const exchange = () => this.#exchange(address, body);
     return (this.#queue = this.#queue.then(exchange, exchange));
+  }
+
+  async #exchange(address, body) {
+    let reply;
+    try {
+      const response = await fetch(address, { method: "POST", body: body() });
+      reply = response.ok ? await response.json() : { error: await response.text() };
+    } catch {
+      return { error: GONE };
+    }
+    this.#show(reply.view);
+    return reply;
   }
 
   #listen() {
