@@ -3,11 +3,13 @@
 from random import choice
 from typing import Any
 
-from hive_core._browser.study import EFFORTS, Study
+from hive_core._browser.study import Study
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
+from hive_core._page import frame
 from hive_core._values import Color, Hex, Piece
 from hive_core.records import Game
+from hive_core.review import EFFORTS
 
 
 def carry_out(study: Study, request: object) -> dict[str, Any]:
@@ -17,11 +19,11 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             return {"reason": study.why_stuck(_piece(piece))}
         case {"do": "export"}:
             return study.exports()
-        case {"do": "switch", "mode": "play" | "analyse" | "setup" as mode}:
+        case {"do": "switch", "mode": "play" | "analyse" | "setup" | "puzzle" as mode}:
             study.switch(mode)
         case {"do": "option", "name": str(name), "on": bool(on)} if name in study.options:
             study.options[name] = on
-        case {"do": "go", "node": int(id)}:
+        case {"do": "go", "node": int(id)} if not study.solving:
             study.node = study.find(id)
         case {"do": "analyst", "engine": int(number)}:
             study.analyst = study.checked_engine(number)
@@ -32,6 +34,11 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.begin_review(effort)
         case {"do": "stop-review"}:
             study.under_review = ()
+        case {"do": "retry", "color": "white" | "black" | None as side}:
+            study.retry(Color(side) if side else None)
+        case {"do": "answer"}:
+            if study.solving:
+                study.solving.answer()
         case {"do": "undo"}:
             study.undo()
         case {"do": "redo"}:
@@ -54,15 +61,19 @@ def _edit(study: Study, request: object) -> None:
         case {"do": "follow", "node": int(id), "moves": [*moves]} if _are_texts(moves):
             study.follow(study.find(id), moves)
         case {"do": "comment", "node": int(id), "text": str(text)}:
-            study.find(id).comment = text.strip()
+            study.comment(study.find(id), text.strip())
         case {"do": "mark", "node": int(id), "sign": str(sign)}:
             study.mark(study.find(id), sign)
         case {"do": "name", "color": "white" | "black" as color, "text": str(text)}:
             study.name(Color(color), text.strip())
         case {"do": "promote", "node": int(id)}:
-            study.find(id).promote()
+            study.promote(study.find(id))
         case {"do": "delete", "node": int(id)}:
             study.delete(study.find(id))
+        case {"do": "shape", "node": int(id), "shape": [[int(), int()], [int(), int()], str()]}:
+            frame.toggle_shape(study.find(id), request["shape"])
+        case {"do": "solution"}:
+            study.show_solution()
         case {"do": "begin"}:
             _begin(study, request)
         case {"do": "take-back"}:

@@ -1,19 +1,26 @@
 """A page's requests about collections of games, which it names only by their place in a list."""
 
 import io
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 from hive_core import records
+from hive_core._browser import view
 from hive_core._browser.commands import unknown
 from hive_core._browser.live import LiveStudy
 from hive_core._browser.pgn_file import ChangedFileError
 from hive_core._browser.shelves import PAGE, Archive, Shelf
 from hive_core._browser.store import Slot
 from hive_core._errors import HiveError, RecordError
+from hive_core._page import Entry, collection
+from hive_core._page.static import MOST_ENTRIES
 from hive_core.records import Game
+from hive_core.review import Review
 
 _MOST_ROWS = 2**31
+# The next puzzle is sought among this many games.
+_LOOK_AHEAD = 1000
 
 
 def carry_out(session: LiveStudy, request: object) -> dict[str, Any]:
@@ -36,6 +43,17 @@ def carry_out(session: LiveStudy, request: object) -> dict[str, Any]:
         case {"do": "forget", "id": int(id)}:
             with session.changing():
                 session.store.database.delete(_id(id))
+        case {"do": "next", "after": str(key)}:
+            _next_puzzle(session, key)
+        case {"do": "page", "shelf": int(place), "ids": [*ids]} if len(ids) <= MOST_ENTRIES:
+            shelf = _shelf(session, place)
+            return {"page": collection(_entry(_reviewed(shelf, _id(id))) for id in ids)}
+        case {"do": "page", "shelf": int(), "ids": [*_]}:
+            raise HiveError(f"a page holds at most {MOST_ENTRIES} games or puzzles")
+        case {"do": "page"}:
+            with session.changing() as study:
+                game = study.record()
+            return {"page": collection([_entry(game)])}
         case {"do": "write", "anyway": bool(anyway)}:
             return _write(session, anyway)
         case _:
@@ -55,36 +73,61 @@ def open_record(session: LiveStudy, record: bytes) -> dict[str, Any]:
     if len(games) + len(errors) > 1:
         shelf = Archive("Opened games", lambda bad: records.read(io.BytesIO(record), on_error=bad))
         return {"shelf": session.shelve(shelf)}
-    _show(session, games[0], Slot(), None)
+    with session.changing() as study, study.step():
+        study.open(games[0])
     return {}
 
 
 def _open(session: LiveStudy, shelf: Shelf, id: int, ply: int | None) -> None:
-    if shelf is not session.store:
-        game = shelf.get(id)
-        _show(session, game, Slot(origin=(shelf, game.number or id)), ply, shelf, id)
-        return
-    slot, work = session.store.load(id)
-    if isinstance(work, Game):
-        _show(session, work, slot, ply, shelf, id)
+    if shelf is session.store:
+        slot, work = session.store.load(id)
+        _add_review(work, shelf, id)
     else:
-        with session.changing() as study, study.step():
+        work = _reviewed(shelf, id)
+        slot = Slot(origin=(shelf, work.number or id))
+    slot.listed = shelf, id
+    with session.changing() as study, study.step():
+        if isinstance(work, Game):
+            study.open(work, slot, ply)
+            study.take_as_saved()
+        else:
             study.resume_draft(work, slot)
 
 
-def _show(
-    session: LiveStudy,
-    game: Game,
-    slot: Slot,
-    ply: int | None,
-    shelf: Shelf | None = None,
-    id: int = 0,
-) -> None:
-    review = (shelf and shelf.database.review(id)) or session.store.review_of(game)
-    with session.changing() as study, study.step():
-        study.open(game, slot, review, ply)
-        if shelf:  # It has a home already, so it is saved only once it changes.
-            study.take_as_saved()
+def _reviewed(shelf: Shelf, id: int) -> Game:
+    _add_review(game := shelf.get(id), shelf, id)
+    return game
+
+
+def _add_review(work: object, shelf: Shelf, id: int) -> None:
+    """`hive-core analyse` stores its reviews beside the games of a database."""
+    if not isinstance(work, Game) or Review.from_annotated(work):
+        return
+    if review := shelf.database.review(id):
+        review.annotate(work)
+
+
+def _entry(game: Game) -> Entry:
+    review = Review.from_annotated(game)
+    return Entry(game.root, game.tags, notes=[*review._notes()] if review else ())
+
+
+def _next_puzzle(session: LiveStudy, key: str) -> None:
+    with session.changing() as study:
+        training, listed = study.solving, study.slot.listed
+        if not training or key != view.puzzle_key(study):
+            return
+        if training.index + 1 < len(training.tasks):
+            training.index += 1
+            study.switch("puzzle")
+            return
+    if listed and not training.side:
+        shelf, id = listed
+        for later in range(id + 1, id + _LOOK_AHEAD):
+            with suppress(HiveError):  # A deleted game leaves a gap.
+                if "PuzzlePly" in shelf.get(later).tags:
+                    return _open(session, shelf, later, None)
+    raise HiveError("that was the last puzzle")
 
 
 def _write(session: LiveStudy, anyway: bool) -> dict[str, Any]:
@@ -105,7 +148,7 @@ def _shelf(session: LiveStudy, place: int) -> Shelf:
     return session.shelves[place]
 
 
-def _id(id: int) -> int:
-    if not 0 < id < _MOST_ROWS:
+def _id(id: object) -> int:
+    if not isinstance(id, int) or not 0 < id < _MOST_ROWS:
         raise unknown()
     return id

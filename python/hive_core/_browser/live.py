@@ -112,7 +112,7 @@ class LiveStudy:
                     "saveProblem": self.store.problem,
                     "savedAs": stored and stored.number,
                     "shelves": [shelf.name for shelf in self.shelves],
-                    "firstShelf": None if self._study.done else self.first_shelf,
+                    "firstShelf": None if self._study.done or self._study.solving else self.first_shelf,
                     "file": origin[0].name if origin and origin[0].file else None,
                 }
                 self._view = own | view.of_study(self._study)
@@ -172,9 +172,7 @@ class LiveStudy:
     def _settle(self) -> None:
         study, watched = self._study, bool(self._pages) and not self._closed
         study.run_clock(watched)
-        self.store.save(
-            (study.slot, study.record(), study.review), (study.draft_slot, study.draft, None)
-        )
+        self.store.save((study.slot, study.record()), (study.draft_slot, study.draft))
         if self._flag:
             self._flag.cancel()
         if (clock := study.contest and study.contest.clock) and clock.running:

@@ -19,10 +19,11 @@ from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl
 
-from hive_core._browser import commands, library, view
+from hive_core._browser import commands, library
 from hive_core._browser.live import LiveStudy
 from hive_core._errors import HiveError
-from hive_core._page.static import asset, script_hash
+from hive_core._page import frame
+from hive_core._page.static import SCRIPTS, asset, script_hash
 
 MOST_BYTES = 8_000_000
 """The size of the largest request, which is a record to open."""
@@ -34,13 +35,12 @@ _SCRIPTS = (
     "explorer",
     "files",
     "forms",
-    "hive",
     "library",
-    "picking",
     "play",
     "server",
     "setup",
-    "shared",
+    "training",
+    *SCRIPTS,
 )
 # A page that is reloaded is back within this time, so its review or search goes on.
 _RELOAD_SECONDS = 1.0
@@ -70,8 +70,8 @@ class Server(ThreadingTCPServer):
         imports = {f"/{name}.js": f"/{name}.js?token={self.token}" for name in _SCRIPTS}
         import_map = json.dumps({"imports": imports})
         page = Template(_own("board.html")).substitute(
-            style=asset("shared.css") + _own("board.css"),
-            definitions=view.definitions(),
+            style=asset("shared.css") + asset("hive.css") + _own("board.css"),
+            definitions=frame.definitions(),
             import_map=import_map,
             token=self.token,
             most_bytes=MOST_BYTES,
@@ -221,4 +221,4 @@ def _own(name: str) -> str:
 
 
 def _script(name: str) -> str:
-    return asset("shared.js") if name == "shared" else _own(f"{name}.js")
+    return asset(f"{name}.js") if name in SCRIPTS else _own(f"{name}.js")

@@ -108,6 +108,7 @@ class Archive(Shelf):
 
     def get(self, id: int) -> Game:
         """The game, with its place among the records, bad ones included, as its `number`."""
+        self._wait(lambda: self._stored >= id)
         game = self.database.get(id)
         number, has_own, own = game.tags["GameId"].partition(":")
         game.number, game.tags["GameId"] = int(number), own

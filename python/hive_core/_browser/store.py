@@ -25,7 +25,6 @@ from hive_core._system.files import exclusive
 from hive_core._values import Color, Hex, Piece
 from hive_core.database import ConflictError, Database, Entry
 from hive_core.records import Game
-from hive_core.review import Review
 
 _SET_UP = "BoardSetUp"
 _SAVED = "BoardSaved"
@@ -38,11 +37,12 @@ class Slot:
 
     contents: Game | None = None
     """The latest state. The same state isn't saved again."""
-    review: Review | None = None
     stored: Game | None = None
     """The game as the database last had it. Its `number` is its id."""
     origin: tuple[Shelf, int] | None = None
     """The file and the game in it that this began as."""
+    listed: tuple[Shelf, int] | None = None
+    """The list and the id under which it was opened."""
 
 
 class Store(Shelf):
@@ -74,14 +74,14 @@ class Store(Shelf):
                 self._take_in_files(self._database)
             return self._database
 
-    def save(self, *works: tuple[Slot, Game | Draft, Review | None]) -> None:
+    def save(self, *works: tuple[Slot, Game | Draft]) -> None:
         """Write each of these that has changed, and whatever failed before."""
         self.problem = ""
-        for slot, work, review in works:
+        for slot, work in works:
             game = game_of(work)
-            is_changed = game != slot.contents or review is not slot.review
+            is_changed = game != slot.contents
             if is_changed and (slot.stored or slot in self._unwritten or not _is_empty(work)):
-                slot.contents, slot.review, self._unwritten[slot] = game, review, None
+                slot.contents, self._unwritten[slot] = game, None
         for slot in list(self._unwritten):
             try:
                 self._write(slot)
@@ -114,17 +114,6 @@ class Store(Shelf):
                 work = _draft_of(stored.board(), json.loads(stored.tags[_SET_UP]))
         return Slot(game_of(work), stored=stored), work
 
-    def review_of(self, game: Game, id: int | None = None) -> Review | None:
-        """The stored review of this game, or else of another with the same moves."""
-        with suppress(HiveError):
-            board = game.board()
-            alike = [e.id for e in self.database.entries(board) if e.plies == len(game.moves)]
-            for other in sorted(alike, key=lambda other: other != id):
-                review = self.database.review(other)
-                if review and is_review_of(review, game):
-                    return review
-        return None
-
     def close(self) -> None:
         """Close the database, if it was opened."""
         if self._database is not None:
@@ -140,8 +129,6 @@ class Store(Shelf):
                 game.number = slot.stored.number
         game.number = game.number or self.database.insert(game)
         slot.stored = game
-        if slot.review and is_review_of(slot.review, game):
-            self.database.save_review(game.number, slot.review, {"by": "board"})
 
     def _take_in_files(self, database: Database) -> None:
         """Move in the JSON files of version 1. Each stays beside the database, renamed."""
@@ -167,11 +154,6 @@ def game_of(work: Game | Draft) -> Game:
     tournament, repetition = work.options["tournament"], work.options["repetition"]
     board = Board(work.game_type, tournament=tournament, repetition=repetition)
     return Game.from_board(board, tags={_SET_UP: json.dumps(fields)})
-
-
-def is_review_of(review: Review, game: Game) -> bool:
-    """Whether a review is of just this main line."""
-    return review.game.moves == game.moves and review.game.board().start == game.board().start
 
 
 def _draft_of(board: Board, fields: dict[str, Any]) -> Draft:

@@ -3,6 +3,7 @@
 A method that raises `HiveError` has changed nothing. There are no threads, sockets or files here.
 """
 
+import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -15,20 +16,22 @@ from hive_core import records
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
 from hive_core._browser.store import Slot, game_of
+from hive_core._browser.training import Task, Training
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
 from hive_core._page.outline import Outline
+from hive_core._page.puzzle import recorded
 from hive_core._system.arguments import real
 from hive_core._text.narration import status
 from hive_core._values import Color, Hex, Piece
 from hive_core.records import Game, Node
 from hive_core.review import Review
 
-Mode = Literal["play", "analyse", "setup"]
+Mode = Literal["play", "analyse", "setup", "puzzle"]
 MARKS = ("!!", "!", "!?", "?!", "?", "??")
-EFFORTS = ("quick", "normal", "deep")
 _LONGEST_CLOCK = 24 * 3600
 _MOST_STEPS = 200
+_REVIEW_COMMAND = re.compile(r"\[%(?:eval|pv|review)\s[^\[\]]*\] ?")
 
 
 class _Snapshot(NamedTuple):
@@ -36,7 +39,6 @@ class _Snapshot(NamedTuple):
     outline: Outline
     node: Node
     contest: Contest | None
-    review: Review | None
     slot: Slot
     mode: Mode = "analyse"
     draft: tuple[Draft, Slot] | None = None
@@ -59,6 +61,10 @@ class Study:
         self.under_review: tuple[Node, ...] = ()
         self.done: deque[_Snapshot] = deque(maxlen=_MOST_STEPS)
         self.undone: list[_Snapshot] = []
+        self.review: Review | None = None
+        """What the main line's comments hold of a review."""
+        self.accuracy: dict[Color, float | None] = {}
+        self.training: Training | None = None
         self._typing: object = None
         self.open(game, ply=ply)
         self.take_as_saved()
@@ -66,7 +72,7 @@ class Study:
 
     def take_as_saved(self) -> None:
         """Have the game saved only once it changes."""
-        self.slot.contents, self.slot.review = self.record(), self.review
+        self.slot.contents = self.record()
 
     def board(self) -> Board:
         """A new board at the cursor."""
@@ -81,7 +87,14 @@ class Study:
 
     def shown(self) -> Board:
         """A new board of what the page shows. An impossible set-up raises `HiveError`."""
+        if self.solving:
+            return self.solving.board.copy()
         return self.draft.board() if self.mode == "setup" else self.board()
+
+    @property
+    def solving(self) -> Training | None:
+        """The puzzles, if the page shows one."""
+        return self.training if self.mode == "puzzle" else None
 
     def find(self, id: int) -> Node:
         """The node that a page names."""
@@ -91,6 +104,11 @@ class Study:
 
     def switch(self, mode: Mode) -> None:
         """Change to another of the page's tabs. A set-up is kept until the cursor has moved."""
+        if mode == "puzzle":
+            if not self.training:
+                raise HiveError("there is no puzzle to solve")
+            self.training.begin(self.training.index)
+            self.node, self.under_review = self.training.task.node, ()
         if mode == "setup" and self._drafted_from is not self.node:
             self._begin_draft(Draft(self.board()))
         if mode == "play" and self.contest:
@@ -105,6 +123,8 @@ class Study:
 
     def obstacle(self) -> str:
         """Why the user can't move at the cursor, or "" if they can."""
+        if self.solving:
+            return "" if self.solving.is_asking else "it isn't your turn"
         if self.mode == "play" and self.contest:
             if self.contest.ending:
                 return "the game is over"
@@ -120,7 +140,9 @@ class Study:
             raise HiveError("the position has changed")
         if obstacle := self.obstacle():
             raise HiveError(obstacle)
-        if self.mode == "play" and self.contest:
+        if self.solving:
+            self.solving.attempt(move)
+        elif self.mode == "play" and self.contest:
             self.advance(self.contest, move)
         else:
             self.node = at.add(move)
@@ -133,7 +155,7 @@ class Study:
         """The rule that keeps a piece from moving at all, in the core's words."""
         if obstacle := self.obstacle():
             return obstacle
-        board = self.board()
+        board = self.shown() if self.solving else self.board()
         stacks, start = board.stacks(), board.location(piece)
         near = start.neighbors() if start else {n for cell in stacks for n in cell.neighbors()}
         reasons = set()
@@ -145,6 +167,27 @@ class Study:
         return reasons.pop() if len(reasons) == 1 else f"{piece} has no legal move"
 
     # Annotations
+
+    def own_comment(self, node: Node) -> str:
+        """A node's comment, without what the review that is shown wrote in it."""
+        if not (note := self.outline.notes.get(node)):
+            return node.comment
+        lines = _REVIEW_COMMAND.sub("", node.comment).split("\n")
+        return "\n".join(line for line in lines if not line or line != note.remark)
+
+    def comment(self, node: Node, text: str) -> None:
+        """Replace what `own_comment` gives."""
+        if note := self.outline.notes.get(node):
+            commands = [command.strip() for command in _REVIEW_COMMAND.findall(node.comment)]
+            remark = note.remark if note.remark in node.comment else ""
+            words = "\n".join(filter(None, [_REVIEW_COMMAND.sub("", text), remark]))
+            text = " ".join(filter(None, [*commands, words]))
+        node.comment = text
+
+    def promote(self, node: Node) -> None:
+        """Make a line the main line."""
+        node.promote()
+        self._read_review()
 
     def mark(self, node: Node, sign: str) -> None:
         """Give a move one of `MARKS`, or with "" none. Its numeric glyphs stay."""
@@ -168,6 +211,7 @@ class Study:
         self.node, self.under_review = parent, ()
         if self.contest and self.contest.tip in doomed:
             self.contest = None
+        self._read_review()
 
     def begin_review(self, effort: str | None = None) -> None:
         """Ask for a review of the main line, by default with the last effort."""
@@ -182,35 +226,55 @@ class Study:
         if tuple(self.game.root.line()[: len(reviewed)]) != reviewed:
             return
         with self.step():
-            annotated = replace(review, game=self.game).annotated()
-            self.game.tags = annotated.tags
-            _annotate_like(self.game.root, annotated.root)
-            while self.node.parent and self.node not in self.node.parent.children:
-                self.node = self.node.parent
-            self.attach(review)
+            review.annotate(self.game)
+        # The earlier review's lines are gone, perhaps from under the cursor.
+        kept = {*self.game.root.walk()}
+        while self.node not in kept and self.node.parent:
+            self.node = self.node.parent
+        if self.contest and self.contest.tip not in kept:
+            self.contest = None
+        self._read_review()
 
-    def attach(self, review: Review | None) -> None:
-        """Show a review of the main line, or of its first part."""
-        self.review: Review | None = review
+    def _read_review(self) -> None:
+        review = self.review = Review.from_annotated(self.game)
         notes = review._notes() if review else ()
         self.outline.notes = dict(zip(self.game.root.line(), notes, strict=False))
         self.accuracy = {color: review.accuracy(color) for color in Color} if review else {}
+        if not self.solving:
+            self.training = None
+
+    # Puzzles
+
+    def retry(self, side: Color | None) -> None:
+        """Set a side's mistakes as puzzles. By default it is the user's, or the first to err."""
+        self._read_review()
+        if not self.review or not self.review.turning_points:
+            raise HiveError("there are no mistakes to retry")
+        if side is None:
+            engine = self.contest.engine if self.contest else None
+            side = engine.other if engine else self.review.turning_points[0].color
+        self.training = Training.of_mistakes(self.review, self.game.root, side)
+        self.switch("puzzle")
+
+    def show_solution(self) -> None:
+        """Leave the puzzle for the game, at the first move of its solution."""
+        if not (training := self.solving):
+            raise HiveError("there is no puzzle to solve")
+        start, line = training.task.node, training.solution()
+        start.add_line(line)
+        self.node, self.mode = start.add_line(line[:1]), "analyse"
 
     # Whole games
 
-    def open(
-        self,
-        game: Game,
-        slot: Slot | None = None,
-        review: Review | None = None,
-        ply: int | None = None,
-    ) -> None:
-        """Analyse another game, at that ply or its last."""
+    def open(self, game: Game, slot: Slot | None = None, ply: int | None = None) -> None:
+        """Analyse another game at that ply. Without one, it opens on its puzzle, or at its end."""
         game = copy(game)
         line = game.root.line()
         node = line[ply if ply is not None and 0 <= ply < len(line) else -1]
-        self._show(_Snapshot(game, Outline(game.root), node, None, None, slot or Slot()))
-        self.attach(review)
+        self._show(_Snapshot(game, Outline(game.root), node, None, slot or Slot()))
+        if ply is None and (found := recorded(game.root, game.tags)):
+            self.training = Training([Task(*found)])
+            self.switch("puzzle")
 
     def resume_draft(self, draft: Draft, slot: Slot) -> None:
         """Go on with a saved set-up."""
@@ -227,7 +291,7 @@ class Study:
         is_same_draft = not before.draft or vars(before.draft[0]) == vars(self.draft)
         is_same_mode = bool(before.draft) or self.mode != "setup"
         is_same_game = before.slot is self.slot and before.game == self.game
-        if is_same_draft and is_same_mode and is_same_game and before.review is self.review:
+        if is_same_draft and is_same_mode and is_same_game:
             return
         if typing is None or typing != self._typing:
             self.done.append(before)
@@ -257,14 +321,14 @@ class Study:
         outline = self.outline.for_copy(game.root)
         draft = (deepcopy(self.draft), self.draft_slot) if self.mode == "setup" else None
         node = twins[self.node]
-        return _Snapshot(game, outline, node, contest, self.review, self.slot, self.mode, draft)
+        return _Snapshot(game, outline, node, contest, self.slot, self.mode, draft)
 
     def _show(self, snapshot: _Snapshot) -> None:
         self.run_clock(False)
-        self.game, self.outline, self.node, self.contest, review, self.slot = snapshot[:6]
-        self.review = review
-        self.accuracy = {color: review.accuracy(color) for color in Color} if review else {}
-        self.mode, self.under_review, self._typing = snapshot.mode, (), None
+        self.game, self.outline, self.node, self.contest, self.slot = snapshot[:5]
+        self.mode = "analyse" if snapshot.mode == "puzzle" else snapshot.mode
+        self.under_review, self._typing = (), None
+        self._read_review()
         if snapshot.draft:
             self._begin_draft(*snapshot.draft)
 
@@ -331,7 +395,8 @@ class Study:
         """Play either side's move. It goes on the main line."""
         self.node = contest.tip = contest.tip.add(move)
         with suppress(HiveError):  # At the limit of nesting, play goes on in a variation.
-            self.node.promote()
+            if not self.node.is_main:
+                self.promote(self.node)
         if contest.clock:
             contest.clock.credit(contest.turn)
             self.node.clock = round(contest.clock.left(contest.turn), 1)
@@ -406,25 +471,9 @@ class Study:
             last.comment, last.marks = tip.comment, tip.marks
             last.clock, last.elapsed = tip.clock, tip.elapsed
             with suppress(HiveError):
-                last.promote()
+                self.promote(last)
             self.node = contest.tip = last
             contest.first = last if contest.first is tip else contest.first
         self.game.tags["Result"] = f"{winner.title()}Wins" if winner else "Draw"
         if cause:
             self.game.tags["Termination"] = cause
-
-
-def _annotate_like(root: Node, model: Node) -> None:
-    """Give a tree the annotations and variations of another, keeping the nodes that they share."""
-    pending = [(root, model)]
-    while pending:
-        node, twin = pending.pop()
-        node.comment, node.marks = twin.comment, twin.marks
-        unmatched = node.children
-        for wanted in twin.children:
-            assert wanted.move is not None
-            if child := next((each for each in unmatched if each.move == wanted.move), None):
-                unmatched.remove(child)
-            pending.append((child or node.add(wanted.move), wanted))
-        for child in unmatched:
-            child.remove()

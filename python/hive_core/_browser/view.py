@@ -1,40 +1,28 @@
 """A study, and the engine's thoughts, as the JSON that the live board's script shows."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from hive_core._browser.contest import Contest
-from hive_core._browser.draft import Draft, around
+from hive_core._browser.draft import Draft
 from hive_core._browser.study import Study
-from hive_core._drawing import marks, tiles
-from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexagon, origin_for
-from hive_core._drawing.scene import arrows_of, scene
+from hive_core._browser.training import Training
+from hive_core._drawing.scene import Scene, arrows_of, scene
 from hive_core._errors import HiveError
 from hive_core._native import SCORE_SCALE, Board, Move
 from hive_core._page import frame
 from hive_core._page.outline import Outline
 from hive_core._players.base import Choice
-from hive_core._text.narration import title
-from hive_core._values import Color, Hex, Piece
+from hive_core._text.narration import last_step, status, title
+from hive_core._values import Color
 from hive_core.records import Node
-
-
-def definitions() -> str:
-    """The drawings that the script places by itself: tiles, and a destination's marks."""
-    middle = Point(0, 0)
-    drawings = {f"tile-{piece}": tiles.tile(piece) for piece in Piece} | {
-        "to-empty": marks.destination(middle, occupied=False),
-        "to-occupied": marks.destination(middle, occupied=True),
-    }
-    groups = "".join(f'<g id="{id}">{drawing}</g>' for id, drawing in drawings.items())
-    return f"{tiles.definitions(Piece)}<defs>{groups}</defs>"
 
 
 def of_study(study: Study) -> dict[str, Any]:
     """Everything on the page but what the engine is finding."""
-    board, tags = study.board(), study.game.tags
-    return {
+    board, tags, review = study.board(), study.game.tags, study.review
+    shown = {
         "mode": study.mode,
         "options": dict(study.options),
         "title": title(tags),
@@ -49,6 +37,9 @@ def of_study(study: Study) -> dict[str, Any]:
         "canUndo": bool(study.done),
         "canRedo": bool(study.undone),
         "node": study.outline.id(study.node),
+        "ownComment": study.own_comment(study.node),
+        "hasPuzzle": bool(study.training),
+        "costliest": review and {side: [m.ply for m in review.costliest(side)] for side in Color},
         "ownMark": study.node.marks,
         "inVariation": not study.node.is_main,
         "caption": frame.caption(study.outline, study.node, board),
@@ -56,8 +47,15 @@ def of_study(study: Study) -> dict[str, Any]:
         "contest": study.contest and _contest(study.contest, study.outline),
         "reviewing": bool(study.under_review),
         "accuracy": study.accuracy,
-        **(_draft(study.draft) if study.mode == "setup" else _position(study, board)),
     }
+    if study.solving:
+        return shown | _puzzle(study, study.solving)
+    return shown | (_draft(study.draft) if study.mode == "setup" else _position(study, board))
+
+
+def puzzle_key(study: Study) -> str:
+    """What tells the puzzle that is shown from the one before it."""
+    return f"{study.slot.listed and study.slot.listed[1]} {study.outline.id(study.node)}"
 
 
 def of_lines(board: Board, lines: Sequence[Choice], *, is_ours: bool = True) -> dict[str, Any]:
@@ -110,19 +108,46 @@ def _score(turn: Color, line: Choice) -> dict[str, Any]:
 
 
 def _position(study: Study, board: Board) -> dict[str, Any]:
+    drawing = frame.hive(study.outline, study.node, board, best=False)
+    return _playable(study, board, drawing, study.node)
+
+
+def _playable(study: Study, board: Board, drawing: Scene, node: Node | None) -> dict[str, Any]:
     legal = [] if study.obstacle() else board.legal_moves()
-    moves: dict[Piece, list[Hex]] = {}
-    for move in legal:
-        if move.piece and move.to:
-            moves.setdefault(move.piece, []).append(move.to)
     return {
         "turn": board.turn,
-        "hive": _hive(
-            board.stacks(), frame.hive(study.outline, study.node, board, best=False).elements
-        ),
+        "hive": frame.GEOMETRY | frame.drawn(board.stacks(), drawing, node.shapes if node else ()),
         "hands": frame.hands(board.hand),
-        "moves": moves,
+        "moves": frame.destinations(legal),
         "mustPass": legal == [Move.PASS],
+    }
+
+
+def _puzzle(study: Study, training: Training) -> dict[str, Any]:
+    """It replaces all that would give the solution away."""
+    board, task, id = training.board, training.task, study.outline.id(study.node)
+    last = last_step(board)
+    ends = (last.start, last.end) if last else (None, None)
+    is_last = training.index + 1 == len(training.tasks)
+    return {
+        **_playable(study, board, scene(board.stacks(), last=ends, pinned=board.pinned()), None),
+        "nodes": {each: {"parent": each, "ply": 0, "children": []} for each in (0, id)},
+        "caption": {"status": status(board)},
+        "outcome": None,
+        "ownComment": "",
+        "ownMark": "",
+        "puzzle": {
+            "key": puzzle_key(study),
+            "task": task.puzzle.task,
+            "solver": task.puzzle.board.turn,
+            "state": training.state,
+            "played": [*training.played],
+            "mistake": task.played,
+            "side": training.side,
+            "number": training.index + 1,
+            "count": len(training.tasks),
+            "isLast": is_last and bool(training.side or not study.slot.listed),
+        },
     }
 
 
@@ -134,24 +159,10 @@ def _draft(draft: Draft) -> dict[str, Any]:
     return {
         "turn": draft.turn,
         "gameType": draft.game_type,
-        "hive": _hive(draft.stacks, scene(draft.stacks, pinned=pinned).elements),
+        "hive": frame.GEOMETRY | frame.drawn(draft.stacks, scene(draft.stacks, pinned=pinned)),
         "hands": frame.hands(draft.hand),
         "moves": draft.suggestions(),
         "draft": {"placed": draft.placed(), "moved": draft.last_moved or "", "problem": problem},
-    }
-
-
-def _hive(stacks: Mapping[Hex, Sequence[Piece]], elements: list[str]) -> dict[str, Any]:
-    origin = origin_for(stacks)
-    return {
-        "elements": elements,
-        "outline": hexagon(RADIUS),
-        "origin": origin,
-        "pitch": [CELL_WIDTH, centre(Hex(0, 1), Hex(0, 0)).y],
-        "cells": [
-            {"cell": cell, "pieces": [*stacks.get(cell, ())]}
-            for cell in sorted(around(stacks), key=lambda cell: (cell.r, cell.q))
-        ],
     }
 
 

@@ -54,19 +54,17 @@ def run(arguments: argparse.Namespace) -> int:
     """Serve until Ctrl-C. Then print the game as PGN if it has changed."""
     port = whole("--port", arguments.port, 0, 65535)
     name = arguments.game
-    is_file = name != "-" and _names_record(name)
-    is_list = is_file and arguments.game_number is None and _holds_several(arguments)
-    game = records.Game.from_board(Board()) if is_list else load_record(arguments)
+    is_file = _names_record(name) and (os.path.isfile(name) or os.path.isdir(name))
+    first = _first_of_several(arguments) if is_file and arguments.game_number is None else None
+    is_list = first is not None and "PuzzlePly" not in first.tags
+    game = records.Game.from_board(Board()) if is_list else first or load_record(arguments)
     programs = [partial(ProgramPlayer, c, {}, timeout=_ENGINE_TIMEOUT) for c in arguments.engines]
-    study = Study(game, None if is_list else arguments.ply, [*map(_name_of, programs)])
-    store = Store()
-    shelves = [_shelf(arguments)] if is_file and (os.path.isfile(name) or os.path.isdir(name)) else []
+    study = Study(game, None if first else arguments.ply, [*map(_name_of, programs)])
+    shelves = [_shelf(arguments)] if is_file else []
     if shelves and not is_list:
-        study.slot.origin = shelves[0], arguments.game_number or 1
-    if game.moves:
-        study.attach(store.review_of(game))
-        study.take_as_saved()
-    session = LiveStudy(study, reviewed, store, shelves, programs)
+        study.slot.origin = shelves[0], arguments.game_number or game.number or 1
+        study.slot.listed = study.slot.origin if first or arguments.game_number else None
+    session = LiveStudy(study, reviewed, Store(), shelves, programs)
     session.first_shelf = 1 if is_list else None
     end_like_ctrl_c()
     opened = study.record()
@@ -89,16 +87,14 @@ def reviewed(
     return review.analyse(game, effort=effort, on_progress=on_progress)
 
 
-def _holds_several(arguments: argparse.Namespace) -> bool:
-    """Whether GAME is to be shown as a list. A pipe can be read only once, so it isn't."""
+def _first_of_several(arguments: argparse.Namespace) -> records.Game | None:
+    """The first game of a file that is to be shown as a list. An empty database has a blank one."""
     name = arguments.game
-    if names_database(name):
-        return True
-    if not (os.path.isfile(name) or os.path.isdir(name)):
-        return False
     errors: list[RecordError] = []
     games = [*islice(read_records(name, arguments.encoding, errors.append), 2)]
-    return bool(games) and len(games) + len(errors) > 1
+    if names_database(name):
+        return games[0] if games else records.Game.from_board(Board())
+    return games[0] if games and len(games) + len(errors) > 1 else None
 
 
 def _shelf(arguments: argparse.Namespace) -> Shelf:

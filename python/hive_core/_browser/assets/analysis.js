@@ -10,7 +10,12 @@ const MARKS = {
   "?": "Mistake",
   "??": "Blunder",
 };
-const VERDICTS = { mistake: "Mistakes", blunder: "Blunders", missed_win: "Missed wins" };
+const VERDICTS = {
+  inaccuracy: ["?!", "Inaccuracies"],
+  mistake: ["?", "Mistakes"],
+  blunder: ["??", "Blunders"],
+  missed_win: ["Missed", "Missed wins"],
+};
 const compact = new Intl.NumberFormat("en", { notation: "compact" });
 
 export class Analysis {
@@ -54,7 +59,7 @@ export class Analysis {
     const comment = byId("comment");
     // Don't overwrite the text while the user types, as the server's copy is older.
     if (document.activeElement !== comment || view.node !== previous?.node) {
-      comment.value = node.comment ?? "";
+      comment.value = view.ownComment;
     }
     comment.placeholder = node.move ? "Comment on this move" : "Comment on the game";
     for (const button of byId("marks").children) {
@@ -141,19 +146,23 @@ export class Analysis {
   }
 
   #drawReview() {
-    const { nodes, reviewing, accuracy } = this.#view;
+    const { nodes, reviewing, accuracy, costliest } = this.#view;
     const isReviewed = "expected" in nodes[ROOT];
     byId("review").textContent = reviewing ? "Stop" : isReviewed ? "Again" : "Review the game";
     byId("review").disabled = !nodes[ROOT].children.length;
     byId("progress").hidden = !reviewing;
     byId("review-effort").hidden = reviewing;
+    byId("retry").hidden = reviewing || !Object.values(nodes).some(({ verdict }) => verdict);
     if (!isReviewed) return;
     const table = byId("tally");
     table.hidden = reviewing;
     table.replaceChildren();
     const heading = table.insertRow();
-    for (const name of ["", "Accuracy", ...Object.values(VERDICTS)]) add(heading, "th", name);
-    const moves = lineFrom(nodes, ROOT).map((id) => nodes[id]);
+    for (const [name, title] of [[""], ["Accuracy"], ...Object.values(VERDICTS), ["Costliest moves"]]) {
+      add(heading, "th", name).title = title ?? "";
+    }
+    const line = lineFrom(nodes, ROOT);
+    const moves = line.map((id) => nodes[id]);
     for (const [color, parity] of [["white", 1], ["black", 0]]) {
       const row = table.insertRow();
       add(add(row, "th"), "span", "", `name ${color}`).ariaLabel = color;
@@ -162,6 +171,11 @@ export class Analysis {
       for (const name in VERDICTS) {
         const count = own.filter(({ verdict }) => verdict === name).length;
         add(row, "td", count, count ? name : "");
+      }
+      const cell = add(row, "td", "", "costliest");
+      for (const id of costliest[color].map((ply) => line[ply]).filter(Boolean)) {
+        const button = Object.assign(add(cell, "button", nodes[id].ply), { title: nodes[id].move });
+        button.onclick = () => this.#send({ do: "go", node: id });
       }
     }
   }

@@ -20,6 +20,7 @@ import {
   slideBetween,
   wayOf,
 } from "./shared.js";
+import { Training } from "./training.js";
 
 const MESSAGE_MS = 6000;
 let messageTimer;
@@ -28,7 +29,7 @@ let isDropping = false;
 let panelView;
 
 const server = new Server({ onView: draw, onThought: think, onConnection: showConnection });
-const hive = new Hive();
+const hive = new Hive(drawShape);
 const picking = new Picking(hive, { move, remove, explain, onPick });
 const moveList = new MoveList(go, step);
 const graph = new Graph((id) => id !== server.view.node && go(id));
@@ -36,6 +37,7 @@ const analysis = new Analysis(send);
 const play = new Play(server, send);
 const setup = new Setup(send, picking, play);
 const explorer = new Explorer(server, send);
+const training = new Training(server, send, say);
 const library = new Library(server);
 new Files(server, library, say);
 
@@ -45,6 +47,11 @@ async function send(command, done) {
   if (reply.error) say(reply.error, { isRefusal: true });
   else if (done) say(done, { canUndo: true });
   return reply;
+}
+
+function drawShape(shape) {
+  const { mode, node } = server.view;
+  if (mode === "analyse" || mode === "play") send({ do: "shape", node, shape });
 }
 
 function go(node) {
@@ -104,6 +111,7 @@ function draw(view, previous) {
     paint(byId("black-hand"), view.hands.slice(1));
     byId("advice").replaceChildren();
     picking.draw(view);
+    if (view.puzzle?.key !== previous?.puzzle?.key) hive.fit();
   }
   if (!hasMoved || isNewMode || document.hidden) return drawPanel();
   const pathOf = (id) => (id === node ? view : previous).caption.path;
@@ -129,7 +137,7 @@ function drawPanel() {
   byId("step-on").disabled = !view.canRedo;
   drawSeats(view);
   drawPrompt(view);
-  for (const part of [analysis, explorer, play, setup]) part.draw(view, previous);
+  for (const part of [analysis, explorer, play, setup, training]) part.draw(view, previous);
   if (differ(view, previous, "nodes", "node", "mode")) {
     moveList.mark(node);
     graph.mark(node);
@@ -209,7 +217,7 @@ function actionOf(event) {
     const way = { z: event.shiftKey ? "redo" : "undo", y: "redo" }[event.key.toLowerCase()];
     return way && travel(way);
   }
-  if (wayOf(event)) return mode !== "setup" && (() => step(wayOf(event)));
+  if (wayOf(event)) return mode !== "setup" && mode !== "puzzle" && (() => step(wayOf(event)));
   // Enter and Space belong to a control that has the focus.
   const isFree = !event.target.matches("button, input");
   return {
@@ -228,7 +236,9 @@ addEventListener("keydown", (event) => {
   const isTyping = event.target.matches("textarea, select, [type=radio], [type=search]");
   if (isTyping && event.key === "Escape") event.target.blur();
   if (isTyping || event.altKey || !server.view || document.querySelector("dialog[open]")) return;
-  if (!event.ctrlKey && !event.metaKey && picking.key(event)) return event.preventDefault();
+  if (!event.ctrlKey && !event.metaKey && (picking.key(event) || hive.key(event))) {
+    return event.preventDefault();
+  }
   const action = actionOf(event);
   if (!action) return;
   event.preventDefault();

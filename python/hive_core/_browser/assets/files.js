@@ -105,6 +105,11 @@ export class Files {
       await this.#export();
       if (byId("pgn-text").value) download(byId("pgn-text").value, this.#server.view.title, "pgn");
     };
+    byId("save-page").onclick = async () => {
+      const { answer, error } = await this.#server.games({ do: "page" });
+      showError(byId("share-dialog"), error);
+      if (answer) download(answer.page, this.#server.view.title, "html");
+    };
     byId("write").onclick = () => this.#writeBack(false);
   }
 

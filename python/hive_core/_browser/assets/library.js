@@ -1,6 +1,6 @@
 // The lists of games: My games, and the files that were opened.
 
-import { ask, showError } from "./forms.js";
+import { ask, download, showError } from "./forms.js";
 import { add, byId } from "./shared.js";
 
 const MINE = 0;
@@ -27,11 +27,15 @@ export class Library {
     this.#server = server;
     byId("library").onclick = () => this.show(this.#shelf);
     byId("search").oninput = () => this.#list(0);
-  }
-
-  /** The games that are ticked. */
-  get choice() {
-    return { shelf: this.#shelf, ids: [...this.#chosen] };
+    byId("choose-all").onchange = ({ target }) => {
+      const { checked } = target;
+      for (const box of byId("games").querySelectorAll("input")) if (box.checked !== checked) box.click();
+    };
+    byId("student").onclick = async () => {
+      const { answer, error } = await server.search({ do: "page", shelf: this.#shelf, ids: [...this.#chosen] });
+      showError(this.#dialog, error);
+      if (answer) download(answer.page, "Hive lesson", "html");
+    };
   }
 
   /** At the start: the list that the command named, or else an offer of the latest work. */
@@ -109,6 +113,8 @@ export class Library {
 
   #drawChoice() {
     const { size } = this.#chosen;
+    byId("student").hidden = !size;
+    byId("choose-all").checked = size > 0 && !byId("games").querySelector("input:not(:checked)");
     byId("forget").hidden = !size || this.#shelf !== MINE;
     byId("forget").onclick = async () => {
       const games = size > 1 ? `these ${size} games` : "this game";

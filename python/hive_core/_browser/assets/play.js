@@ -39,7 +39,7 @@ export class Play {
     byId("review-game").hidden = !contest?.ending;
     byId("trouble").textContent = contest?.trouble ?? "";
     byId("trouble").hidden = !contest?.trouble;
-    document.body.classList.toggle("as-black", contest?.engine === "white");
+    document.body.classList.toggle("as-black", view.puzzle ? view.puzzle.solver === "black" : contest?.engine === "white");
     this.#drawClocks();
   }
 
