@@ -6,6 +6,7 @@ from itertools import pairwise
 from threading import Lock
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from hive_core._drawing.shapes import Shape, checked_shape
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._system.arguments import real
@@ -89,6 +90,7 @@ class _Note(Generic[_T]):
 
 
 _COMMENT, _MARKS, _TIMES = _Note("comments", ""), _Note("marks", ""), _Note("_times", NO_TIMES)
+_SHAPES: _Note[tuple[Shape, ...]] = _Note("_shapes", ())
 
 
 class Node:
@@ -219,6 +221,21 @@ class Node:
     @elapsed.setter
     def elapsed(self, seconds: float | None) -> None:
         _TIMES.set(self, (self.clock, _checked_seconds("elapsed", seconds)))
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """The arrows and circles on this position, in the coordinates of `board()`.
+
+        Set it to any `Shape`s or pairs of cells. Of those with the same ends, the last counts.
+        """
+        return _SHAPES.of(self)
+
+    @shapes.setter
+    def shapes(self, shapes: Iterable[Shape | tuple[tuple[int, int], tuple[int, int]]]) -> None:
+        self._check_in_game()
+        hive = self._tree._cursor.at(self).stacks()
+        checked = (checked_shape(shape, hive) for shape in shapes)
+        _SHAPES.set(self, tuple({shape[:2]: shape for shape in checked}.values()))
 
     def board(self) -> Board:
         """A new board at this node, with the game's rule options.
@@ -387,10 +404,20 @@ class Tree:
     Nodes are made when they are first asked for.
     """
 
-    __slots__ = ("_cursor", "_final", "_is_stale", "_main", "_timing", "comments", "marks")
+    __slots__ = (
+        "_cursor",
+        "_final",
+        "_is_stale",
+        "_main",
+        "_shapes",
+        "_timing",
+        "comments",
+        "marks",
+    )
 
     comments: dict[int, str]
     marks: dict[int, str]
+    _shapes: dict[int, tuple[Shape, ...]]
     _final: Board
     _is_stale: bool
     """Whether the main line has changed since `_final` was played."""
@@ -453,7 +480,7 @@ class Tree:
     def _follow_main_line(self, fork: Node) -> None:
         """Bring the main line up to date, after the children of `fork` have changed."""
         old, new = self._main[fork._ply + 1 :], fork.line()[1:]
-        for note in _COMMENT, _MARKS, _TIMES:
+        for note in _COMMENT, _MARKS, _TIMES, _SHAPES:
             table = getattr(self, note.table)
             for node in old:
                 if value := table.pop(node._ply, None):

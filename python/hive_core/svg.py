@@ -1,22 +1,21 @@
 """Pictures of positions, as SVG documents that are legible on light and dark pages."""
 
 import math
-import operator
 from collections.abc import Iterable
 
 from hive_core._drawing import tiles
 from hive_core._drawing.geometry import CELL_WIDTH, Box, Point, number
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, destinations, scene
+from hive_core._drawing.shapes import Shape, check_near, checked_shape
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._text.narration import last_step, status
-from hive_core._values import Color, Hex, Piece
+from hive_core._values import Color, Piece
 
 __all__ = ["board"]
 
 _Cell = tuple[int, int]
 _HAND_HEIGHT = 84
-_FARTHEST_ARROW = 100
 
 
 def board(
@@ -25,7 +24,7 @@ def board(
     last_move: bool = True,
     legal: bool | Piece | str = False,
     pinned: bool = False,
-    arrows: Iterable[Move | str | tuple[_Cell, _Cell]] = (),
+    arrows: Iterable[Move | str | Shape | tuple[_Cell, _Cell]] = (),
     hands: bool = False,
     size: float = 60,
 ) -> str:
@@ -34,7 +33,8 @@ def board(
     `last_move` puts a ring on the piece that moved, and outlines the cell that it left. `legal`
     marks where one piece can go, or with True where any can. `pinned` puts a padlock on each piece
     that can't move without splitting the hive. Each of `arrows` is a `Move`, a legal move's UHP
-    text, or a pair of cells. `hands` adds the unplaced pieces. `size` is a cell's width in pixels.
+    text, a pair of cells, or one of a record's `Node.shapes`. `hands` adds the unplaced pieces.
+    `size` is a cell's width in pixels.
 
     >>> from hive_core import Board, svg
     >>> svg.board(Board("Base;;;wS1;bG1 wS1-"), legal="wQ", hands=True)[:4]
@@ -44,7 +44,7 @@ def board(
         raise TypeError(f"expected a Board, not {type(board).__name__}")
     if not 0 < size < math.inf:
         raise HiveError(f"the size must be a positive number of pixels, not {size}")
-    if isinstance(arrows, str | Move):
+    if isinstance(arrows, str | Move | Shape):
         raise TypeError(f"arrows must be a list, such as [{arrows!r}]")
     board = board.copy()  # Another thread may be playing on it.
     pointers = [pointer for arrow in arrows for pointer in _read_arrow(board, arrow)]
@@ -57,11 +57,11 @@ def board(
         arrows=pointers,
     )
     pieces = [stack[-1] for stack in board.stacks().values()]
-    pieces += [tail for tail, _ in pointers if isinstance(tail, Piece)]
+    pieces += [tail for tail, *_ in pointers if isinstance(tail, Piece)]
     if hands:
         drawing = _with_hands(board, drawing)
         pieces += [piece for color in Color for piece in board.hand(color)]
-    elements, box = drawing
+    elements, box, _ = drawing
     scale = size / CELL_WIDTH
     return "\n".join(
         [
@@ -76,32 +76,22 @@ def board(
     )
 
 
-def _read_arrow(board: Board, arrow: Move | str | tuple[_Cell, _Cell]) -> list[Arrow]:
+def _read_arrow(board: Board, arrow: Move | str | Shape | tuple[_Cell, _Cell]) -> list[Arrow]:
     if isinstance(arrow, str):
         return arrows_of(board, board.parse_uhp(arrow))
     if isinstance(arrow, Move):
         if arrow.to:
-            _check_near(board, arrow.to)
+            check_near(board.stacks(), arrow.to)
         return arrows_of(board, arrow)
     try:
-        tail, head = (Hex(*map(operator.index, cell)) for cell in arrow)
-    except (TypeError, ValueError):
+        return [Arrow(*checked_shape(arrow, board.stacks()))]
+    except TypeError:
         raise TypeError(f"an arrow is a Move, UHP text or a pair of cells, not {arrow!r}") from None
-    _check_near(board, tail)
-    _check_near(board, head)
-    return [Arrow(tail, head)]
-
-
-def _check_near(board: Board, cell: Hex) -> None:
-    """The picture grows to hold an arrow, so a stray one would shrink the hive to nothing."""
-    hive = board.stacks() or [Hex(0, 0)]
-    if all(max(abs(cell.q - q), abs(cell.r - r)) > _FARTHEST_ARROW for q, r in hive):
-        raise HiveError(f"an arrow ends over {_FARTHEST_ARROW} cells from the hive")
 
 
 def _with_hands(board: Board, drawing: Scene) -> Scene:
     """Black's hand goes above the hive, and White's below."""
-    elements, box = drawing
+    elements, box, cells = drawing
     middle = (box.left + box.right) / 2
     rows = {Color.BLACK: box.top - _HAND_HEIGHT, Color.WHITE: box.bottom}
     for color, top in rows.items():
@@ -109,4 +99,4 @@ def _with_hands(board: Board, drawing: Scene) -> Scene:
             reach = (len({piece.bug for piece in pieces}) + 0.25) * tiles.HAND_PITCH / 2
             box |= Box(middle - reach, top, middle + reach, top + _HAND_HEIGHT)
             elements = [*elements, tiles.hand(pieces, Point(middle, top + _HAND_HEIGHT / 2))]
-    return Scene(elements, box)
+    return Scene(elements, box, cells)

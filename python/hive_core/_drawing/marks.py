@@ -3,12 +3,13 @@
 import math
 
 from hive_core._drawing.geometry import Point, hexagon
+from hive_core._drawing.shapes import COLORS
 from hive_core._drawing.tiles import tile
 from hive_core._values import Piece
 
 _LAST = "#f2790f"
 _LEGAL = "#2f8fe8"
-_ARROW = "#17a35b"
+_ARROW = COLORS["green"]
 _PIN = "#d6336c"
 _RING = hexagon(49.5)
 _CELL = hexagon(42)
@@ -38,10 +39,11 @@ def pin(at: Point) -> str:
     """A padlock on a pinned piece."""
     return _mark(
         "pinned",
-        Point(at.x - 26, at.y + 23),
+        at,
+        '<g transform="translate(-26 23)">'
         f'<circle r="11.5" fill="{_PIN}" stroke="#fff" stroke-width="1.2"/>'
         '<path d="M-3-1V-3.5A3 3 0 0 1 3-3.5V-1" fill="none" stroke="#fff" stroke-width="1.8"/>'
-        '<rect x="-5.2" y="-1.5" width="10.4" height="7.8" rx="1.5" fill="#fff"/>',
+        '<rect x="-5.2" y="-1.5" width="10.4" height="7.8" rx="1.5" fill="#fff"/></g>',
     )
 
 
@@ -56,10 +58,10 @@ def placement(piece: Piece, at: Point, *, occupied: bool) -> str:
     return _mark("placement", at, drawing)
 
 
-def arrow(tail: Point, head: Point) -> str:
+def arrow(tail: Point, head: Point, color: str) -> str:
     """An arrow between two cells, or a circle if they are the same."""
     if tail == head:
-        circle = f'<circle r="37" fill="none" stroke="{_ARROW}" stroke-width="6"/>'
+        circle = f'<circle r="37" fill="none" stroke="{COLORS[color]}" stroke-width="6"/>'
         return _mark("circle", head, circle)
     tip = round(math.dist(tail, head)) - 6
     neck = tip - 27
@@ -68,7 +70,7 @@ def arrow(tail: Point, head: Point) -> str:
         "arrow",
         tail,
         f'<path d="M26-5.5H{neck}V-16L{tip} 0L{neck} 16V5.5H26A5.5 5.5 0 0 1 26-5.5Z" '
-        f'transform="rotate({angle:z.2f})" fill="{_ARROW}" stroke="#fff" stroke-width="1.5" '
+        f'transform="rotate({angle:z.2f})" fill="{COLORS[color]}" stroke="#fff" stroke-width="1.5" '
         'stroke-linejoin="round" opacity=".9"/>',
     )
 

@@ -12,6 +12,8 @@ from hive_core._values import Hex, Piece
 class Scene(NamedTuple):
     elements: list[str]
     box: Box
+    cells: list[Hex]
+    """Every cell that has a piece or a mark."""
 
 
 class Arrow(NamedTuple):
@@ -19,6 +21,7 @@ class Arrow(NamedTuple):
 
     tail: Hex | Piece
     head: Hex
+    color: str = "green"
 
     def element(self, hive: Collection[Hex]) -> str:
         """An arrow over these occupied cells, or for a placement a small piece."""
@@ -26,7 +29,7 @@ class Arrow(NamedTuple):
         head = centre(self.head, origin)
         if isinstance(self.tail, Piece):
             return marks.placement(self.tail, head, occupied=self.head in hive)
-        return marks.arrow(centre(self.tail, origin), head)
+        return marks.arrow(centre(self.tail, origin), head, self.color)
 
 
 def arrows_of(board: Board, move: Move | None) -> list[Arrow]:
@@ -73,4 +76,4 @@ def scene(
     for arrow in arrows:
         cells += [end for end in arrow if isinstance(end, Hex)]
         elements.append(arrow.element(stacks))
-    return Scene(elements, Box.around(centre(cell, origin) for cell in cells))
+    return Scene(elements, Box.around(centre(cell, origin) for cell in cells), cells)

@@ -63,7 +63,8 @@ def stack(pieces: Sequence[Piece], at: Point) -> str:
         drawing = f'<g transform="translate(0 -1)scale(.82)">{drawing}</g>'
     base = _slab(pieces[-2].color) if len(pieces) > 1 else ""
     return (
-        f'<g transform="translate({at})"><title>{" on ".join(reversed(pieces))}</title>'
+        f'<g class="upright" transform="translate({at})">'
+        f"<title>{' on '.join(reversed(pieces))}</title>"
         f'{base}<g data-piece="{top}">{drawing}</g></g>'
     )
 
@@ -76,7 +77,7 @@ def covered(pieces: Sequence[Piece], at: Point) -> str:
         f'stroke-width="2"/>{_text(piece[1:], Point(0, 6), 17, _ink(piece))}</g>'
         for piece, place in zip(pieces[-2::-1], _CHIP_PLACES, strict=False)
     )
-    return f'<g transform="translate({at})">{chips}</g>'
+    return f'<g class="upright" transform="translate({at})">{chips}</g>'
 
 
 def hand(pieces: Sequence[Piece], middle: Point) -> str:

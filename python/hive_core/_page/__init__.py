@@ -4,6 +4,6 @@ Python draws every position. The scripts in `assets/` only show what they are gi
 """
 
 from hive_core._page.outline import Note
-from hive_core._page.static import notebook, page
+from hive_core._page.static import Entry, collection, notebook, page
 
-__all__ = ["Note", "notebook", "page"]
+__all__ = ["Entry", "Note", "collection", "notebook", "page"]

@@ -1,16 +1,64 @@
 """What both pages show of one node: the hive, the hands and the words beside them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from hive_core._drawing import tiles
-from hive_core._drawing.geometry import Point, centre
+from hive_core._drawing import marks, tiles
+from hive_core._drawing.geometry import CELL_WIDTH, RADIUS, Point, centre, hexagon, origin_for
 from hive_core._drawing.scene import Arrow, Scene, arrows_of, scene
-from hive_core._native import Board
+from hive_core._drawing.shapes import COLORS, Shape, checked_shape
+from hive_core._native import Board, Move
 from hive_core._page.outline import Note, Outline
 from hive_core._text.narration import status
 from hive_core._tree import Node
-from hive_core._values import Color, Piece
+from hive_core._values import Color, Hex, Piece
+
+GEOMETRY = {
+    "outline": hexagon(RADIUS),
+    "pitch": [CELL_WIDTH, centre(Hex(0, 1), Hex(0, 0)).y],
+    "colors": COLORS,
+}
+"""What `Hive.draw` in the scripts needs to know of every position."""
+
+
+def definitions() -> str:
+    """The drawings that the scripts place by themselves: tiles, and a destination's marks."""
+    middle = Point(0, 0)
+    drawings = {f"tile-{piece}": tiles.tile(piece) for piece in Piece} | {
+        "to-empty": marks.destination(middle, occupied=False),
+        "to-occupied": marks.destination(middle, occupied=True),
+    }
+    groups = "".join(f'<g id="{id}">{drawing}</g>' for id, drawing in drawings.items())
+    return f"{tiles.definitions(Piece)}<defs>{groups}</defs>"
+
+
+def drawn(
+    stacks: Mapping[Hex, Sequence[Piece]], drawing: Scene, shapes: Iterable[Shape] = ()
+) -> dict[str, Any]:
+    """What `Hive.draw` in the scripts needs to know of one position, besides `GEOMETRY`."""
+    return {
+        "elements": drawing.elements,
+        "origin": origin_for(stacks),
+        "stacks": [[*cell, *pieces] for cell, pieces in sorted(stacks.items())],
+        "marked": [cell for cell in drawing.cells if cell not in stacks],
+        "shapes": [*shapes],
+    }
+
+
+def destinations(legal: Iterable[Move]) -> dict[Piece, list[Hex]]:
+    """Where each piece can go, as `Picking.draw` in the scripts takes it."""
+    moves: dict[Piece, list[Hex]] = {}
+    for move in legal:
+        if move.piece and move.to:
+            moves.setdefault(move.piece, []).append(move.to)
+    return moves
+
+
+def toggle_shape(node: Node, shape: object) -> None:
+    """Add a shape that the user drew. Drawing it again removes it, or changes its colour."""
+    new = checked_shape(shape, node.board().stacks())
+    old = node.shapes
+    node.shapes = [other for other in old if other != new] if new in old else [*old, new]
 
 
 def hive(outline: Outline, node: Node, board: Board, *, best: bool) -> Scene:

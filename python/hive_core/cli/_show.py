@@ -1,16 +1,17 @@
 """`hive-core show`: draw a position, or write a page that steps through a game."""
 
 import argparse
-from typing import TextIO
+from typing import NoReturn, TextIO
 
-from hive_core import Board, _page, svg
+from hive_core import Board, RecordError, _page, svg
 from hive_core._drawing.scene import destinations
+from hive_core._page.puzzle import recorded
 from hive_core._text import terminal as _terminal
-from hive_core.cli._game import add_game_argument, load_record
+from hive_core.cli._game import add_game_argument, load_record, read_records
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 
 _FORMATS = ("text", "svg", "html")
-_FORMATS_OF_MARK = {"legal": ("text", "svg"), "arrow": ("svg",)}
+_FORMATS_OF_MARK = {"legal": ("text", "svg"), "arrow": ("svg",), "all": ("html",)}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,6 +30,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--pinned", action="store_true", help="mark the pieces that the one-hive rule holds")
     add("--arrow", action="append", default=[], metavar="MOVE", help="may be repeated (SVG)")
     add("--hands", action="store_true", help="draw the unplaced pieces in an SVG too")
+    add("--all", action="store_true", help="put every game or puzzle of a file on one page (HTML)")
+    add("--title", default="", metavar="TEXT", help="the heading of that page")
     add(
         "--color",
         choices=("auto", "always", "never"),
@@ -43,18 +46,39 @@ def run(arguments: argparse.Namespace) -> int:
     for mark, formats in _FORMATS_OF_MARK.items():
         if getattr(arguments, mark) and format not in formats:
             arguments.refuse(f"--{mark} needs --format {' or '.join(formats)}")
-    game = load_record(arguments)
-    board = game.board(arguments.ply)
+    if arguments.all:
+        return _write_collection(arguments)
+    if arguments.title:
+        arguments.refuse("--title needs --all")
+    game, ply = load_record(arguments), arguments.ply
+    if ply is None and (puzzle := recorded(game.root, game.tags)):
+        ply = puzzle[0].ply
+    board = game.board(ply)
     with open_output(arguments) as output:
         if format == "html":
             output.write(
-                _page.page(game.root, game.tags, start=arguments.ply or 0, pinned=arguments.pinned)
+                _page.page(game.root, game.tags, start=arguments.ply, pinned=arguments.pinned)
             )
         elif format == "svg":
             marks = {name: getattr(arguments, name) for name in ("legal", "pinned", "hands")}
-            output.write(svg.board(board, arrows=arguments.arrow, **marks))
+            shapes = game.root.line()[-1 if ply is None else ply].shapes
+            output.write(svg.board(board, arrows=[*shapes, *arguments.arrow], **marks))
         else:
             _write_text(board, arguments, output)
+    return 0
+
+
+def _write_collection(arguments: argparse.Namespace) -> int:
+    def stop(error: RecordError) -> NoReturn:
+        raise error
+
+    if arguments.ply is not None or arguments.game_number is not None:
+        arguments.refuse("--all can't go with --ply or --game")
+    games = read_records(arguments.game, arguments.encoding, stop)
+    entries = (_page.Entry(game.root, game.tags) for game in games)
+    page = _page.collection(entries, arguments.title, pinned=arguments.pinned)
+    with open_output(arguments) as output:
+        output.write(page)
     return 0
 
 

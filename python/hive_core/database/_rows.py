@@ -147,4 +147,4 @@ def _is_known(value: str) -> bool:
 
 
 def _is_annotated(game: records.Game) -> bool:
-    return bool(game.comments or game.marks or game._times or game._branches())
+    return bool(game.comments or game.marks or game._times or game._shapes or game._branches())

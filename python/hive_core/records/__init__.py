@@ -6,13 +6,14 @@
 
 from typing import TYPE_CHECKING
 
+from hive_core._drawing.shapes import Shape
 from hive_core._tree import MAX_VARIATION_DEPTH, Node
 from hive_core.records._game import Game
 from hive_core.records._old_pickles import PickledVariation as _PickledVariation
 from hive_core.records._read import loads, read
 from hive_core.records._write import dumps
 
-__all__ = ["MAX_VARIATION_DEPTH", "Game", "Node", "dumps", "loads", "read"]
+__all__ = ["MAX_VARIATION_DEPTH", "Game", "Node", "Shape", "dumps", "loads", "read"]
 
 if not TYPE_CHECKING:
 

@@ -6,14 +6,14 @@ would end a comment or a line, or act on a terminal, is written by its code poin
 Mzinga and hivegame.com read PGN by lines, and know no variations. We therefore write a move's marks
 and variations inside its comment, as the commands `[%mark !?]` and `[%variation 3. wQ wL/]`. A
 comment inside such a variation stands in double quotes, because Mzinga drops inner braces. So does
-each of its times, in place of brackets: `"%clk 0:04:58"`.
+each of its times and shapes, in place of brackets: `"%clk 0:04:58"`.
 """
 
 import re
 
 from hive_core._errors import UNPRINTABLE
-from hive_core._tree import Times
-from hive_core.records._clocks import TIME, time_commands
+from hive_core.records._clocks import TIME
+from hive_core.records._shapes import SHAPES
 from hive_core.records._syntax import JSON, many
 
 # An unclosed comment ends at the next game's `GameType` tag, so that it spoils only its own game.
@@ -26,10 +26,10 @@ _ALWAYS = rf"{UNPRINTABLE}|\ufeff|&(?=#[0-9]+;)|\[(?=GameType|Result)"
 _IN_TAG = re.compile(_ALWAYS)
 # Readers trim a comment, and take a line that starts with a bracket for a tag.
 _IN_COMMENT = re.compile(
-    rf"\A\s|\s\Z|[{{}}]|\[(?=%(?:mark|variation|clk|emt))|(?<=\n)\[|(?![\n\t])(?:{_ALWAYS})",
+    rf"\A\s|\s\Z|[{{}}]|\[(?=%(?:mark|variation|clk|emt)|{SHAPES}\])|(?<=\n)\[|(?![\n\t])(?:{_ALWAYS})",
     re.IGNORECASE,
 )
-_IN_QUOTES = re.compile(rf'\A(?:\s|%(?=clk|emt))|\s\Z|["\[\]{{}}]|{_ALWAYS}')
+_IN_QUOTES = re.compile(rf'\A(?:\s|%(?=clk|emt|cal|csl))|\s\Z|["\[\]{{}}]|{_ALWAYS}')
 # hivegame.com takes a line for a move if its first word has a digit.
 _LIKE_A_MOVE = re.compile(r"[^\S\n]*+[^\s\d]*+\d")
 _REFERENCE = re.compile(r"&#([0-9]{1,7});")
@@ -38,7 +38,7 @@ _LAST_CODE_POINT = 0x10FFFF
 
 _COMMENT = re.compile(rf"\{{({COMMENT_TEXT})(\}}?)", re.IGNORECASE)
 _COMMAND = re.compile(r"\[%(mark|variation)(\s[^\[\]{}]*+)\]")
-_QUOTED_TIME = re.compile(rf"%(?:clk|emt) {TIME}")
+_QUOTED_COMMAND = re.compile(rf"%(?:clk|emt) {TIME}|{SHAPES}")
 _IN_A_VARIATION = re.compile(r'"([^"]*+)"')
 
 
@@ -52,10 +52,12 @@ def unescape_tag(text: str) -> str:
     return _REFERENCE.sub(_character, _BACKSLASHED.sub(r"\1", text))
 
 
-def annotation(comment: str | None, marks: str | None, times: Times, variations: list[str]) -> str:
+def annotation(
+    comment: str | None, marks: str | None, commands: list[str], variations: list[str]
+) -> str:
     """A move's annotations as a single PGN comment, because Mzinga keeps only one for a move."""
     text = _escape_comment(comment or "")
-    if commands := [f"%mark {marks}"] * bool(marks) + time_commands(times):
+    if commands := [f"%mark {marks}"] * bool(marks) + commands:
         text = f"[{'] ['.join(commands)}] {text}".rstrip()
     elif _LIKE_A_MOVE.match(text):
         text = " " + text  # The brace is now the line's first word.
@@ -95,7 +97,7 @@ def _unpacked(comment: re.Match[str]) -> str:
 
 
 def _unquoted(quoted: re.Match[str]) -> str:
-    return f"{{[{quoted[1]}]}}" if _QUOTED_TIME.fullmatch(quoted[1]) else f"{{{quoted[1]}}}"
+    return f"{{[{quoted[1]}]}}" if _QUOTED_COMMAND.fullmatch(quoted[1]) else f"{{{quoted[1]}}}"
 
 
 def _braced(words: str) -> str:

@@ -11,7 +11,7 @@ from hive_core._tree import Node, Tree, checked_comment, checked_marks
 from hive_core.records._old_pickles import branches_of
 from hive_core.records._result import Result, result_of
 
-_PICKLE_VERSION = 3
+_PICKLE_VERSION = 4
 
 _T = TypeVar("_T")
 
@@ -47,7 +47,7 @@ class Game(Tree):
         game = object.__new__(cls)
         game._final = board
         game.tags = tags
-        game.comments, game.marks, game._timing = {}, {}, {}
+        game.comments, game.marks, game._timing, game._shapes = {}, {}, {}, {}
         game._main, game._is_stale = [], False
         game._declined = game.file = game.number = None
         return game
@@ -90,6 +90,7 @@ class Game(Tree):
             raise HiveError("the board's moves aren't the first moves of this game")
         game.comments, game.marks = _up_to(plies, self.comments), _up_to(plies, self.marks)
         game._timing, game.file, game.number = _up_to(plies, self._times), self.file, self.number
+        game._shapes = _up_to(plies, self._shapes)
         game._graft(self._branches(plies))
         return game
 
@@ -159,16 +160,22 @@ class Game(Tree):
         return comments, _by_ply("mark", self.marks, 1, plies, checked_marks)
 
     def __getstate__(self) -> tuple[object, ...]:
-        notes = self.comments, self.marks, self._times, [*map(tuple, self._branches())]
+        notes = (
+            self.comments,
+            self.marks,
+            self._times,
+            self._shapes,
+            [*map(tuple, self._branches())],
+        )
         return _PICKLE_VERSION, self._board, self.tags, *notes, self.file, self.number
 
     def __setstate__(self, state: object) -> None:
         try:
             board, *tables, branches, file, number = _fields_of(state)
-            tags, comments, marks, times = map(dict, tables)
+            tags, comments, marks, times, shapes = map(dict, tables)
             self._final, self._main, self._is_stale, self._declined = board, [], False, None
             self.tags, self.comments, self.marks, self._timing = tags, comments, marks, times
-            self.file, self.number = file, number
+            self._shapes, self.file, self.number = shapes, file, number
             self._graft(branches)
         except HiveError:
             raise
@@ -192,11 +199,11 @@ class Game(Tree):
         """The last position, for notebook viewers that run no scripts."""
         from hive_core import svg
 
-        return svg.board(self._board)
+        return svg.board(self._board, arrows=self._shapes.get(len(self.moves), ()))
 
     def _contents(self) -> tuple[object, ...]:
         tags = self.tags | {"GameType": self.game_type}
-        notes = self.comments, self.marks, self._times, self._branches()
+        notes = self.comments, self.marks, self._times, self._shapes, self._branches()
         return self._board.start, self.moves, tags, *notes
 
 
@@ -204,12 +211,14 @@ def _fields_of(state: object) -> list[Any]:
     """The fields of a pickle of any version, as the present version has them."""
     match state:
         case 1, board, tags, comments:
-            state = _PICKLE_VERSION, board, tags, comments, {}, {}, [], None, None
+            state = _PICKLE_VERSION, board, tags, comments, {}, {}, {}, [], None, None
         case 2, Board() as board, tags, comments, marks, dict(variations), file, number:
             branches = branches_of(variations, len(board.history))
-            state = _PICKLE_VERSION, board, tags, comments, marks, {}, branches, file, number
+            state = _PICKLE_VERSION, board, tags, comments, marks, {}, {}, branches, file, number
+        case 3, *fields, branches, file, number:
+            state = _PICKLE_VERSION, *fields, {}, branches, file, number
     match fields := unpickled("Game", state, _PICKLE_VERSION):
-        case Board(), dict(), dict(), dict(), dict(), list(), _, _:
+        case Board(), dict(), dict(), dict(), dict(), dict(), list(), _, _:
             return fields
     raise damaged("Game")
 

@@ -9,6 +9,7 @@ from hive_core.records._clocks import take_times
 from hive_core.records._escapes import COMMENT_TEXT, unescape_comment, without_commands
 from hive_core.records._replay import Transcript, ends_game
 from hive_core.records._result import result_in, says_unfinished
+from hive_core.records._shapes import take_shapes
 from hive_core.records._syntax import (
     ACTION,
     BLANK,
@@ -182,7 +183,12 @@ class Movetext:
             known = self.transcript.times
             rest, times = take_times(text, known.get(line.last, NO_TIMES))
             if rest != text:
-                known[line.last], text = times, rest
+                known[line.last] = times
+            rest, shapes = take_shapes(rest)
+            if shapes:
+                self.transcript.shapes.setdefault(line.last, []).extend(shapes)
+            if rest != text:
+                text = rest
                 if not text.strip():
                     return
         self._add_comment(line, unescape_comment(text))

@@ -14,6 +14,7 @@ from hive_core._native import Board, Renumbering
 from hive_core._tree import MAX_VARIATION_DEPTH, NO_TIMES, TOO_DEEP, Node, Times, is_repeated
 from hive_core.records._game import Game
 from hive_core.records._result import Result, leaves_draw_unclaimed, result_of_actions
+from hive_core.records._shapes import renamed, shapes_of
 from hive_core.records._syntax import ACTION, line_at, quoted
 
 _TYPE = re.compile(r"(?:Base\+(?=.))?([MLP]+)|Base", re.IGNORECASE | re.ASCII)
@@ -39,6 +40,8 @@ class Transcript:
     prefaces: dict[int, str] = field(default_factory=dict)
     marks: dict[int, str] = field(default_factory=dict)
     times: dict[int, Times] = field(default_factory=dict)
+    shapes: dict[int, list[str]] = field(default_factory=dict)
+    """The commands for arrows and circles."""
     drawings: dict[int, Callable[[Board], str]] = field(default_factory=dict)
     """Comments that can be put into words only once the position is known."""
 
@@ -87,7 +90,7 @@ def replay(start: str, written: Transcript, tags: dict[str, str], text: str = ""
 
     `text` is what `written.places` point into, and gives an error its line.
     """
-    is_plain = not written.parents and not written.drawings and ":" not in start
+    is_plain = not (written.parents or written.drawings or written.shapes) and ":" not in start
     if is_plain and (board := replay_plain(start, written.moves)):
         game = Game._owning(board, tags)
         game.comments, game.marks, game._timing = written.comments, written.marks, written.times
@@ -179,6 +182,18 @@ def _grow(game: Game, written: Transcript, text: str) -> None:
                 node.marks = marks
             if (times := written.times.get(number, NO_TIMES)) != NO_TIMES:
                 node.clock, node.elapsed = times
+            if commands := written.shapes.get(number):
+                _draw(
+                    node, [renamed(command, names) for command in commands], game._cursor.at(node)
+                )
+
+
+def _draw(node: Node, commands: Iterable[str], board: Board) -> None:
+    """Give a node its shapes. A command that doesn't fit the position stays in the comment."""
+    read = {command: shapes_of(command, board) for command in commands}
+    node.shapes = [shape for shapes in read.values() for shape in shapes or ()]
+    if unread := [f"[{command}]" for command, shapes in read.items() if shapes is None]:
+        node.comment = " ".join(filter(None, [*unread, node.comment]))
 
 
 def _played(game: Game, parent: Node, written: str, names: Renumbering) -> Node:

@@ -10,6 +10,7 @@ from hive_core.records._escapes import annotation, escape_tag, inner_comment
 from hive_core.records._game import Game
 from hive_core.records._game_string import link
 from hive_core.records._pgn import NAME, sets_up, usual_name
+from hive_core.records._shapes import shape_commands
 
 
 def dumps(game: Game, format: Literal["pgn", "uhp", "link"] = "pgn") -> str:
@@ -75,20 +76,28 @@ def _tag_lines(game: Game, start: str) -> list[str]:
 
 
 def _annotations(game: Game) -> dict[int, str]:
-    """What follows each ply of the main line that has a comment, a mark, a time or a variation."""
+    """What follows each ply of the main line that has an annotation or a variation."""
     variations: dict[int, list[str]] = {}
     if forks := [node for node in game._main if len(node.children) > 1]:
         cursor = Cursor(game.root)
         variations = {fork.ply + 1: _variation_texts(cursor, fork) for fork in forks}
     times = game._times
-    if not (game.comments or game.marks or times or variations):
+    shapes: dict[int, list[str]] = {}
+    if game._shapes:
+        cursor = Cursor(game.root)
+        for ply, drawn in sorted(game._shapes.items()):
+            shapes[ply] = shape_commands(drawn, cursor.at(game._main[ply]))
+    if not (game.comments or game.marks or times or shapes or variations):
         return {}
     comments, marks = game._checked_notes()
     return {
         ply: annotation(
-            comments.get(ply), marks.get(ply), times.get(ply, NO_TIMES), variations.get(ply, [])
+            comments.get(ply),
+            marks.get(ply),
+            time_commands(times.get(ply, NO_TIMES)) + shapes.get(ply, []),
+            variations.get(ply, []),
         )
-        for ply in {*comments, *marks, *times, *variations}
+        for ply in {*comments, *marks, *times, *shapes, *variations}
     }
 
 
@@ -101,6 +110,8 @@ def _variation_texts(cursor: Cursor, fork: Node) -> list[str]:
             assert node.move is not None
             words.append(f"{node.ply}. {cursor.at(parent).uhp(node.move)} {node.marks}".rstrip())
             words += [f'"{command}"' for command in time_commands((node.clock, node.elapsed))]
+            if node.shapes:
+                words += [f'"{text}"' for text in shape_commands(node.shapes, cursor.at(node))]
             if node.comment:
                 words.append(inner_comment(node.comment))
             if node is not first:

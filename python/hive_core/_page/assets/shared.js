@@ -22,6 +22,9 @@ export function write(element, text = "") {
   });
 }
 
+/** A comment without the commands that programs keep in it, such as [%eval 0.3]. */
+export const spoken = (comment = "") => comment.replace(/\[%\w+[^[\]]*\]\s?/g, "").trim();
+
 const painted = new WeakMap();
 
 /**
@@ -139,7 +142,7 @@ export class MoveList {
     add(button, "span", node.ply, "number");
     button.append(signed(node));
     Object.assign(button.dataset, { node: id, sign: node.mark?.split(" ")[0] ?? "" });
-    if (node.comment) write(add(parent, "p", "", "aside"), node.comment);
+    if (spoken(node.comment)) write(add(parent, "p", "", "aside"), spoken(node.comment));
     this.#buttons.set(id, button);
     return button;
   }
