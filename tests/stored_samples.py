@@ -62,6 +62,14 @@ def timed_game():
     return timed
 
 
+def drawn_game():
+    """It has arrows and circles, in a variation too."""
+    drawn = timed_game()
+    for node in drawn.root, *drawn.root.children:
+        node.shapes = [((0, 0), (1, 0), "red"), ((0, 0), (0, 0)), ((3, -1), (0, -1), "blue")]
+    return drawn
+
+
 def reviewed():
     before = review.Evaluation(score=25, depth=3, line=("wG1", "bS1 wG1-"))
     after = review.Evaluation(score=-29996, winner=Color.BLACK, win_in=4, depth=5, line=("bQ wQ-",))
@@ -117,6 +125,7 @@ PICKLES = {
     ],
     "game-1.pickle": lambda: [game()],
     "game-3.pickle": lambda: [timed_game()],
+    "game-4.pickle": lambda: [drawn_game()],
     "results-1.pickle": _results,
     "array-results-1.pickle": _arrays,
 }
@@ -193,6 +202,7 @@ TEXTS = {
     ),
     "game.pgn": lambda: records.dumps(game()),
     "game-timed.pgn": lambda: records.dumps(timed_game()),
+    "game-drawn.pgn": lambda: records.dumps(drawn_game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
     "review-2.json": lambda: reviewed().to_json(),
     "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",

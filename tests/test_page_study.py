@@ -209,9 +209,11 @@ def test_shapes_are_shown_drawn_and_in_the_picture(show):
             const image = Object.assign(new Image(), { src: `data:image/png;base64,${png}` });
             await image.decode();
             const { width, height } = image;
-            const context = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+            const canvas = new OffscreenCanvas(width, height);
+            const context = canvas.getContext("2d", { willReadFrequently: true });
             context.drawImage(image, 0, 0);
-            return places.map(([x, y]) => [...context.getImageData(x * width, y * height, 1, 1).data]);
+            const pixel = ([x, y]) => context.getImageData(x * width, y * height, 1, 1);
+            return places.map((place) => [...pixel(place).data]);
         }""",
         [
             base64.b64encode(Path(download.value.path()).read_bytes()).decode(),

@@ -30,7 +30,7 @@ def checked_shape(shape: object, hive: Collection[Hex]) -> Shape:
     """A user's `Shape`, or pair of cells, on a position with these occupied cells."""
     try:
         *ends, color = Shape(*shape)  # type: ignore[misc]
-        tail, head = (Hex(*map(operator.index, cell)) for cell in ends)  # type: ignore[arg-type]
+        tail, head = (Hex(*map(operator.index, cell)) for cell in ends)
     except (TypeError, ValueError):
         raise TypeError(f"a shape is two cells and perhaps a colour, not {shape!r}") from None
     if not isinstance(color, str) or color not in COLORS:

@@ -46,9 +46,9 @@ export class Solving {
     const [mine, answer] = result.frames;
     const goOn = () => {
       if (answer) this.#play(answer);
-      if ("next" in result) return this.#ask(this.#steps[result.next]), this.say("Right. Go on.", "!");
-      this.say("Solved!", "!");
-      this.#page.onSolved();
+      if ("next" in result) this.#ask(this.#steps[result.next]);
+      else this.#page.onSolved();
+      this.say("next" in result ? "Right. Go on." : "Solved!", "!");
     };
     this.#step = undefined;
     byId("pass").hidden = true;
