@@ -1,24 +1,29 @@
-"""How soon a move shows on the live board, with the engine off and while it thinks.
+"""How soon a move shows on the live board, alone, beside the engine, and beside the explorer.
 
 Run `python benches/board_latency.py` on an idle machine. It needs Playwright, and Chromium on PATH.
 
-A time runs from the press of the mouse button to the end of the first frame that has its result.
+A time runs from the press that picks a piece, or the release that moves it, to the end of the first
+frame that has its result. The explorer's moves are those of its own games, from the first ply.
 The baseline is picking a piece, which the page shows without asking the server.
 """
 
 import argparse
+import os
 import random
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Browser, Page, sync_playwright
 
-from hive_core import Board, Hex, Move
+from hive_core import Board, Hex, Move, records
+from hive_core.database import Database
 
 # A task that is posted from a frame's callback runs after that frame has been painted.
-TIME_NEXT_PRESS = """async (id) => {
+TIME_NEXT_PRESS = """async ([id, event]) => {
     // Like a person, it lets the last move come to rest first.
     await Promise.allSettled(document.getAnimations().map(({ finished }) => finished));
     await new Promise((resolve) => setTimeout(resolve, 100));
@@ -32,7 +37,7 @@ TIME_NEXT_PRESS = """async (id) => {
             });
             observer.observe(document.getElementById(id), { childList: true });
         };
-        addEventListener("pointerdown", onPress, { once: true, capture: true });
+        addEventListener(event, onPress, { once: true, capture: true });
     });
 }"""
 
@@ -50,10 +55,14 @@ def random_game(plies: int) -> Board:
 def timed_click(tab: Page, selector: str, layer: str) -> float:
     """The milliseconds until that layer of the board has been drawn again."""
     tab.hover(selector)
-    tab.evaluate(TIME_NEXT_PRESS, layer)
+    is_move = layer == "pieces"
+    tab.evaluate(TIME_NEXT_PRESS, [layer, "pointerup" if is_move else "pointerdown"])
     tab.mouse.down()
+    if is_move:
+        tab.mouse.up()
     milliseconds = float(tab.evaluate("window.shown"))
-    tab.mouse.up()
+    if not is_move:
+        tab.mouse.up()
     return milliseconds
 
 
@@ -84,33 +93,70 @@ def summary(times: list[float]) -> str:
     return f"median {statistics.median(times):4.1f} ms, worst {max(times):4.1f} ms of {len(times)}"
 
 
+def fill(path: Path, count: int) -> None:
+    """Make a database of random games of 60 plies, most of which share their first moves."""
+    dice = random.Random(0)
+
+    def game(number: int) -> records.Game:
+        board = Board()
+        while board.ply < 60 and not board.outcome:
+            board.push(dice.choice(board.legal_moves()[: 3 if board.ply < 8 else None]))
+        tags = {"White": f"Player {number % 500}", "Round": str(number)}
+        tags["Result"] = dice.choice(["WhiteWins", "BlackWins", "Draw"])
+        return records.Game.from_board(board, tags=tags)
+
+    with Database(path) as games:
+        games.add(map(game, range(count)))
+
+
+def sitting(
+    browser: Browser, home: str, game: list[str], board: Board, moves: list[Move], panel: str
+) -> float:
+    """Time some moves on a new board with that panel at work, and return their median."""
+    command = [sys.executable, "-m", "hive_core", "board", *game, "--no-browser"]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    environment = os.environ | {"HIVE_CORE_HOME": home}
+    with subprocess.Popen(command, text=True, env=environment, **pipes) as server:
+        try:
+            tab = browser.new_page(viewport={"width": 1280, "height": 800})
+            tab.goto(server.stdout.readline().strip())
+            tab.wait_for_selector("[data-cell]")
+            tab.set_checked("#engine-on", panel == "engine")
+            if panel == "explorer":
+                tab.click("#explore")
+                tab.wait_for_selector(".explored")
+            picks, drops = play(tab, board.copy(), moves, panel == "engine")
+            tab.close()
+        finally:
+            server.kill()
+    print(f"  with {panel:8}  a pick: {summary(picks)};  a move: {summary(drops)}")
+    return statistics.median(drops)
+
+
 def main() -> None:
-    """Play on from a middle game, once with the engine off and once with it on."""
+    """Play on from a middle game without and with the engine, and an opening with the explorer."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plies", type=int, default=40, help="the length of the game so far")
     parser.add_argument("--moves", type=int, default=40, help="how many more to time")
+    parser.add_argument("--games", type=int, default=100_000, help="in the explorer's database")
     arguments = parser.parse_args()
-    with sync_playwright() as playwright:
+    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for thinking in (False, True):
-            board = random_game(arguments.plies + arguments.moves)
-            moves = [board.pop() for _ in range(arguments.moves)][::-1]
-            command = [sys.executable, "-m", "hive_core", "board", board.game_string()]
-            pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-            with subprocess.Popen([*command, "--no-browser"], text=True, **pipes) as server:
-                try:
-                    tab = browser.new_page(viewport={"width": 1280, "height": 800})
-                    tab.goto(server.stdout.readline().strip())
-                    tab.wait_for_selector("[data-cell]")
-                    tab.set_checked("#engine-on", thinking)
-                    picks, drops = play(tab, board, moves, thinking)
-                    tab.close()
-                finally:
-                    server.kill()
-            ratio = statistics.median(drops) / statistics.median(picks)
-            print(f"Engine {'thinking' if thinking else 'off'}")
-            print(f"  a pick  {summary(picks)}")
-            print(f"  a move  {summary(drops)}, {ratio:.1f}x a pick")
+        board = random_game(arguments.plies + arguments.moves)
+        moves = [board.pop() for _ in range(arguments.moves)][::-1]
+        print("A middle game")
+        for panel in ("nothing", "engine"):
+            sitting(browser, home, [board.game_string()], board, moves, panel)
+
+        fill(path := Path(home, "explored.db"), arguments.games)
+        with Database(path) as games:
+            moves = games.get(1).moves[: arguments.moves]
+        print(f"A game among {arguments.games:,}")
+        game = [str(path), "--game", "1", "--ply", "0"]
+        alone, explored = (
+            sitting(browser, home, game, Board(), moves, panel) for panel in ("nothing", "explorer")
+        )
+        print(f"  A move with the explorer takes {explored / alone:.2f}x as long (target: 1.5x)")
 
 
 if __name__ == "__main__":

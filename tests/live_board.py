@@ -1,23 +1,25 @@
 """A live board's server, on a loopback port of this process."""
 
+import os
+import subprocess
+import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
-from hive_core import Board, Color, records, review
+from hive_core import Board, records, review
 from hive_core._browser.live import LiveStudy
 from hive_core._browser.server import Server
 from hive_core._browser.store import Store
-from hive_core._browser.study import Findings, Study
+from hive_core._browser.study import Study
 
 
-def quick_review(game, on_progress):
-    found = review.analyse(game, depth=2, on_progress=on_progress)
-    return Findings(list(found._notes()), {color: found.accuracy(color) for color in Color})
+def quick_review(game, effort, on_progress):
+    return review.analyse(game, depth=2, on_progress=on_progress)
 
 
 @pytest.fixture
@@ -28,10 +30,12 @@ def serve(tmp_path):
     """
     servers = []
 
-    def serve(game="Base+MLP", *, engine=False, reviewer=quick_review):
-        study = Study(records.Game.from_board(Board(game)) if isinstance(game, str) else game)
+    def serve(game="Base+MLP", *, engine=False, reviewer=quick_review, shelves=(), programs=()):
+        game = records.Game.from_board(Board(game)) if isinstance(game, str) else game
+        study = Study(game, None, [make().name for make in programs])
         study.options["engine"] = engine
-        servers.append(Server(LiveStudy(study, reviewer, Store(tmp_path / "saved"))))
+        store = Store(tmp_path / "saved")
+        servers.append(Server(LiveStudy(study, reviewer, store, shelves, programs)))
         threading.Thread(target=servers[-1].serve_forever, args=(0.02,)).start()
         return servers[-1]
 
@@ -39,6 +43,18 @@ def serve(tmp_path):
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@contextmanager
+def running(*arguments, **environment):
+    """Gives the command's address, and then kills it with no chance to clean up."""
+    command = [sys.executable, "-m", "hive_core", "board", *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
+    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
+        try:
+            yield process.stdout.readline().strip()
+        finally:
+            process.kill()
 
 
 def ask(address, method, path, body=None, headers=(), query=None):

@@ -34,7 +34,7 @@ ROUTES = [
     ("GET", "/events"),
     ("POST", "/do"),
     ("POST", "/open"),
-    ("POST", "/saved"),
+    ("POST", "/games"),
 ]
 DELETE = json.dumps({"do": "delete", "node": 1})
 FRIENDS = {"do": "begin", "opponent": "friend", "game": None, "clock": None}
@@ -85,7 +85,7 @@ def test_every_route_needs_the_token_this_host_and_no_other_origin(serve, method
     server = serve(STACKED)
     host, port = server.socket.getsockname()
     assert host == "127.0.0.1"
-    body = {"/do": DELETE, "/open": "Base;;;wQ"}.get(path)
+    body = {"/do": DELETE, "/open": "Base;;;wQ", "/games": "{}"}.get(path)
     wrong = [
         {"query": query} for query in ("", "token=", f"token={server.token[:-1]}", "token=%ff")
     ]
@@ -101,7 +101,7 @@ def test_every_route_needs_the_token_this_host_and_no_other_origin(serve, method
     if path != "/events":
         own = {"Host": f"localhost:{port}", "Origin": f"http://localhost:{port}"}
         assert ask(server.address, method, path, body, own)[0] == 200
-        assert (len(server.session.view()["nodes"]) < 8) == (body is not None)
+        assert (len(server.session.view()["nodes"]) < 8) == (path in ("/do", "/open"))
 
 
 def test_a_request_s_size_is_limited_before_it_is_read(serve):
@@ -124,7 +124,7 @@ def test_no_request_reads_a_file_that_it_names(serve, tmp_path):
 
 
 def test_a_closed_tab_stops_its_review(serve):
-    def endless(game, on_progress):
+    def endless(game, effort, on_progress):
         while not threading.Event().wait(0.01):
             on_progress(0, 1)
 
@@ -256,11 +256,70 @@ def test_a_second_review_repeats_no_remark_or_variation():
     written = []
     for _ in range(2):
         study.begin_review()
-        study.end_review(quick_review(study.record(), None))
+        study.end_review(quick_review(study.record(), None, None))
         written.append(records.dumps(study.record()))
         study.open(*records.loads(written[-1]))
+        assert view.of_study(study)["accuracy"]["white"] < 100
     assert written[0] == written[1]
     assert "Better: wQ -bQ" in written[0]
+
+
+def test_undo_and_redo_go_step_by_step():
+    study = study_of(STACKED)
+    steps = [
+        [{"do": "follow", "node": 2, "moves": ["wA1 -wS1"]}],
+        [{"do": "promote", "node": 8}],
+        [{"do": "delete", "node": 3}],
+        [{"do": "comment", "node": 1, "text": text} for text in ("S", "So", "Solid")],
+        [{"do": "mark", "node": 1, "sign": "!"}, {"do": "go", "node": 2}],
+        [{"do": "shape", "node": 2, "shape": [[0, 0], [1, 0], "red"]}],
+        [FRIENDS],
+    ]
+    states = [study.record()]
+    for requests in steps:
+        for request in requests:
+            commands.carry_out(study, request)
+        states.append(study.record())
+    for action, expected in [("undo", states[-2::-1]), ("redo", states[1:])]:
+        for state in expected:
+            do(study, action)
+            assert study.record() == state
+        with pytest.raises(HiveError, match=f"nothing to {action}"):
+            do(study, action)
+
+
+def test_a_take_back_keeps_its_line_but_not_as_the_game():
+    study = study_of("Base")
+    commands.carry_out(study, FRIENDS)
+    play(study, "wS1", "bS1 wS1-")
+    do(study, "take-back")
+    play(study, "bG1 wS1-", "wQ -wS1")
+    do(study, "take-back")
+    do(study, "resign")
+    game = study.record()
+    assert (game.moves, game.result) == (Board("Base;;;wS1;bG1 wS1-").history, "BlackWins")
+    ends = {node.move.piece for node in game.root.walk() if not node.children}
+    assert ends == {"bG1", "bS1", "wQ"}
+
+
+def test_a_comment_on_a_reviewed_move_keeps_the_review():
+    study = study_of(MISSED)
+    study.begin_review()
+    study.end_review(quick_review(study.record(), None, None))
+    do(study, "go", node=9)
+    assert view.of_study(study)["ownComment"] == ""
+    do(study, "comment", node=9, text="Oh no")
+    reopened = view.of_study(Study(study.record(), 9))
+    assert (reopened["ownComment"], reopened["nodes"][9]["verdict"]) == ("Oh no", "missed_win")
+
+
+def test_no_request_names_a_program():
+    study = study_of("Base")
+    against = FRIENDS | {"opponent": "engine", "side": "white", "level": 1}
+    for engine in ("python", 1, -1):
+        for request in (against | {"program": engine}, {"do": "analyst", "engine": engine}):
+            with pytest.raises(HiveError):
+                commands.carry_out(study, request)
 
 
 def random_request(study, dice):
@@ -269,7 +328,8 @@ def random_request(study, dice):
     node, piece = dice.choice([*shown["nodes"]]), dice.choice([*shown["moves"]] or ["wQ"])
     to = [*dice.choice(shown["moves"].get(piece) or [(0, 0)])]
     move = {"do": "put" if study.mode == "setup" else "move", "piece": piece, "to": to}
-    actions = "go promote delete comment mark take-back resign draw restore accept remove why pass"
+    actions = "go promote delete comment mark take-back resign draw accept remove why pass"
+    actions += " undo undo redo shape retry solution answer analyst"
     request = {
         "do": dice.choice([*actions.split(), "go", "go", "switch", "switch", "describe", "follow"]),
         "node": node,
@@ -280,6 +340,9 @@ def random_request(study, dice):
         "turn": dice.choice(["white", "black"]),
         "game": dice.choice(["Base+MLP", "Base+M"]),
         "moved": dice.choice(["", piece]),
+        "shape": [to, [0, 0], "red"],
+        "color": None,
+        "engine": 0,
         "moves": ["wA1 -wQ", "bA1 bQ-"],
     }
     choices = [

@@ -4,9 +4,8 @@ import json
 import os
 import shutil
 import stat
-import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from threading import Event
 from urllib.parse import urlsplit
@@ -14,17 +13,18 @@ from urllib.request import url2pathname
 
 import pytest
 from game_trees import variations
-from live_board import ask, quick_review, wait_until
+from live_board import ask, quick_review, running, wait_until
 from short_games import HOSTILE, PAST_REPETITION, STACKED, WON
 
 from hive_core import Board, HiveError, records
-from hive_core._browser import commands, launch
+from hive_core._browser import commands, launch, library
 from hive_core._browser.live import LiveStudy
+from hive_core._browser.pgn_file import PgnFile
+from hive_core._browser.shelves import Archive
 from hive_core._browser.store import Store
 from hive_core._browser.study import Study
 
 STORED = Path(__file__).parent / "stored"
-BOARD = [sys.executable, "-m", "hive_core", "board"]
 NEW = {"opponent": "friend", "game": "Base", "tournament": False, "clock": None}
 posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX modes or scripts")
 
@@ -32,9 +32,9 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX mod
 class Sitting(LiveStudy):
     """A board with no server, as one run of the command has."""
 
-    def __init__(self, folder, game="Base", **options):
+    def __init__(self, folder, game="Base", shelves=(), **options):
         self.study = Study(records.Game.from_board(Board(game, **options)))
-        super().__init__(self.study, quick_review, Store(folder))
+        super().__init__(self.study, quick_review, Store(folder), shelves)
 
     def do(self, action, **fields):
         with self.changing() as study:
@@ -46,48 +46,51 @@ class Sitting(LiveStudy):
         with self.changing() as study:
             study.open(*records.loads(text))
 
+    def games(self, action, **fields):
+        return library.carry_out(self, {"do": action, **fields})
+
+    def saved(self, shelf=0, text="", offset=0):
+        return self.games("list", shelf=shelf, text=text, offset=offset)["games"]
+
+    def resume(self, id, shelf=0):
+        self.games("open", shelf=shelf, id=id, ply=None)
+
     def each_saved(self):
         """Resumes each line of the list in turn, the latest first."""
         for line in self.saved():
-            self.resume(line["name"])
+            self.resume(line["id"])
             yield self.study
 
     def saved_comments(self):
         return sorted("".join(each.record().comments.values()) for each in self.each_saved())
 
 
-@contextmanager
-def running(*arguments, **environment):
-    """Gives the command's address, and then kills it with no chance to clean up."""
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
-    with subprocess.Popen([*BOARD, *arguments], env=os.environ | environment, **pipes) as process:
-        try:
-            yield process.stdout.readline().strip()
-        finally:
-            process.kill()
+def post(address, path, request=None):
+    return json.loads(ask(address, "POST", path, json.dumps(request))[1])
 
 
-def post(address, path, request=None, name=None):
-    query = urlsplit(address).query + (f"&name={name}" if name else "")
-    return json.loads(ask(address, "POST", path, json.dumps(request), query=query)[1])
+def archive(path):
+    return Archive(path.name, lambda bad: records.read(path, on_error=bad), PgnFile(path))
 
 
 def test_a_comment_is_offered_again_after_the_command_is_killed(tmp_path):
     with running(STACKED, "--no-browser", HIVE_CORE_HOME=str(tmp_path)) as address:
         post(address, "/do", {"do": "comment", "node": 2, "text": "Solide: é 蜂"})
     with running("--no-browser", HIVE_CORE_HOME=str(tmp_path)) as address:
-        (line,) = post(address, "/saved")["answer"]["saved"]
-        nodes = post(address, "/saved", name=line["name"])["view"]["nodes"]
+        listing = {"do": "list", "shelf": 0, "text": "", "offset": 0}
+        (line,) = post(address, "/games", listing)["answer"]["games"]
+        opening = {"do": "open", "shelf": 0, "id": line["id"], "ply": None}
+        nodes = post(address, "/games", opening)["view"]["nodes"]
     assert (len(nodes), nodes["2"]["comment"]) == (8, "Solide: é 蜂")
 
 
 def test_the_folder_is_the_user_s_data_folder_but_never_in_a_test(monkeypatch):
     from platformdirs import user_data_path
 
-    usual = user_data_path("hive-core", appauthor=False) / "board"
-    assert Store().folder != usual
+    usual = user_data_path("hive-core", appauthor=False) / "games.db"
+    assert Store().path != usual
     monkeypatch.delenv("HIVE_CORE_HOME")
-    assert Store().folder == usual
+    assert Store().path == usual
 
 
 def test_opening_or_starting_a_game_discards_no_other(tmp_path):
@@ -102,7 +105,7 @@ def test_opening_or_starting_a_game_discards_no_other(tmp_path):
     assert sorted((len(game.moves), game.comments) for game in games) == sorted(expected)
 
 
-def test_looking_saves_nothing_and_a_game_keeps_one_file(tmp_path):
+def test_looking_saves_nothing_and_a_game_keeps_one_row(tmp_path):
     board = Sitting(tmp_path, STACKED)
     for mode in ("setup", "analyse"):
         board.do("switch", mode=mode)
@@ -110,14 +113,11 @@ def test_looking_saves_nothing_and_a_game_keeps_one_file(tmp_path):
     assert list(tmp_path.iterdir()) == []
     board.do("comment", text="one")
     board.do("delete")
-    board.do("restore")
-    (file,) = tmp_path.iterdir()
-    assert board.saved() == []
-
+    board.do("undo")
     later = Sitting(tmp_path)
-    assert (later.saved_comments(), [*tmp_path.iterdir()]) == (["one"], [file])
-    later.do("comment", text=" two")
-    assert Sitting(tmp_path).saved_comments() == ["onetwo"]
+    assert later.saved_comments() == ["one"]
+    later.do("comment", node=3, text="two")
+    assert Sitting(tmp_path).saved_comments() == ["two"]
 
 
 @pytest.mark.parametrize("options", [{}, {"tournament": True, "repetition": False}])
@@ -149,13 +149,14 @@ def test_two_boards_that_change_one_game_keep_both_versions(tmp_path):
     first, second = Sitting(tmp_path, STACKED), Sitting(tmp_path)
     first.do("comment", text="shared")
     (line,) = second.saved()
-    second.resume(line["name"])
+    second.resume(line["id"])
     for text in ("a", "b"):
         first.do("comment", text=f"first {text}")
         second.do("comment", text=f"second {text}")
     assert Sitting(tmp_path).saved_comments() == ["first b", "second b"]
-    with pytest.raises(HiveError, match="another board has changed this"):
-        second.resume(line["name"])
+    second.games("forget", id=line["id"])
+    first.do("comment", text="first c")
+    assert Sitting(tmp_path).saved_comments() == ["first c", "second b"]
 
 
 def test_a_failed_save_is_shown_and_made_good_later(tmp_path):
@@ -163,40 +164,83 @@ def test_a_failed_save_is_shown_and_made_good_later(tmp_path):
     folder.write_text("a file is in the way")
     board = Sitting(folder, STACKED)
     board.do("comment", text="first")
-    assert f"can't write to {folder}: " in board.view()["saveProblem"]
+    assert f"can't write to {folder}" in board.view()["saveProblem"]
     board.open(WON)
     board.do("comment", text="second")
     board.do("begin", **NEW)
-    assert board.saved_comments() == ["first", "second"]
     folder.unlink()
     board.do("go", node=0)
     assert board.view()["saveProblem"] == ""
     assert Sitting(folder).saved_comments() == ["first", "second"]
 
 
-def test_a_file_that_cannot_be_read_is_named_and_left_alone(tmp_path):
+def test_an_old_file_that_cannot_be_read_is_named_and_left_alone(tmp_path):
     texts = {"a.json": "{", "b.json": "[]", "c.json": '{"version": 2}', "d.json": '{"version": 1}'}
+    (folder := tmp_path / "board").mkdir()
     for name, text in texts.items():
-        (tmp_path / name).write_text(text)
-    board = Sitting(tmp_path)
-    assert ["error" in line for line in board.saved()] == [False, True, True, True]
-    for name in texts:
-        with pytest.raises(HiveError, match=f"{name} (is damaged|has version 2)"):
-            board.resume(name)
-    assert {file.name: file.read_text() for file in tmp_path.iterdir()} == texts
+        (folder / name).write_text(text)
+    problems = Sitting(tmp_path).games("list", shelf=0, text="", offset=0)["problems"]
+    assert all(name in problem for name, problem in zip(texts, problems, strict=True))
+    assert {file.name: file.read_text() for file in folder.iterdir()} == texts
 
 
-def test_only_a_listed_name_is_opened(tmp_path):
-    Sitting(tmp_path, STACKED).do("comment", text="elsewhere")
-    (file,) = tmp_path.iterdir()
-    (tmp_path / "saved").mkdir()
-    for name in (str(file), f"../{file.name}"):
-        with pytest.raises(HiveError):
-            Sitting(tmp_path / "saved").resume(name)
+@pytest.mark.parametrize("junk", [None, -1, 10**30, 1.5, "../games.db", "\ud800", [], [None], {}])
+def test_a_spoiled_request_is_refused_or_answered(tmp_path, junk):
+    board = Sitting(tmp_path, STACKED)
+    board.do("comment", text="mine")
+    fields = {"shelf": 0, "id": 1, "ply": 0, "text": "", "offset": 0, "player": "", "color": ""}
+    fields |= {"ids": [1], "anyway": False, "after": ""}
+    for action in ("list", "explore", "open", "write", "next", "page"):
+        for name in fields:
+            with suppress(HiveError):
+                board.games(action, **fields | {name: junk})
+    assert board.saved_comments() == ["mine"]
 
 
-def test_files_of_version_1_open(tmp_path):
-    shutil.copytree(STORED / "board-1", tmp_path, dirs_exist_ok=True)
+def test_an_archive_is_listed_in_its_order_with_its_twins_and_bad_games(tmp_path):
+    path = tmp_path / "many.pgn"
+    games = [f'[White "Player {number // 2}"]\n1. wS1\n' for number in range(260)]
+    path.write_text("\n".join(['[White "Bad"]\n1. bQ\n', *games]))
+    board = Sitting(tmp_path, shelves=[archive(path)])
+    board.resume(260, shelf=1)
+    assert board.study.record() == records.loads(games[-1])[0]
+    listed = board.games("list", shelf=1, text="", offset=250)
+    assert (listed["total"], len(listed["problems"])) == (260, 1)
+    assert [line["id"] for line in listed["games"]] == [*range(251, 261)]
+    assert [line["id"] for line in board.saved(1, "PLAYER 77")] == [155, 156]
+    assert board.saved() == []
+    board.close()
+
+
+@pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
+def test_saving_back_changes_only_that_game_and_asks_if_the_file_changed(tmp_path, start, ending):
+    def text_of(*parts):
+        return (start + "".join(parts).replace("\n", ending)).encode()
+
+    path, first = tmp_path / "club.pgn", '[White "Bad"]\n1. bQ\n\n'
+    twin, rest = '[White "Zoë"]\n1. wS1 2. bS1 wS1-\n', '\n# Round 2\n[White "C"]\n1. wG1\n'
+    path.write_bytes(text_of(first, twin, twin, rest))
+    board = Sitting(tmp_path, shelves=[archive(path)])
+    board.resume(2, shelf=1)
+    for comment in ("one", "two"):
+        board.do("comment", text=comment)
+        assert board.games("write", anyway=False) == {}
+        assert path.read_bytes() == text_of(first, twin, records.dumps(board.study.record()), rest)
+
+    theirs = path.read_bytes().replace(b"two", b"theirs")
+    path.write_bytes(theirs)
+    board.do("comment", text="mine")
+    assert "has changed on disk" in board.games("write", anyway=False)["changed"]
+    assert path.read_bytes() == theirs
+    board.games("write", anyway=True)
+    comments = [game.comments.get(2) for game in records.read(path, on_error=id)]
+    assert comments == [None, "theirs", None, "mine"]
+    board.close()
+
+
+def test_files_of_version_1_are_taken_in_once(tmp_path):
+    shutil.copytree(STORED / "board-1", tmp_path / "board")
+    assert len(Sitting(tmp_path).saved()) == len(Sitting(tmp_path).saved()) == 2
     studies = Sitting(tmp_path).each_saved()
     draft = next(studies).draft
     assert (draft.stacks, draft.turn) == ({(0, 0): ["wQ", "bB1"], (3, 0): ["bQ"]}, "black")

@@ -3,20 +3,26 @@
 import io
 import math
 import queue
+import random
 import zipfile
+from functools import partial
 from pathlib import Path
 
+import faulty_engine
 import pytest
 from chromium import DESKTOP, PHONE, boxes, drawn_stacks, each, expect, stacks_of
 from chromium import chromium as chromium
 from chromium import visit as visit
 from game_trees import variations
-from live_board import engine_threads, wait_until
+from live_board import engine_threads, running, wait_until
 from live_board import serve as serve
 from short_games import HOSTILE, MISSED, MUST_PASS, STACKED, TALLEST, WIN_IN_ONE, WINNING_MOVE, WON
 
-from hive_core import Board, Move, records, review
+from hive_core import Board, Move, _native, records, review, solve
 from hive_core._browser import launch
+from hive_core._browser.shelves import Shelf
+from hive_core._players.program import ProgramPlayer
+from hive_core.database import Database
 
 # White's Pillbug, at (0, 0), can throw the black Queen beside it.
 THROW = r"Base+P;;;wP;bQ wP-;wQ -wP;bA1 bQ-;wA1 -wQ;bA1 -wA1"
@@ -267,9 +273,14 @@ def test_the_engine_answers_and_a_move_is_taken_back(sit):
     tab.reload()
     expect(tab.locator("#black-clock")).to_have_class("clock running")
     tab.click("#take-back")
-    expect(tab.locator("#moves button")).to_have_count(1)
+    expect(tab.locator("#played")).to_contain_text("1. w")
+    expect(tab.locator("#moves [data-time]")).to_have_count(3)
     assert drawn_stacks(tab) == stacks_of(board)
     tab.click("#resign")
+    tab.click("#question-dialog [data-close]")
+    expect(tab.locator("#black-clock")).to_have_class("clock running")
+    tab.click("#resign")
+    tab.click("#agree")
     expect(tab.locator("#status")).to_have_text("White wins: Black resigned")
 
 
@@ -341,7 +352,7 @@ def test_records_are_pasted_chosen_from_a_file_and_copied(sit):
             files.writestr(f"{number}.pgn", records.dumps(game))
     upload = {"name": "games.zip", "mimeType": "application/zip", "buffer": archive.getvalue()}
     tab.set_input_files("#file", upload)
-    tab.click("#games button:nth-child(2)")
+    tab.locator("#games .game").nth(1).click()
     expect(tab.locator("#status")).to_contain_text("White wins")
     assert (tab.text_content("#white-name"), tab.locator("img").count()) == (HOSTILE, 0)
 
@@ -359,7 +370,7 @@ def test_records_are_pasted_chosen_from_a_file_and_copied(sit):
     assert drawn_stacks(tab) == stacks_of(Board(WON))
 
 
-def test_saved_work_is_offered_at_the_next_start_and_listed_under_open(sit):
+def test_saved_work_is_offered_at_the_next_start_and_listed_in_my_games(sit):
     for game, comment in [(THROW, "older"), (STACKED, "newer")]:
         tab = sit(game)
         tab.fill("#comment", comment)
@@ -373,14 +384,198 @@ def test_saved_work_is_offered_at_the_next_start_and_listed_under_open(sit):
     tab.click("#resume")
     expect(tab.locator("#comment")).to_have_value("newer")
     expect(tab.locator("#offer")).to_be_hidden()
-    tab.click("#open")
-    tab.click("#games button")
+    tab.click("#library")
+    tab.locator("#games .game").nth(1).click()
     expect(tab.locator("#comment")).to_have_value("older")
 
     tab = sit()
     expect(tab.locator("#offer")).to_be_visible()
     make(tab, Board(), "wS1")
     expect(tab.locator("#offer")).to_be_hidden()
+
+    tab.click("#library")
+    expect(tab.locator("#count")).to_contain_text("of 3")
+    tab.fill("#search", HOSTILE)
+    expect(tab.locator("#count")).to_contain_text("of 1")
+    tab.check("#choose-all")
+    tab.click("#forget")
+    tab.click("#agree")
+    expect(tab.locator("#count")).to_have_text("No games")
+    tab.fill("#search", "")
+    expect(tab.locator("#count")).to_contain_text("of 2")
+
+
+def test_the_explorer_counts_filters_plays_and_opens(sit, tmp_path):
+    games = Database(tmp_path / "club.db")
+    for moves, white, result in [
+        ("wS1;bS1 wS1-", HOSTILE, "WhiteWins"),
+        ("wS1;bG1 wS1-", "Bo", "BlackWins"),
+        ("wG1", "Bo", "Draw"),
+    ]:
+        tags = {"White": white, "Result": result}
+        games.add(records.Game.from_board(Board(f"Base;;;{moves}"), tags=tags))
+    tab = sit("Base", shelves=[Shelf("club.db", games)])
+    tab.click("#explore")
+    rows = tab.locator(".explored")
+    expect(rows).to_have_text(["wS1250%50%", "wG11100%"])
+    tab.fill("#explorer [name=player]", "bo")
+    expect(tab.locator(".explored .count")).to_have_text(["1", "1"])
+    tab.select_option("#explorer [name=color]", "black")
+    expect(tab.locator("#explored")).to_have_text("No game reached this position")
+    tab.fill("#explorer [name=player]", "")
+    expect(tab.locator("#explored .game")).to_have_count(3)
+    rows.first.click()
+    expect(tab.locator("#explored .game")).to_have_count(2)
+    tab.locator("#explored .game").last.click()
+    expect(tab.locator("#white-name")).to_have_text(HOSTILE)
+    played(tab, "1. wS1")
+    assert tab.locator("img").count() == 0
+
+
+def test_a_file_opens_as_a_list_and_an_edit_is_saved_back(visit, tmp_path):
+    path = tmp_path / "club.pgn"
+    path.write_text('[White "Ann"]\n1. wS1\n\n[White "Bo"]\n1. wG1\n')
+    with running(path, "--no-browser", HIVE_CORE_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as address:
+        tab = visit(address)
+        tab.locator("#games .game").nth(1).click()
+        played(tab, "1. wG1")
+        tab.fill("#comment", "Mine")
+        path.write_text(path.read_text().replace("Ann", "Anna"))
+        tab.click("#share")
+        tab.click("#write")
+        expect(tab.locator("#question")).to_contain_text("has changed on disk")
+        assert "Mine" not in path.read_text()
+        tab.click("#agree")
+        expect(tab.locator("#message span")).to_have_text("Saved to club.pgn")
+        tab.close()
+    saved = [(game.tags["White"], game.comments) for game in records.read(path)]
+    assert saved == [("Anna", {}), ("Bo", {1: "Mine"})]
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("crash", "out of cheese"), ("say=wZ9", "wZ9"), ("hang", "")]
+)
+def test_a_program_that_fails_is_reported_and_the_game_goes_on(sit, fault, words):
+    command = faulty_engine.command(fault)
+    tab = sit("Base", programs=[partial(ProgramPlayer, command, {}, timeout=2, name="Faulty")])
+    tab.click("#new")
+    tab.select_option("#program", "Faulty")
+    tab.keyboard.press("Escape")
+    begin(tab, "[name=side][value=black]", seconds=1)
+    expect(tab.locator("#trouble")).to_contain_text("hive-core played this move in its place")
+    expect(tab.locator("#trouble")).to_contain_text(words)
+    expect(tab.locator("#status")).to_have_text("Black to move")
+
+
+def test_a_program_analyses_and_plays(sit):
+    program = partial(ProgramPlayer, faulty_engine.command(), {}, timeout=30, name="First")
+    tab, board = sit("Base", programs=[program]), Board("Base")
+    first = board.uhp(board.legal_moves()[0])
+    tab.select_option("#analyst", "First")
+    tab.check("#engine-on")
+    expect(tab.locator("#lines .line")).to_have_text([first])
+    tab.click("#new")
+    tab.select_option("#program", "First")
+    tab.keyboard.press("Escape")
+    begin(tab, "[name=side][value=black]")
+    played(tab, f"1. {first}")
+    expect(tab.locator("#trouble")).to_be_hidden()
+
+
+def attempt(tab, board, move):
+    move = board.parse_uhp(board.uhp(move))
+    start = board.location(move.piece)
+    click(tab, cell(start) if start else in_hand(move.piece), cell(move.to))
+
+
+def test_puzzles_are_solved_in_turn_and_saved_for_a_student(sit, visit, tmp_path):
+    board = Board(WIN_IN_ONE)
+    tags = {"PuzzlePly": str(board.ply), "WinIn": "1", "White": HOSTILE}
+    puzzle = records.dumps(records.Game.from_board(Board(WON), tags=tags))
+    tab = sit("Base")
+    upload = {"name": "p.pgn", "mimeType": "text/plain", "buffer": f"{puzzle}\n{puzzle}".encode()}
+    tab.set_input_files("#file", upload)
+    expect(tab.locator("#games .game")).to_have_count(2)
+    tab.check("#choose-all")
+    with tab.expect_download() as download:
+        tab.click("#student")
+    download.value.save_as(tmp_path / "lesson.html")
+    tab.locator("#games .game").first.click()
+
+    verdict = tab.locator("#verdict")
+    expect(tab.locator("#task")).to_have_text("White to play, and win in 1.")
+    assert drawn_stacks(tab) == stacks_of(board)
+    assert WINNING_MOVE not in tab.text_content("body")
+    attempt(tab, board, board.moves_of("wA3")[0])
+    expect(verdict).to_contain_text("not it")
+    attempt(tab, board, WINNING_MOVE)
+    expect(verdict).to_have_text("Solved!")
+    expect(verdict).to_contain_text("Pick a piece")
+    tab.click("#solution")
+    expect(tab.locator("#played")).to_contain_text(WINNING_MOVE)
+
+    page = visit((tmp_path / "lesson.html").as_uri())
+    attempt(page, board, WINNING_MOVE)
+    expect(page.locator("#verdict")).to_have_text("Solved!")
+    assert (page.locator("#entries option").count(), page.locator("img").count()) == (2, 0)
+
+
+def test_the_defence_answers_in_a_longer_puzzle(sit):
+    dice, board = random.Random(0), Board("Base")
+    while solve(board, 1) or not solve(board, 3):
+        board.push(dice.choice(board.legal_moves()))
+        board = Board("Base") if board.outcome or board.ply > 60 else board
+    solved = board.copy()
+    for move in _native.winning_lines(board, 3)[0]:
+        solved.push(move)
+    tab = sit(records.Game.from_board(solved, tags={"PuzzlePly": str(board.ply), "WinIn": "3"}))
+    attempt(tab, board, solve(board, 3)[-1])
+    expect(tab.locator("#verdict")).to_have_text("Right. Go on.")
+    for text in tab.text_content("#tried").split("; "):
+        board.push(text)
+    attempt(tab, board, solve(board, 1)[-1])
+    expect(tab.locator("#verdict")).to_have_text("Solved!")
+
+
+def test_a_mistake_is_retried(sit):
+    tab = sit(MISSED)
+    tab.click("#review")
+    tab.click("#retry")
+    tab.click("#retried [value=white]")
+    expect(tab.locator("#task")).to_contain_text("White to play, and find a better move")
+    while tab.is_visible("#next"):
+        title = tab.text_content("#puzzle-title")
+        tab.click("#next")
+        expect(tab.locator("#puzzle-title")).not_to_have_text(title)
+    attempt(tab, Board(WIN_IN_ONE), WINNING_MOVE)
+    expect(tab.locator("#verdict")).to_have_text("Solved!")
+
+
+def test_an_arrow_on_a_turned_hive_is_saved_undone_and_pictured(sit):
+    tab = sit(STACKED)
+    for key in "rf+":
+        tab.keyboard.press(key)
+    tab.mouse.move(*middle(tab, cell((0, 0))))
+    tab.mouse.down(button="right")
+    tab.mouse.move(*middle(tab, cell((2, 0))))
+    tab.mouse.up(button="right")
+    for key, count in [("Shift", 1), ("Control+z", 0), ("Control+Shift+z", 1)]:
+        tab.keyboard.press(key)
+        expect(tab.locator("#shapes > *")).to_have_count(count)
+    (game,) = records.loads(shared(tab, "pgn"))
+    assert game.root.line()[-1].shapes == (((0, 0), (2, 0), "green"),)
+    tab.click("#tools")
+    with tab.expect_download() as download:
+        tab.click("#picture")
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("device", [DESKTOP, PHONE])
+def test_no_label_of_the_set_up_overflows(sit, device):
+    tab = sit(device=device)
+    tab.click("[data-mode=setup]")
+    expect(tab.locator("#setup")).to_be_visible()
+    assert not any(each(tab, "#setup .segments", "e.scrollWidth > e.clientWidth"))
 
 
 def test_a_failed_save_is_on_the_page_until_one_succeeds(sit, tmp_path):
