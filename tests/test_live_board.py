@@ -468,9 +468,8 @@ def test_a_program_that_fails_is_reported_and_the_game_goes_on(sit, fault, words
 
 
 def test_a_program_analyses_and_plays(sit):
-    program = partial(ProgramPlayer, faulty_engine.command(), {}, timeout=30, name="First")
-    tab, board = sit("Base", programs=[program]), Board("Base")
-    first = board.uhp(board.legal_moves()[0])
+    program = partial(ProgramPlayer, faulty_engine.command("say=wG1"), {}, timeout=30, name="First")
+    tab, first = sit("Base", programs=[program]), "wG1"
     tab.select_option("#analyst", "First")
     tab.check("#engine-on")
     expect(tab.locator("#lines .line")).to_have_text([first])
