@@ -42,7 +42,7 @@ def test_a_new_pickle_names_no_private_module(name):
 def test_a_later_pickle_is_refused(make):
     value = make()
     version, *rest = value.__reduce_ex__(4)[2]
-    assert version == (3 if make is samples.game else 1)
+    assert version == (4 if make is samples.game else 1)
     with pytest.raises(HiveError, match=f"format {version + 1}: .* from a later release"):
         value.__setstate__((version + 1, *rest))
 

@@ -7,7 +7,7 @@ from hive_core import Board, RecordError, _page, svg
 from hive_core._drawing.scene import destinations
 from hive_core._page.puzzle import recorded
 from hive_core._text import terminal as _terminal
-from hive_core.cli._game import add_game_argument, load_record, read_records
+from hive_core.cli._game import _under_options, add_game_argument, load_record, read_records
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output
 
 _FORMATS = ("text", "svg", "html")
@@ -74,7 +74,8 @@ def _write_collection(arguments: argparse.Namespace) -> int:
 
     if arguments.ply is not None or arguments.game_number is not None:
         arguments.refuse("--all can't go with --ply or --game")
-    games = read_records(arguments.game, arguments.encoding, stop)
+    read = read_records(arguments.game, arguments.encoding, stop)
+    games = (_under_options(game, arguments) for game in read)
     entries = (_page.Entry(game.root, game.tags) for game in games)
     page = _page.collection(entries, arguments.title, pinned=arguments.pinned)
     with open_output(arguments) as output:
