@@ -10,15 +10,14 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
 from itertools import chain, islice
-from pathlib import Path
 from statistics import fmean
 
 from tqdm import tqdm
 
 from hive_core import Color, HiveError, RecordError, records, review
 from hive_core._errors import printable
+from hive_core._native import Network
 from hive_core._system.arguments import whole
 from hive_core._system.files import is_stdout_among
 from hive_core._text.narration import title
@@ -31,6 +30,7 @@ from hive_core.cli._game import (
 )
 from hive_core.cli._output import add_output_arguments, chosen_format, open_output, open_parts
 from hive_core.database import ConflictError, Database
+from hive_core.review._analysis import METHOD
 
 _Writer = Callable[[review.Review], str]
 _Add = Callable[[str], object]
@@ -64,14 +64,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_game_argument(parser)
     add_output_arguments(parser, list(_WRITERS))
     limit = parser.add_mutually_exclusive_group()
-    limit.add_argument("--time", type=float, metavar="S", help="seconds a position (default: 0.2)")
+    limit.add_argument("--effort", choices=list(review.EFFORTS), help="(default: normal)")
+    limit.add_argument("--time", type=float, metavar="S", help="seconds a position")
     limit.add_argument("--depth", type=int, metavar="N", help="plies of search a position")
     limit.add_argument("--nodes", type=int, metavar="N", help="nodes of search a position")
     add = parser.add_argument
     add("--threads", type=int, default=1, metavar="N", help="(default: 1)")
     add("--network", metavar="FILE", help="the engine's network (default: its own)")
     add("--player", metavar="NAME", help="review only this player's games of a database")
-    add("--puzzles", metavar="FILE", help="also write forced wins with one solution, as PGN")
+    add("--puzzles", metavar="FILE", help="also write wins and defences with one solution, as PGN")
     add("--puzzle-plies", type=int, default=5, metavar="N", help="the longest win (default: 5)")
 
 
@@ -122,14 +123,16 @@ def run(arguments: argparse.Namespace) -> int:
 @contextmanager
 def _reviewer(arguments: argparse.Namespace) -> Iterator[Callable[[records.Game], review.Review]]:
     """A function that reviews a game. A database keeps the reviews of its whole games."""
-    options = {n: getattr(arguments, n) for n in ("time", "depth", "nodes", "threads", "network")}
+    names = "effort", "time", "depth", "nodes", "threads", "network"
+    options = {name: getattr(arguments, name) for name in names}
     analyse: Callable[..., review.Review] = partial(review.analyse, progress=True, **options)
     if arguments.ply is not None or not names_database(arguments.game):
         yield analyse
         return
     settings = options | {
         "threads": None,
-        "network": arguments.network and sha256(Path(arguments.network).read_bytes()).hexdigest(),
+        "network": f"{Network(arguments.network).checksum:08x}",
+        "method": METHOD,
         "tournament": arguments.tournament or None,
         "repetition": None if arguments.repetition else False,
     }
@@ -247,11 +250,13 @@ class _Players:
     def __str__(self) -> str:
         means = {name: fmean(marks) for name, marks in self._accuracies.items()}
         width = max(map(len, ["Player", *self._counts]))
-        lines = [f"{'Player':<{width}}  Games  Accuracy  Mistakes  Blunders  Missed wins"]
+        heads = "Games  Accuracy  Inaccuracies  Mistakes  Blunders  Missed wins"
+        lines = [f"{'Player':<{width}}  {heads}"]
         for name in sorted(self._counts, key=lambda name: (-means.get(name, -1), name)):
             count = self._counts[name]
             lines.append(
                 f"{name:<{width}}  {count['games']:>5}  {_percent(means.get(name)):>8}"
+                f"  {count['inaccuracy']:>12}"
                 f"  {count['mistake']:>8}  {count['blunder']:>8}  {count['missed_win']:>11}"
             )
         return "\n".join(lines)

@@ -10,6 +10,7 @@ from hive_core._frozen import Versioned
 from hive_core._text.narration import opening
 
 _PHASES = ("opening", "middlegame", "endgame")
+_VERDICTS = ("inaccuracy", "mistake", "blunder", "missed_win")
 _OPENING_PLIES = 12
 _ENDGAME_NEIGHBORS = 5
 _SHOWN_OPENINGS = 10
@@ -71,7 +72,8 @@ class Report(Versioned):
             if rows := [_opening_row(o) for o in self.openings if o.color is color]:
                 head = [f"Openings as {color.title()}", "Games", "Wins", "Draws", "Losses", "Score"]
                 parts.append(table([head, *rows[:_SHOWN_OPENINGS]]))
-        verdicts = sorted({verdict for m in self.by_color.values() for verdict in m.verdicts})
+        given = {verdict for m in self.by_color.values() for verdict in m.verdicts}
+        verdicts = [verdict for verdict in _VERDICTS if verdict in given]
         names = [verdict.replace("_", " ").capitalize() for verdict in verdicts]
         groups = {"Colour": self.by_color, "Phase": self.by_phase, "Bug": self.by_bug}
         for title, group in groups.items():

@@ -13,36 +13,38 @@ from functools import partial
 
 from tqdm import tqdm
 
-from hive_core import Board, Color, Engine
-from hive_core._native import WIN_SCORE
-from hive_core._players.base import BasePlayer
-from hive_core._players.engine import EnginePlayer
+from hive_core import Board, Color, Move
 from hive_core._players.limits import Limit
+from hive_core._system.arguments import whole
 from hive_core.records import Game
-from hive_core.review._proofs import after_move, losing_line
+from hive_core.review._limits import limit_of
+from hive_core.review._proofs import losing_line
 from hive_core.review._review import Review
-from hive_core.review._values import Evaluation, ReviewedMove, Verdict
+from hive_core.review._searches import Searches, one_ply_before
+from hive_core.review._values import ALL_BUT_LOST, Evaluation, ReviewedMove, judged, loss_of, won
 
-_DEFAULT_SECONDS = 0.2
+METHOD = 2
+"""Raised when the same limit and network give other reviews, so that stored ones aren't reused."""
+
+# A move that seems to lose this much is suspect. It is a little less than an inaccuracy loses.
+_SUSPECT_LOSS = 0.06
 # A suspect move is searched again with this many times the time or nodes, or one more ply.
-_CHECK_EFFORT = 4
-# The least fall in the mover's expected result that earns each verdict.
-_MISTAKE = 0.15
-_BLUNDER = 0.3
-# A missed win is reported only if it was this short, in plies, and the solver shows that the move
-# played leaves no win within `_SOLVED_PLIES`, which is one turn longer.
-_LONGEST_MISSED_WIN = 7
+_CHECK_EFFORT = 8
+# The share of a review's time that the first searches usually take, and of the rest that each round
+# of checks does.
+_FIRST_SHARE = 0.25
+_ROUND_SHARE = 0.75
+# For a missed win, the solver must show that the move played leaves no win within this many plies.
 _SOLVED_PLIES = 9
 # The solver's depth for showing that every move loses. Most games need that proof, and at 8 plies
 # it can take seconds.
 _LOST_ANYWAY_PLIES = 6
-# The score of a position whose best-looking move loses by force, while another may still hold.
-_ALL_BUT_LOST = 3000
 
 
 def analyse(
     game: Game | Board,
     *,
+    effort: str | None = None,
     time: float | None = None,
     depth: int | None = None,
     nodes: int | None = None,
@@ -53,12 +55,13 @@ def analyse(
 ) -> Review:
     r"""Review the main line of a record, or the moves that were played on a board.
 
-    `time`, `depth` and `nodes` limit the search of each position. The default is 0.2 seconds. The
-    positions before and after a suspect move are searched again, four times as long or one ply
-    deeper. `network` is the path of a network file for the engine.
+    `effort` is `"quick"`, `"normal"` (the default) or `"deep"`. In its place, `time`, `depth` and
+    `nodes` limit the first search of each position. The positions before and after a suspect move
+    are searched again, eight times as long or one ply deeper. Without `time`, a review is the same
+    on any machine and with any number of `threads`. `network` is the path of a network file.
 
     With `progress`, a terminal shows a bar on standard error. `on_progress(done, total)` is called
-    between searches, with counts of positions. An exception in it stops the review.
+    often, with `done` rising to the number of positions. An exception in it stops the review.
 
     >>> board = Board(r"Base;;;wG1;bG1 \wG1;wA1 /wG1;bQ -bG1;wA2 -wA1;bQ -wG1;wQ -wA2;bG2 -bG1")
     >>> board.push("wQ /wA2")
@@ -73,12 +76,12 @@ def analyse(
         raise TypeError(f"game must be a Board or a records.Game, not {type(game).__name__}")
     if on_progress is not None and not callable(on_progress):
         raise TypeError(f"on_progress must be a function, not {type(on_progress).__name__}")
-    if time is None and depth is None and nodes is None:
-        time = _DEFAULT_SECONDS
-    engine = Engine(threads=threads, network=network)
-    player, limit = EnginePlayer(lambda: engine), Limit(time, depth, nodes).checked()
+    limit = limit_of(effort, time, depth, nodes)
     total, hidden = len(game.moves) + 1, None if progress else True
-    with tqdm(total=total, unit=" positions", disable=hidden, leave=False) as bar:
+    with (
+        Searches(threads, network) as searches,
+        tqdm(total=total, unit=" positions", disable=hidden, leave=False) as bar,
+    ):
 
         def report(before: int, since: int) -> None:
             bar.update(before + since - bar.n)
@@ -87,11 +90,38 @@ def analyse(
 
         moves: tuple[ReviewedMove, ...] = ()
         for board, final in reversed(_stages(game)):
-            reviewer = _Reviewer(board, final, player, limit, partial(report, len(moves)))
+            reviewer = _Reviewer(board, final, searches, limit, partial(report, len(moves)))
             start, earlier = reviewer.run()
             moves = earlier + moves
         report(0, total)
-    return Review(game=game, start=start, moves=moves)
+    return Review(game=game, start=start, moves=moves, limit=limit.given())
+
+
+def accepts(
+    review: Review, ply: int, move: Move | str, *, network: str | os.PathLike[str] | None = None
+) -> bool:
+    """Whether `move`, played in place of the move at `ply`, would get no verdict.
+
+    A move other than the game's or the engine's is checked like a suspect move, at the review's
+    limit. Raises `IllegalMoveError` or `NotationError`, as `Board.push` does.
+    """
+    if not isinstance(review, Review):
+        raise TypeError(f"review must be a Review, not {type(review).__name__}")
+    played = review.moves[whole("ply", ply, 1, len(review.moves)) - 1]
+    board, game = review.game._board_at(played.ply - 1), review.game
+    if any(drawn < played.ply for drawn in game._declined_draws()):
+        board = Board(board.game_string(), tournament=board.tournament, repetition=False)
+    final = board.copy()
+    final.push(move)
+    if final.peek() == board.parse_uhp(played.move):
+        return played.verdict is None
+    if final.peek() == board.parse_uhp(played.before.line[0]):
+        return True
+    limit = Limit(**review.limit) if review.limit else limit_of()  # type: ignore[arg-type]
+    with Searches(1, network) as searches:
+        reviewer = _Reviewer(board, final, searches, limit, lambda _: None)
+        _, (tried,) = reviewer.run(suspect_loss=0)
+    return tried.verdict is None
 
 
 def _stages(game: Game) -> list[tuple[Board, Board]]:
@@ -121,20 +151,23 @@ class _Position:
     """From a search of this position, or from a proof."""
     shown: Evaluation
     """`own`, corrected by what is known of the positions that follow."""
-    choice: Evaluation | None = None
-    """From a search of the position after the engine's choice."""
     is_deepened: bool = False
     is_solved: bool = False
 
+    @property
+    def is_open(self) -> bool:
+        """Whether a longer search could tell more."""
+        return bool(self.own.line) and not (self.is_deepened or self.own.winner)
+
 
 class _Reviewer:
-    """Reviews from the last position to the first, so that each move's consequences are known."""
+    """Searches every position, and then checks suspect moves in rounds until none is left."""
 
     def __init__(
         self,
         board: Board,
         final: Board,
-        player: BasePlayer,
+        searches: Searches,
         limit: Limit,
         report: Callable[[int], object],
     ) -> None:
@@ -142,76 +175,68 @@ class _Reviewer:
         self._moves = final.history
         self._board = board  # `_at` moves it to any ply.
         self._first = self._ply = len(board.history)
-        self._player = player
+        self._plies = range(self._first, len(self._moves))
+        self._searches = searches
         self._limit = limit
         self._report = report
+        self._share_done = 0.0
         self._positions: dict[int, _Position] = {}
 
-    def run(self) -> tuple[Evaluation, tuple[ReviewedMove, ...]]:
-        last = len(self._moves)
-        for ply in range(last, self._first - 1, -1):
+    def run(
+        self, suspect_loss: float = _SUSPECT_LOSS
+    ) -> tuple[Evaluation, tuple[ReviewedMove, ...]]:
+        plies = [*self._plies, len(self._moves)]
+        for ply, view in zip(plies, self._evaluate(plies, self._limit, _FIRST_SHARE), strict=True):
             board = self._at(ply)
-            played = board.uhp(self._moves[ply]) if ply < last else None
-            view = self._evaluate(board, self._limit)
+            played = board.uhp(self._moves[ply]) if ply in self._plies else None
             self._positions[ply] = _Position(board.turn, played, view, view)
-            # A check may change the next position's evaluation, and so the next move's loss.
-            unsettled = [ply]
-            while unsettled:
-                at = unsettled.pop()
-                if at < last and (changed := self._check(at)) is not None:
-                    unsettled += range(at, changed + 1)
-                else:
-                    self._settle(at)
-        return self._positions[self._first].shown, tuple(
-            map(self._judged, range(self._first, last))
+        time, depth, nodes, _ = self._limit
+        deeper = Limit(
+            time and time * _CHECK_EFFORT, depth and depth + 1, nodes and nodes * _CHECK_EFFORT
         )
+        # A check may change an evaluation, and so make the move on its other side suspect.
+        while plies := self._settle_all(suspect_loss):
+            for ply, view in zip(plies, self._evaluate(plies, deeper, _ROUND_SHARE), strict=True):
+                self._positions[ply].own, self._positions[ply].is_deepened = view, True
+        return self._positions[self._first].shown, tuple(map(self._judged, self._plies))
 
-    def _check(self, ply: int) -> int | None:
-        """Do the next check of a suspect move. Return the ply whose evaluation changed, if any."""
+    def _settle_all(self, suspect_loss: float) -> list[int]:
+        """Work out what to show, from the last move back. Return the plies to search again."""
+        doubtful = set[int]()
+        last = self._positions[len(self._moves)]
+        last.shown = last.own
+        for ply in reversed(self._plies):
+            here, there = self._positions[ply], self._positions[ply + 1]
+            self._solve(ply)
+            loses_proof = here.own.winner is here.turn and there.shown.winner is not here.turn
+            if loses_proof or loss_of(here.turn, here.own, there.shown) >= suspect_loss:
+                doubtful.update(at for at in (ply, ply + 1) if self._positions[at].is_open)
+            self._settle(ply)
+        return sorted(doubtful)
+
+    def _solve(self, ply: int) -> None:
+        """Ask the solver about a move that seems to lose by force, or to give up a forced win."""
         here, there = self._positions[ply], self._positions[ply + 1]
         mover, after = here.turn, there.shown
-        if after.winner is mover.other and not (here.own.winner or here.is_solved):
+        if here.is_solved:
+            return
+        if after.winner is mover.other and not here.own.winner:
             # The move loses by force, which is no fault if every other move does too.
             here.is_solved = True
             here.own = self._solved_loss(ply, _LOST_ANYWAY_PLIES) or here.own
-            return ply
-        loses_proof = here.own.winner is mover and after.winner is not mover
-        if not loses_proof and _loss(mover, here.own, after) < _MISTAKE:
-            return None
-        for at in ply + 1, ply:
-            position = self._positions[at]
-            if not (position.is_deepened or position.own.winner or not position.own.line):
-                position.own = self._evaluate(self._at(at), self._deeper_limit())
-                position.is_deepened = True
-                return at
-        if loses_proof:
-            if here.is_solved or not after.line:
-                return None
-            here.is_solved = True
-            there.own = self._kept_win(ply) or there.own
-            return ply + 1
-        if here.choice is None and here.own.line[0] != here.played:
-            # `after` was searched one ply further on than `own`, and that alone can swing a score.
-            # So search the position after the engine's choice too, and blame the move only if it is
-            # worse in both comparisons.
-            with after_move(self._at(ply), here.own.line[0]) as board:
-                view = self._evaluate(board, self._deeper_limit())
-            here.choice = _one_ply_before(here.own.line[0], view)
-            return ply
-        return None
-
-    def _kept_win(self, ply: int) -> Evaluation | None:
-        """The evaluation after a move in a won position, if it is proved to keep a win."""
-        here = self._positions[ply]
-        if here.own.line[0] == here.played:
-            return _won(here.turn, here.own.line[1:], here.own.depth - 1)
-        return self._solved_loss(ply + 1, _SOLVED_PLIES - 1)
+        elif here.own.winner is mover and after.winner is not mover and after.line:
+            if here.own.line[0] == here.played:
+                there.own = there.shown = won(mover, here.own.line[1:], here.own.depth - 1)
+            elif not there.is_open:  # A longer search is the cheaper way to find the win.
+                here.is_solved = True
+                if kept := self._solved_loss(ply + 1, _SOLVED_PLIES - 1):
+                    there.own = there.shown = kept
 
     def _solved_loss(self, ply: int, plies: int) -> Evaluation | None:
         """The evaluation of a position, if the solver proves that its side to move loses."""
         board, likely = self._at(ply), self._positions[ply].own.line[0]
         line = losing_line(board, plies, likely, self._tick)
-        return _won(board.turn.other, tuple(board.uhp_line(line)), len(line)) if line else None
+        return won(board.turn.other, tuple(board.uhp_line(line)), len(line)) if line else None
 
     def _settle(self, ply: int) -> None:
         """Choose the evaluation to show. Only a proof may raise the mover's own evaluation.
@@ -219,73 +244,40 @@ class _Reviewer:
         A correction can therefore clear the previous move of blame, but never add any. Adding blame
         would judge that move with hindsight that its alternatives didn't get.
         """
-        here = self._positions[ply]
-        here.shown = view = here.own
-        if here.played is None:
-            return
-        mover = here.turn
-        played = _one_ply_before(here.played, self._positions[ply + 1].shown)
+        here, there = self._positions[ply], self._positions[ply + 1]
+        assert here.played is not None
+        mover, view = here.turn, here.own
+        here.shown, played = view, one_ply_before(here.played, there.shown)
         if played.winner is mover:
             here.shown = view if view.winner is mover else played
-            return
-        closer_look = played if view.line[0] == here.played else here.choice
-        if (
-            closer_look
-            and closer_look.expected(mover) < view.expected(mover)
-            and (view.winner is not mover.other)
-        ):
-            here.shown = closer_look
-            if closer_look.winner:
+        elif view.line[0] == here.played and loss_of(mover, view, played) and not view.winner:
+            # The engine's own choice loses nothing, so one of the two evaluations must give way.
+            if played.winner:
                 # One move is proved to lose, which doesn't prove that they all do.
-                score = -_ALL_BUT_LOST if mover is Color.WHITE else _ALL_BUT_LOST
-                here.shown = Evaluation(score=score, depth=view.depth, line=closer_look.line)
+                score = -ALL_BUT_LOST if mover is Color.WHITE else ALL_BUT_LOST
+                here.shown = Evaluation(score=score, depth=view.depth, line=played.line)
+            elif here.is_deepened and there.is_open:
+                there.shown = replace(there.shown, score=view.score)
+            else:
+                here.shown = played
 
     def _judged(self, ply: int) -> ReviewedMove:
-        here, after = self._positions[ply], self._positions[ply + 1].shown
+        here = self._positions[ply]
         assert here.played is not None
-        return ReviewedMove(
-            ply=ply + 1,
-            color=here.turn,
-            move=here.played,
-            before=here.shown,
-            after=after,
-            loss=_loss(here.turn, here.shown, after),
-            verdict=_verdict(here.turn, here.shown, after),
-        )
+        return judged(ply + 1, here.turn, here.played, here.shown, self._positions[ply + 1].shown)
 
-    def _evaluate(self, board: Board, limit: Limit) -> Evaluation:
-        # The game may end in a repetition that a board without that rule doesn't see.
-        if board is self._board and self._ply == len(self._moves) and self._final.outcome:
-            board = self._final
-        if board.legal_move_count() != 1:
-            return self._searched(board, limit)
-        # The engine spends little time on a forced move, so the position after it tells more.
-        forced = board.uhp(board.legal_moves()[0])
-        with after_move(board, forced):
-            return _one_ply_before(forced, self._searched(board, limit))
-
-    def _searched(self, board: Board, limit: Limit) -> Evaluation:
-        if board.outcome:
-            return (
-                _won(board.outcome.winner, (), 0) if board.outcome.winner else Evaluation(score=0)
-            )
-        self._tick()
-        result = self._player.choose(board, limit)
-        assert result.score is not None, "a review needs a player that gives scores"
-        depth = result.depth or 0
-        line = tuple(board.uhp_line(result.pv or [result.move]))
-        if result.win_in is not None:
-            return _won(board.turn if result.win_in > 0 else board.turn.other, line, depth)
-        score = round(result.score if board.turn is Color.WHITE else -result.score)
-        return Evaluation(score=score, depth=depth, line=line)
-
-    def _deeper_limit(self) -> Limit:
-        time, depth, nodes, _ = self._limit
-        return Limit(
-            time and time * _CHECK_EFFORT, depth and depth + 1, nodes and nodes * _CHECK_EFFORT
-        )
+    def _evaluate(self, plies: list[int], limit: Limit, share: float) -> list[Evaluation]:
+        """Search these positions, which counts as this share of the work that is left."""
+        views, step = [], share * (1 - self._share_done) / len(plies)
+        for view in self._searches.evaluate(map(self._at, plies), limit, self._tick):
+            views.append(view)
+            self._share_done += step
+        return views
 
     def _at(self, ply: int) -> Board:
+        # The game may end in a repetition that a board without that rule doesn't see.
+        if ply == len(self._moves) and self._final.outcome:
+            return self._final
         for move in self._moves[self._ply : ply]:
             self._board.push(move)
         for _ in range(self._ply - ply):
@@ -294,32 +286,4 @@ class _Reviewer:
         return self._board
 
     def _tick(self) -> None:
-        self._report(max(0, len(self._positions) - 1))
-
-
-def _won(winner: Color, line: tuple[str, ...], depth: int) -> Evaluation:
-    """A proven win, whose `line` ends the game."""
-    score = (WIN_SCORE - len(line)) * (1 if winner is Color.WHITE else -1)
-    return Evaluation(score=score, winner=winner, win_in=len(line), depth=max(depth, 0), line=line)
-
-
-def _one_ply_before(move: str, view: Evaluation) -> Evaluation:
-    """The evaluation of the position before `move`, given `view` of the position after it."""
-    if view.winner:
-        return _won(view.winner, (move, *view.line), view.depth + 1)
-    return replace(view, depth=view.depth + 1, line=(move, *view.line))
-
-
-def _loss(mover: Color, before: Evaluation, after: Evaluation) -> float:
-    return max(0.0, before.expected(mover) - after.expected(mover))
-
-
-def _verdict(mover: Color, before: Evaluation, after: Evaluation) -> Verdict | None:
-    # The solver can't rule out a longer win. If the score is still overwhelming, one is likely.
-    is_solved = before.winner is mover and len(before.line) <= _LONGEST_MISSED_WIN
-    if is_solved and after.score * (1 if mover is Color.WHITE else -1) < _ALL_BUT_LOST:
-        return "missed_win"
-    loss = _loss(mover, before, after)
-    if loss >= _BLUNDER:
-        return "blunder"
-    return "mistake" if loss >= _MISTAKE else None
+        self._report(int(self._share_done * len(self._plies)))

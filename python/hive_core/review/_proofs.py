@@ -31,6 +31,16 @@ def quickest_wins(board: Board, plies: int, tick: Tick = lambda: None) -> tuple[
     return plies, []
 
 
+def loss_after(board: Board, move: Move, plies: int) -> int | None:
+    """The plies after a move in which it loses by force, or None if it holds for `plies`."""
+    winner = board.turn.other
+    with after_move(board, move):
+        if board.outcome:
+            return 0 if board.outcome.winner is winner else None
+        length, wins = quickest_wins(board, plies)
+    return length if wins else None
+
+
 def losing_line(
     board: Board, plies: int, likely: str | None = None, tick: Tick = lambda: None
 ) -> list[Move] | None:

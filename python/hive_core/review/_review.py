@@ -1,32 +1,32 @@
 """A finished review, and what is made from it: reports, an annotated game and puzzles."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from statistics import fmean
 
-from hive_core import Board, Move, _page
-from hive_core._errors import printable
+from hive_core import _page
+from hive_core._errors import HiveError, printable
 from hive_core._frozen import Versioned
 from hive_core._system.arguments import whole
 from hive_core._text.narration import opening, status, title
 from hive_core._values import Color
 from hive_core.records import Game, dumps
-from hive_core.review._proofs import losing_line, quickest_wins
-from hive_core.review._values import Evaluation, Puzzle, ReviewedMove
+from hive_core.review import _annotations
+from hive_core.review._annotations import SIGNS, remark, shown_line
+from hive_core.review._puzzles import puzzles_of
+from hive_core.review._values import MISTAKE, Evaluation, Puzzle, ReviewedMove
 
-_JSON_VERSION = 2
-_SIGNS = {None: "", "mistake": "?", "blunder": "??", "missed_win": "??"}
-_REMARK = re.compile(
-    r"^(?:White|Black)(?:'s (mistake|blunder)\b| misses a forced win ).*\. Better: \S+(?: \S+)?$",
-    re.MULTILINE,
-)
-_PUZZLE_TAGS = ("Event", "Site", "Date", "Round", "White", "Black")
+_JSON_VERSION = 3
+_VERDICT_NAMES = {
+    "inaccuracy": "inaccuracies",
+    "mistake": "mistakes",
+    "blunder": "blunders",
+    "missed_win": "missed wins",
+}
 _BAR_WIDTH = 20
-_SHOWN_PLIES = 6
-# A move's accuracy halves with each loss of this size, which is the least that a mistake loses.
-_HALVING_LOSS = 0.15
+# A smaller loss wouldn't show in whole percentages.
+_LEAST_COST = 0.01
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -35,7 +35,8 @@ class Review(Versioned):
 
     `evaluations` has one entry for each position, by the number of plies played, and `start` is the
     first of them. `turning_points` are the moves with a verdict, in the order of play, and
-    `missed_wins` those of them that gave up a forced win.
+    `missed_wins` those of them that gave up a forced win. `limit` is that of each position's first
+    search, such as `{"nodes": 10000}`, or None if a stored review doesn't say.
     """
 
     __module__ = "hive_core.review"
@@ -43,9 +44,24 @@ class Review(Versioned):
     game: Game
     start: Evaluation
     moves: tuple[ReviewedMove, ...]
+    limit: dict[str, float] | None = None
     evaluations: list[Evaluation] = field(init=False, compare=False)
     turning_points: list[ReviewedMove] = field(init=False, compare=False)
     missed_wins: list[ReviewedMove] = field(init=False, compare=False)
+
+    @classmethod
+    def from_annotated(cls, game: Game) -> "Review | None":
+        """The review that `annotate` left in a game, or None if it has none. Nothing is searched.
+
+        If the main line has changed since, the review ends before the first new move.
+        """
+        if not isinstance(game, Game):
+            raise TypeError(f"game must be a records.Game, not {type(game).__name__}")
+        start, moves = _annotations.read(game)
+        if start is None or (game.moves and not moves):
+            return None
+        reviewed = game._with_board(game._board_at(len(moves)))
+        return cls(game=reviewed, start=start, moves=moves, limit=_annotations.read_limit(game))
 
     def accuracy(self, color: Color | str) -> float | None:
         """How close this side's moves came to the engine's, from 0 to 100.
@@ -57,51 +73,50 @@ class Review(Versioned):
         for move in self.moves:
             is_choice = board.legal_move_count() > 1 and move.before.winner is not color.other
             if move.color is color and is_choice:
-                marks.append(100 * 0.5 ** (move.loss / _HALVING_LOSS))
+                marks.append(100 * 0.5 ** (move.loss / MISTAKE))
             board.push(move.move)
         return fmean(marks) if marks else None
 
-    def annotated(self) -> Game:
-        """A copy of the game, with a mark, a comment and the better line at each turning point.
+    def costliest(self, color: Color | str, count: int = 3) -> list[ReviewedMove]:
+        """This side's moves that lost the most, the worst first, with or without a verdict.
 
-        The record's own annotations stay, and its marks are not replaced. The comments and marks
-        of an earlier review are.
+        A move that lost less than 0.01 is left out. The engine's choice begins `move.before.line`.
         """
+        color, count = Color(color), whole("count", count, 0)
+        costly = (move for move in self.moves if move.color is color and move.loss >= _LEAST_COST)
+        return sorted(costly, key=lambda move: -move.loss)[:count]
+
+    def annotated(self) -> Game:
+        """A copy of the game, with this review written into it by `annotate`."""
         game = self.game._with_board(self.game.board())
-        _remove_remarks(game)
-        for color in Color:
-            if (accuracy := self.accuracy(color)) is not None:
-                game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"
-        nodes = game.root.line()
-        for move in self.turning_points:
-            before, node = nodes[move.ply - 1 : move.ply + 1]
-            node.marks = node.marks or _SIGNS[move.verdict]
-            node.comment = f"{node.comment}\n" * bool(node.comment) + _remark(move)
-            if move.better != move.move:
-                before.add_line(_shown_line(move.before))
+        self.annotate(game)
         return game
 
-    def puzzles(self, plies: int = 5) -> list[Puzzle]:
-        """The positions with a forced win within `plies`, and only one move that wins so quickly.
+    def annotate(self, game: Game) -> None:
+        """Write this review into a game whose main line begins with the reviewed moves.
 
-        `solve` proves each, so the review's limit doesn't matter. A position that lies on the
-        solution of the puzzle before it is left out.
+        Each position gets its evaluation. Each turning point gets a mark, a comment and the better
+        line, and each side's costliest moves a comment. All that an earlier review wrote is
+        replaced, and all that a person wrote stays.
         """
-        plies = whole("plies", plies, 1)
-        found: list[Puzzle] = []
-        played = [move.move for move in self.moves]
-        board = self.game._board_at(0)
-        for ply in range(len(played) + 1):
-            if ply:
-                board.push(played[ply - 1])
-            # The players may have gone on past a draw by repetition.
-            if board.outcome and (ply < len(played) or not self.game.board().outcome):
-                board.decline_draw()
-            if not (found and _is_on(found[-1], played[found[-1].ply : ply])):
-                win_in, wins = quickest_wins(board, plies)
-                if len(wins) == 1:
-                    found.append(self._puzzle(board, wins[0], win_in))
-        return found
+        if not isinstance(game, Game):
+            raise TypeError(f"game must be a records.Game, not {type(game).__name__}")
+        starts = {each.board().start for each in (game, self.game)}
+        if len(starts) > 1 or game.moves[: len(self.moves)] != self.game.moves:
+            raise HiveError("the game's main line doesn't begin with the moves that were reviewed")
+        _annotations.erase(game)
+        _annotations.write(game, self._onward(), self._remarked(), self.limit)
+        for color in Color:
+            game.tags.pop(tag := f"{color.title()}Accuracy", None)
+            if (accuracy := self.accuracy(color)) is not None:
+                game.tags[tag] = f"{accuracy:.1f}"
+
+    def puzzles(self, plies: int = 5) -> list[Puzzle]:
+        """The game's positions with only one quickest win, or only one defence against a win.
+
+        A win takes up to `plies`. `solve` proves each puzzle, so the review's limit doesn't matter.
+        """
+        return puzzles_of(self.game, whole("plies", plies, 1))
 
     def to_pgn(self) -> str:
         """The annotated game as PGN."""
@@ -116,7 +131,9 @@ class Review(Versioned):
             "tags": self.game.tags,
             "file": self.game.file,
             "number": self.game.number,
+            "limit": self.limit,
             "accuracy": {color: _rounded(self.accuracy(color)) for color in Color},
+            "costliest": {color: [move.ply for move in self.costliest(color)] for color in Color},
             "evaluations": [
                 {"ply": ply, "expected": round(view.expected(Color.WHITE), 4), **asdict(view)}
                 for ply, view in enumerate(self.evaluations)
@@ -137,7 +154,7 @@ class Review(Versioned):
 
     def to_html(self) -> str:
         """One self-contained page that steps through the game, with a graph of the evaluation."""
-        return _page.page(self.game.root, self.game.tags, notes=list(self._notes()))
+        return _page.page(self._unannotated().root, self.game.tags, notes=list(self._notes()))
 
     def __str__(self) -> str:
         board = self.game.board()
@@ -147,10 +164,12 @@ class Review(Versioned):
                 "",
                 f"{'Ply':>4}  {'Move':<12}  {'Score for White':>17}  White's expected result",
                 _row("", "", self.start),
-                *(_row(str(m.ply), f"{m.move} {_SIGNS[m.verdict]}", m.after) for m in self.moves),
+                *(_row(str(m.ply), f"{m.move} {SIGNS[m.verdict]}", m.after) for m in self.moves),
                 "",
                 "Turning points" if self.turning_points else "No turning points",
                 *map(_entry, self.turning_points),
+                "",
+                *map(self._costs, Color),
                 "",
                 *map(self._tally, Color),
             ]
@@ -160,12 +179,15 @@ class Review(Versioned):
         return f"<Review of {len(self.moves)} plies, {len(self.turning_points)} turning points>"
 
     def _repr_html_(self) -> str:
-        return _page.notebook(self.game.root, self.game.tags, notes=list(self._notes()))
+        return _page.notebook(self._unannotated().root, self.game.tags, notes=list(self._notes()))
+
+    def _costs(self, color: Color) -> str:
+        costs = (f"{m.ply}. {m.move} (-{m.loss:.0%})" for m in self.costliest(color))
+        return f"{color.title()}'s costliest moves: {', '.join(costs) or 'none'}"
 
     def _tally(self, color: Color) -> str:
         verdicts: list[str | None] = [move.verdict for move in self.moves if move.color is color]
-        names = {"mistake": "mistakes", "blunder": "blunders", "missed_win": "missed wins"}
-        counts = (f"{name} {verdicts.count(verdict)}" for verdict, name in names.items())
+        counts = (f"{name} {verdicts.count(verdict)}" for verdict, name in _VERDICT_NAMES.items())
         accuracy = self.accuracy(color)
         start = "" if accuracy is None else f"accuracy {accuracy:.0f}%, "
         return f"{color.title()}: {start}{', '.join(counts)}"
@@ -180,24 +202,24 @@ class Review(Versioned):
             "missed_wins": [move for move in self.moves if move.verdict == "missed_win"],
         }
 
-    def _puzzle(self, board: Board, solution: Move, win_in: int) -> Puzzle:
-        solved, ply = board.copy(), len(board.history)
-        solved.push(solution)
-        rest = [] if solved.outcome else losing_line(solved, win_in - 1)
-        assert rest is not None, "the solver has just proved this win"
-        for move in rest:
-            solved.push(move)
-        tags = {name: text for name, text in self.game.tags.items() if name in _PUZZLE_TAGS}
-        tags |= {"Result": f"{board.turn.title()}Wins", "PuzzlePly": str(ply), "WinIn": str(win_in)}
-        task = f"{board.turn.title()} to play, and win in {win_in}."
-        game = Game.from_board(solved, tags=tags, comments={ply: task}, marks={ply + 1: "!"})
-        line = tuple(board.uhp_line([solution, *rest]))
-        return Puzzle(game=game, ply=ply, win_in=win_in, line=line)
+    def _unannotated(self) -> Game:
+        """The game without an earlier review, whose marks would contradict this one's."""
+        game = self.game._with_board(self.game.board())
+        _annotations.erase(game)
+        return game
+
+    def _onward(self) -> list[Evaluation]:
+        """`evaluations`, except that they go on from a draw that the players passed by."""
+        return [*(move.before for move in self.moves), self.evaluations[-1]]
+
+    def _remarked(self) -> dict[int, ReviewedMove]:
+        """The moves that get a comment, by ply."""
+        costliest = (move for color in Color for move in self.costliest(color))
+        return {move.ply: move for move in (*self.turning_points, *costliest)}
 
     def _notes(self) -> Iterator[_page.Note]:
         board = opening(self.game.board())
-        # These are `evaluations`, except that they go on from a draw that the players passed by.
-        onward = [*(move.before for move in self.moves), self.evaluations[-1]]
+        onward, remarked = self._onward(), self._remarked()
         for move, view, ahead in zip([None, *self.moves], self.evaluations, onward, strict=True):
             if move:
                 board.push(move.move)
@@ -206,32 +228,11 @@ class Review(Versioned):
                 expected=round(view.expected(Color.WHITE), 4),
                 score=str(view),
                 best=board.parse_uhp(ahead.line[0]) if ahead.line else None,
-                line=_shown_line(ahead),
+                line=shown_line(ahead),
                 verdict=verdict,
-                sign=_SIGNS[verdict],
-                remark=_remark(move) if move and verdict else "",
+                sign=SIGNS[verdict],
+                remark=remark(move) if move and move.ply in remarked else "",
             )
-
-
-def _remove_remarks(game: Game) -> None:
-    """Take out what an earlier review said of each move, with the mark that went with it."""
-    for ply, comment in list(game.comments.items()):
-        if found := _REMARK.search(comment):
-            if game.marks.get(ply) == ("?" if found[1] == "mistake" else "??"):
-                del game.marks[ply]
-            own = [line for line in comment.split("\n") if not _REMARK.match(line)]
-            game.comments[ply] = "\n".join(own)
-            if not own:
-                del game.comments[ply]
-
-
-def _shown_line(view: Evaluation) -> tuple[str, ...]:
-    """The part of a line to show. The end of an unproven line is unreliable, so it is cut."""
-    return view.line if view.winner else view.line[:_SHOWN_PLIES]
-
-
-def _is_on(puzzle: Puzzle, moves: list[str]) -> bool:
-    return puzzle.line[: len(moves)] == tuple(moves)
 
 
 def _rounded(accuracy: float | None) -> float | None:
@@ -245,19 +246,5 @@ def _row(ply: str, move: str, view: Evaluation) -> str:
 
 
 def _entry(move: ReviewedMove) -> str:
-    line = "; ".join(_shown_line(move.before))
-    return f"{move.ply:>4}  {move.move:<9}  {_remark(move)}\n{'':17}Best line: {line}"
-
-
-def _remark(move: ReviewedMove) -> str:
-    side = move.color.title()
-    if move.verdict == "missed_win":
-        fault = f"{side} misses a forced win in {move.before.win_in}"
-    elif move.after.winner is move.color.other:
-        fault = f"{side}'s {move.verdict} " + (
-            f"allows a forced win in {move.after.win_in}" if move.after.win_in else "loses at once"
-        )
-    else:
-        was, now = (view.expected(move.color) for view in (move.before, move.after))
-        fault = f"{side}'s {move.verdict}: from {was:.0%} to {now:.0%}"
-    return f"{fault}. Better: {move.better}"
+    line = "; ".join(shown_line(move.before))
+    return f"{move.ply:>4}  {move.move:<9}  {remark(move)}\n{'':17}Best line: {line}"

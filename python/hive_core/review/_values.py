@@ -5,13 +5,20 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from hive_core._frozen import Versioned
-from hive_core._native import SCORE_SCALE
+from hive_core._native import SCORE_SCALE, WIN_SCORE
 from hive_core._values import Color
 from hive_core.records import Game
 
-Verdict = Literal["mistake", "blunder", "missed_win"]
+Verdict = Literal["inaccuracy", "mistake", "blunder", "missed_win"]
 
-# The engine's scores are log-odds, times this.
+# The least fall in the mover's expected result that earns each verdict.
+INACCURACY = 0.075
+MISTAKE = 0.15
+BLUNDER = 0.3
+# A missed win is reported only if it was this short, in plies.
+_LONGEST_MISSED_WIN = 7
+# The score of a position whose best-looking move loses by force, while another may still hold.
+ALL_BUT_LOST = 3000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,16 +77,48 @@ class ReviewedMove(Versioned):
 
 @dataclass(frozen=True, kw_only=True)
 class Puzzle(Versioned):
-    """A position in which just one move forces a win within `win_in` plies, and none sooner.
+    """A position with just one right move, as the solver proves.
 
-    `line` is the solution, against the longest defence. `game` holds the first `ply` plies of the
-    reviewed game, followed by that line. So `game.board(ply)` is the puzzle's position, and
-    `records.dumps(game)` writes the puzzle as PGN.
+    In a win, only that move forces a win within `win_in` plies, and none does sooner. `line` is the
+    solution, against the longest defence. In a defence, `win_in` is None: every other move loses
+    within `defend_for` plies, and `line` is the one move.
+
+    `game` holds the first `ply` plies of the reviewed game, followed by that line. So
+    `game.board(ply)` is the puzzle's position, and `records.dumps(game)` writes the puzzle as PGN.
     """
 
     __module__ = "hive_core.review"
 
     game: Game
     ply: int
-    win_in: int
+    win_in: int | None
     line: tuple[str, ...]
+    defend_for: int | None = None
+
+
+def won(winner: Color, line: tuple[str, ...], depth: int) -> Evaluation:
+    """A proven win, whose `line` ends the game."""
+    score = (WIN_SCORE - len(line)) * (1 if winner is Color.WHITE else -1)
+    return Evaluation(score=score, winner=winner, win_in=len(line), depth=max(depth, 0), line=line)
+
+
+def judged(
+    ply: int, color: Color, move: str, before: Evaluation, after: Evaluation
+) -> ReviewedMove:
+    """A move with the loss and the verdict that its two evaluations give."""
+    loss = loss_of(color, before, after)
+    verdict: Verdict | None = None
+    # The solver can't rule out a longer win. If the score is still overwhelming, one is likely.
+    is_short_win = before.winner is color and len(before.line) <= _LONGEST_MISSED_WIN
+    if is_short_win and after.score * (1 if color is Color.WHITE else -1) < ALL_BUT_LOST:
+        verdict = "missed_win"
+    elif loss >= INACCURACY:
+        verdict = "blunder" if loss >= BLUNDER else "mistake" if loss >= MISTAKE else "inaccuracy"
+    return ReviewedMove(
+        ply=ply, color=color, move=move, before=before, after=after, loss=loss, verdict=verdict
+    )
+
+
+def loss_of(mover: Color, before: Evaluation, after: Evaluation) -> float:
+    """How far the mover's expected result falls."""
+    return max(0.0, before.expected(mover) - after.expected(mover))
