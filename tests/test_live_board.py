@@ -435,7 +435,9 @@ def test_the_explorer_counts_filters_plays_and_opens(sit, tmp_path):
 def test_a_file_opens_as_a_list_and_an_edit_is_saved_back(visit, tmp_path):
     path = tmp_path / "club.pgn"
     path.write_text('[White "Ann"]\n1. wS1\n\n[White "Bo"]\n1. wG1\n')
-    with running(path, "--no-browser", HIVE_CORE_HOME=str(tmp_path), TMPDIR=str(tmp_path)) as address:
+    with running(
+        path, "--no-browser", HIVE_CORE_HOME=str(tmp_path), TMPDIR=str(tmp_path)
+    ) as address:
         tab = visit(address)
         tab.locator("#games .game").nth(1).click()
         played(tab, "1. wG1")

@@ -1,9 +1,11 @@
 """A page's requests, checked and carried out on a study."""
 
+from contextlib import suppress
 from random import choice
 from typing import Any
 
 from hive_core._browser.study import Study
+from hive_core._browser.training import Training
 from hive_core._errors import HiveError
 from hive_core._native import Board, Move
 from hive_core._page import frame
@@ -50,6 +52,14 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             with study.step():
                 _edit(study, request)
     return {}
+
+
+def prepare(study: Study, request: object) -> None:
+    """Do a request's slow part, which changes nothing, and so needs no lock."""
+    match request, study.solving:
+        case {"do": "move", "piece": str(piece), "to": [int(q), int(r)]}, Training() as training:
+            with suppress(HiveError):
+                training.judge(Move(piece, (q, r)))
 
 
 def _edit(study: Study, request: object) -> None:

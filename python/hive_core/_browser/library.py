@@ -126,7 +126,8 @@ def _next_puzzle(session: LiveStudy, key: str) -> None:
         for later in range(id + 1, id + _LOOK_AHEAD):
             with suppress(HiveError):  # A deleted game leaves a gap.
                 if "PuzzlePly" in shelf.get(later).tags:
-                    return _open(session, shelf, later, None)
+                    _open(session, shelf, later, None)
+                    return
     raise HiveError("that was the last puzzle")
 
 

@@ -11,7 +11,7 @@ from threading import Condition, Event, Thread, Timer
 from time import monotonic
 from typing import Any
 
-from hive_core._browser import view
+from hive_core._browser import commands, view
 from hive_core._browser.contest import Contest
 from hive_core._browser.shelves import Shelf
 from hive_core._browser.store import Store
@@ -101,6 +101,12 @@ class LiveStudy:
             finally:
                 self._settle()
 
+    def carry_out(self, request: object) -> dict[str, Any]:
+        """Carry out a page's command, and return its answer."""
+        commands.prepare(self._study, request)
+        with self.changing() as study:
+            return commands.carry_out(study, request)
+
     def view(self) -> dict[str, Any]:
         """The study as a page shows it. A later view has a higher `version`."""
         with self._lock:
@@ -112,7 +118,9 @@ class LiveStudy:
                     "saveProblem": self.store.problem,
                     "savedAs": stored and stored.number,
                     "shelves": [shelf.name for shelf in self.shelves],
-                    "firstShelf": None if self._study.done or self._study.solving else self.first_shelf,
+                    "firstShelf": None
+                    if self._study.done or self._study.solving
+                    else self.first_shelf,
                     "file": origin[0].name if origin and origin[0].file else None,
                 }
                 self._view = own | view.of_study(self._study)

@@ -19,7 +19,7 @@ from time import sleep
 from typing import Any
 from urllib.parse import parse_qsl
 
-from hive_core._browser import commands, library
+from hive_core._browser import library
 from hive_core._browser.live import LiveStudy
 from hive_core._errors import HiveError
 from hive_core._page import frame
@@ -161,9 +161,7 @@ class _Handler(BaseHTTPRequestHandler):
         return body
 
     def _do(self, body: bytes) -> dict[str, Any]:
-        request = _json(body)
-        with self.server.session.changing() as study:
-            return commands.carry_out(study, request)
+        return self.server.session.carry_out(_json(body))
 
     def _answer(self, work: Callable[[], dict[str, Any]]) -> None:
         """A move that the rules forbid is an ordinary answer, with an `error` for the user."""

@@ -16,7 +16,7 @@ from hive_core import records
 from hive_core._browser.contest import Clock, Contest
 from hive_core._browser.draft import Draft
 from hive_core._browser.store import Slot, game_of
-from hive_core._browser.training import Task, Training
+from hive_core._browser.training import Task, Training, mistakes_in
 from hive_core._errors import HiveError, IllegalMoveError
 from hive_core._native import Board, Move
 from hive_core._page.outline import Outline
@@ -248,11 +248,12 @@ class Study:
     def retry(self, side: Color | None) -> None:
         """Set a side's mistakes as puzzles. By default it is the user's, or the first to err."""
         self._read_review()
-        if not self.review or not self.review.turning_points:
+        if not self.review or not (mistakes := mistakes_in(self.review)):
             raise HiveError("there are no mistakes to retry")
         if side is None:
             engine = self.contest.engine if self.contest else None
-            side = engine.other if engine else self.review.turning_points[0].color
+            is_user_s = engine and any(move.color is not engine for move in mistakes)
+            side = engine.other if engine and is_user_s else mistakes[0].color
         self.training = Training.of_mistakes(self.review, self.game.root, side)
         self.switch("puzzle")
 
@@ -285,7 +286,7 @@ class Study:
 
     @contextmanager
     def step(self, typing: object = None) -> Iterator[None]:
-        """What the block changes is one step. Keystrokes in a row with the same `typing` share it."""
+        """What the block changes is one step. Keystrokes with the same `typing` share it."""
         before = self._snapshot()
         yield
         is_same_draft = not before.draft or vars(before.draft[0]) == vars(self.draft)

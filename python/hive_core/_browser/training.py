@@ -1,7 +1,7 @@
 """Puzzles in the course of being solved: a record's own, or a side's mistakes in a review."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from hive_core._errors import HiveError
@@ -9,7 +9,7 @@ from hive_core._native import Board, Move
 from hive_core._page.puzzle import Attempt, Puzzle
 from hive_core._values import Color
 from hive_core.records import Node
-from hive_core.review import Review, accepts
+from hive_core.review import Review, ReviewedMove, accepts
 
 
 class Task(NamedTuple):
@@ -34,13 +34,13 @@ class Training:
 
     @classmethod
     def of_mistakes(cls, review: Review, root: Node, side: Color) -> "Training":
-        """The turning points of one side, in the order of play."""
+        """One side's turning points, other than inaccuracies, in the order of play."""
         line, tasks = root.line(), []
-        for move in review.turning_points:
+        for move in mistakes_in(review):
             if move.color is side and move.better and move.better != move.move:
                 board = line[move.ply - 1].board()
                 puzzle = Puzzle.better(board, [board.parse_uhp(move.better)])
-                judge = partial(accepts, review, move.ply)
+                judge = cache(partial(accepts, review, move.ply))
                 tasks.append(Task(line[move.ply - 1], puzzle, move.move, judge))
         if not tasks:
             raise HiveError(f"the review found no mistake by {side.title()}")
@@ -60,17 +60,21 @@ class Training:
         """Whether the user is to move."""
         return self.state not in ("answering", "solved")
 
+    def judge(self, move: Move) -> Attempt:
+        """What would come of a move. This may search, but only the first time that it is asked."""
+        attempt, is_as_good = self._asked.attempt(move), self.task.is_as_good
+        return attempt if attempt.is_accepted or not is_as_good else Attempt(is_as_good(move))
+
     def attempt(self, move: Move) -> None:
         """Play the user's move if it is accepted."""
-        attempt, judge = self._asked.attempt(move), self.task.is_as_good
-        if not (attempt.is_accepted or (judge and judge(move))):
+        if not (attempt := self.judge(move)).is_accepted:
             self.state = "wrong"
             return
         self._play(move)
         self._attempt, self.state = attempt, "solved" if attempt.answer is None else "answering"
 
     def answer(self) -> None:
-        """Play the defence's move, if one is due. The page asks, once the user's move has landed."""
+        """Play the defence's move, if one is due. The page asks after the user's has landed."""
         _, move, rest = self._attempt
         if self.state == "answering" and move is not None:
             self._play(move)
@@ -85,3 +89,8 @@ class Training:
     def _play(self, move: Move) -> None:
         self.played.append(self.board.uhp(move))
         self.board.push(move)
+
+
+def mistakes_in(review: Review | None) -> list[ReviewedMove]:
+    """The moves that are worth retrying."""
+    return [m for m in review.turning_points if m.verdict != "inaccuracy"] if review else []

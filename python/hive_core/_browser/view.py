@@ -7,7 +7,7 @@ from typing import Any
 from hive_core._browser.contest import Contest
 from hive_core._browser.draft import Draft
 from hive_core._browser.study import Study
-from hive_core._browser.training import Training
+from hive_core._browser.training import Training, mistakes_in
 from hive_core._drawing.scene import Scene, arrows_of, scene
 from hive_core._errors import HiveError
 from hive_core._native import SCORE_SCALE, Board, Move
@@ -29,7 +29,7 @@ def of_study(study: Study) -> dict[str, Any]:
         "names": {color: tags.get(color.title(), "") for color in Color},
         "gameType": board.game_type,
         "tournament": board.tournament,
-        "nodes": _rows(study.outline),
+        "nodes": _rows(study),
         "clocks": _clocks(study.node, board.turn),
         "engines": study.engines,
         "analyst": study.analyst,
@@ -38,6 +38,7 @@ def of_study(study: Study) -> dict[str, Any]:
         "canRedo": bool(study.undone),
         "node": study.outline.id(study.node),
         "ownComment": study.own_comment(study.node),
+        "canRetry": bool(mistakes_in(review)),
         "hasPuzzle": bool(study.training),
         "costliest": review and {side: [m.ply for m in review.costliest(side)] for side in Color},
         "ownMark": study.node.marks,
@@ -75,9 +76,11 @@ def of_lines(board: Board, lines: Sequence[Choice], *, is_ours: bool = True) -> 
     }
 
 
-def _rows(outline: Outline) -> dict[int, dict[str, Any]]:
-    rows = outline.rows()
-    for id, node in outline.nodes().items():
+def _rows(study: Study) -> dict[int, dict[str, Any]]:
+    rows = study.outline.rows()
+    for id, node in study.outline.nodes().items():
+        if node in study.outline.notes:
+            rows[id]["comment"] = study.own_comment(node)
         if node.elapsed is not None:
             rows[id]["elapsed"] = node.elapsed
     return rows

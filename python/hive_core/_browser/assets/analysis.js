@@ -152,7 +152,7 @@ export class Analysis {
     byId("review").disabled = !nodes[ROOT].children.length;
     byId("progress").hidden = !reviewing;
     byId("review-effort").hidden = reviewing;
-    byId("retry").hidden = reviewing || !Object.values(nodes).some(({ verdict }) => verdict);
+    byId("retry").hidden = reviewing || !this.#view.canRetry;
     if (!isReviewed) return;
     const table = byId("tally");
     table.hidden = reviewing;
