@@ -29,8 +29,8 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.node = study.find(id)
         case {"do": "analyst", "engine": int(number)}:
             study.analyst = study.checked_engine(number)
-        case {"do": "review"}:
-            effort = request.get("effort")
+        case {"do": "review", **rest}:
+            effort = rest.get("effort")
             if effort not in (*EFFORTS, None):
                 raise unknown()
             study.begin_review(effort)
@@ -45,8 +45,8 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
             study.undo()
         case {"do": "redo"}:
             study.redo()
-        case {"do": "comment" | "name" as action}:
-            with study.step((action, request.get("node"), request.get("color"))):
+        case {"do": "comment" | "name" as action, **rest}:
+            with study.step((action, rest.get("node"), rest.get("color"))):
                 _edit(study, request)
         case _:
             with study.step():
@@ -80,8 +80,12 @@ def _edit(study: Study, request: object) -> None:
             study.promote(study.find(id))
         case {"do": "delete", "node": int(id)}:
             study.delete(study.find(id))
-        case {"do": "shape", "node": int(id), "shape": [[int(), int()], [int(), int()], str()]}:
-            frame.toggle_shape(study.find(id), request["shape"])
+        case {
+            "do": "shape",
+            "node": int(id),
+            "shape": [[int(), int()], [int(), int()], _] as shape,
+        }:
+            frame.toggle_shape(study.find(id), shape)
         case {"do": "solution"}:
             study.show_solution()
         case {"do": "begin"}:
@@ -116,8 +120,8 @@ def _begin(study: Study, request: object) -> None:
             study.open(Game.from_board(board))
         case {"opponent": "friend"}:
             study.begin(board, None, 1, clock)
-        case {"opponent": "engine", "side": "white" | "black" | "random" as side, "level": level}:
-            program = request.get("program", 0)
+        case {"opponent": "engine", "side": "white" | "black" | "random" as side, **rest}:
+            level, program = rest.get("level"), rest.get("program", 0)
             if not isinstance(program, int):
                 raise unknown()
             user = choice(list(Color)) if side == "random" else Color(side)

@@ -106,6 +106,10 @@ class Archive(Shelf):
             "problems": self._problems + [f"and {unshown:,} more"] * (unshown > 0),
         }
 
+    def explore(self, board: Board, player: str, color: str) -> dict[str, Any]:
+        """As for a database, and whether more games are still to come."""
+        return {"reading": self._is_reading} | super().explore(board, player, color)
+
     def get(self, id: int) -> Game:
         """The game, with its place among the records, bad ones included, as its `number`."""
         self._wait(lambda: self._stored >= id)

@@ -7,6 +7,7 @@ import { add, byId } from "./shared.js";
 const RESULTS = { white: "White won", drawn: "Drawn", black: "Black won" };
 // A narrower part of a bar has no room for its figure.
 const LEAST_LABELLED = 14;
+const READING_MS = 2000;
 
 export class Explorer {
   #server;
@@ -14,6 +15,7 @@ export class Explorer {
   #form = byId("explorer-filters");
   #key;
   #isAsking = false;
+  #timer;
 
   constructor(server, send) {
     this.#server = server;
@@ -38,25 +40,28 @@ export class Explorer {
   }
 
   /** One search runs at a time, so stepping quickly through a game skips the positions between. */
-  async #refresh() {
+  async #refresh(isStale = false) {
     const { options, mode, hive, turn, gameType, node } = this.#server.view;
     if (!options.explorer || mode !== "analyse") return (this.#key = undefined);
     const { shelf, player, color } = this.#form.elements;
     color.disabled = !player.value.trim();
     const filters = { shelf: Number(shelf.value), player: player.value, color: color.value };
     const key = JSON.stringify([filters, node, turn, gameType, hive.cells]);
-    if (this.#isAsking || key === this.#key) return;
+    if (this.#isAsking || (key === this.#key && !isStale)) return;
     [this.#key, this.#isAsking] = [key, true];
     const { answer, error } = await this.#server.search({ do: "explore", ...filters });
     this.#isAsking = false;
+    clearTimeout(this.#timer);
+    if (answer?.reading) this.#timer = setTimeout(() => this.#refresh(true), READING_MS);
     if (error || answer.node === this.#server.view.node) this.#show(filters.shelf, answer, error);
     else this.#key = undefined;
     if (error || answer.node === node || node !== this.#server.view.node) this.#refresh();
   }
 
-  #show(shelf, { node, moves, games } = { moves: [], games: [] }, error) {
+  #show(shelf, { node, moves, games, reading } = { moves: [], games: [] }, error) {
     const list = document.createDocumentFragment();
-    if (!moves.length && !games.length) {
+    if (reading) add(list, "p", "The file is still being read.", "help");
+    else if (!moves.length && !games.length) {
       add(list, "p", sentence(error ?? "No game reached this position"), error ? "error" : "help");
     }
     for (const { move, games: count, results } of moves) {
