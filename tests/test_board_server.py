@@ -293,6 +293,7 @@ def test_a_take_back_keeps_its_line_but_not_as_the_game():
     commands.carry_out(study, FRIENDS)
     play(study, "wS1", "bS1 wS1-")
     do(study, "take-back")
+    do(study, "go", node=2)
     play(study, "bG1 wS1-", "wQ -wS1")
     do(study, "take-back")
     do(study, "resign")

@@ -238,6 +238,16 @@ def test_saving_back_changes_only_that_game_and_asks_if_the_file_changed(tmp_pat
     board.close()
 
 
+def test_a_game_without_tags_is_saved_back_under_its_heading(tmp_path):
+    (path := tmp_path / "notes.pgn").write_text("# From the club\nBase+M\n1. wS1\n-----\n")
+    board = Sitting(tmp_path, shelves=[archive(path)])
+    board.resume(1, shelf=1)
+    board.do("comment", text="mine")
+    board.games("write", anyway=False)
+    assert path.read_text() == f"# From the club\n{records.dumps(board.study.record())}-----\n"
+    board.close()
+
+
 def test_files_of_version_1_are_taken_in_once(tmp_path):
     shutil.copytree(STORED / "board-1", tmp_path / "board")
     assert len(Sitting(tmp_path).saved()) == len(Sitting(tmp_path).saved()) == 2

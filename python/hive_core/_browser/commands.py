@@ -26,7 +26,7 @@ def carry_out(study: Study, request: object) -> dict[str, Any]:
         case {"do": "option", "name": str(name), "on": bool(on)} if name in study.options:
             study.options[name] = on
         case {"do": "go", "node": int(id)} if not study.solving:
-            study.node = study.find(id)
+            study.go(study.find(id))
         case {"do": "analyst", "engine": int(number)}:
             study.analyst = study.checked_engine(number)
         case {"do": "review", **rest}:

@@ -10,9 +10,9 @@ from hive_core._system.files import drafting, exclusive
 from hive_core.records import Game
 
 _TAGS = re.compile(r'(?:(?:^|(?<=\ufeff))[ \t]*\[\w+\s+".*\s*)+', re.MULTILINE)
-# Lines after the last of these, such as a separator or the next game's title, aren't the game's.
+# A game runs from the first of these lines to the last. Titles and separators round it are kept.
 _OF_A_GAME = re.compile(
-    r"\b[wb][QSBGAMLP][1-3]?\b|\}|^\W*\d*\W*(pass|resign|\w+-draw)\b|^\s*\[\w+\s+\""
+    r"\b[wb][QSBGAMLP][1-3]?\b|[{}]|^\W*Base\b|^\W*\d*\W*(pass|resign|\w+-draw)\b|^\s*\[\w+\s+\""
     r"|^\s*(\w+Wins|Draw|InProgress|NotStarted|1-0|0-1|1/2-1/2|[*)]+)\s*$"
 )
 
@@ -60,10 +60,10 @@ def _spliced(text: str, number: int, old: Game, new: Game) -> str:
     for start, end in [*spans[number - 1 : number], *spans]:
         if _holds_only(text[start:end], old):
             lines = text[start:end].splitlines(keepends=True)
-            last = max((n for n, line in enumerate(lines) if _OF_A_GAME.search(line)), default=0)
-            written += "".join(lines[last + 1 :])
+            own = [n for n, line in enumerate(lines) if _OF_A_GAME.search(line)] or [0]
+            written = "".join([*lines[: own[0]], written, *lines[own[-1] + 1 :]])
             if not _holds_only(written, new):
-                raise HiveError("the text after this game can't be told from it: download the game")
+                raise HiveError("the text round this game can't be told from it: download the game")
             return text[:start] + written + text[end:]
     return text + ending * 2 * bool(text) + written
 

@@ -102,6 +102,11 @@ class Study:
             raise HiveError("that move is no longer in the game")
         return node
 
+    def go(self, node: Node) -> None:
+        """Move the cursor. In play it stops short of moves that were taken back."""
+        tip = self.contest.tip if self.mode == "play" and self.contest else None
+        self.node = tip if tip and node in tip.walk() else node
+
     def switch(self, mode: Mode) -> None:
         """Change to another of the page's tabs. A set-up is kept until the cursor has moved."""
         if mode == "puzzle":
