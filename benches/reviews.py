@@ -1,20 +1,27 @@
 """How far reviews can be trusted, on the games of a record file, a folder or an archive.
 
-    python benches/reviews.py survival GAMES --nodes 300000 --games 10
+    python benches/reviews.py survival GAMES --games 50
     python benches/reviews.py wins GAMES --depth 3
+    python benches/reviews.py puzzles GAMES
+    python benches/reviews.py speed GAMES --games 5
 
-`survival` reviews each turning point again, alone, by a new engine with four times the nodes.
-`wins` checks each missed win, winning line and puzzle against `solve`. Neither times anything.
+`survival` reviews each game again with four times the nodes, and follows its mistakes and blunders.
+With `--marked-only` it reviews only those moves again, which takes less than half as long. `wins`
+checks each missed win and winning line against `solve`. `puzzles` does so for puzzles, and counts
+their kinds. `speed` gives the processor time of reviews.
 """
 
 import argparse
+import time
 from collections import Counter
+from itertools import groupby
 from random import Random
 from typing import Any
 
-from hive_core import Board, records, review, solve
+from hive_core import Board, Move, records, review, solve
 
 SOLVED_PLIES = 9
+SERIOUS = ("mistake", "blunder")
 
 
 def position(game: records.Game, ply: int) -> Board:
@@ -27,18 +34,46 @@ def position(game: records.Game, ply: int) -> Board:
     return board
 
 
-def survival(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> None:
-    for move in review.analyse(game, **limits).turning_points:
-        board = Board(game.board(move.ply - 1).position_string(), repetition=False)
+def survival(game: records.Game, options: dict[str, Any], counts: Counter[str]) -> None:
+    marked_only = options.pop("marked_only")
+    started = time.process_time()
+    first = review.analyse(game, **options)
+    counts["ms of first reviews"] += round(1000 * (time.process_time() - started))
+    assert first.limit is not None
+    options |= {"effort": None, "nodes": 4 * first.limit["nodes"]}
+    again = [] if marked_only else list(review.analyse(game, **options).moves)
+    counts["inaccuracies"] += sum(move.verdict == "inaccuracy" for move in first.moves)
+    for is_serious, group in groupby(first.moves, lambda move: move.verdict in SERIOUS):
+        if not is_serious:
+            continue
+        run = list(group)
+        start = run[0].ply - 1
+        later = again[start : run[-1].ply] or _alone(game, start, run, options)
+        for move, other in zip(run, later, strict=True):
+            counts["mistakes and blunders"] += 1
+            counts["still marked"] += other.verdict is not None
+            counts["still worse than an inaccuracy"] += other.verdict not in (None, "inaccuracy")
+            counts["with the same verdict"] += other.verdict == move.verdict
+
+
+def _alone(
+    game: records.Game, start: int, run: list[review.ReviewedMove], options: dict[str, Any]
+) -> list[review.ReviewedMove]:
+    """Consecutive moves, reviewed without the game before and after them."""
+    board = Board(game.board(start).position_string())
+    for move in run:
         board.push(move.move)
-        (again,) = review.analyse(board, nodes=4 * limits["nodes"]).moves
-        counts["verdicts"] += 1
-        counts["still a turning point"] += again.verdict is not None
-        counts["with the same verdict"] += again.verdict == move.verdict
+    return list(review.analyse(board, **options).moves)
 
 
-def wins(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> None:
-    reviewed = review.analyse(game, **limits)
+def speed(game: records.Game, options: dict[str, Any], counts: Counter[str]) -> None:
+    started = time.process_time()
+    counts["plies"] += len(review.analyse(game, **options).moves)
+    counts["ms"] += round(1000 * (time.process_time() - started))
+
+
+def wins(game: records.Game, options: dict[str, Any], counts: Counter[str]) -> None:
+    reviewed = review.analyse(game, **options)
     for move in reviewed.missed_wins:
         board = position(game, move.ply - 1)
         assert move.before.win_in is not None
@@ -54,11 +89,35 @@ def wins(game: records.Game, limits: dict[str, Any], counts: Counter[str]) -> No
             counts["winning lines"] += 1
             is_won = board.outcome and board.outcome.winner is view.winner
             counts["FAULT: the line doesn't win"] += not is_won or len(view.line) != view.win_in
-    for puzzle in reviewed.puzzles():
-        board = Board(puzzle.game.board(puzzle.ply).game_string())
+
+
+def puzzles(game: records.Game, _: dict[str, Any], counts: Counter[str]) -> None:
+    # Puzzles need only the game, so this review has no moves and costs no search.
+    found = review.Review(game=game, start=review.Evaluation(score=0), moves=()).puzzles()
+    for before, puzzle in zip([None, *found], found, strict=False):
+        board = puzzle.game.root.line()[puzzle.ply].board()
+        solution = board.parse_uhp(puzzle.line[0])
+        if puzzle.win_in:
+            right = solve(board, puzzle.win_in)
+        else:
+            assert puzzle.defend_for is not None
+            right = [m for m in board.legal_moves() if not _loses(board, m, puzzle.defend_for)]
         counts["puzzles"] += 1
-        solutions = list(map(board.uhp, solve(board, puzzle.win_in)))
-        counts["FAULT: not the only solution"] += solutions != [puzzle.line[0]]
+        counts[f"wins in {puzzle.win_in}" if puzzle.win_in else "defences"] += 1
+        counts["FAULT: not the only solution"] += right != [solution]
+        if before:
+            is_next_turn = puzzle.ply == before.ply + 2 and bool(puzzle.win_in) == bool(
+                before.win_in
+            )
+            counts["repeats"] += is_next_turn or before.game.moves[before.ply] == solution
+
+
+def _loses(board: Board, move: Move, plies: int) -> bool:
+    after = board.copy()
+    after.push(move)
+    if after.outcome:
+        return after.outcome.winner is board.turn.other
+    return bool(solve(after, plies - 1))
 
 
 def _wins(board: Board, move: str) -> bool:
@@ -67,30 +126,32 @@ def _wins(board: Board, move: str) -> bool:
     board.push(move)
     if board.outcome:
         return board.outcome.winner is mover
-    for reply in board.legal_moves():
-        after = board.copy()
-        after.push(reply)
-        if not (after.outcome.winner is mover if after.outcome else solve(after, SOLVED_PLIES - 2)):
-            return False
-    return True
+    return all(_loses(board, reply, SOLVED_PLIES - 1) for reply in board.legal_moves())
 
 
 def main() -> None:
-    jobs = {"survival": survival, "wins": wins}
+    jobs = {"survival": survival, "wins": wins, "puzzles": puzzles, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("job", choices=jobs)
     parser.add_argument("source", metavar="GAMES")
     parser.add_argument("--games", type=int, help="this many, chosen at random (default: all)")
+    parser.add_argument("--effort")
     parser.add_argument("--depth", type=int)
     parser.add_argument("--nodes", type=int)
+    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--marked-only", action="store_true")
     arguments = parser.parse_args()
-    if arguments.job == "survival" and (arguments.depth or not arguments.nodes):
-        parser.error("survival takes --nodes, and no --depth")
+    if arguments.job == "survival" and arguments.depth:
+        parser.error("survival takes no --depth")
+    names = ["effort", "depth", "nodes", "threads"] + ["marked_only"] * (
+        arguments.job == "survival"
+    )
+    options = {name: value for name in names if (value := getattr(arguments, name)) is not None}
     games = list(records.read(arguments.source, on_error=print))
     Random(0).shuffle(games)
     counts: Counter[str] = Counter()
     for game in games[: arguments.games]:
-        jobs[arguments.job](game, {"depth": arguments.depth, "nodes": arguments.nodes}, counts)
+        jobs[arguments.job](game, dict(options), counts)
         counts["games"] += 1
         print(", ".join(f"{name} {count}" for name, count in sorted(counts.items())), flush=True)
 

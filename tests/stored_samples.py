@@ -72,6 +72,24 @@ def reviewed():
     return review.Review(game=record, start=before, moves=(move,))
 
 
+def reviewed_in_full():
+    """Its lines are legal and its loss is true, so that it can be written into its game."""
+    before = review.Evaluation(score=25, depth=3, line=("wG1", "bS1 wG1-"))
+    after = review.Evaluation(score=-125, depth=5, line=("bQ wQ-",))
+    loss = before.expected("white") - after.expected("white")
+    move = review.ReviewedMove(
+        ply=1,
+        color=Color.WHITE,
+        move="wQ",
+        before=before,
+        after=after,
+        loss=loss,
+        verdict="mistake",
+    )
+    record = records.Game.from_board(Board("Base;;;wQ"), comments={1: "Mine"})
+    return review.Review(game=record, start=before, moves=(move,), limit={"nodes": 100})
+
+
 def _boards(kind):
     return [kind(THROWN, tournament=True), kind(REPEATED), kind(REPEATED, repetition=False)]
 
@@ -194,7 +212,8 @@ TEXTS = {
     "game.pgn": lambda: records.dumps(game()),
     "game-timed.pgn": lambda: records.dumps(timed_game()),
     "game.uhp": lambda: records.dumps(game(), "uhp"),
-    "review-2.json": lambda: reviewed().to_json(),
+    "review-3.json": lambda: reviewed().to_json(),
+    "game-reviewed.pgn": lambda: reviewed_in_full().to_pgn(),
     "positions-1.json": lambda: json.dumps({g: numbers(g) for g in POSITIONS}, indent=1) + "\n",
 }
 

@@ -107,7 +107,7 @@ def test_many_games_as_annotated_pgn_with_their_puzzles(capsys, many, tmp_path):
     output, puzzles = tmp_path / "out.pgn", tmp_path / "puzzles.pgn"
     main(["analyse", many, "--depth", "2", "-o", str(output), "--puzzles", str(puzzles)])
     assert list(records.read(output)) == [review.analyse(g, depth=2).annotated() for g in GAMES]
-    assert [game.moves[8:] for game in records.read(puzzles)] == [Board(WON).history[8:]] * 2
+    assert [game.moves[8:] for game in records.read(puzzles)] == [Board(WON).history[8:]]
     assert WINNING_MOVE in output.read_text()
     assert "Accuracy" in capsys.readouterr().err
 

@@ -268,6 +268,17 @@ def test_a_change_by_someone_else_is_not_overwritten(games):
         games.replace(id, game(), expected=game())
 
 
+def test_a_stored_review_names_its_limit(games, monkeypatch):
+    id = games.insert(records.Game.from_board(Board("Base;;;wS1")))
+    found = review.analyse(games.get(id))
+    games.save_review(id, found, {})
+    for same in {}, {"effort": "normal"}, {"nodes": review.EFFORTS["normal"]}:
+        assert games.review(id, same) == found
+    assert games.review(id, {"effort": "deep"}) is None
+    monkeypatch.setattr(review, "EFFORTS", {"normal": 77})
+    assert games.review(id, {}) is None
+
+
 def test_a_review_is_kept_until_the_moves_change(games):
     id = games.insert(game(WON))
     first = review.analyse(games.get(id), depth=1)

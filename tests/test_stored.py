@@ -57,7 +57,7 @@ def test_a_json_review_keeps_every_field_of_version_1():
     now, first = (
         json.loads(text) for text in (samples.reviewed().to_json(), text_of("review-1.json"))
     )
-    assert {name: now[name] for name in first} == first | {"version": 2}
+    assert {name: now[name] for name in first} == first | {"version": 3}
 
 
 def test_stored_records_are_read():

@@ -1,4 +1,4 @@
-"""The interface through which matches, the terminal, the board and reviews ask for a move."""
+"""The interface through which matches, the terminal and the board ask for a move."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple

@@ -73,7 +73,7 @@ class Report(Versioned):
                 head = [f"Openings as {color.title()}", "Games", "Wins", "Draws", "Losses", "Score"]
                 parts.append(table([head, *rows[:_SHOWN_OPENINGS]]))
         given = {verdict for m in self.by_color.values() for verdict in m.verdicts}
-        verdicts = [verdict for verdict in _VERDICTS if verdict in given]
+        verdicts = [v for v in _VERDICTS if v in given] + sorted(given.difference(_VERDICTS))
         names = [verdict.replace("_", " ").capitalize() for verdict in verdicts]
         groups = {"Colour": self.by_color, "Phase": self.by_phase, "Bug": self.by_bug}
         for title, group in groups.items():

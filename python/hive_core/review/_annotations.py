@@ -72,7 +72,8 @@ def write(
 
 def erase(game: Game) -> None:
     """Take out all that a review wrote, also from moves that are no longer the main line."""
-    game.tags.pop(_LIMIT_TAG, None)
+    for tag in _LIMIT_TAG, "WhiteAccuracy", "BlackAccuracy":
+        game.tags.pop(tag, None)
     branches: list[tuple[Node, str, int]] = []
     said = {node: _commands(node) for node in game.root.walk() if node.comment}
     for node, commands in said.items():

@@ -107,9 +107,8 @@ class Review(Versioned):
         _annotations.erase(game)
         _annotations.write(game, self._onward(), self._remarked(), self.limit)
         for color in Color:
-            game.tags.pop(tag := f"{color.title()}Accuracy", None)
             if (accuracy := self.accuracy(color)) is not None:
-                game.tags[tag] = f"{accuracy:.1f}"
+                game.tags[f"{color.title()}Accuracy"] = f"{accuracy:.1f}"
 
     def puzzles(self, plies: int = 5) -> list[Puzzle]:
         """The game's positions with only one quickest win, or only one defence against a win.
@@ -154,7 +153,8 @@ class Review(Versioned):
 
     def to_html(self) -> str:
         """One self-contained page that steps through the game, with a graph of the evaluation."""
-        return _page.page(self._unannotated().root, self.game.tags, notes=list(self._notes()))
+        game = self._unannotated()
+        return _page.page(game.root, game.tags, notes=list(self._notes()))
 
     def __str__(self) -> str:
         board = self.game.board()
@@ -179,7 +179,8 @@ class Review(Versioned):
         return f"<Review of {len(self.moves)} plies, {len(self.turning_points)} turning points>"
 
     def _repr_html_(self) -> str:
-        return _page.notebook(self._unannotated().root, self.game.tags, notes=list(self._notes()))
+        game = self._unannotated()
+        return _page.notebook(game.root, game.tags, notes=list(self._notes()))
 
     def _costs(self, color: Color) -> str:
         costs = (f"{m.ply}. {m.move} (-{m.loss:.0%})" for m in self.costliest(color))
