@@ -212,7 +212,7 @@ def test_an_archive_is_listed_in_its_order_with_its_twins_and_bad_games(tmp_path
     board.close()
 
 
-@pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("", "\r"), ("\ufeff", "\r\n")])
 def test_saving_back_changes_only_that_game_and_asks_if_the_file_changed(tmp_path, start, ending):
     def text_of(*parts):
         return (start + "".join(parts).replace("\n", ending)).encode()

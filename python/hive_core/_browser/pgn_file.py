@@ -9,7 +9,7 @@ from hive_core._errors import HiveError, RecordError
 from hive_core._system.files import drafting, exclusive
 from hive_core.records import Game
 
-_TAGS = re.compile(r'(?:(?:^|(?<=\ufeff))[ \t]*\[\w+\s+".*\s*)+', re.MULTILINE)
+_TAGS = re.compile(r'(?:(?:^|(?<=[\r\ufeff]))[ \t]*\[\w+\s+"[^\r\n]*\s*)+', re.MULTILINE)
 # A game runs from the first of these lines to the last. Titles and separators round it are kept.
 _OF_A_GAME = re.compile(
     r"\b[wb][QSBGAMLP][1-3]?\b|[{}]|^\W*Base\b|^\W*\d*\W*(pass|resign|\w+-draw)\b|^\s*\[\w+\s+\""
@@ -38,9 +38,10 @@ class PgnFile:
         try:
             with exclusive(self._path):
                 contents = self._path.read_bytes() if self._path.exists() else b""
-                if hashlib.sha256(contents).digest() != self._digest and not anyway:
+                has_changed = hashlib.sha256(contents).digest() != self._digest
+                if has_changed and not anyway:
                     raise ChangedFileError(f"{name} has changed on disk since it was opened")
-                text = _spliced(contents.decode(self._encoding), number, old, new)
+                text = _spliced(contents.decode(self._encoding), number, old, new, has_changed)
                 contents = text.encode(self._encoding)
                 with drafting(self._path, ".*.tmp") as file:
                     file.write(contents)
@@ -52,8 +53,8 @@ class PgnFile:
         self._digest = hashlib.sha256(contents).digest()
 
 
-def _spliced(text: str, number: int, old: Game, new: Game) -> str:
-    ending = "\r\n" if "\r\n" in text else "\n"
+def _spliced(text: str, number: int, old: Game, new: Game, may_add: bool) -> str:
+    ending = next((each for each in ("\r\n", "\r") if each in text), "\n")
     written = records.dumps(new).replace("\n", ending)
     starts = [found.start() for found in _TAGS.finditer(text)] or [0]
     spans = [*zip(starts, [*starts[1:], len(text)], strict=True)]
@@ -65,6 +66,8 @@ def _spliced(text: str, number: int, old: Game, new: Game) -> str:
             if not _holds_only(written, new):
                 raise HiveError("the text round this game can't be told from it: download the game")
             return text[:start] + written + text[end:]
+    if not may_add:
+        raise HiveError("this game's text can't be told from the others': download the game")
     return text + ending * 2 * bool(text) + written
 
 
