@@ -6,7 +6,7 @@
     python benches/reviews.py speed GAMES --games 5
 
 `survival` reviews each game again with four times the nodes, and follows its mistakes and blunders.
-With `--marked-only` it reviews only those moves again, which takes less than half as long. `wins`
+With `--marked-only` it reviews only those moves again, which is quicker. `wins`
 checks each missed win and winning line against `solve`. `puzzles` does so for puzzles, and counts
 their kinds. `speed` gives the processor time of reviews.
 """
