@@ -5,6 +5,8 @@ from hive_core.database._file import is_database
 from hive_core.database._filters import Filters
 from hive_core.database._report import Mistakes, Opening, Report
 
+Filters.__module__ = __name__  # A TypedDict can hold no attribute in its body.
+
 __all__ = [
     "ConflictError",
     "Database",
