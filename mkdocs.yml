@@ -62,35 +62,36 @@ nav:
       - tutorials/train-an-agent.md
       - tutorials/test-your-rules.md
       - tutorials/study-a-game.md
-  - Basics:
+  - Starting out:
+      - glossary.md
       - api.md
       - rules.md
       - commands.md
-      - glossary.md
-  - Bots and engines:
+      - releasing.md
+  - Writing a bot:
       - bots.md
       - search.md
-      - training.md
       - engines.md
-      - rust-and-javascript.md
       - matches.md
-      - verify.md
-  - Learning:
+      - rust-and-javascript.md
+  - Training an agent:
       - encoding.md
       - environments.md
       - mcts.md
       - selfplay.md
+      - training.md
   - Studying games:
-      - records.md
-      - database.md
       - board.md
       - reviews.md
+      - database.md
+      - records.md
       - viewing.md
+  - Testing your rules:
+      - verify.md
+      - testing.md
   - Reference: [] # docs/site/pages.py adds a page for each public module.
-  - The project:
+  - Relying on it, or changing it:
       - performance.md
       - platforms.md
       - stability.md
       - architecture.md
-      - testing.md
-      - releasing.md
