@@ -1,8 +1,10 @@
 """Each command, when what reads its output has gone, as in `hive-core moves Base | head -0`."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from faulty_engine import command, command_line
@@ -26,6 +28,11 @@ COMMANDS = [
     ["train", "run", "--generations", "0"],
     ["board", "--no-browser"],
     ["play", "Base"],
+    ["add", "new.db", "-"],
+    ["games", "games.db"],
+    ["explore", "games.db"],
+    ["report", "games.db", "Zoë"],
+    ["book", "games.db", "-o", "games.book"],
 ]
 each_command = pytest.mark.parametrize("words", COMMANDS, ids=lambda words: words[0])
 
@@ -47,8 +54,8 @@ def run(words, folder, **streams):
 
 
 def status_of_a_broken_pipe(words):
-    """For an engine, the host's leaving is the usual end."""
-    return 0 if words == ["uhp"] else 141
+    """For an engine, the host's leaving is the usual end. Two commands write only to files."""
+    return 0 if words[0] in ("uhp", "add", "book") else 141
 
 
 def test_no_command_is_left_out(tmp_path):
@@ -61,6 +68,7 @@ def test_no_command_is_left_out(tmp_path):
 def test_a_closed_pipe_ends_it_quietly(tmp_path, closed_pipe, words):
     if words[0] == "train":
         pytest.importorskip("torch")
+    shutil.copy(Path(__file__).with_name("stored") / "database-1.db", tmp_path / "games.db")
     done = run(words, tmp_path, stdout=closed_pipe, stderr=subprocess.PIPE)
     assert "pipe" not in done.stderr.lower()
     assert done.returncode == status_of_a_broken_pipe(words)

@@ -37,6 +37,7 @@ from hive_core import (
     uhp,
     verify,
 )
+from hive_core.database import Database
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 DTYPES = [np.int8, np.int16, np.uint64, np.float16, np.float32]
@@ -219,6 +220,42 @@ def data_set(size=8, seed=0, window=1, buffer=9, part=(0, 1), **arguments):
 
 case("selfplay.from_records", data_set, nodes=127, shard_games=127, workers=1)
 case("selfplay.batches", data_set, size=127, seed=127, window=127, buffer=127, part=(0, 1))
+
+
+@cache
+def reviewed():
+    return review.analyse(board(), depth=1)
+
+
+def in_database(method, *others, **arguments):
+    """The result of a method, and then the games. The one with the id 2 has a review."""
+    with tempfile.TemporaryDirectory() as folder, Database(Path(folder, "games.db")) as games:
+        for _ in range(3):
+            games.insert(records.Game.from_board(board(), tags={"White": "me"}))
+        games.save_review(2, reviewed(), {})
+        if method == "write_book":
+            others = (Path(folder, "book"),)
+        result = getattr(games, method)(*others, **arguments)
+        return result, list(games.find()), games.review(1)
+
+
+for method in ("get", "delete", "review"):
+    case(f"database.Database.{method}", partial(in_database, method), id=2)
+case(
+    "database.Database.replace",
+    lambda id: in_database("replace", id, records.Game.from_board(Board(WON))),
+    id=2,
+)
+case(
+    "database.Database.save_review",
+    lambda id: in_database("save_review", id, reviewed(), {}),
+    id=1,
+)
+case("database.Database.entries", partial(in_database, "entries"), limit=127, offset=1)
+case("database.Database.report", partial(in_database, "report", player="me"), opening_moves=127)
+case("database.Database.write_book", partial(in_database, "write_book"), plies=127, min_games=2)
+case("review.Review.costliest", lambda count: reviewed().costliest("white", count), count=127)
+case("review.accepts", lambda ply: review.accepts(reviewed(), ply, board().history[1]), ply=2)
 
 
 def annotated(**notes):

@@ -226,7 +226,7 @@ class TestWithoutStartingRay:
             run(tmp_path, ray=argument)
 
     @pytest.mark.skipif(sys.platform == "win32", reason="there Ray takes SIGBREAK")
-    @pytest.mark.parametrize("own", [signal.SIG_DFL, print])
+    @pytest.mark.parametrize("own", [signal.SIG_DFL, signal.default_int_handler])
     def test_the_handler_of_sigterm_is_restored(self, init, own):
         from hive_core._system.ray import session
 
@@ -234,7 +234,7 @@ class TestWithoutStartingRay:
         before = signal.signal(signal.SIGTERM, own)
         try:
             with session(None, 1):
-                assert signal.getsignal(signal.SIGTERM) is (print if own is print else sys.exit)
+                assert signal.getsignal(signal.SIGTERM) is (own if callable(own) else sys.exit)
             assert signal.getsignal(signal.SIGTERM) is own
         finally:
             signal.signal(signal.SIGTERM, before)

@@ -32,7 +32,7 @@ def boards():
 @pytest.fixture(scope="module")
 def games(tmp_path_factory):
     path = tmp_path_factory.mktemp("games") / "0000.games"
-    path.write_text(_native.play_games(BUILT_IN, 200, 100, 1, 2))
+    path.write_text(_native.play_games(BUILT_IN, 1200, 100, 1, 2))
     return path
 
 
@@ -50,7 +50,7 @@ def test_a_fit_learns_and_the_core_scores_as_the_model_does(boards, games, tmp_p
     torch.manual_seed(0)
     model = Model(width=40, hidden=12)
     before = fit(model, [games], epochs=1, learning_rate=0)
-    after = fit(model, [games], epochs=10, learning_rate=0.01)
+    after = fit(model, [games], epochs=3, learning_rate=0.01)
     assert after.value < 0.8 * before.value
     assert after.order < before.order - 0.3
     export(model, tmp_path / "new.network")
