@@ -1,4 +1,5 @@
 import pickle
+import re
 from itertools import combinations
 
 import pytest
@@ -119,8 +120,11 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     pieces = match.tournament(FIELD, concurrency=2, **settings)
     whole = match.tournament(FIELD, games=4, max_plies=8, seed=pieces.seed)
     assert pieces.ratings == whole.ratings
-    saved = map(records.dumps, records.read(tmp_path / "games.pgn"))
-    assert sorted(saved) == sorted(map(records.dumps, records.loads(whole.to_pgn())))
+    saved, played = (
+        sorted(re.sub(r"[\d.]+s}", "}", records.dumps(game)) for game in games)  # Without times.
+        for games in (records.read(tmp_path / "games.pgn"), records.loads(whole.to_pgn()))
+    )
+    assert saved == played
 
 
 def test_only_the_engines_in_play_have_processes(tmp_path):

@@ -136,10 +136,10 @@ def test_a_nan_is_refused(games, tmp_path):
     [
         (lambda text: text[5:], "doesn't begin"),
         (lambda text: text[:-2], "cut short"),
-        (lambda text: text + "Base;-;wQ;wQ\n", "line 202: it is cut short"),
-        (lambda text: text + "Base;2\n", "line 202: can't read '2' as a result"),
-        (lambda text: text + "Base;-;wQ;bQ;0\n", "line 202: bQ can't be placed"),
-        (lambda text: text + "Base;-;wQ;wQ;x\n", "line 202: can't read 'x' as a score"),
+        (lambda text: text + "Base;-;wQ;wQ\n", "line 1202: it is cut short"),
+        (lambda text: text + "Base;2\n", "line 1202: can't read '2' as a result"),
+        (lambda text: text + "Base;-;wQ;bQ;0\n", "line 1202: bQ can't be placed"),
+        (lambda text: text + "Base;-;wQ;wQ;x\n", "line 1202: can't read 'x' as a score"),
     ],
 )
 def test_damaged_games_are_refused_by_file_and_line(games, tmp_path, damage, words):
