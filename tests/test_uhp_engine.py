@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -27,7 +28,9 @@ posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 
 @pytest.fixture(scope="module")
 def program():
-    path = Path(os.environ.get("HIVE_CORE_PROGRAM", TARGET / "debug" / "hive-core-uhp"))
+    # The suffix keeps Wine from finding the program for Linux.
+    built = TARGET / "debug" / f"hive-core-uhp{sysconfig.get_config_var('EXE')}"
+    path = Path(os.environ.get("HIVE_CORE_PROGRAM", built))
     if not (found := shutil.which(path)):
         pytest.skip("needs the program: run ./test, or set HIVE_CORE_PROGRAM to its path")
     return [found]
