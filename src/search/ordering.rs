@@ -6,6 +6,9 @@ use crate::position::{Move, WindowMove};
 
 const ENTRIES: usize = 1 << 15;
 const MAX_HISTORY: i32 = 1 << 13;
+/// A gain counts up to so many points, and is kept in sixteenths of one.
+const MAX_GAIN: i32 = 200;
+const GAIN_SCALE: i32 = 16;
 /// In a narrow window, a move's number is its cell plus 1024 times its piece. The numbers between
 /// hold the other side's moves, and then both sides' destinations.
 const NARROW_CELLS: usize = 256;
@@ -15,7 +18,11 @@ const FIRST_DESTINATION: usize = 2 * NARROW_CELLS;
 /// reply to the move before it. The last is the continuation history, which has the second table.
 /// Collisions only cost some order.
 #[derive(Clone)]
-pub struct History(Box<[[i16; ENTRIES]; 2]>);
+pub struct History(Box<[[Record; ENTRIES]; 2]>);
+
+/// Two measures of a move, side by side so that one read finds both: how often it has cut off, and
+/// its *gain*, which is how far it has raised the evaluation. A gain is known after a single leaf.
+type Record = [i16; 2];
 
 /// Where the moves of one node begin in each of the two tables.
 #[derive(Clone, Copy)]
@@ -75,21 +82,19 @@ impl History {
         killer: WindowMove,
         parameters: &Parameters,
     ) {
-        let Parameters {
-            history_weight,
-            destination_weight,
-            continuation_weight,
-            killer_bonus,
-            ..
-        } = *parameters;
+        let weights = [
+            [parameters.history_weight, parameters.gain_weight],
+            [parameters.destination_weight, parameters.destination_gain_weight],
+            [parameters.continuation_weight, parameters.continuation_gain_weight],
+        ];
         for prior in priors {
             let candidate = prior.candidate();
-            let [plain, destination, reply] = context.places(candidate);
-            let entry = |(table, place): (usize, usize)| i32::from(self.0[table][place]);
-            let history = entry(plain) * history_weight
-                + entry(destination) * destination_weight
-                + entry(reply) * continuation_weight;
-            let bonus = if candidate == killer { killer_bonus } else { 0 };
+            let mut history = 0;
+            for ((table, place), weights) in context.places(candidate).into_iter().zip(weights) {
+                let [cutoffs, gain] = self.0[table][place];
+                history += i32::from(cutoffs) * weights[0] + i32::from(gain) * weights[1];
+            }
+            let bonus = if candidate == killer { parameters.killer_bonus } else { 0 };
             *prior = Rated::new(candidate, prior.rating() + (history >> 8) + bonus);
         }
     }
@@ -97,7 +102,21 @@ impl History {
     #[inline(always)]
     pub fn reward(&mut self, context: Context, candidate: WindowMove, bonus: i32) {
         for (table, place) in context.places(candidate) {
-            self.0[table][place] = faded(self.0[table][place], bonus);
+            let [cutoffs, _] = &mut self.0[table][place];
+            *cutoffs = faded(*cutoffs, bonus);
+        }
+    }
+
+    /// Moves each mean gain toward a new one. As a reply, a move keeps only how it differed from its
+    /// usual gain.
+    #[inline(always)]
+    pub fn note_gain(&mut self, context: Context, candidate: WindowMove, gain: i32) {
+        let (places, gain) =
+            (context.places(candidate), GAIN_SCALE * gain.clamp(-MAX_GAIN, MAX_GAIN));
+        let usual = i32::from(self.0[0][places[0].1][1]);
+        for ((table, place), gain) in places.into_iter().zip([gain, gain, gain - usual]) {
+            let [_, mean] = &mut self.0[table][place];
+            *mean += ((gain - i32::from(*mean)) / 4) as i16;
         }
     }
 }

@@ -7,6 +7,7 @@ use crate::error::{Error, Result, quoted};
 
 /// The search counts depth in sixteenths of a ply.
 pub const PLY: i32 = 16;
+const MANY_REFUTATIONS: i32 = 5;
 
 /// Declares each number with its default and its range, so that a tuner can set it by name.
 macro_rules! parameters {
@@ -43,29 +44,31 @@ parameters! {
     root_prior_weight = 20 in 0..=150,
 
     reverse_futility_base = 0 in -100..=200,
-    reverse_futility_per_ply = 30 in 5..=200,
+    reverse_futility_per_ply = 33 in 5..=200,
     razoring_base = 80 in -100..=200,
-    razoring_per_ply = 85 in 0..=300,
+    razoring_per_ply = 55 in 0..=300,
     razoring_per_square = 4 in 0..=40,
 
     /// Late-move pruning tries `base + growth * depth²` moves. Both are in sixteenths.
     late_move_base = 56 in 16..=200,
     late_move_growth = 16 in 0..=64,
     /// It also stops at a move whose surprise is above `base + per_ply * depth`.
-    surprise_base = 680 in 0..=2000,
-    surprise_per_ply = 290 in 0..=800,
+    surprise_base = 860 in 0..=2000,
+    surprise_per_ply = 270 in 0..=800,
     /// That limit falls by a sixteenth of this for each point that the evaluation is below alpha.
     surprise_per_deficit = 40 in -64..=128,
     principal_surprise = 209 in 0..=1024,
 
     /// The terms of a late-move reduction, in 256ths of a ply.
-    reduction_base = -10 in -256..=512,
+    reduction_base = 45 in -256..=512,
     reduction_per_move = 45 in 0..=256,
     reduction_per_surprise = 40 in 0..=200,
     reduction_per_surprise_and_depth = 28 in 0..=128,
     reduction_per_deficit = 10 in -32..=64,
-    principal_reduction = -186 in -640..=128,
+    principal_reduction = -170 in -640..=128,
     cut_node_reduction = 43 in -256..=512,
+    /// For the moves that are left once many of a node's moves have been refuted.
+    refuted_reduction = 150 in 0..=512,
     root_reduction = 40 in -640..=512,
 
     /// How far an earlier search's score replaces the evaluation in a deficit, in 64ths.
@@ -73,7 +76,9 @@ parameters! {
     /// How far a score that fails high is drawn back to beta, in 64ths.
     fail_high_blend = 28 in 0..=64,
 
-    /// The next three are in sixteenths of a ply. This is for a node that the table has no move for.
+    /// The next four are in sixteenths of a ply. This is for a side that is about to lose its Queen.
+    threat_extension = 13 in 0..=15,
+    /// For a node that the table has no move for.
     internal_reduction = 16 in 0..=32,
     /// Up to this depth, a node that the margins decide isn't looked up in the table.
     table_depth = 16 in 0..=64,
@@ -86,20 +91,23 @@ parameters! {
     history_weight = 20 in 0..=80,
     continuation_weight = 12 in 0..=80,
     destination_weight = 8 in 0..=80,
-    history_bonus_per_ply = 280 in 20..=1000,
+    gain_weight = 75 in 0..=200,
+    continuation_gain_weight = 45 in 0..=200,
+    destination_gain_weight = 20 in 0..=200,
+    history_bonus_per_ply = 470 in 20..=1000,
     /// In sixteenths of the bonus, for the moves that were tried before the one that cut off.
-    history_malus = 6 in 0..=32,
+    history_malus = 8 in 0..=32,
 
     /// The weights of the correction histories, in 64ths, and how quickly they learn.
     last_move_correction = 56 in 0..=128,
-    earlier_move_correction = 24 in 0..=128,
+    earlier_move_correction = 30 in 0..=128,
     queens_correction = 24 in 0..=128,
     material_correction = 40 in 0..=128,
     correction_rate = 9 in 0..=64,
 }
 
 /// What a late move's treatment depends on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Lateness {
     pub depth: i32,
     /// The moves that were searched before it.
@@ -108,6 +116,8 @@ pub(super) struct Lateness {
     pub surprise: i32,
     /// How far the evaluation is below alpha.
     pub deficit: i32,
+    /// How many of the node's children have been searched, and have cut off.
+    pub refutations: i32,
     pub is_principal: bool,
     pub expects_cut: bool,
 }
@@ -155,6 +165,7 @@ impl Parameters {
             + self.reduction_per_move * depth * log(late.tried + 1) / (64 * 256)
             + per_surprise * late.surprise / 256
             + self.reduction_per_deficit * late.deficit / 16
+            + self.refuted_reduction * i32::from(late.refutations >= MANY_REFUTATIONS)
             + self.principal_reduction * i32::from(late.is_principal)
             + self.cut_node_reduction * i32::from(late.expects_cut);
         reduction.max(0) / (256 / PLY)

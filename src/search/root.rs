@@ -209,14 +209,7 @@ impl<'a> Root<'a> {
     fn challenge(&mut self, index: usize, depth: i32, alpha: i32) -> Option<i32> {
         let parameters = self.searcher.shared.request.parameters;
         let (tried, surprise, full) = (index as i32, self.moves[index].surprise, depth - PLY);
-        let late = Lateness {
-            depth,
-            tried,
-            surprise,
-            deficit: 0,
-            is_principal: false,
-            expects_cut: false,
-        };
+        let late = Lateness { depth, tried, surprise, ..Lateness::default() };
         let reduced =
             (full - parameters.reduction(late) - parameters.root_reduction * PLY / 256).max(0);
         if reduced < full && self.score(index, alpha, alpha + 1, reduced) <= alpha {

@@ -29,6 +29,11 @@ const ANY_EVALUATION: Range<i32> = -INFINITE..INFINITE;
 #[derive(Clone)]
 struct Ply {
     killer: WindowMove,
+    /// `None` for a position that got none, such as the end of a game.
+    evaluation: Option<i32>,
+    /// How many nodes at this ply have cut off since their parent began its moves.
+    cutoffs: i32,
+    is_extended: bool,
     /// The best line from here.
     line: Vec<Move>,
     /// The legal moves with their priors. It is empty until they are needed.
@@ -66,7 +71,7 @@ pub struct Searcher<'a> {
 pub struct Node {
     pub alpha: i32,
     pub beta: i32,
-    /// In units of `PLY`. The horizon is at 0. No move is extended, so `ply` stays within `MAX_DEPTH`.
+    /// In units of `PLY`. The horizon is at 0, and never lies past ply `MAX_DEPTH`.
     pub depth: i32,
     pub ply: usize,
     pub sum: PieceSum,
@@ -112,6 +117,9 @@ impl<'a> Searcher<'a> {
         let (request, game) = (&shared.request, shared.request.game);
         let ply = Ply {
             killer: WindowMove::PASS,
+            evaluation: None,
+            cutoffs: 0,
+            is_extended: false,
             line: Vec::new(),
             priors: Vec::new(),
             ratings: Vec::new(),
@@ -170,6 +178,7 @@ impl<'a> Searcher<'a> {
         let ply = node.ply;
         self.plies[ply].line.clear();
         self.plies[ply].priors.clear();
+        self.plies[ply].evaluation = None;
         self.unreported_nodes += 1;
         if self.unreported_nodes >= self.nodes_between_polls {
             self.is_stopped |= self.report_nodes() && !self.must_finish;
@@ -204,6 +213,7 @@ impl<'a> Searcher<'a> {
                 Ok(found) => {
                     let evaluation = score::of_evaluation((found.evaluation + correction).into());
                     glance = Some(Glance { evaluation, ..found });
+                    self.plies[ply].evaluation = Some(evaluation);
                 }
                 Err(win) => return win,
             }
@@ -237,7 +247,14 @@ impl<'a> Searcher<'a> {
         if hint.is_none() && node.depth > 3 * PLY {
             node.depth -= self.parameters.internal_reduction;
         }
-        let evaluation = glance.map(|glance| glance.evaluation);
+        // Two plies in a row are never extended, so a run of threats can't even double the depth.
+        self.plies[ply].is_extended =
+            glance.is_some_and(|glance| glance.is_threatened) && !self.plies[ply - 1].is_extended;
+        if self.plies[ply].is_extended {
+            let room = (MAX_DEPTH - ply) as i32 * PLY;
+            node.depth = room.min(node.depth + self.parameters.threat_extension);
+        }
+        let evaluation = self.plies[ply].evaluation;
         let refined = evaluation.map(|evaluation| match entry {
             Some(entry) if entry.decides(evaluation) => {
                 self.parameters.refined(evaluation, entry.score)
@@ -423,22 +440,47 @@ fn win_in_one<B: Bitboard>(position: &Position<B::Window>) -> Option<WindowMove>
     )
 }
 
-#[test]
-fn a_leaf_at_the_greatest_depth_has_the_networks_score() {
-    use super::{Limits, Request, table::Table};
+#[cfg(test)]
+mod tests {
+    use super::*;
     use crate::eval::Network;
+    use crate::game::Game;
+    use crate::search::{Limits, Request, table::Table};
 
-    let read = |text| crate::notation::read_game(text, Default::default()).unwrap();
-    let (root, leaf) = (read("Base"), read("Base;;;wS1;bA1 wS1-;wQ -wS1"));
-    let (network, interrupt) = (Network::embedded(), &crate::parallel::Interrupt::never());
-    let (request, table) =
-        (Request::new(&root, network, Limits::default(), interrupt), Table::new(1).unwrap());
-    let (shared, mut history) = (Shared::new(&request, &table, 1), History::new());
-    let corrections = Corrections::new();
-    let mut searcher = Searcher::new(&shared, &mut history, &corrections);
-    let (alpha, beta, sum) = (-INFINITE, INFINITE, leaf.position().piece_sum());
-    let node = Node { alpha, beta, depth: 0, ply: MAX_DEPTH, sum, expects_cut: false };
-    let expected = leaf.position().run(&**network);
-    assert_ne!(expected, DRAW);
-    assert_eq!(leaf.position().run(Visit(&mut searcher, node)), expected);
+    fn read(text: &str) -> Game {
+        crate::notation::read_game(text, Default::default()).unwrap()
+    }
+
+    /// The score of a position that a line meets so many plies before the greatest depth.
+    fn score_near_the_limit(game: &Game, plies: usize, parameters: &Parameters) -> i32 {
+        let (root, interrupt) = (read("Base"), &crate::parallel::Interrupt::never());
+        let request = Request::new(&root, Network::embedded(), Limits::default(), interrupt);
+        let (request, table) = (Request { parameters, ..request }, Table::new(1).unwrap());
+        let (shared, mut history) = (Shared::new(&request, &table, 1), History::new());
+        let corrections = Corrections::new();
+        let mut searcher = Searcher::new(&shared, &mut history, &corrections);
+        let (alpha, beta, sum) = (-INFINITE, INFINITE, game.position().piece_sum());
+        let (depth, ply) = (plies as i32 * PLY, MAX_DEPTH - plies);
+        let node = Node { alpha, beta, depth, ply, sum, expects_cut: false };
+        game.position().run(Visit(&mut searcher, node))
+    }
+
+    #[test]
+    fn a_leaf_at_the_greatest_depth_has_the_networks_score() {
+        let leaf = read("Base;;;wS1;bA1 wS1-;wQ -wS1");
+        let expected = leaf.position().run(&**Network::embedded());
+        assert_ne!(expected, DRAW);
+        assert_eq!(score_near_the_limit(&leaf, 0, &Parameters::DEFAULT), expected);
+    }
+
+    #[test]
+    fn a_threat_is_not_extended_past_the_greatest_depth() {
+        let threatened = read(
+            r"Base;;;wG1;bG1 \wG1;wA1 /wG1;bQ -bG1;wA2 -wA1;bQ -wG1;wQ -wA2;bG2 -bG1;wS1 wA1\",
+        );
+        let plain = Parameters { threat_extension: 0, ..Parameters::DEFAULT };
+        let expected = score_near_the_limit(&threatened, 1, &plain);
+        assert!(expected.abs() < PROVEN, "there is a defence");
+        assert_eq!(score_near_the_limit(&threatened, 1, &Parameters::DEFAULT), expected);
+    }
 }

@@ -57,11 +57,13 @@ impl Searcher<'_> {
         let mut progress = Progress {
             rated: Rated::ABOVE_ALL,
             certainty: None,
-            late: Lateness { depth, tried: 0, surprise: 0, deficit: 0, is_principal, expects_cut },
+            late: Lateness { depth, is_principal, expects_cut, ..Lateness::default() },
             best: (WindowMove::PASS, -INFINITE),
         };
         let (mut hint, mut failed) = (known.hint, [WindowMove::PASS; 16]);
+        let context = Context::new(position.turn(), self.played[ply - 1]);
         self.plies[ply].deferred.clear();
+        self.plies[ply + 1].cutoffs = 0;
         loop {
             // Every thread searches the first move, since the others may not be needed.
             let busy = busy.filter(|_| progress.late.tried > 0);
@@ -94,6 +96,11 @@ impl Searcher<'_> {
             if self.is_stopped {
                 break;
             }
+            let Ply { evaluation, cutoffs, .. } = self.plies[ply + 1];
+            late.refutations = cutoffs;
+            if let (Some(before), Some(after)) = (self.plies[ply].evaluation, evaluation) {
+                self.history.note_gain(context, candidate, -after - before);
+            }
             if score > best.1 {
                 *best = (candidate, score);
             }
@@ -107,7 +114,7 @@ impl Searcher<'_> {
             }
             if score >= node.beta {
                 self.plies[ply].killer = candidate;
-                let context = Context::new(position.turn(), self.played[ply - 1]);
+                self.plies[ply].cutoffs += 1;
                 let bonus = self.parameters.history_bonus_per_ply * depth.min(8 * PLY) / PLY;
                 self.history.reward(context, candidate, bonus);
                 for &other in failed.iter().take(late.tried as usize) {
