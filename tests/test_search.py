@@ -184,11 +184,15 @@ class TestSearch:
         assert search(board, time=1e300, depth=2, nodes=10**30).depth == 2
 
     def test_one_thread_repeats_itself_and_a_cleared_engine_is_a_new_one(self):
-        board, engine = Board(STACKED), Engine()
-        first = engine.search(board, depth=5)
-        assert engine.search(board, depth=5).nodes < first.nodes
-        engine.clear()
-        assert engine.search(board, depth=5) == search(board, depth=5) == first
+        board, engine, new, again = Board(STACKED), Engine(table_mb=4), 0, 0
+        # A second search saves nodes only on the whole, since the first changes its corrections.
+        while board.ply:
+            first = engine.search(board, depth=5)
+            assert first == Engine(table_mb=4).search(board, depth=5)
+            new, again = new + first.nodes, again + engine.search(board, depth=5).nodes
+            engine.clear()
+            board.pop()
+        assert again < 0.9 * new
 
     def test_a_table_keeps_the_results_of_different_rules_apart(self):
         # All of these have one key. An entry that crossed over would change the count of nodes.
