@@ -28,7 +28,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^( *)```(\w*) *\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 EXTRAS = {name: name for name in ("gymnasium", "numba", "pandas", "pettingzoo", "sb3_contrib")}
-EXTRAS["training"] = "torch"
+EXTRAS |= {"torch": "torch", "training": "torch"}
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # What a user calls first, for each job.
 MAIN_CALLS = """
@@ -74,7 +74,7 @@ def test_the_code_of_a_page_runs(page, tmp_path):
     assert not source_of(text, "py", "python3").strip(), "this block wouldn't run"
     python, shell = source_of(text, "python"), source_of(text, "bash")
     for word, package in EXTRAS.items():
-        if re.search(rf"import .*\b{word}\b", python) and not find_spec(package):
+        if re.search(rf"(?m)^ *(from|import) .*\b{word}\b", python) and not find_spec(package):
             pytest.skip(f"needs {package}")
     assert run([sys.executable], python, tmp_path) is None
     if shell.strip() and os.name != "posix":
