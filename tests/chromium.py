@@ -1,6 +1,7 @@
 """Fixtures that drive the system's Chromium with Playwright."""
 
 import shutil
+import time
 
 import pytest
 
@@ -60,6 +61,29 @@ def each(tab, selector, expression):
 
 def boxes(tab, selector):
     return each(tab, selector, "e.getBoundingClientRect().toJSON()")
+
+
+def middle(tab, selector):
+    (box,) = boxes(tab, selector)
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def touch(tab, *moments):
+    """Puts fingers down at the first places, moves them through the others, and lifts them."""
+    session = tab.context.new_cdp_session(tab)
+    kinds = ["touchStart", *["touchMove"] * (len(moments) - 1), "touchEnd"]
+    # The events are stamped a frame apart, so a gesture has the same speed on any machine.
+    began = time.time() - len(kinds) / 60
+    for frame, (kind, places) in enumerate(zip(kinds, [*moments, []], strict=True)):
+        points = [{"x": x, "y": y, "id": id} for id, (x, y) in enumerate(places)]
+        event = {"type": kind, "touchPoints": points, "timestamp": began + frame / 60}
+        session.send("Input.dispatchTouchEvent", event)
+
+
+def flick(tab, selector, across, down):
+    """Moves a finger quickly from the middle of an element, by so many pixels in all."""
+    x, y = middle(tab, selector)
+    touch(tab, *([(x + across * step / 4, y + down * step / 4)] for step in range(5)))
 
 
 def drawn_stacks(tab):

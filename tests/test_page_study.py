@@ -6,7 +6,7 @@ import pickle
 from pathlib import Path
 
 import pytest
-from chromium import PHONE, boxes, drawn_stacks, each, expect, stacks_of
+from chromium import PHONE, boxes, drawn_stacks, each, expect, flick, middle, stacks_of, touch
 from chromium import chromium as chromium
 from chromium import visit as visit
 from short_games import HOSTILE, STACKED
@@ -33,11 +33,6 @@ def puzzle_game(**tags):
     return records.Game.from_board(board, tags={"PuzzlePly": str(ply), "WinIn": "3", **tags})
 
 
-def middle(tab, selector):
-    (box,) = boxes(tab, selector)
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def at(tab, cell):
     return middle(tab, f"[data-cell='{cell[0]},{cell[1]}']")
 
@@ -53,15 +48,6 @@ def play(tab, board, move, click):
     cell = board.location(move.piece)
     click(*(at(tab, cell) if cell else middle(tab, f"[data-hand^={move.piece}]")))
     click(*at(tab, move.to))
-
-
-def touch(tab, *moments):
-    """Puts fingers down at the first places, moves them through the others, and lifts them."""
-    session = tab.context.new_cdp_session(tab)
-    kinds = ["touchStart", *["touchMove"] * (len(moments) - 1), "touchEnd"]
-    for kind, places in zip(kinds, [*moments, []], strict=True):
-        points = [{"x": x, "y": y, "id": id} for id, (x, y) in enumerate(places)]
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
 
 
 def test_exactly_the_quickest_wins_are_accepted_and_the_defence_holds_out():
@@ -186,6 +172,24 @@ def test_fingers_pinch_without_playing_a_move_and_draw_with_the_pen(show):
         tab.tap(f"#{tool}")
     touch(tab, [at(tab, board.location("wQ"))], [at(tab, board.location("bQ"))])
     expect(tab.locator("#shapes path")).to_have_count(1)
+
+
+def test_a_finger_scrolls_the_page_past_a_game_and_leaves_its_view_alone(show):
+    tab = show(page(game_of(STACKED), start=7), device=PHONE)
+    tab.add_style_tag(content="body { min-height: 300vh }")
+    view = tab.get_attribute("#board", "viewBox")
+    flick(tab, "#board", 4, -120)
+    tab.wait_for_function("scrollY > 80")
+    assert tab.get_attribute("#board", "viewBox") == view
+    assert boxes(tab, "#board.steered") == []
+
+
+def test_a_tap_counts_after_a_game_is_flicked_aside(show):
+    tab = show(page(game_of(STACKED), start=7), device=PHONE)
+    flick(tab, "#board", 120, 0)
+    expect(tab.locator("#board.steered")).to_be_attached()
+    tab.tap("#tools")
+    expect(tab.locator("#fit")).to_be_visible()
 
 
 def test_shapes_are_shown_drawn_and_in_the_picture(show):

@@ -32,6 +32,7 @@ export class Camera {
   #isSteered = false;
   #fingers = new Map();
   #twist = 0;
+  #beforePress;
 
   /** While isBusy(), one pointer doesn't move the view. */
   constructor(svg, isBusy) {
@@ -45,14 +46,21 @@ export class Camera {
     svg.addEventListener("wheel", (event) => this.#roll(event), { passive: false });
     svg.addEventListener("pointerdown", ({ button, pointerId, isPrimary, clientX, clientY }) => {
       if (button) return;
-      if (isPrimary) this.#fingers.clear();
+      if (isPrimary) {
+        this.#fingers.clear();
+        this.#beforePress = { goal: this.#goal, isSteered: this.#isSteered };
+      }
       [this.wasMoved, this.#twist] = [!isPrimary, 0];
       this.#fingers.set(pointerId, [clientX, clientY]);
     });
     addEventListener("pointermove", (event) => this.#drag(event));
-    for (const name of ["pointerup", "pointercancel"]) {
-      addEventListener(name, ({ pointerId }) => this.#fingers.delete(pointerId));
-    }
+    addEventListener("pointerup", ({ pointerId }) => this.#fingers.delete(pointerId));
+    // The browser takes a finger to scroll the page only after its first move has come here.
+    addEventListener("pointercancel", ({ pointerId }) => {
+      if (!this.#fingers.delete(pointerId) || !this.#beforePress?.goal) return;
+      this.#steer(this.#beforePress.isSteered);
+      this.#glide(this.#beforePress.goal, true);
+    });
   }
 
   get scale() {

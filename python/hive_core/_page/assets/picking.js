@@ -4,7 +4,7 @@
 // is made like any other. Any other cell may be tried too, and the page says why it is refused.
 
 import { bugName, pieceName } from "./hive.js";
-import { byId, paint } from "./shared.js";
+import { byId, paint, preventFlings } from "./shared.js";
 
 const DRAG_PIXELS = 6;
 const same = (one, other) => `${one}` === `${other}`;
@@ -24,6 +24,7 @@ export class Picking {
     this.#hive = hive;
     this.#actions = actions;
     for (const surface of document.querySelectorAll("#board, .hand")) {
+      preventFlings(surface);
       surface.addEventListener("pointerdown", (event) => this.#press(event));
       // A screen reader clicks without a pointer.
       surface.addEventListener("click", ({ detail, target }) => detail || this.#activate(target));

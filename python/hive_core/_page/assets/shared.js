@@ -11,6 +11,25 @@ export function add(parent, name, text = "", className = "") {
   return parent.appendChild(child);
 }
 
+/**
+ * Chromium takes a quick drag for a fling even where it may not scroll, and swallows the next tap
+ * to stop it. So a drag that the surface's touch-action denies the browser is cancelled too.
+ */
+export function preventFlings(surface) {
+  let action, start, isOurs;
+  const begin = ({ touches }) => {
+    [action, start, isOurs] = [getComputedStyle(surface).touchAction, touches[0], false];
+  };
+  const move = (event) => {
+    const [{ clientX, clientY }, second] = event.touches;
+    const isSideways = Math.abs(clientX - start.clientX) > Math.abs(clientY - start.clientY);
+    isOurs ||= { none: true, "pinch-zoom": !second, "pan-y": isSideways || second }[action];
+    if (isOurs && event.cancelable) event.preventDefault();
+  };
+  surface.addEventListener("touchstart", begin, { passive: true });
+  surface.addEventListener("touchmove", move, { passive: false });
+}
+
 const MOVE_TEXT = /(\b[wb][A-Z]\d? [-\\/]?[wb][A-Z]\d?[-\\/]?)/;
 
 /** Fills an element with text in which no move is broken across lines. */
@@ -168,6 +187,7 @@ export class Graph {
   #line = [];
 
   constructor(onPick) {
+    preventFlings(this.#graph);
     this.#graph.onpointerdown = this.#graph.onpointermove = (event) => {
       if (event.buttons !== 1) return;
       const { left, width } = this.#graph.getBoundingClientRect();
