@@ -10,7 +10,18 @@ from pathlib import Path
 
 import faulty_engine
 import pytest
-from chromium import DESKTOP, PHONE, boxes, drawn_stacks, each, expect, stacks_of
+from chromium import (
+    DESKTOP,
+    PHONE,
+    boxes,
+    drawn_stacks,
+    each,
+    expect,
+    flick,
+    middle,
+    stacks_of,
+    touch,
+)
 from chromium import chromium as chromium
 from chromium import visit as visit
 from game_trees import variations
@@ -48,11 +59,6 @@ def in_hand(piece):
     return f"[data-hand~={piece}]"
 
 
-def middle(tab, selector):
-    (box,) = boxes(tab, selector)
-    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
-
-
 def click(tab, *selectors):
     for selector in selectors:
         tab.mouse.click(*middle(tab, selector))
@@ -71,10 +77,7 @@ def drag(tab, start, end):
 
 
 def drag_by_finger(tab, start, end):
-    devtools = tab.context.new_cdp_session(tab)
-    first, last = ([dict(zip("xy", middle(tab, at), strict=True))] for at in (start, end))
-    for kind, points in [("touchStart", first), ("touchMove", last), ("touchEnd", [])]:
-        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    touch(tab, [middle(tab, start)], [middle(tab, end)])
 
 
 def make(tab, board, move, gesture=click):
@@ -171,6 +174,15 @@ def test_a_phone_takes_taps_and_drags_and_opens_a_stack(sit):
     assert tab.evaluate("document.documentElement.scrollWidth") == PHONE["viewport"]["width"]
 
 
+@pytest.mark.parametrize("surface", ["#board", in_hand("wA3"), "#graph"])
+def test_a_tap_counts_after_a_flick(sit, surface):
+    tab = sit(review.analyse(Board(MISSED), depth=1).annotated(), device=PHONE)
+    tab.locator(surface).scroll_into_view_if_needed()
+    flick(tab, surface, 120, 0)
+    tab.tap("#tools")
+    expect(tab.locator("#fit")).to_be_visible()
+
+
 def test_the_keyboard_reaches_every_destination_and_passes(sit):
     tab, board = sit(WIN_IN_ONE), Board(WIN_IN_ONE)
     tab.keyboard.press("a")
@@ -258,6 +270,54 @@ def test_a_position_is_set_up_by_hand_and_played_on(sit):
     make(tab, board, "bB1 wP")
     assert shared(tab, "game") == board.game_string()
     assert shared(tab, "link").startswith("https://hivegame.com/analysis?hop=")
+
+
+class SlowServer:
+    """Holds a tab's commands back, so that the user can get ahead of their answers."""
+
+    def __init__(self, tab):
+        self.tab, self.held = tab, []
+        tab.route("**/do?*", lambda route: self.held.append(route))
+
+    def answer(self, commands=1):
+        for _ in range(commands):
+            # Playwright hears of a request only during a call.
+            wait_until(lambda: self.tab.title() and self.held)
+            self.held.pop(0).continue_()
+
+
+def test_a_late_answer_undoes_no_choice_in_the_set_up(sit):
+    tab = sit("Base;;;wQ;bQ wQ-")
+    tab.click("[data-mode=setup]")
+    expect(tab.locator("#setup")).to_be_visible()
+    server = SlowServer(tab)
+    click(tab, in_hand("wA1"), cell((-1, 0)))
+    tab.check("#setup [value=black]")
+    server.answer()
+    expect(tab.locator("#moved [value=wA1]")).to_be_attached()
+    tab.check("#setup [value=P]")
+    server.answer(2)
+    tab.wait_for_selector(in_hand("wP"))
+    assert each(tab, "#setup input:checked", "e.value") == ["black", "P"]
+
+    tab.click("#clear")
+    server.answer()
+    expect(tab.locator("#setup [value=white]")).to_be_checked()
+
+
+def test_a_late_answer_undoes_no_choice_or_text_in_the_analysis(sit):
+    program = partial(ProgramPlayer, faulty_engine.command("say=wG1"), {}, timeout=30, name="Other")
+    tab = sit(STACKED, programs=[program])
+    played(tab, "7. wB1 wQ")
+    server = SlowServer(tab)
+    tab.click("#marks [data-sign='!']")
+    tab.fill("#comment", "Mine")
+    tab.select_option("#analyst", "Other")
+    tab.check("#engine-on")
+    server.answer()
+    played(tab, "7. wB1 wQ !")
+    assert (tab.input_value("#comment"), tab.input_value("#analyst")) == ("Mine", "Other")
+    assert tab.is_checked("#engine-on")
 
 
 def test_the_engine_answers_and_a_move_is_taken_back(sit):

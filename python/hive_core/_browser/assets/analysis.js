@@ -57,10 +57,7 @@ export class Analysis {
     this.#view = view;
     const node = view.nodes[view.node];
     const comment = byId("comment");
-    // Don't overwrite the text while the user types, as the server's copy is older.
-    if (document.activeElement !== comment || view.node !== previous?.node) {
-      comment.value = view.ownComment;
-    }
+    if (view.node !== previous?.node) comment.value = view.ownComment;
     comment.placeholder = node.move ? "Comment on this move" : "Comment on the game";
     for (const button of byId("marks").children) {
       button.ariaPressed = view.ownMark.split(" ").includes(button.dataset.sign);
@@ -68,15 +65,20 @@ export class Analysis {
     }
     byId("promote").disabled = !view.inVariation;
     byId("delete").disabled = !node.move;
-    byId("engine-on").checked = view.options.engine;
     if (!previous) {
       byId("analyst").append(...view.engines.map((name) => new Option(name)));
       byId("review-effort").value = view.effort;
     }
     byId("analyst").hidden = view.engines.length < 2;
-    byId("analyst").selectedIndex = view.analyst;
     this.#drawReview();
     this.#drawThought();
+  }
+
+  fill({ ownComment, options, analyst }) {
+    // The server tidies a comment, which would get in the way of typing it.
+    if (document.activeElement !== byId("comment")) byId("comment").value = ownComment;
+    byId("engine-on").checked = options.engine;
+    byId("analyst").selectedIndex = analyst;
   }
 
   think(thought) {

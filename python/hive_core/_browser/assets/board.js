@@ -28,7 +28,12 @@ let connectionProblem = "";
 let isDropping = false;
 let panelView;
 
-const server = new Server({ onView: draw, onThought: think, onConnection: showConnection });
+const server = new Server({
+  onView: draw,
+  onSettled: fillFields,
+  onThought: think,
+  onConnection: showConnection,
+});
 const hive = new Hive(drawShape);
 const picking = new Picking(hive, { move, remove, explain, onPick });
 const moveList = new MoveList(go, step);
@@ -138,10 +143,17 @@ function drawPanel() {
   drawSeats(view);
   drawPrompt(view);
   for (const part of [analysis, explorer, play, setup, training]) part.draw(view, previous);
+  fillFields();
   if (differ(view, previous, "nodes", "node", "mode")) {
     moveList.mark(node);
     graph.mark(node);
   }
+}
+
+/** A field that the user edits is ahead of the server, so an older view may not overwrite it. */
+function fillFields() {
+  if (!panelView || panelView !== server.view || !server.isSettled) return;
+  for (const part of [analysis, setup]) part.fill(panelView);
 }
 
 function think(thought) {

@@ -10,13 +10,19 @@ export class Server {
   #listener;
   #events;
   #queue = Promise.resolve();
+  #unanswered = 0;
 
-  /** The listener has onView, onThought and onConnection. The last gets a problem, or "". */
+  /** The listener has onView, onSettled, onThought and onConnection, which gets a problem or "". */
   constructor(listener) {
     this.#listener = listener;
     addEventListener("pagehide", () => this.#events.close());
     addEventListener("pageshow", ({ persisted }) => persisted && this.#listen());
     this.#listen();
+  }
+
+  /** Whether every command has been answered, so that the view holds all that the user did. */
+  get isSettled() {
+    return this.#unanswered === 0;
   }
 
   /**
@@ -46,7 +52,12 @@ export class Server {
   }
 
   #post(address, body) {
-    const exchange = () => this.#exchange(address, body);
+    const settle = () => {
+      this.#unanswered -= 1;
+      if (this.isSettled) this.#listener.onSettled();
+    };
+    const exchange = () => this.#exchange(address, body).finally(settle);
+    this.#unanswered += 1;
     return (this.#queue = this.#queue.then(exchange, exchange));
   }
 

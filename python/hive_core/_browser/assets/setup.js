@@ -18,15 +18,24 @@ export class Setup {
     byId("accept-and-play").onclick = () => play.offer("here");
   }
 
-  draw({ draft, turn, gameType }) {
+  draw(view, previous) {
+    const { draft } = view;
+    if (!draft) return;
+    const { moved } = this.#form.elements;
+    const chosen = moved.value;
+    const pieces = draft.placed.map((piece) => new Option(pieceName(piece), piece));
+    moved.replaceChildren(new Option("No piece is stunned", ""), ...pieces);
+    moved.value = chosen;
+    if (!previous?.draft) this.fill(view);
+    showError(this.#form, draft.problem);
+    byId("accept").disabled = byId("accept-and-play").disabled = Boolean(draft.problem);
+  }
+
+  fill({ draft, turn, gameType }) {
     if (!draft) return;
     const { elements } = this.#form;
     elements.turn.value = turn;
     showGameType(this.#form, gameType);
-    const pieces = draft.placed.map((piece) => new Option(pieceName(piece), piece));
-    elements.moved.replaceChildren(new Option("No piece is stunned", ""), ...pieces);
     elements.moved.value = draft.moved;
-    showError(this.#form, draft.problem);
-    byId("accept").disabled = byId("accept-and-play").disabled = Boolean(draft.problem);
   }
 }
