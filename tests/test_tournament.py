@@ -121,7 +121,7 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     whole = match.tournament(FIELD, games=4, max_plies=8, seed=pieces.seed)
     assert pieces.ratings == whole.ratings
     saved, played = (
-        sorted(re.sub(r"[\d.]+s}", "}", records.dumps(game)) for game in games)  # Without times.
+        sorted(re.sub(r"\d+\.\d+s", "", records.dumps(game)) for game in games)  # Without times.
         for games in (records.read(tmp_path / "games.pgn"), records.loads(whole.to_pgn()))
     )
     assert saved == played
