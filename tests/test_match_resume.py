@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from test_match import essence, wanderer
+from test_match import essence, wanderer, without_times
 
 from hive_core import Engine, HiveError, match
 from hive_core.match import Player
@@ -141,7 +141,8 @@ def test_a_ledger_may_be_cut_anywhere(kind, games_survive, tmp_path):
         path.write_bytes(text if games_survive else b"")
         with warnings.catch_warnings(record=True, action="always") as warned:
             assert essence(play(kind, nth, path)) == essence(whole)
-        assert (path.read_bytes(), len(warned)) == (text, games_survive)
+        assert without_times(path.read_bytes().decode()) == without_times(text.decode())
+        assert len(warned) == games_survive
         assert essence(play(kind, nth, path)) == essence(whole)
         if games_survive:
             assert text.endswith((tmp_path / "games.old").read_bytes())

@@ -1,10 +1,9 @@
 import pickle
-import re
 from itertools import combinations
 
 import pytest
 from faulty_engine import command, command_line, is_running
-from test_match import OURS, essence, hunter, openings, quitter, wanderer
+from test_match import OURS, essence, hunter, openings, quitter, wanderer, without_times
 from test_match_resume import STORED, play_stored_tournament
 
 from hive_core import HiveError, match, records
@@ -121,7 +120,7 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     whole = match.tournament(FIELD, games=4, max_plies=8, seed=pieces.seed)
     assert pieces.ratings == whole.ratings
     saved, played = (
-        sorted(re.sub(r"\d+\.\d+s", "", records.dumps(game)) for game in games)  # Without times.
+        sorted(without_times(records.dumps(game)) for game in games)
         for games in (records.read(tmp_path / "games.pgn"), records.loads(whole.to_pgn()))
     )
     assert saved == played
