@@ -32,6 +32,15 @@ def pytest_collection_modifyitems(config, items):
             item.add_marker(pytest.mark.skip(reason="slow: runs under --deep"))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def seeds_decide_the_draws():
+    """Hypothesis also draws the constants of imported modules, which vary with the tests run."""
+    with pytest.MonkeyPatch.context() as patch:
+        if providers := sys.modules.get("hypothesis.internal.conjecture.providers"):
+            patch.setattr(providers, "_get_local_constants", providers.Constants)
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of other people's games and cases, which isn't part of the project."""
