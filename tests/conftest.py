@@ -58,6 +58,14 @@ def board_class(request):
 
 
 @pytest.fixture
+def spend(monkeypatch):
+    """Moves the referee's clock, which otherwise stands still, so replayed games match."""
+    spent = []
+    monkeypatch.setattr("hive_core.match._referee.perf_counter", lambda: sum(spent))
+    return spent.append
+
+
+@pytest.fixture
 def interrupted():
     """Runs a long call on `board` in a new process, sends it Ctrl-C, and gives the game after."""
 

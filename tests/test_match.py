@@ -1,6 +1,5 @@
 import os
 import random
-import re
 import subprocess
 import sys
 import threading
@@ -53,11 +52,6 @@ def openings(result, plies=4):
 
 def essence(result):
     return sorted((game.number, game.score, game.game_string) for game in result.games)
-
-
-def without_times(pgn):
-    """A game that is played again takes other times, so they can't be compared."""
-    return re.sub(r"\d+\.\d+s", "", pgn)
 
 
 def test_scores_follow_the_board_and_colours_swap():

@@ -16,7 +16,7 @@ from test_match import OURS, essence, hunter, openings, quitter, wanderer
 from hive_core import Board, Engine, HiveError, match, records
 from hive_core._players import program
 from hive_core.cli import main
-from hive_core.match import Player, _referee
+from hive_core.match import Player
 from hive_core.uhp import EngineError
 
 pytestmark = pytest.mark.filterwarnings("ignore:game .* forfeits")
@@ -56,14 +56,6 @@ def test_a_limit_that_the_user_bound_stays(wrap, bound, limit, expected):
     seen = set()
     match.play(wrap(partial(watcher, seen=seen, **bound)), wanderer, **limit, **SHORT)
     assert seen == {expected}
-
-
-@pytest.fixture
-def spend(monkeypatch):
-    """Moves the referee's clock, which otherwise stands still."""
-    spent = []
-    monkeypatch.setattr(_referee, "perf_counter", lambda: sum(spent))
-    return spent.append
 
 
 def test_a_clock_runs_down_gains_its_increment_and_loses_the_game(spend, capsys):

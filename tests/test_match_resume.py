@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from test_match import essence, wanderer, without_times
+from test_match import essence, wanderer
 
 from hive_core import Engine, HiveError, match
 from hive_core.match import Player
@@ -131,6 +131,7 @@ def test_a_second_job_is_refused_while_the_first_runs(kind, tmp_path):
 
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("games_survive", [False, True])
+@pytest.mark.usefixtures("spend")
 def test_a_ledger_may_be_cut_anywhere(kind, games_survive, tmp_path):
     path, ledger = tmp_path / "games", tmp_path / f"games.{kind}"
     whole = play(kind, nth, path)
@@ -141,8 +142,7 @@ def test_a_ledger_may_be_cut_anywhere(kind, games_survive, tmp_path):
         path.write_bytes(text if games_survive else b"")
         with warnings.catch_warnings(record=True, action="always") as warned:
             assert essence(play(kind, nth, path)) == essence(whole)
-        assert without_times(path.read_bytes().decode()) == without_times(text.decode())
-        assert len(warned) == games_survive
+        assert (path.read_bytes(), len(warned)) == (text, games_survive)
         assert essence(play(kind, nth, path)) == essence(whole)
         if games_survive:
             assert text.endswith((tmp_path / "games.old").read_bytes())

@@ -14,7 +14,7 @@ from hive_core import Board, Engine, HiveError, match, records, search
 from hive_core._players.limits import Limit, time_text
 from hive_core._players.program import ProgramPlayer
 from hive_core.cli import main
-from hive_core.match import Adjudication, Player, _referee
+from hive_core.match import Adjudication, Player
 from hive_core.uhp import Client, RefusedError
 
 SHORT = {"games": 2, "max_plies": 12, "seed": 1, "depth": 2}
@@ -98,12 +98,9 @@ def test_on_an_unknown_scale_only_proofs_count(score, reason):
     ("limit", "margin", "moves"),
     [({"time": 3}, None, 4), ({"time": 3}, 1, 4), ({"time": 3}, 0.5, 0), ({"clock": (6, 1)}, 2, 2)],
 )
-def test_an_overrun_past_the_margin_loses(limit, margin, moves, monkeypatch):
-    spent = []
-    monkeypatch.setattr(_referee, "perf_counter", lambda: sum(spent))
-
+def test_an_overrun_past_the_margin_loses(limit, margin, moves, spend):
     def slow(board):
-        spent.append(4)
+        spend(4)
         return wanderer(board)
 
     result = match.play(slow, wanderer, games=1, max_plies=12, seed=1, time_margin=margin, **limit)

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 from faulty_engine import command, command_line, is_running
-from test_match import OURS, essence, hunter, openings, quitter, wanderer, without_times
+from test_match import OURS, essence, hunter, openings, quitter, wanderer
 from test_match_resume import STORED, play_stored_tournament
 
 from hive_core import HiveError, match, records
@@ -99,6 +99,7 @@ def test_a_bad_field_plays_no_game(players, error, message, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+@pytest.mark.usefixtures("spend")
 def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     settings = {"games": 4, "output": tmp_path / "games.pgn", "resume": True, "max_plies": 8}
 
@@ -120,7 +121,7 @@ def test_a_tournament_in_pieces_is_the_tournament_in_one(tmp_path):
     whole = match.tournament(FIELD, games=4, max_plies=8, seed=pieces.seed)
     assert pieces.ratings == whole.ratings
     saved, played = (
-        sorted(without_times(records.dumps(game)) for game in games)
+        sorted(map(records.dumps, games))
         for games in (records.read(tmp_path / "games.pgn"), records.loads(whole.to_pgn()))
     )
     assert saved == played
